@@ -1,0 +1,3 @@
+from agent_history_mcp.cli.main import main
+
+main()

@@ -1,0 +1,127 @@
+"""The command line. A query's flags are made from its request type."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn, get_args
+
+from agent_history_core import __version__
+from agent_history_core.operations import OPERATIONS, Operation
+
+_OVERVIEW = "Search what Claude Code and Codex have done before. Everything stays on this machine."
+_EXAMPLES = ("setup", "search 'how did we fix the redis timeout'", "recent --since yesterday", "--sample search redis")
+_METAVARS = {"session_id": "ID", "session": "ID", "agent_id": "ID", "draft": "ID", "since": "TIME", "until": "TIME"}
+
+
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        keep = argparse.RawDescriptionHelpFormatter if text.startswith("examples:") else argparse.HelpFormatter
+        return keep._fill_text(self, text, width, indent)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        sys.stderr.write(
+            f"{self.prog}: {message.partition(' (choose from')[0] if 'COMMAND' in message else message} (see {self.prog} --help)\n"
+        )
+        sys.exit(2)
+
+
+def _examples(lines: tuple[str, ...]) -> str:
+    return "examples:\n" + "\n".join(f"  agent-history {line}" for line in lines)
+
+
+def _query(operation: Operation, parser: argparse.ArgumentParser) -> None:
+    request: Any = operation.request
+    hints = {name: hint for base in request.__mro__ for name, hint in getattr(base, "__annotations__", {}).items()}
+    defaults = dict(zip(reversed(request.__struct_fields__), reversed(request.__struct_defaults__), strict=False))
+    for name in request.__struct_fields__:
+        kind, meta = get_args(hints[name])
+        kind = next(iter(get_args(kind)), kind)  # the X of `X | None`
+        default, flag = defaults.get(name, ...), "--" + name.replace("_", "-")
+        text = meta.description.replace("`", "") + (f" (default {default})" if type(default) is int else "")
+        if not isinstance(default, str | int | None):  # it is required
+            many = name in ("query", "error")
+            text += "; - reads standard input" * many
+            parser.add_argument(name, nargs="+" if many else None, metavar=_METAVARS.get(name, name.upper()), help=text)
+        elif kind is bool:
+            parser.add_argument(flag, action="store_true", help=text)
+        elif kind is int:
+            parser.add_argument(flag, type=int, metavar="N", help=text)
+        else:
+            parser.add_argument(flag, choices=get_args(kind) or None, metavar=_METAVARS.get(name), help=text)
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="Print the result as JSON")
+    if operation.command == "show":
+        output.add_argument("--markdown", action="store_true", help="Print the whole session as Markdown")
+
+
+def _daemon(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "action", choices=("run", "start", "stop"), help="run: in the foreground; start: in the background"
+    )
+
+
+def _setup(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="Show the plan, and write nothing")
+    parser.add_argument("--yes", "-y", action="store_true", help="Ask nothing")
+    parser.add_argument("--archive", action="store_true", help="Keep sessions after their agent deletes them")
+
+
+def _uninstall(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="Show the plan, and remove nothing")
+    parser.add_argument("--yes", "-y", action="store_true", help="Ask nothing")
+    parser.add_argument("--purge", action="store_true", help="Also delete the index, the archive and the settings")
+
+
+def _resume(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("session_id", metavar="ID", help="Session id, or a unique prefix of it")
+
+
+def _completion(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="The shell to print a script for")
+
+
+COMMANDS: dict[str, tuple[str, tuple[str, ...], Callable[[argparse.ArgumentParser], None]]] = {
+    **{op.command: (op.description, op.examples, partial(_query, op)) for op in OPERATIONS},
+    "resume": ("Open a session in its own agent and folder.", ("resume 7c1e0a52",), _resume),
+    "setup": (
+        "Register the server and the skill with each agent, install the service, and build the index.",
+        ("setup", "setup --yes --archive"),
+        _setup,
+    ),
+    "uninstall": (
+        "Undo setup. The data stays unless --purge is given.",
+        ("uninstall", "uninstall --yes --purge"),
+        _uninstall,
+    ),
+    "daemon": ("Run, start or stop the daemon that keeps the index current.", ("daemon start", "daemon stop"), _daemon),
+    "completion": ("Print a shell completion script.", ("completion bash >> ~/.bashrc",), _completion),
+}
+
+
+def _shared(parser: argparse.ArgumentParser) -> None:
+    hidden = argparse.SUPPRESS
+    parser.add_argument("--index", metavar="PATH", default=hidden, help="The index to use, like AGENT_HISTORY_GRAPH_DB")
+    parser.add_argument(
+        "--sample", action="store_true", default=hidden, help="Use the invented sample history instead of yours"
+    )
+
+
+def build(only: str = "") -> argparse.ArgumentParser:
+    """The parser, with one command or all. Building them all would add a tenth to each start."""
+    options: dict[str, Any] = {"formatter_class": _Formatter, "allow_abbrev": False}
+    parser = _Parser(prog="agent-history", description=_OVERVIEW, epilog=_examples(_EXAMPLES), **options)
+    parser.add_argument("--version", action="version", version=f"agent-history {__version__}")
+    _shared(parser)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands", prog="agent-history")
+    for name, (description, examples, add_arguments) in COMMANDS.items():
+        if name == only or only not in COMMANDS:
+            summary = description.partition(". ")[0].partition(": ")[0].rstrip(".")
+            command = commands.add_parser(
+                name, help=summary, description=description, epilog=_examples(examples), **options
+            )
+            add_arguments(command)
+            _shared(command)
+    return parser

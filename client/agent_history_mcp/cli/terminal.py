@@ -1,0 +1,81 @@
+"""Standard output and error, as a terminal or as a pipe."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from agent_history_core.render.style import Style
+
+_BAR = 24
+
+
+def style() -> Style:
+    if not (sys.stdout and sys.stdout.isatty()):
+        return Style()
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    if colour and sys.platform == "win32":
+        os.system("")  # turns on escape sequences in the console
+    return Style(width=_size().columns or 80, colour=colour)
+
+
+def _size() -> os.terminal_size:
+    try:
+        return os.get_terminal_size(sys.stdout.fileno())
+    except OSError:
+        return os.terminal_size((80, 24))
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="replace")
+
+
+def page(text: str) -> None:
+    """Show a text through the pager if it is longer than the terminal."""
+    pager = os.environ.get("PAGER", "more" if sys.platform == "win32" else "less")
+    if not (
+        sys.stdout.isatty() and sys.stdin.isatty() and pager.strip() and text.count("\n") >= (_size().lines or 24) - 1
+    ):
+        print(text)
+        return
+    import signal
+    import subprocess
+
+    signal.signal(signal.SIGINT, lambda *_: None)  # the pager has its own use for it
+    done = subprocess.run(pager, shell=True, input=(text + "\n").encode(), env={"LESS": "FRX", **os.environ})
+    if done.returncode in (126, 127, 9009):  # there is no such pager
+        print(text)
+
+
+def confirm(question: str, default: bool) -> bool:
+    with suppress(EOFError):
+        while (answer := input(f"{question} [{'Y/n' if default else 'y/N'}] ").strip().lower()) not in (
+            "",
+            "y",
+            "yes",
+            "n",
+            "no",
+        ):
+            pass
+        return answer.startswith("y") if answer else default
+    return False
+
+
+class Progress:
+    """A bar on standard error, if that is a terminal."""
+
+    def __init__(self) -> None:
+        self._began, self._shown = time.monotonic(), 0
+
+    def __call__(self, done: int, total: int) -> None:
+        if total and sys.stderr and sys.stderr.isatty():
+            filled = _BAR * done // total
+            line = f"Indexing {'█' * filled}{'░' * (_BAR - filled)} {done:,} of {total:,} files, {time.monotonic() - self._began:.0f} s"
+            self._shown = len(line)
+            print("\r" + line, end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._shown:
+            print("\r" + " " * self._shown + "\r", end="", file=sys.stderr, flush=True)

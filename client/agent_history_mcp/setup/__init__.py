@@ -1,0 +1,1 @@
+"""Setting the product up for a user, and undoing exactly that."""

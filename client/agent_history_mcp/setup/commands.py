@@ -1,0 +1,139 @@
+"""`setup` and `uninstall`: show the plan, ask, then do each step that can be done."""
+
+import os
+import shutil
+import sys
+from contextlib import suppress
+
+from agent_history_core import config, locations
+from agent_history_core.errors import UsageError
+from agent_history_core.operations import BY_COMMAND
+from agent_history_core.render.style import Style
+from agent_history_daemon import control
+from agent_history_mcp.cli import client, terminal
+from agent_history_mcp.setup import agents, service, skill
+from agent_history_mcp.setup.steps import LeftToDo, Record, Step
+
+_ARCHIVE_OFFER = "Claude Code deletes transcripts after 30 days. Keep a redacted copy of each session?"
+
+
+def setup(dry_run: bool, yes: bool, archive: bool) -> None:
+    from agent_history_mcp.setup import settings
+
+    index, record, style = locations.index_path(), Record.load(), terminal.style()
+    found = [agent for agent in agents.AGENTS if agent.is_installed()]
+    _say(
+        style, f"Found {' and '.join(agent.title for agent in found) or 'neither Claude Code nor Codex'}.", look="bold"
+    )
+    steps = []
+    for agent in found:
+        steps += agents.register(agent, index, record) + skill.install(agent, index, record)
+        if skill.state(agent, index, record) == "your own version":
+            _say(style, f"{agent.title} has your own {skill.NAME} skill, which stays as it is.")
+    # The index comes before the service, so that its progress can be shown.
+    steps += [Step(f"Build the index {index}", _build_index)] * (not os.path.exists(index))
+    steps += service.install(service.manager(), index, record)
+    if not _agreed(style, "setup", settings.save(archive) + steps, dry_run, yes, default=True):
+        return
+    if not (yes or archive or record.index or config.load(locations.config_path()).archive):
+        archive = terminal.confirm(_ARCHIVE_OFFER, default=False)
+    record.index = index
+    try:
+        left = _run(style, settings.save(archive) + steps)
+    finally:
+        record.save()
+    print()
+    if left:
+        _say(style, "Set up, except for the steps above. Without the service, each query refreshes the index itself.")
+    else:
+        _say(style, "Set up. New sessions of your agents can search their history.", look="green")
+    _say(style, "Try: agent-history recent" if found else "Run setup again once an agent is installed.")
+
+
+def _build_index() -> None:
+    refresh = BY_COMMAND["refresh"]
+    _say(terminal.style(), refresh.render(client.ask(refresh, {}), Style()), "  ", "dim")
+
+
+def uninstall(dry_run: bool, yes: bool, purge: bool) -> None:
+    record, style = Record.load(), terminal.style()
+    index = (
+        locations.index_path() if os.environ.get(locations.INDEX_VARIABLE) else record.index or locations.index_path()
+    )
+    steps = [step for agent in agents.AGENTS for step in agents.unregister(agent, index, record)]
+    steps += skill.remove(record) + service.remove(service.manager(), record)
+    if control.is_running(index):
+        steps.append(Step("Stop the daemon", lambda: _stop(index)))
+    data = _data(index)
+    steps += [_deletion(path) for path in data if purge]
+    if not _agreed(style, "uninstall", steps, dry_run, yes, default=False):
+        return
+    _run(style, steps)
+    record.remove_folders()
+    if record.registered or (not purge and index != locations.default_index_path()):
+        record.save()  # a later uninstall needs to know what is left, and where the data is
+    else:
+        record.path().unlink(missing_ok=True)
+    with suppress(OSError):
+        os.rmdir(locations.data_home())
+    if data and not purge:
+        _say(style, f"\nYour data stays in {os.path.dirname(index)}; `agent-history uninstall --purge` deletes it.")
+
+
+def _stop(index: str) -> None:
+    control.stop(index)
+
+
+def _data(index: str) -> list[str]:
+    """Our own files by name, since the index may lie in a folder that holds other things."""
+    archive = locations.archive_path(index)
+    paths = [index, index + "-wal", index + "-shm", index + ".d", archive, archive + "-journal"]
+    return [
+        path for path in (*paths, locations.forgotten_path(index), locations.config_path()) if os.path.lexists(path)
+    ]
+
+
+def _deletion(path: str) -> Step:
+    def run() -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(path) if os.path.isdir(path) else os.remove(path)
+
+    return Step(f"Delete {path}", run)
+
+
+def _say(style: Style, text: str, indent: str = "", look: str = "") -> None:
+    text = text.replace(os.path.expanduser("~") + os.sep, "~" + os.sep) if style.width else text
+    print("\n".join(style.lines(text, indent, look)), flush=True)
+
+
+def _agreed(style: Style, command: str, steps: list[Step], dry_run: bool, yes: bool, default: bool) -> bool:
+    if not steps:
+        _say(style, "Nothing to do.")
+        return False
+    _say(style, "Plan:", look="bold")
+    for step in steps:
+        _say(style, f"- {step.description}", "  ")
+    if dry_run:
+        _say(style, "Dry run: nothing was changed.")
+        return False
+    if not yes and not sys.stdin.isatty():
+        raise UsageError(f"{command} has no terminal to ask on; pass --yes to go ahead")
+    return yes or terminal.confirm("Go ahead?", default)
+
+
+def _run(style: Style, steps: list[Step]) -> int:
+    """Returns how many steps are left to do."""
+    left = 0
+    print()
+    for step in steps:
+        try:
+            step.run()
+        except (LeftToDo, OSError) as error:
+            left += 1
+            reason, *commands = str(error).split("\n")
+            _say(style, f"! Left to do: {step.description}", look="yellow")
+            _say(style, reason, "  ")
+            print("".join(f"    {command}\n" for command in commands), end="")  # unwrapped, to be copied
+        else:
+            _say(style, f"✓ {step.description}", look="green")
+    return left

@@ -1,0 +1,36 @@
+"""Saving what setup learned in the settings file, around whatever the user wrote there."""
+
+import tomlkit
+
+from agent_history_core import config, locations
+from agent_history_core.files import write_private
+from agent_history_mcp.setup.steps import Step
+
+_OPENING = "# Settings for agent-history-mcp. They are described in docs/configuration.md.\n"
+
+
+def save(archive: bool) -> list[Step]:
+    """The service and Codex do not see this shell's environment, so the roots that it names are saved."""
+    path = locations.config_path()
+    current, text = config.load(path), config.read_text(path)
+    roots = [root for root in locations.named_roots() if root not in current.roots]
+    changes = [f"the {source} history in {home}" for source, home in roots] + ["archive = true"] * (
+        archive and not current.archive
+    )
+
+    def run() -> None:
+        document = tomlkit.parse(text or f"{_OPENING}version = {config.VERSION}\narchive = false\nexclude = []\n")
+        if archive:
+            document["archive"] = True
+        for source, home in roots:
+            table = document.setdefault("roots", tomlkit.table())
+            if isinstance(table.setdefault(source, []), str):
+                table[source] = [str(table[source])]
+            table[source].append(home)
+        write_private(path, tomlkit.dumps(document).encode())
+
+    return (
+        [Step(f"Write {path}" + (f" with {' and '.join(changes)}" if changes else ""), run)]
+        if changes or not text
+        else []
+    )

@@ -1,0 +1,93 @@
+"""What setup is made of: steps that can be shown before they run, and a record of what they did."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from agent_history_core import locations
+from agent_history_core.errors import HistoryError
+from agent_history_core.files import write_private
+
+_COMMAND_SECONDS = 60
+
+
+class LeftToDo(HistoryError):
+    """A step could not be done. The message says how to do it by hand."""
+
+
+class Step(NamedTuple):
+    description: str
+    run: Callable[[], None]
+
+
+class Record(Struct):
+    """What setup did, so that uninstall removes that and nothing else."""
+
+    version: int = 1
+    index: str = ""
+    registered: dict[str, list[str]] = {}  # agent to the command that registered the server
+    files: dict[str, str] = {}  # skill file to the hash of what was written
+    folders: list[str] = []  # that setup created
+    service: str = ""  # the service file
+
+    @staticmethod
+    def path() -> Path:
+        return Path(locations.data_home(), "setup.json")
+
+    @classmethod
+    def load(cls) -> "Record":
+        try:
+            return msgspec.json.decode(cls.path().read_bytes(), type=cls)
+        except (OSError, msgspec.DecodeError):
+            return cls()
+
+    def save(self) -> None:
+        if self != Record.load():
+            write_private(str(self.path()), msgspec.json.format(msgspec.json.encode(self)))
+
+    def write(self, path: Path, data: bytes) -> None:
+        """Write a file, and note the folders that this creates."""
+        self.folders += [
+            str(folder) for folder in path.parents if not folder.exists() and str(folder) not in self.folders
+        ]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+    def remove_folders(self) -> None:
+        for folder in sorted(self.folders, reverse=True):
+            with suppress(OSError):  # someone has put something there
+                os.rmdir(folder)
+        self.folders = []
+
+
+def spelled(command: list[str]) -> str:
+    return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
+
+
+def attempt(command: list[str]) -> str:
+    """Run a command. Returns why it failed, or nothing."""
+    if not (program := shutil.which(command[0])):
+        return f"`{command[0]}` is not on PATH"
+    try:
+        done = subprocess.run(
+            [program, *command[1:]], stdin=subprocess.DEVNULL, capture_output=True, timeout=_COMMAND_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return f"`{command[0]}` did not finish ({type(error).__name__})"
+    said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[:200]
+    return f"`{command[0]}` failed: {said or f'exit code {done.returncode}'}" if done.returncode else ""
+
+
+def run_all(*commands: list[str]) -> None:
+    for number, command in enumerate(commands):
+        if reason := attempt(command):
+            raise LeftToDo(f"{reason}. When you can, run:\n" + "\n".join(spelled(left) for left in commands[number:]))

@@ -1,0 +1,152 @@
+"""The MCP server that an agent starts: a relay to the daemon, or to a child that runs the same server inline.
+
+It uses the standard library alone, since people run dozens of these and importing the SDK takes over a second.
+"""
+
+import os
+import re
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import IO, Any
+
+from agent_history_core import limits, locations, protocol
+from agent_history_core.errors import ChannelError
+from agent_history_core.transport import Channel
+from agent_history_mcp.backend import Backend
+
+_ATTEMPTS = 3  # a request that brings down whoever serves it is not sent for ever
+_DRAIN_SECONDS = 15
+_RETURN_SECONDS = 1.0
+_REPLAY_ID = "agent-history-replay"
+_REQUEST_ID = re.compile(rb'"id"\s*:\s*(\d{1,18}|"[^"\\]{0,99}")')
+
+
+class Relay:
+    def __init__(self, index: str, output: IO[bytes]) -> None:
+        self._index, self._output = index, output
+        self._lock = threading.RLock()
+        self._writing = threading.Lock()
+        self._backend: Backend | None = None
+        self._handshake: list[bytes] = []  # repeated to each new backend
+        self._pending: dict[str | int, tuple[bytes, int]] = {}  # each unanswered request, and its attempts
+
+    def forward(self, line: bytes) -> None:
+        message = protocol.decode(line)
+        method, key = message.get("method"), _id(message, "id")
+        with self._lock:
+            backend = self._backend or self._attach(protocol.reach_daemon(self._index, "mcp"))
+            if method and key is not None:
+                self._pending[key] = (line, 1)
+            elif method == "notifications/initialized":
+                self._handshake[1:] = [line]
+            elif method == "notifications/cancelled":
+                self._pending.pop(_id(message.get("params"), "requestId") or 0, None)
+            backend.send(line)
+
+    def refuse(self, key: object, code: int, reason: str) -> None:
+        self._write(protocol.encode({"jsonrpc": "2.0", "id": key, "error": {"code": code, "message": reason}}))
+
+    def supervise(self) -> None:
+        """End with the parent, and go back to the daemon when it returns."""
+        parent = os.getppid()
+        while os.getppid() == parent:
+            time.sleep(_RETURN_SECONDS)
+            backend = self._backend
+            if (
+                backend
+                and backend.inline
+                and not self._pending
+                and (channel := protocol.reach_daemon(self._index, "mcp"))
+            ):
+                with self._lock:
+                    if self._backend is backend and not self._pending:
+                        self._attach(channel)
+                        backend.close()
+                    else:
+                        channel.close()
+        self.end(0)
+
+    def end(self, patience: float) -> None:
+        deadline = time.monotonic() + patience
+        while self._pending and time.monotonic() < deadline:
+            time.sleep(0.01)
+        with self._writing:
+            backend, self._backend, self._pending = self._backend, None, {}
+            if backend:
+                backend.close()
+            os._exit(0)
+
+    def _attach(self, channel: Channel | None) -> Backend:
+        self._backend = backend = Backend(channel)
+        threading.Thread(target=self._listen, args=(backend,), daemon=True).start()
+        for line in self._handshake:
+            backend.send(line)
+        return backend
+
+    def _listen(self, backend: Backend) -> None:
+        with suppress(ChannelError):
+            for line in backend.replies(lambda: bool(self._pending)):
+                message = protocol.decode(line)
+                key = None if "method" in message else _id(message, "id")
+                if key == _REPLAY_ID or self._backend is not backend:
+                    continue
+                request = protocol.decode(self._pending.get(key, (b"", 0))[0]) if key is not None else {}
+                if request.get("method") == "initialize" and "result" in message:
+                    self._handshake[:1] = [protocol.encode({**request, "id": _REPLAY_ID})]
+                self._write(line)
+                if key is not None:
+                    self._pending.pop(key, None)
+        backend.close()
+        self._replace(backend)
+
+    def _replace(self, lost: Backend) -> None:
+        """Serve the calls in flight inline. With none, the next request looks for a backend."""
+        with self._lock:
+            if self._backend is not lost:
+                return
+            self._backend = None
+            for key, (line, attempts) in list(self._pending.items()):
+                if attempts >= _ATTEMPTS:
+                    del self._pending[key]
+                    self.refuse(key, -32603, "the history server ended while answering; run `agent-history status`")
+                else:
+                    self._pending[key] = (line, attempts + 1)
+                    (self._backend or self._attach(None)).send(line)
+
+    def _write(self, line: bytes) -> None:
+        try:
+            with self._writing:
+                self._output.write(line + b"\n")
+                self._output.flush()
+        except OSError:
+            self.end(0)
+
+
+def _id(message: Any, name: str) -> str | int | None:
+    key = message.get(name) if isinstance(message, dict) else None
+    return key if type(key) in (str, int) else None
+
+
+def main() -> None:
+    if sys.argv[1:]:
+        sys.exit(
+            "agent-history-mcp is an MCP server on standard input and output, and takes no arguments. See `agent-history --help`."
+        )
+    relay = Relay(locations.index_path(), sys.stdout.buffer)
+    threading.Thread(target=relay.supervise, daemon=True).start()
+    try:
+        while line := sys.stdin.buffer.readline(limits.REQUEST_BYTES):
+            if len(line) == limits.REQUEST_BYTES and not line.endswith(b"\n"):
+                first, last = line[:200], line
+                while not last.endswith(b"\n") and (more := sys.stdin.buffer.readline(1 << 16)):
+                    last = last[-200:] + more
+                found = _REQUEST_ID.search(first) or _REQUEST_ID.search(last[-200:])
+                key = _id(protocol.decode(b"{" + found[0] + b"}"), "id") if found else None
+                relay.refuse(key, -32600, f"the request is longer than the limit of {limits.REQUEST_BYTES} bytes")
+            elif line.strip():
+                relay.forward(line.strip())
+    except KeyboardInterrupt:
+        relay.end(0)
+    relay.end(_DRAIN_SECONDS)

@@ -1,0 +1,117 @@
+"""Serving connections, each in its own thread."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from agent_history_core import limits, locations, protocol
+from agent_history_core.caller import Caller, from_greeting
+from agent_history_core.engine import Engine
+from agent_history_core.errors import ChannelError, HistoryError, UsageError, unexpected
+from agent_history_core.mcp_server import connection
+from agent_history_core.operations import BY_COMMAND
+from agent_history_core.transport import Channel, Listener
+
+_GREETING_SECONDS = 10
+_HEARTBEAT_SECONDS = 0.25
+
+
+class Host:
+    def __init__(
+        self,
+        engine: Engine,
+        stop: Callable[[], None],
+        outdated: Callable[[], None],
+        on_error: Callable[[Exception], None],
+    ) -> None:
+        self._engine, self._stop, self._outdated, self._on_error = engine, stop, outdated, on_error
+        self._places = threading.Semaphore(limits.CONNECTIONS)
+
+    def run(self, listener: Listener) -> None:
+        with suppress(ChannelError):
+            while True:
+                channel = listener.accept()
+                if self._places.acquire(blocking=False):
+                    threading.Thread(target=self._serve, args=(channel,), daemon=True, name="connection").start()
+                else:
+                    channel.close()  # the client is served inline
+
+    def _serve(self, channel: Channel) -> None:
+        try:
+            greeting = protocol.decode(channel.receive(_GREETING_SECONDS) or b"")
+            refusal = self._refusal(greeting)
+            channel.send(
+                protocol.encode({"ok": not refusal, "reason": refusal, "pid": os.getpid(), "version": protocol.VERSION})
+            )
+            if refusal:
+                if _release(greeting.get("version")) > _release(protocol.VERSION):
+                    self._outdated()
+            elif greeting["kind"] == "stop":
+                self._stop()
+            elif greeting["kind"] == "mcp":
+                connection.serve(channel, self._engine, from_greeting(greeting), self._on_error)
+            else:
+                self._serve_command(channel, from_greeting(greeting))
+        except ChannelError:
+            pass
+        except Exception as error:
+            self._on_error(error)
+        finally:
+            channel.close()
+            self._places.release()
+
+    def _refusal(self, greeting: dict[str, Any]) -> str:
+        if greeting.get("kind") == "stop":
+            return ""
+        if greeting.get("version") != protocol.VERSION:
+            return "it runs another version"
+        try:
+            roots = msgspec.convert(greeting.get("roots"), list[locations.Root])
+        except msgspec.ValidationError:
+            return "the greeting is garbled"
+        if greeting.get("kind") not in ("mcp", "cli") or any(root[0] not in locations.AGENTS for root in roots):
+            return "the greeting is garbled"
+        with suppress(HistoryError):  # the query reports it
+            self._engine.store.reload()
+        unwatched = [root[1] for root in roots if root not in self._engine.store.roots and locations.is_present(root)]
+        return f"it does not watch {unwatched[0]}" if unwatched else ""
+
+    def _serve_command(self, channel: Channel, caller: Caller) -> None:
+        """One request. Until its reply, the progress so far is sent as a sign of life."""
+        message = protocol.decode(channel.receive(_GREETING_SECONDS) or b"")
+        progress = [0, 0]
+
+        def report(done: int, total: int) -> None:
+            progress[:] = done, total
+
+        caller = msgspec.structs.replace(caller, progress=report, patient=message.get("command") == "refresh")
+        reply: Future[bytes] = Future()
+        threading.Thread(
+            target=lambda: reply.set_result(self._reply(message, caller)), daemon=True, name="command"
+        ).start()
+        while True:
+            try:
+                channel.send(reply.result(_HEARTBEAT_SECONDS))
+                return
+            except TimeoutError:
+                channel.send(protocol.encode({"progress": progress}))
+
+    def _reply(self, message: dict[str, Any], caller: Caller) -> bytes:
+        try:
+            operation, arguments = BY_COMMAND.get(str(message.get("command"))), message.get("arguments")
+            if operation is None or not isinstance(arguments, dict):
+                raise UsageError("the request is garbled")
+            return msgspec.json.encode({"result": self._engine.run(operation.parse(arguments), caller)})
+        except Exception as error:
+            self._on_error(error)
+            known = error if isinstance(error, HistoryError) else unexpected(error)
+            return protocol.encode({"error": str(known), "exit_code": known.exit_code})
+
+
+def _release(version: object) -> list[int]:
+    return [int(part) for part in str(version)[:40].replace("/", ".").split(".") if part.isdecimal()]

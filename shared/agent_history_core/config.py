@@ -1,0 +1,102 @@
+"""The settings file. Nothing is guessed: a mistake stops indexing, so an excluded project cannot slip in."""
+
+import os
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from agent_history_core import locations
+from agent_history_core.errors import ConfigError
+from agent_history_core.locations import Root
+
+VERSION = 1
+KEYS = ("version", "archive", "exclude", "roots")
+
+
+class Config(Struct, frozen=True):
+    roots: tuple[Root, ...] = ()
+    exclude: tuple[str, ...] = ()
+    archive: bool = False
+
+
+def read_text(path: str) -> str:
+    """The file as any editor may have saved it; empty if there is none."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from error
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def load(path: str) -> Config:
+    text = read_text(path)
+    return _Reader(path, text).config() if text.strip() else Config()
+
+
+class _Reader:
+    def __init__(self, path: str, text: str) -> None:
+        self._path, self._text = path, text
+
+    def config(self) -> Config:
+        values = self._parse()
+        self._known(values, KEYS)
+        if values.get("version", VERSION) != VERSION:
+            raise self._mistake("version", f"must be {VERSION}; a later release may have written this file")
+        if not isinstance(values.get("archive", False), bool):
+            raise self._mistake("archive", "must be true or false, without quotes")
+        roots = values.get("roots", {})
+        if not isinstance(roots, dict):
+            raise self._mistake("roots", 'must be a table: a line [roots], then claude = ["PATH"] or codex = ["PATH"]')
+        self._known(roots, tuple(locations.AGENTS), " under [roots]")
+        folder = os.path.dirname(self._path)
+        homes = [
+            locations.root(source, os.path.join(folder, os.path.expanduser(path)))
+            for source in roots
+            for path in self._strings(roots, source)
+        ]
+        exclude = [os.path.expanduser(pattern) for pattern in self._strings(values, "exclude")]
+        return Config(tuple(homes), tuple(exclude), values.get("archive", False))
+
+    def _parse(self) -> dict[str, Any]:
+        import tomllib
+
+        try:
+            return tomllib.loads(self._text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            lines = self._text.rstrip().split("\n")
+            found = re.search(r"at line (\d+)", str(error))
+            number = min(int(found[1]), len(lines)) if found else len(lines)
+            keys = re.findall(r"^\s*([\w.-]+)\s*[=:]", "\n".join(lines[:number]), re.MULTILINE)
+            hint = "; put a Windows path in 'single quotes'" if "\\" in lines[number - 1] else ""
+            where = f"`{keys[-1]}` is" if keys else "this is"
+            reason = str(error).partition(" (at ")[0]
+            raise ConfigError(f"{self._path}, line {number}: {where} not valid TOML ({reason}){hint}") from error
+
+    def _known(self, values: dict[str, Any], keys: tuple[str, ...], where: str = "") -> None:
+        for key in values:
+            if key not in keys:
+                hint = "; move it above [roots]" if where and key in KEYS else ""
+                raise self._mistake(key, f"is not a setting{where} (known: {', '.join(keys)}){hint}")
+
+    def _strings(self, values: dict[str, Any], key: str) -> list[str]:
+        given = values.get(key, [])
+        items = [given] if isinstance(given, str) else given
+        if not isinstance(items, list) or not all(isinstance(item, str) and item.strip() for item in items):
+            raise self._mistake(key, 'must be a list of paths or names, such as ["~/work"]')
+        if not all(item.isprintable() for item in items):
+            raise self._mistake(key, "holds a control character; put a Windows path in 'single quotes'")
+        return items
+
+    def _mistake(self, key: str, problem: str) -> ConfigError:
+        found = re.search(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?\s*[=\].]", self._text, re.MULTILINE)
+        line = self._text.count("\n", 0, found.start()) + 1 if found else 1
+        return ConfigError(f"{self._path}, line {line}: `{key}` {problem}")

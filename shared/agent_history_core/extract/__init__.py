@@ -1,0 +1,1 @@
+"""Pure functions over text: redaction, search terms, entities and error signatures."""

@@ -1,0 +1,134 @@
+"""Search terms: the one tokeniser that the index, the queries and the excerpts share.
+
+A word becomes its Porter stem, without accents. An identifier also gives its parts, and a CJK run
+its character pairs. Changing the result needs a new `schema.DERIVATION`.
+"""
+
+import re
+import threading
+import unicodedata
+
+import Stemmer
+
+STOP_WORDS = frozenset(
+    """a about all also an and any are as at be been being but by can could couldn did didn do does doesn don done
+    for from had has have he here how i if in into is it its just me my no not of on or our out over s she should so
+    some t than that the their then there these they this those to up us was wasn we were what when where which who
+    whom why will with would you your""".split()  # noqa: SIM905
+)
+_LONGEST = 64
+_CACHED = 150_000
+_SPACED = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
+_PARTS = re.compile(r"[A-Z]{2,}+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]++|\d++")
+_UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_RUNS = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_stemmer = Stemmer.Stemmer("porter", 0)
+_stemmer_lock = threading.Lock()
+
+
+def tokens(text: str) -> list[bytes]:
+    """Split at ASCII punctuation and space. `words` finishes the job for each distinct token."""
+    data = text.encode("utf-8", "replace")
+    if b"++" in data or b"C#" in data or b"c#" in data:
+        data = (
+            data.replace(b"C++", b"cpp ")
+            .replace(b"c++", b"cpp ")
+            .replace(b"C# ", b"csharp ")
+            .replace(b"c# ", b"csharp ")
+        )
+    return data.translate(_SPACED).split()
+
+
+def words(token: bytes, query: bool = False) -> list[str]:
+    """The lower-case words in a token. In a document, a CJK run also ends with its last character alone."""
+    if token.isascii():
+        return _with_parts(token.decode())
+    found = []
+    for unspaced, word in re.findall(_RUNS, _unaccented(token.decode())):
+        if word:
+            found += _with_parts(word) if word.isascii() else [word.casefold()[:_LONGEST]]
+        else:
+            found += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - query))]
+    return found
+
+
+def _unaccented(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def folded(text: str) -> str:
+    """Lower case, without accents. An ellipsis stays one character, so most texts keep their length."""
+    return text.lower() if text.isascii() else _unaccented(text.replace("…", ".")).lower()
+
+
+def _with_parts(word: str) -> list[str]:
+    lower = word.lower()
+    if len(word) > _LONGEST or word == lower or word.isupper() or word[1:] == lower[1:]:
+        return [lower[:_LONGEST]]
+    parts = _PARTS.findall(word)
+    random_looking = len(word) > 12 and len(word) < 3 * len(parts)
+    return [lower] if random_looking or len(parts) < 2 else [lower, *(part.lower() for part in parts)]
+
+
+def stem(word: str) -> str:
+    if len(word) < 3 or not word.isascii():
+        return word
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(word))
+
+
+def query_words(text: str) -> list[str]:
+    return [word for token in tokens(text + " ") for word in words(token, query=True)]
+
+
+class _Memo(dict[bytes, str]):
+    """A token's result, computed once. Looked up through `map`, so the loop over tokens runs in C."""
+
+    def __missing__(self, token: bytes) -> str:
+        value = self.compute(token)
+        if len(token) <= _LONGEST:
+            if len(self) >= _CACHED:
+                self.clear()
+            self[token] = value
+        return value
+
+    def compute(self, token: bytes) -> str:
+        raise NotImplementedError
+
+
+class _Terms(_Memo):
+    def compute(self, token: bytes) -> str:
+        return " ".join([stem(word) for word in words(token) if word not in STOP_WORDS])
+
+
+class _Spellings(_Memo):
+    def compute(self, token: bytes) -> str:
+        return " ".join([word for word in words(token) if is_correctable(word)])
+
+
+_terms, _spellings = _Terms(), _Spellings()
+_STOP_TOKENS = {form.encode(): word for word in STOP_WORDS for form in (word, word.title(), word.upper())}
+
+
+def is_correctable(word: str) -> bool:
+    return 3 <= len(word) <= 40 and word[0].isalpha() and (word.isalpha() or word[:-1].isalpha())
+
+
+def terms(found: list[bytes]) -> str:
+    """The terms of some tokens, in order and without stop words, parted by spaces."""
+    return " ".join(map(_terms.__getitem__, found))
+
+
+def stop_words(found: list[bytes]) -> list[str]:
+    return sorted({_STOP_TOKENS[token] for token in _STOP_TOKENS.keys() & found})
+
+
+def spellings(found: set[bytes]) -> set[str]:
+    """The words that a typo may be corrected to."""
+    return set(" ".join(map(_spellings.__getitem__, found)).split())
+
+
+def release_memory() -> None:
+    _terms.clear()
+    _spellings.clear()

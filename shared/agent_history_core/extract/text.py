@@ -1,0 +1,68 @@
+"""Making history text safe to store and to show, and keeping it within bounds."""
+
+import re
+import unicodedata
+
+from agent_history_core.extract.redact import ascii_lower, redact
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,999}(?:\x07|\x1b\\)|[@-Z\\-_])")
+_ASCII_CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127], " ")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL_BYTES = bytes(_ASCII_CONTROLS)
+_BASE64 = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
+_TROUBLE = re.compile(r"error|fail|fatal|panic|exception|traceback|denied|not found")
+_TROUBLE_SCAN = 2 << 20
+
+
+def printable(text: str) -> str:
+    """Remove terminal escapes, control characters and lone surrogates, and compose accents."""
+    if "\x1b" in text:
+        text = _ESCAPES.sub("", text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        return unicodedata.normalize("NFC", _CONTROLS.sub(" ", text))
+    clean = len(text.encode().translate(None, _CONTROL_BYTES)) == len(text)
+    return text if clean else text.translate(_ASCII_CONTROLS)
+
+
+def scrub(text: str) -> str:
+    """What every piece of history goes through before it is stored."""
+    return redact(_BASE64.sub(";base64,…", printable(text)))
+
+
+def scrub_within(text: str, limit: int) -> str:
+    """Scrub, and keep at most `limit` characters: the head, the tail and the lines between that report trouble."""
+    if len(text) > 3 * limit:  # Scrub only what may be kept, with margins so that no secret is cut in two.
+        text = _shorten(text, 3 * limit)
+    return _shorten(scrub(text), limit)
+
+
+def _shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    share = limit * 2 // 5
+    head, tail = text[:share], text[-share:]
+    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    middle = text[len(head) : min(len(text) - len(tail), _TROUBLE_SCAN)]
+    lower = ascii_lower(middle)
+    room, position, kept = limit - len(head) - len(tail) - 40, 0, {}
+    while found := _TROUBLE.search(lower, position):
+        start = max(lower.rfind("\n", position, found.start()) + 1, position)
+        end = lower.find("\n", found.end())
+        position = end if end >= 0 else len(lower)
+        line = middle[start:position]
+        if len(line) <= 400 and line not in kept:
+            if (room := room - len(line) - 1) < 0:
+                break
+            kept[line] = None
+    return "\n".join([head, "[… cut …]", *kept, *(["[… cut …]"] if kept else []), tail])
+
+
+def one_line(text: str, limit: int) -> str:
+    """The start of a text on one line, cut at a word and marked if there is more."""
+    line = " ".join(text[: 4 * limit].split())
+    if len(line) <= limit and len(text) <= 4 * limit:
+        return line
+    cut = line[: limit - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[-20:] else cut) + "…"

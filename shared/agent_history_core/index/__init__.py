@@ -1,0 +1,1 @@
+"""The index: its schema, and the only code that writes it."""

@@ -1,0 +1,107 @@
+"""Assembling a file's events into scrubbed blocks."""
+
+from msgspec import Struct
+
+from agent_history_core import limits
+from agent_history_core.extract.text import scrub, scrub_within
+from agent_history_core.index.blocks import Block, link
+from agent_history_core.sources.base import Parser
+from agent_history_core.sources.events import Event, Kind, Message, Outcome, digest
+
+OPEN_BLOCKS = 4  # a result can reach its call this many blocks back
+_BLOCK_CHARS = 40_000
+_BLOCK_MESSAGES = 60  # the graph keeps a block's messages as bits of one integer
+_WHOLE = (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.REMARK, Kind.NOTE)
+
+
+class Position(Struct, array_like=True):
+    """Where the assembly stands. Saved with the file's checkpoint."""
+
+    blocks: int = 0
+    turn: int = 0
+    part: int = 0
+    chars: int = 0
+
+
+class Assembly:
+    def __init__(self, parser: Parser, position: Position, open_blocks: list[Block]) -> None:
+        self.position = position
+        self.chars = 0  # added since the last `take`
+        self._parser = parser
+        self._open = open_blocks
+        self._changed: dict[int, Block] = {}
+
+    def add(self, event: Event) -> None:
+        if isinstance(event, Outcome):
+            self._settle(event)
+        elif event.call or event.text.strip():
+            self._append(event)
+
+    def take(self) -> list[Block]:
+        """The blocks that changed since the last call."""
+        changed, self._changed, self.chars = self._changed, {}, 0
+        return [changed[seq] for seq in sorted(changed)]
+
+    def provisional(self) -> list[Block]:
+        """Prompts still in the agent's queue. They lie past `position.blocks`, so the next read replaces them."""
+        blocks = []
+        for number, message in enumerate(self._parser.waiting()):
+            turn = self.position.turn + number + 1
+            block = self._block(message, self.position.blocks + number, turn, 0)
+            block.messages, block.chain = [message], link(message)
+            blocks.append(block)
+        return blocks
+
+    def _block(self, first: Message, seq: int, turn: int, part: int) -> Block:
+        facts, lead = self._parser.facts, digest(self._parser.origin(first, turn, part))
+        return Block(seq, turn, lead, first.time, scrub(facts.branch[:300]), scrub(facts.cwd[:4096]), [])
+
+    def _append(self, message: Message) -> None:
+        facts, position = self._parser.facts, self.position
+        whole = message.kind in _WHOLE
+        facts.oversized += whole and len(message.text) > limits.MESSAGE_CHARS
+        message.text = scrub_within(message.text, limits.MESSAGE_CHARS if whole else limits.OUTPUT_CHARS)
+        message.time = message.time or facts.time
+        if message.path or message.name:
+            message.path, message.name = scrub(message.path[:4096]), scrub(message.name[:200])
+        if message.kind is Kind.PROMPT or not self._open:
+            position.turn, position.part = position.turn + 1, 0
+            self._begin(message)
+        elif position.chars >= _BLOCK_CHARS or len(self._open[-1].messages) >= _BLOCK_MESSAGES:
+            position.part += 1
+            self._begin(message)
+        block = self._open[-1]
+        block.messages.append(message)
+        block.chain += link(message)
+        self._grew(block, len(message.text))
+
+    def _begin(self, message: Message) -> None:
+        position = self.position
+        self._open.append(self._block(message, position.blocks, position.turn, position.part))
+        del self._open[:-OPEN_BLOCKS]
+        position.blocks, position.chars = position.blocks + 1, 0
+
+    def _grew(self, block: Block, chars: int) -> None:
+        self._changed[block.seq] = block
+        self.chars += chars + 50
+        if block is self._open[-1]:
+            self.position.chars += chars
+
+    def _settle(self, outcome: Outcome) -> None:
+        found = [(block, m) for block in self._open for m in block.messages if m.call == outcome.call and m.call]
+        if not found and outcome.output:  # Its call is damaged or far back. The output is still history.
+            self._append(Message(Kind.TOOL, "", call=outcome.call or "?"))
+            found = [(self._open[-1], self._open[-1].messages[-1])]
+        for block, message in found:
+            if message.settled:
+                continue
+            message.settled = outcome.final or message.kind is Kind.LOOKUP
+            message.exit_code, message.failed = outcome.exit_code, outcome.failed
+            message.name = outcome.action or message.name
+            before = len(message.output)
+            if message.kind is Kind.LOOKUP:
+                message.text = ""
+            elif outcome.output and (message.kind is not Kind.EDIT or outcome.failed):
+                output = outcome.output if outcome.replace else message.output + outcome.output
+                message.output = scrub_within(output, limits.OUTPUT_CHARS)
+            self._grew(block, len(message.output) - before)

@@ -1,0 +1,95 @@
+"""What must stay out of the index: excluded projects and forgotten sessions."""
+
+from fnmatch import fnmatchcase
+
+import msgspec
+from msgspec import Struct
+
+from agent_history_core.errors import StorageError
+from agent_history_core.extract import paths
+from agent_history_core.files import write_private
+from agent_history_core.index.blocks import shared_length
+from agent_history_core.locations import forgotten_path
+from agent_history_core.sources.events import Facts, Kind, Message, digest
+
+VERSION = 1
+
+
+class Trace(Struct, array_like=True, frozen=True):
+    """Hashes by which a fork's copy of a forgotten block is known. They hold no text."""
+
+    lead: int
+    chain: bytes
+    skip: int  # this many leading messages were another session's
+
+
+class Forgotten(Struct, frozen=True):
+    source: str
+    session_id: str
+    traces: tuple[Trace, ...] = ()
+    anchors: tuple[int, ...] = ()  # records that a title in another file may name
+
+
+class _List(Struct):
+    version: int
+    sessions: tuple[Forgotten, ...] = ()
+
+
+def load_forgotten(index: str) -> tuple[Forgotten, ...]:
+    path = forgotten_path(index)
+    try:
+        with open(path, "rb") as file:
+            stored = msgspec.json.decode(file.read(), type=_List)
+    except (FileNotFoundError, NotADirectoryError):
+        return ()
+    except (OSError, msgspec.DecodeError) as error:
+        raise StorageError(f"cannot read {path} ({error}); restore it, or delete it to remember everything") from error
+    if stored.version > VERSION:
+        raise StorageError(f"{path} was written by a later release; upgrade agent-history-mcp")
+    return stored.sessions
+
+
+def save_forgotten(index: str, sessions: list[Forgotten]) -> None:
+    write_private(forgotten_path(index), msgspec.json.encode(_List(VERSION, tuple(sessions))))
+
+
+class Omissions(Struct, frozen=True):
+    """The part of the policy that a reader needs."""
+
+    exclude: tuple[str, ...] = ()
+    sessions: frozenset[tuple[str, str]] = frozenset()
+
+    def covers(self, source: str, facts: Facts) -> bool:
+        if (source, facts.session) in self.sessions:
+            return True
+        return bool(facts.cwd) and any(_excludes(pattern, facts.cwd) for pattern in self.exclude)
+
+
+def _excludes(pattern: str, cwd: str) -> bool:
+    """A pattern is a folder or a folder's name, with wildcards. Subfolders and worktrees count."""
+    pattern = paths.portable(pattern).casefold()
+    anchored = pattern.startswith("/") or pattern[1:2] == ":"
+    glob = f"{pattern.rstrip('/')}/*" if anchored else f"*/{pattern}/*"
+    for place in (paths.portable(cwd).casefold(), paths.in_main_checkout(cwd).casefold()):
+        if paths.is_within(place, pattern) or fnmatchcase(place + "/", glob):
+            return True
+    return paths.codex_worktree_name(paths.portable(cwd)).casefold() == pattern.rpartition("/")[2] != ""
+
+
+class Policy:
+    def __init__(self, exclude: tuple[str, ...], forgotten: tuple[Forgotten, ...]) -> None:
+        self.omissions = Omissions(exclude, frozenset((entry.source, entry.session_id) for entry in forgotten))
+        self.key = digest(repr((exclude, sorted(self.omissions.sessions)))) if exclude or forgotten else 0
+        self.anchors = {anchor for entry in forgotten for anchor in entry.anchors}
+        self.traces: dict[int, list[Trace]] = {}
+        for entry in forgotten:
+            for trace in entry.traces:
+                self.traces.setdefault(trace.lead, []).append(trace)
+
+    def blank(self, lead: int, chain: bytes, messages: list[Message]) -> list[Message]:
+        """The messages, with a blank in the place of each that a forgotten session wrote."""
+        kept = list(messages)
+        for trace in self.traces.get(lead, ()):
+            for position in range(trace.skip, shared_length(chain, trace.chain)):
+                kept[position] = Message(Kind.BLANK, "", call=kept[position].call, settled=True)
+        return kept

@@ -1,0 +1,72 @@
+"""The conversation between a client and its host: one JSON message a line. Standard library only.
+
+The client's first message is a greeting. The host answers `{"ok": true}` or gives its reason for refusing.
+An empty message asks for a sign of life, and is answered by an empty message.
+"""
+
+import json
+import os
+import time
+from typing import Any
+
+from agent_history_core import __version__, locations
+from agent_history_core.errors import ChannelError
+from agent_history_core.transport import Channel, connect
+
+VERSION = f"{__version__}/1"  # the release, and this protocol
+PING = b""
+PING_SECONDS = 1.0
+SILENCE_SECONDS = 3.0  # a host that answers no ping for this long is taken to be hung
+GREETING_SECONDS = 1.5
+
+
+def encode(message: Any) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode()
+
+
+def decode(line: bytes) -> dict[str, Any]:
+    """A message's object; empty if it is anything else."""
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return message if isinstance(message, dict) else {}
+
+
+def greeting(kind: str) -> dict[str, Any]:
+    """Who is calling. `kind` is mcp, cli or stop."""
+    try:
+        cwd = os.getcwd()
+    except OSError:
+        cwd = os.path.expanduser("~")
+    return {
+        "version": VERSION,
+        "kind": kind,
+        "cwd": cwd,
+        "zone": os.environ.get("TZ", ""),
+        "utc_offset": time.localtime().tm_gmtoff,
+        "roots": locations.caller_roots(),
+    }
+
+
+def greet(index: str, kind: str) -> tuple[Channel, dict[str, Any]] | None:
+    """Connect to the daemon, and return its answer. None if no daemon answers."""
+    try:
+        channel = connect(index, GREETING_SECONDS)
+    except ChannelError:
+        return None
+    try:
+        channel.send(encode(greeting(kind)))
+        return channel, decode(channel.receive(GREETING_SECONDS) or b"")
+    except ChannelError:
+        channel.close()
+        return None
+
+
+def reach_daemon(index: str, kind: str) -> Channel | None:
+    """A channel to a daemon that will serve this caller, if there is one."""
+    found = greet(index, kind)
+    if found and not found[1].get("ok"):
+        found[0].close()
+        return None
+    return found[0] if found else None

@@ -1,0 +1,1 @@
+"""One module per question. They only read."""

@@ -1,0 +1,101 @@
+"""Choosing the piece of a passage that shows why it matched."""
+
+import re
+from typing import NamedTuple
+
+from agent_history_core.extract import terms
+from agent_history_core.extract.redact import ascii_lower
+from agent_history_core.index.schema import BLOCK_SHIFT, MESSAGE_SHIFT, OUTPUT_BIT
+from agent_history_core.queries.history import History
+from agent_history_core.queries.question import Term
+from agent_history_core.sources.events import Message
+
+CHARS = 300
+_OCCURRENCES = 40
+_WORD_END = re.compile(r"[a-z]{0,12}|[A-Z]{0,12}")
+
+
+class Passage(NamedTuple):
+    block: int
+    position: int
+    is_output: bool
+    message: Message
+
+    @property
+    def text(self) -> str:
+        return self.message.output if self.is_output else self.message.text
+
+
+class Excerpt(NamedTuple):
+    text: str
+    start: int
+    weight: float
+    matches: list[str]
+
+
+def passage(history: History, row: int) -> Passage:
+    block, position = row >> BLOCK_SHIFT, row % (1 << BLOCK_SHIFT) >> MESSAGE_SHIFT
+    return Passage(block, position, bool(row & OUTPUT_BIT), history.messages(block)[position])
+
+
+def holds_phrase(text: str, phrase: str) -> bool:
+    """Whether the phrase's words stand in the text in order, with only spaces or punctuation between."""
+    words = re.findall(r"[^\W_]+", terms.folded(phrase))
+    before, after = (
+        (r"(?<![a-z0-9])" * words[0].isascii(), r"(?![a-z0-9])" * words[-1].isascii()) if words else ("", "")
+    )
+    return bool(re.search(before + r"[\W_]{0,40}+".join(map(re.escape, words)) + after, terms.folded(text)))
+
+
+def _needle(term: Term) -> str:
+    """What every form of the word begins with: the stem of `copy` is `copi`."""
+    same = next((i for i, (a, b) in enumerate(zip(term.word, term.stem, strict=False)) if a != b), len(term.stem))
+    return term.word[: max(same, 2)]
+
+
+def excerpt(text: str, found: list[Term]) -> Excerpt:
+    """The window that holds the greatest weight of distinct terms, marked where it is cut."""
+    lower = ascii_lower(text) if text.isascii() else terms.folded(text)
+    lower = lower if len(lower) == len(text) else ascii_lower(text)
+    places: list[tuple[int, int, Term]] = []
+    for term in found:
+        needle, at, count = _needle(term), -1, 0
+        while count < _OCCURRENCES * 20 and (at := lower.find(needle, at + 1)) >= 0:
+            inside = (
+                at and needle.isascii() and text[at - 1].isascii() and text[at - 1].isalnum() and not text[at].isupper()
+            )
+            short = len(needle) < 3 and needle.isascii() and text[at + len(needle) : at + len(needle) + 1].isalnum()
+            count += 1 if inside or short else 20
+            if not (inside or short):
+                places.append((at, at + len(needle), term))
+    places.sort(key=lambda place: place[0])
+    weight, first, last = _densest(places)
+    begin, end = (places[first][0], places[last][1]) if places else (0, 0)
+    start = max(0, min(begin - (CHARS - (end - begin)) // 3, len(text) - CHARS))
+    start = max(start, text.rfind("\n", start, begin) + 1) if len(text) > CHARS else 0
+    if start and not text[start - 1].isspace() and 0 <= (space := text.find(" ", start, begin)) < start + 20:
+        start = space + 1
+    shown = " ".join(text[start : start + CHARS].split())
+    words = {text[a : _word_end(text, b)] for a, b, _ in places if start <= a < start + CHARS}
+    return Excerpt("…" * (start > 0) + shown + "…" * (start + CHARS < len(text)), start, weight, sorted(words))
+
+
+def _word_end(text: str, position: int) -> int:
+    found = _WORD_END.match(text, position)
+    return found.end() if found else position
+
+
+def _densest(places: list[tuple[int, int, Term]]) -> tuple[float, int, int]:
+    best, first, weight = (0.0, 0, 0), 0, 0.0
+    inside: dict[str, int] = {}
+    for last, (_, end, term) in enumerate(places):
+        weight += 0 if inside.get(term.stem) else term.weight
+        inside[term.stem] = inside.get(term.stem, 0) + 1
+        while first < last and (end - places[first][0] > CHARS * 3 // 4 or inside[places[first][2].stem] > 1):
+            leaving = places[first][2]
+            inside[leaving.stem] -= 1
+            weight -= 0 if inside[leaving.stem] else leaving.weight
+            first += 1
+        if weight > best[0] + 1e-9:
+            best = (weight, first, last)
+    return best

@@ -1,0 +1,206 @@
+"""Ranking sessions: BM25 over passages, then evidence from each session's turns, title and entities.
+
+Scores and ties never depend on row ids, so equal histories give equal answers.
+"""
+
+import heapq
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from operator import itemgetter
+from typing import NamedTuple
+
+from agent_history_core.index.schema import BLOCK_SHIFT, FIELD_SHIFT, Field
+from agent_history_core.queries.history import BlockRef, History
+from agent_history_core.queries.question import Question, Term, expression
+
+
+class Signals(NamedTuple):
+    """Each signal's weight beside the best passage's, which is 1. The benchmark switches them off one by one."""
+
+    fields: float = 1  # prompts above answers, and those above tool output
+    pairs: float = 0.5
+    stress: float = 1
+    support: float = 0.3  # a session's further passages
+    turn: float = 0.6  # the query's words spread over one stretch of a turn
+    title: float = 0.1
+    graph: float = 0.1
+    spelling: float = 1
+
+
+class Ranked(NamedTuple):
+    score: float
+    ref: BlockRef
+    rows: list[int]  # its best passages in that turn, the best first
+
+
+_FIELD_WEIGHTS = {
+    Field.PROMPT: 4,
+    Field.ANSWER: 2,
+    Field.NOTE: 1,
+    Field.COMMAND: 1,
+    Field.CHANGE: 0.6,
+    Field.FAILURE: 1,
+    Field.OUTPUT: 0.5,
+    Field.READING: 0.25,
+}
+_K1, _B, _USUAL_LENGTH = 1.2, 0.75, 128
+_STRESSED_COUNT = 3  # what "more than once" counts as
+_ECHO = 0.4  # a turn that only consulted history retells what the original says
+_DEPTH = 120
+_SUPPORTING = 3
+_OPENING_POSTINGS = 4000  # the rarest terms, up to this many postings, choose the first candidates
+
+
+def _impacts(count: int, weights: dict[Field, float]) -> list[float]:
+    """BM25's term-frequency part, for each value of a rowid's low byte."""
+    table = []
+    for low in range(256):
+        frequency, length = count * weights.get(Field(low >> FIELD_SHIFT), 1), 2 ** ((low % 32 + 0.5) / 2)
+        table.append(frequency * (_K1 + 1) / (frequency + _K1 * (1 - _B + _B * length / _USUAL_LENGTH)))
+    return table
+
+
+_WEIGHTED = (_impacts(1, _FIELD_WEIGHTS), _impacts(_STRESSED_COUNT, _FIELD_WEIGHTS))
+_ROW_WEIGHTS = [_FIELD_WEIGHTS[Field(low >> FIELD_SHIFT)] for low in range(256)]
+
+
+class Ranking:
+    def __init__(
+        self,
+        history: History,
+        question: Question,
+        allowed: set[int] | None,
+        omitted: set[int],
+        linked: dict[int, float],
+        signals: Signals,
+    ) -> None:
+        """`allowed` and `omitted` are blocks. `linked` gives blocks their graph relevance, up to 1."""
+        self._history, self._question, self._signals = history, question, signals
+        self._allowed, self._omitted, self._linked = allowed, omitted, linked
+        self._scale: tuple[float, float] | None = None
+
+    def sessions(
+        self, among: set[int] | None = None, holds: Callable[[int], bool] | None = None, by_turn: bool = False
+    ) -> Iterator[Ranked]:
+        """Every matching session (or turn), best first. Deeper ones cost nothing until they are asked for."""
+        given: set[tuple[int, ...]] = set()
+        ceiling = float("inf")
+        for rows in self._tiers(among):
+            for ranked in self._rank([pair for pair in rows if holds is None or holds(pair[0])], by_turn):
+                if (key := _key(ranked.ref, by_turn)) not in given:
+                    given.add(key)
+                    ceiling = min(ceiling, ranked.score)
+                    yield ranked._replace(score=ceiling)
+
+    def _tiers(self, among: set[int] | None) -> Iterator[list[tuple[int, float]]]:
+        """Scored passages in ever longer runs. Passages that hold only common words come last."""
+        found = [self._within(term, among) for term in self._question.terms]
+        pairs = [self._within(pair, among) for pair in self._question.pairs()] if self._signals.pairs else []
+        found.sort(key=lambda term: len(term.rows))
+        room, opening = max(_OPENING_POSTINGS, sum(len(term.rows) for term in found) // 5), 0
+        while opening < len(found) and ((room := room - len(found[opening].rows)) >= 0 or opening == 0):
+            opening += 1
+        for count in dict.fromkeys((opening, len(found))):
+            scores, depth = self._score(found, count, pairs), _DEPTH
+            while scores:
+                floor = heapq.nlargest(depth, scores.values())[-1]
+                yield [(row, score) for row, score in scores.items() if score >= floor]
+                if depth >= len(scores):
+                    break
+                scores, depth = {row: score for row, score in scores.items() if score < floor}, depth * 4
+
+    def _within(self, term: Term, among: set[int] | None) -> Term:
+        rows, allowed = term.rows, self._allowed
+        if among is not None:
+            rows = [row for row in rows if row in among]
+        if allowed is not None:
+            rows = [row for row in rows if row >> BLOCK_SHIFT in allowed]
+        for block in self._omitted:
+            start, end = _span(rows, block)
+            rows = rows[:start] + rows[end:] if end > start else rows
+        return term._replace(rows=rows)
+
+    def _score(self, found: list[Term], opening: int, pairs: list[Term]) -> dict[int, float]:
+        signals = self._signals
+        once, often = _WEIGHTED if signals.fields else (_impacts(1, {}), _impacts(_STRESSED_COUNT, {}))
+        sums: dict[int, float] = {}
+        for term, share in [*((term, 1.0) for term in reversed(found[:opening])), *((p, signals.pairs) for p in pairs)]:
+            weight, fresh = term.weight * share, dict.fromkeys(term.rows, term.weight * share)
+            for row in sums.keys() & fresh.keys():
+                fresh[row] = sums[row] + weight
+            sums.update(fresh)
+        for term in found[opening:]:
+            weight = term.weight
+            for row in filter(sums.__contains__, term.rows):
+                sums[row] += weight
+        scores = {row: total * once[row & 255] for row, total in sums.items()}
+        for term in found if signals.stress else ():
+            for row in filter(scores.__contains__, self._question.stressed(term)):
+                scores[row] += term.weight * (often[row & 255] - once[row & 255])
+        return scores
+
+    def _rank(self, rows: list[tuple[int, float]], by_turn: bool) -> list[Ranked]:
+        signals, history = self._signals, self._history
+        refs = history.refs({row >> BLOCK_SHIFT for row, _ in rows})
+        groups: dict[tuple[int, ...], list[tuple[float, BlockRef, int]]] = defaultdict(list)
+        for row, score in rows:
+            if ref := refs.get(row >> BLOCK_SHIFT):
+                groups[_key(ref, by_turn)].append((score * (_ECHO if ref.echo else 1), ref, row))
+        if not groups:
+            return []
+        for hits in groups.values():
+            hits.sort(key=lambda hit: (-hit[0], hit[1].order, hit[2] % (1 << BLOCK_SHIFT)))
+        strength = {key: self._supported([hit[0] for hit in hits]) for key, hits in groups.items()}
+        spread = {key: max(map(self._spread, {hit[1] for hit in hits[:2]})) for key, hits in groups.items()}
+        self._scale = self._scale or (max(strength.values()), max(spread.values()) or 1)
+        titled = self._titles() if signals.title else {}
+        ranked = []
+        for key, hits in groups.items():
+            score = strength[key] / self._scale[0] + signals.turn * spread[key] / self._scale[1]
+            score += signals.title * titled.get(hits[0][1].session, 0)
+            score += signals.graph * max(self._linked.get(hit[1].id, 0) for hit in hits)
+            ranked.append(self._best_turn(score / (1 + signals.turn + signals.title + signals.graph), hits))
+        ranked.sort(key=lambda r: (-round(r.score, 9), -r.ref.started, history.session(r.ref.session).sid, r.ref.order))
+        return ranked
+
+    def _supported(self, scores: list[float]) -> float:
+        return scores[0] + self._signals.support * sum(s / n for n, s in enumerate(scores[1 : 1 + _SUPPORTING], 1))
+
+    def _best_turn(self, score: float, hits: list[tuple[float, BlockRef, int]]) -> Ranked:
+        turns: dict[tuple[int, ...], list[tuple[float, BlockRef, int]]] = defaultdict(list)
+        for hit in hits:
+            turns[_key(hit[1], by_turn=True)].append(hit)
+        best = max(turns.values(), key=lambda turn: self._supported([hit[0] for hit in turn]))
+        return Ranked(score, best[0][1], list(map(itemgetter(2), best[: 1 + _SUPPORTING])))
+
+    def _spread(self, ref: BlockRef) -> float:
+        total = 0.0
+        for term in self._question.terms if self._signals.turn else ():
+            start, end = _span(term.rows, ref.id)
+            if end > start:
+                frequency = sum([_ROW_WEIGHTS[row & 255] for row in term.rows[start:end]])
+                total += term.weight * frequency / (frequency + _K1)
+        return total * (_ECHO if ref.echo else 1)
+
+    def _titles(self) -> dict[int, float]:
+        return titled_sessions(self._history, {term.stem: term.weight for term in self._question.terms})
+
+
+def titled_sessions(history: History, weights: dict[str, float]) -> dict[int, float]:
+    """For each session, the share of the terms' weight that its given title holds."""
+    found: dict[int, float] = defaultdict(float)
+    total = sum(weights.values())
+    for stem, weight in weights.items():
+        for (session,) in history.db.execute("SELECT rowid FROM titles WHERE titles MATCH ?", (expression([stem]),)):
+            found[session] += weight / total
+    return found
+
+
+def _key(ref: BlockRef, by_turn: bool) -> tuple[int, ...]:
+    return (ref.file, ref.turn) if by_turn else (ref.session,)
+
+
+def _span(rows: list[int], block: int) -> tuple[int, int]:
+    start = bisect_left(rows, block << BLOCK_SHIFT)
+    return start, bisect_left(rows, (block + 1) << BLOCK_SHIFT, start, min(len(rows), start + 128))

@@ -1,0 +1,39 @@
+"""Claude Code."""
+
+import os
+
+from agent_history_core.sources.base import Role, Source
+from agent_history_core.sources.claude.parser import ClaudeParser
+from agent_history_core.sources.jsonl import objects, read_side_file
+from agent_history_core.sources.values import string
+
+_DEFAULT_RETENTION_DAYS = 30
+
+
+class Claude(Source):
+    name = "claude"
+    resume = "claude --resume"
+    parser = ClaudeParser
+
+    def role(self, folder: str, name: str) -> Role | None:
+        if not name.endswith(".jsonl"):
+            return Role.TITLES if name == "custom-title.json" else None
+        if name.startswith("agent-"):
+            return Role.TRANSCRIPT
+        if ".orphaned-" in name or name == "journal.jsonl":
+            return None
+        below = folder.rpartition(f"{os.sep}projects{os.sep}")[2].split(os.sep)[1:]
+        return None if "subagents" in below or "tool-results" in below or "memory" in below else Role.TRANSCRIPT
+
+    def title_file(self, home: str, transcript: str) -> str:
+        return os.path.join(transcript.removesuffix(".jsonl"), "custom-title.json")
+
+    def titles(self, path: str) -> dict[str, str]:
+        session = os.path.basename(os.path.dirname(path))
+        return {session: string(record.get("customTitle")) for record in objects(read_side_file(path))}
+
+    def retention_days(self, home: str) -> int:
+        for settings in objects(read_side_file(os.path.join(home, "settings.json"))):
+            if type(days := settings.get("cleanupPeriodDays")) is int:
+                return days
+        return _DEFAULT_RETENTION_DAYS

@@ -1,0 +1,116 @@
+"""The fields that are read from a Claude Code line. Bulky ones stay undecoded until they are needed."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+_NULL = Raw(b"null")
+BOOKKEEPING = frozenset(
+    {
+        "agent-name",
+        "api-request",
+        "api-request-blob",
+        "api-request-route",
+        "api-request-shape",
+        "atis-latch",
+        "bridge-session",
+        "call-started",
+        "cost-state",
+        "file-history-delta",
+        "file-history-snapshot",
+        "last-prompt",
+        "mode",
+        "permission-mode",
+        "pr-link",
+        "progress",
+        "relocated",
+        "tag",
+        "tools-used",
+        "worktree-state",
+    }
+)
+
+
+class Block(Struct, gc=False):
+    type: Any = None
+    text: Any = None
+    thinking: Any = None
+    id: Any = None
+    name: Any = None
+    input: Any = None
+    tool_use_id: Any = None
+    is_error: Any = None
+    content: "str | list[Block | str | None] | dict[str, Any] | None" = None
+
+
+class Body(Struct, gc=False):
+    model: Any = None
+    content: str | list[Block | str | None] | None = None
+
+
+class Attachment(Struct, rename="camel", gc=False):
+    type: Any = None
+    command_mode: Any = None
+    origin: Any = None
+    prompt: Any = None
+
+
+class RunDetails(Struct, rename="camel", gc=False):
+    return_code_interpretation: Any = None
+    background_task_id: Any = None
+    interrupted: Any = None
+    type: Any = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: Any = None
+    subtype: Any = None
+    uuid: Any = None
+    timestamp: Any = None
+    session_id: Any = None
+    request_session_id: Any = None
+    forked_from: Any = None
+    cwd: Any = None
+    git_branch: Any = None
+    is_sidechain: Any = None
+    is_meta: Any = None
+    is_compact_summary: Any = None
+    is_api_error_message: Any = None
+    origin: Any = None
+    tool_denial_kind: Any = None
+    operation: Any = None
+    content: Any = None
+    custom_title: Any = None
+    ai_title: Any = None
+    summary: Any = None
+    leaf_uuid: Any = None
+    message: Raw = _NULL
+    attachment: Raw = _NULL
+    tool_use_result: Raw = _NULL
+
+
+Decoded = tuple[Record, Body | Attachment | None]
+_record = msgspec.json.Decoder(Record).decode
+_body = msgspec.json.Decoder(Body | None).decode
+_attachment = msgspec.json.Decoder(Attachment | None).decode
+_details = msgspec.json.Decoder(RunDetails).decode
+
+
+def decode(line: bytes) -> Decoded:
+    record = _record(line)
+    if record.type in ("user", "assistant"):
+        return record, _body(record.message)
+    return record, _attachment(record.attachment) if record.type == "attachment" else None
+
+
+def details(record: Record) -> RunDetails:
+    try:
+        return _details(record.tool_use_result)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return RunDetails()
+
+
+def blocks(content: object) -> list[Block]:
+    items = content if isinstance(content, list) else [content]
+    return [Block("text", item) if isinstance(item, str) else item for item in items if isinstance(item, Block | str)]

@@ -1,0 +1,96 @@
+"""Claude Code's tool calls and their results."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from agent_history_core.sources import lookups
+from agent_history_core.sources.claude.records import Block, Record, blocks, details
+from agent_history_core.sources.events import Event, Kind, Message, Outcome
+from agent_history_core.sources.jsonl import open_regular
+from agent_history_core.sources.values import diff, flatten, mapping, sequence, string, without_tag
+
+SHELLS = ("Bash", "PowerShell")
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_DELEGATES = ("Agent", "Task")
+_PLUMBING = ("ToolSearch", "KillShell", "KillBash", "TaskStop", "EnterPlanMode", "TaskList", "TaskGet")
+_STOCK_REPLIES = (*_EDITORS, *_PLUMBING, "TodoWrite", "TaskCreate", "TaskUpdate", "Skill", "ExitPlanMode")
+_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_SAVED_AT = re.compile(r"saved to: [^\n]{0,999}[/\\]tool-results[/\\]([\w-][\w.-]{0,99}\.txt)")
+_REFUSAL = "The user doesn't want to"
+_SIDE_FILE_BYTES = 4 << 20
+
+
+def call(block: Block) -> Message | None:
+    name, given, call_id = string(block.name), mapping(block.input), string(block.id)
+    if name in SHELLS:
+        command = string(given.get("command"))
+        return Message(Kind.LOOKUP if lookups.is_own_command(command) else Kind.COMMAND, command, call=call_id)
+    if name in _EDITORS:
+        path = string(given.get("file_path") or given.get("notebook_path"))
+        return Message(Kind.EDIT, _changes(given), call=call_id, name="add" if name == "Write" else "update", path=path)
+    if name in _PLUMBING:
+        return None
+    if lookups.is_own_tool(name):
+        return Message(Kind.LOOKUP, flatten(given), call=call_id)
+    kind = Kind.NOTE if name in _DELEGATES or name == "ExitPlanMode" else Kind.TOOL
+    return Message(kind, flatten(given), call=call_id, name=name, path=string(given.get("file_path")))
+
+
+def _changes(given: dict[str, Any]) -> str:
+    edits = [mapping(edit) for edit in sequence(given.get("edits"))] or [given]
+    return "\n".join(
+        diff(string(e.get("old_string")), string(e.get("new_string") or e.get("content") or e.get("new_source")))
+        for e in edits
+    )
+
+
+def result(block: Block, record: Record, tool: str, session_folder: str) -> Iterator[Event]:
+    call_id, failed = string(block.tool_use_id), block.is_error is True
+    text = without_tag("\n".join(string(part.text) for part in blocks(block.content)), "system-reminder").strip()
+    if failed and text.startswith(_REFUSAL):
+        yield Outcome(call_id, failed=True)
+        if reason := text.partition("the user said:")[2].strip():
+            yield Message(Kind.REMARK, reason)
+        return
+    if text.startswith("<persisted-output>"):
+        text = _saved_output(text, session_folder) or text
+    if tool in SHELLS:
+        yield _run(call_id, text, failed, record)
+    elif failed:
+        yield Outcome(call_id, text, failed=True)
+    elif tool == "AskUserQuestion":
+        yield Outcome(call_id)
+        yield Message(Kind.REMARK, text.partition(": ")[2].partition(". You can now continue")[0] or text)
+    elif tool in _STOCK_REPLIES or text.startswith("Async agent launched"):
+        yield Outcome(call_id, action="update" if tool == "Write" and details(record).type == "update" else "")
+    else:
+        yield Outcome(call_id, text)
+
+
+def _run(call_id: str, text: str, failed: bool, record: Record) -> Outcome:
+    if failed:
+        found = _EXIT.match(text)
+        return Outcome(call_id, text[found.end() :] if found else text, int(found[1]) if found else None, failed=True)
+    run = details(record)
+    unknown = run.return_code_interpretation or run.background_task_id or run.interrupted
+    unknown = unknown or text.startswith("Command running in background")
+    return Outcome(call_id, "" if text == "(Bash completed with no output)" else text, None if unknown else 0)
+
+
+def _saved_output(notice: str, session_folder: str) -> str:
+    """An oversized output from its side file. Only the file's name is taken from the transcript."""
+    found = _SAVED_AT.search(notice, 0, 2000)
+    path = os.path.join(session_folder, "tool-results", found[1]) if found else ""
+    if not path or os.path.islink(path) or os.path.islink(os.path.dirname(path)):
+        return ""
+    try:
+        with open_regular(path) as file:
+            data = file.read(_SIDE_FILE_BYTES)
+            if (size := os.fstat(file.fileno()).st_size) > _SIDE_FILE_BYTES:
+                file.seek(max(_SIDE_FILE_BYTES, size - _SIDE_FILE_BYTES))
+                data += file.read(_SIDE_FILE_BYTES)
+    except OSError:
+        return ""
+    return data.decode(errors="replace")

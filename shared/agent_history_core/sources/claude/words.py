@@ -1,0 +1,59 @@
+"""Telling the person's words from what Claude Code injects under the same role."""
+
+import re
+
+from agent_history_core.sources.values import tag, without_tag
+
+_WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+_INJECTED = (
+    "<local-command-",
+    "<system-reminder>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<task-notification>",
+    "<teammate-message",
+    "[Request interrupted by user",
+    "Stop hook feedback:",
+    "Caveat: The messages below were generated",
+    "Base directory for this skill:",
+    "This slash command can only be invoked by Claude",
+    "Unknown slash command:",
+    "Unknown skill:",
+)
+_BARE_COMMAND = re.compile(r"/[\w:-]+")
+SUMMARY_OPENING = "This session is being continued from a previous conversation"
+
+
+def slash_command(text: str) -> str:
+    """`/name`, if the text is the record of a slash command."""
+    if text.lstrip().startswith(("<command-name>", "<command-message>")):
+        return "/" + (tag(text, "command-name") or tag(text, "command-message")).lstrip("/")
+    return ""
+
+
+def typed(text: str) -> str:
+    """What the person typed, or nothing. A slash command counts only with its arguments."""
+    if "<" in text:
+        for wrapper in _WRAPPERS:
+            text = without_tag(text, wrapper)
+    text = text.strip()
+    if name := slash_command(text):
+        arguments = tag(text, "command-args")
+        return f"{name} {arguments}" if arguments else ""
+    return "" if text.startswith(_INJECTED) or _BARE_COMMAND.fullmatch(text) else text
+
+
+def report(text: str) -> str:
+    """What another agent reported, if the text is such a delivery."""
+    text = text.lstrip()
+    if text.startswith("<task-notification>"):
+        return tag(text, "result")
+    if text.startswith("<teammate-message"):
+        body = text.partition(">")[2].partition("</teammate-message>")[0].strip()
+        return "" if body.startswith("{") else body
+    return ""
+
+
+def summary(text: str) -> str:
+    """A compaction summary without its fixed opening."""
+    return text.partition("\n")[2].strip() or text if text.startswith(SUMMARY_OPENING) else text

@@ -1,0 +1,117 @@
+"""Taking commands, patches and exit codes out of the strings in which Codex records them."""
+
+import json
+import ntpath
+import posixpath
+import re
+import shlex
+from typing import Any, NamedTuple
+
+from agent_history_core.sources.events import Kind, Message
+from agent_history_core.sources.values import diff, exit_code, mapping, sequence, string, text_of
+
+_PATCH_FILE = re.compile(r"^\*\*\* (Update|Add|Delete) File: (.+)$", re.MULTILINE)
+_PATCH_MOVE = re.compile(r"\n\*\*\* Move to: (.+)")
+_SCRIPT_COMMAND = re.compile(
+    r"""tools\.(?:exec_command|shell_command)\(\s{0,99}\{[^{}]{0,300}?\b(?:cmd|command)["']?\s{0,9}:\s{0,99}"""
+    r"""("(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
+)
+_ESCAPE = re.compile(r"\\(.)")
+_EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = re.compile(r"^(Process|Script) running with (?:session|cell) ID (\w{1,40})$", re.MULTILINE)
+_HEADERS = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Script ", "Process ")
+
+
+class Output(NamedTuple):
+    text: str
+    exit_code: int | None = None
+    running: str = ""  # names the process or script, if it has not ended
+
+
+def json_object(text: Any) -> dict[str, Any]:
+    if not isinstance(text, str):
+        return mapping(text)
+    try:
+        return mapping(json.loads(text, strict=False)) if text.lstrip()[:1] == "{" else {}
+    except (ValueError, RecursionError):
+        return {}
+
+
+def command_line(command: Any) -> str:
+    """A command given as a string or as argv. `bash -lc SCRIPT` is its script."""
+    argv = [string(part) for part in sequence(command)]
+    if len(argv) >= 3 and argv[-2].lower() in ("-lc", "-c", "-command", "/c"):
+        return argv[-1]
+    if argv[:1] == ["apply_patch"]:
+        return "\n".join(argv)
+    return shlex.join(argv) if argv else string(command)
+
+
+def script_commands(script: str) -> list[str]:
+    """The command lines that an `exec` script spells out."""
+    return [_unquote(literal) for literal in _SCRIPT_COMMAND.findall(script)]
+
+
+def _unquote(literal: str) -> str:
+    try:
+        return string(json.loads(literal, strict=False))
+    except ValueError:
+        return _ESCAPE.sub(lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), literal[1:-1])
+
+
+def _absolute(path: str, cwd: str) -> str:
+    flavour = ntpath if "\\" in cwd else posixpath
+    return str(flavour.normpath(flavour.join(cwd, path.strip())))
+
+
+def _edit(call: str, action: str, path: str, text: str, moved_to: str, cwd: str) -> list[Message]:
+    if moved_to:
+        return _edit(call, "delete", path, "", "", cwd) + _edit(call, "add", moved_to, text, "", cwd)
+    return [Message(Kind.EDIT, text, call=call, name=action, path=_absolute(path, cwd))]
+
+
+def patch_edits(patch: str, call: str, cwd: str) -> list[Message]:
+    """One edit for each file in an `apply_patch` input."""
+    pieces = _PATCH_FILE.split(patch.partition("\n*** End Patch")[0])
+    edits = []
+    for action, path, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        moved = _PATCH_MOVE.match(body)
+        text = body[moved.end() if moved else 0 :].strip("\n")
+        edits += _edit(call, action.lower(), path, text, moved[1] if moved else "", cwd)
+    return edits
+
+
+def recorded_edits(changes: Any, call: str, cwd: str) -> list[Message]:
+    """One edit for each file in a `changes` record."""
+    edits = []
+    for path, value in mapping(changes).items():
+        change = mapping(value)
+        action = change["type"] if change.get("type") in ("add", "delete") else "update"
+        content = string(change.get("content"))
+        text = string(change.get("unified_diff")) or (diff(content, "") if action == "delete" else diff("", content))
+        edits += _edit(call, action, path, text, string(change.get("move_path")), cwd)
+    return edits
+
+
+def output(value: Any) -> Output:
+    """A call's output without its header."""
+    text = text_of(value) or text_of(mapping(value).get("content"))
+    if text.startswith('{"output"') and (wrapped := json_object(text)):
+        return Output(string(wrapped.get("output")), exit_code(mapping(wrapped.get("metadata")).get("exit_code")))
+    header, separator, body = text.partition("\nOutput:\n")
+    if not header.startswith(_HEADERS):
+        return Output(text)
+    exited, running = _EXITED.search(header), _RUNNING.search(header)
+    return Output(
+        body if separator else text, int(exited[1]) if exited else None, running[1] + running[2] if running else ""
+    )
+
+
+def printed_results(text: str) -> list[Output]:
+    """The command results that a script printed as JSON, one a line."""
+    found = (json_object(line) for line in text.split("\n") if line.startswith('{"') and '"output"' in line)
+    return [
+        Output(result["output"], exit_code(result.get("exit_code")))
+        for result in found
+        if isinstance(result.get("output"), str)
+    ]

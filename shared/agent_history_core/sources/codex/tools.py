@@ -1,0 +1,111 @@
+"""Pairing Codex's tool calls with their results, which come in up to three records each."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from agent_history_core.sources import lookups
+from agent_history_core.sources.codex import calls
+from agent_history_core.sources.codex.records import Payload
+from agent_history_core.sources.events import Event, Kind, Message, Outcome, digest
+from agent_history_core.sources.values import exit_code, flatten, mapping, string
+
+_SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
+_DELEGATES = ("spawn_agent", "send_input", "wait_agent")
+_SCRIPT_TOOL = re.compile(r"tools\.(mcp__\w+)")
+_REMEMBERED = 128
+
+
+class Tools(Struct):
+    """The calls under way. Part of the parser's state."""
+
+    parts: dict[str, int] = {}  # call id to the number of commands in its script; 0 for a direct call
+    running: dict[str, str] = {}  # a process or script to the call that began it
+    polls: dict[str, str] = {}  # a polling call to the call that it asks about
+    scripted: dict[str, int] = {}  # a script's command to the key of its text, until its own record comes
+
+    def call(self, item: Payload, cwd: str) -> Iterator[Event]:
+        name, call = string(item.name), string(item.call_id) or string(item.id)
+        given = calls.json_object(item.arguments) or mapping(item.action)
+        text = string(item.input)
+        if namespace := string(item.namespace):
+            name = f"{namespace.rstrip('_')}__{name}" if namespace.startswith("mcp__") else name
+        if name in ("write_stdin", "wait"):
+            asked = f"Script{given.get('cell_id')}" if name == "wait" else f"Process{given.get('session_id')}"
+            if asked in self.running:
+                self.polls[call] = self.running[asked]
+                return
+        self.parts[call] = 0
+        for table in (self.parts, self.running, self.polls, self.scripted):
+            while len(table) > _REMEMBERED:
+                del table[next(iter(table))]
+        if name in _SHELLS or item.type == "local_shell_call":
+            text = calls.command_line(given.get("cmd") or given.get("command"))
+            if not text.startswith(("apply_patch", "applypatch")):
+                yield command(text, call)
+                return
+            name = "apply_patch"
+        if name == "apply_patch":
+            yield from calls.patch_edits(text or string(given.get("input")), call, string(given.get("workdir")) or cwd)
+        elif name == "exec":
+            yield from self._script(text, call)
+        elif lookups.is_own_tool(name):
+            yield Message(Kind.LOOKUP, flatten(given), call=call)
+        else:
+            yield Message(Kind.NOTE if name in _DELEGATES else Kind.TOOL, text or flatten(given), call=call, name=name)
+
+    def _script(self, script: str, call: str) -> Iterator[Event]:
+        own = any(lookups.is_own_tool(name) for name in _SCRIPT_TOOL.findall(script))
+        commands = [] if own else calls.script_commands(script)
+        if not commands:
+            text = "" if "tools.apply_patch" in script else script  # its edits have a record of their own
+            yield Message(Kind.LOOKUP if own else Kind.TOOL, text, call=call, name="exec")
+        self.parts[call] = len(commands)
+        for number, text in enumerate(commands):
+            self.scripted[f"{call}/{number}"] = digest(text)
+            yield command(text, f"{call}/{number}")
+
+    def output(self, item: Payload) -> Iterator[Event]:
+        call = string(item.call_id)
+        call = self.polls.pop(call, call)
+        text, code, running = calls.output(item.output)
+        if running:
+            self.running[running] = call
+        count = self.parts.get(call, 0)
+        if not count:
+            failed = bool(code) or text.startswith(("apply_patch verification failed", "patch rejected"))
+            yield Outcome(call, text, code, failed, final=not running)
+            return
+        # A script's output is whatever it printed. It is final only with a command's exit code in it.
+        results = calls.printed_results(text)
+        if len(results) == count:
+            for number, (piece, code, _) in enumerate(results):
+                yield Outcome(f"{call}/{number}", piece, code, bool(code), final=code is not None)
+        else:
+            yield Outcome(f"{call}/{count - 1}", text.strip("\n"), final=False)
+
+    def executed(self, item: Payload) -> Iterator[Event]:
+        """A finished command's own record."""
+        call, text = string(item.call_id) or string(item.id), calls.command_line(item.command)
+        if call not in self.parts:
+            key = digest(text)
+            scripted = next((part for part, other in self.scripted.items() if other == key), None)
+            if scripted:
+                del self.scripted[scripted]
+                call = scripted
+            else:
+                yield command(text, call)
+        code = exit_code(item.exit_code)
+        yield Outcome(call, string(item.aggregated_output), code, bool(code), replace=True)
+
+    def changed(self, item: Payload, cwd: str) -> Iterator[Event]:
+        """A finished patch's own record."""
+        call = string(item.call_id) or string(item.id)
+        if call not in self.parts:
+            yield from calls.recorded_edits(item.changes, call, cwd)
+        yield Outcome(call, failed=item.success is False or item.status in ("failed", "declined"))
+
+
+def command(text: str, call: str) -> Message:
+    return Message(Kind.LOOKUP if lookups.is_own_command(text) else Kind.COMMAND, text, call=call)

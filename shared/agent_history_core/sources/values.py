@@ -1,0 +1,108 @@
+"""Reading loosely typed JSON values: a wrong type gives an empty value, never an exception."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from agent_history_core import limits
+
+_LATEST = 253_370_764_800_000  # the year 9999, in milliseconds
+_YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
+
+
+def string(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def exit_code(value: Any) -> int | None:
+    return value if type(value) is int and abs(value) < 1 << 40 else None
+
+
+def text_of(content: Any) -> str:
+    """The text of a string, or of a list of blocks. Images have none."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(text for block in sequence(content) if (text := string(mapping(block).get("text"))))
+
+
+def flatten(value: Any) -> str:
+    """The strings inside a tool's input, one a line."""
+    found: list[str] = []
+    stack = [value]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, dict):
+            stack.extend(reversed(item.values()))
+        elif isinstance(item, list):
+            stack.extend(reversed(item))
+        elif isinstance(item, str) and item:
+            found.append(item)
+    return "\n".join(found)
+
+
+def tag(text: str, name: str) -> str:
+    """The text between <name> and </name>."""
+    return text.partition(f"<{name}>")[2].partition(f"</{name}>")[0].strip()
+
+
+def without_tag(text: str, name: str) -> str:
+    """The text without any <name>...</name> section. An unclosed tag is ordinary text."""
+    opening, closing = f"<{name}>", f"</{name}>"
+    kept = []
+    position = 0
+    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
+        kept.append(text[position:start])
+        position = end + len(closing)
+    return "".join([*kept, text[position:]]) if kept else text
+
+
+def diff(old: str, new: str) -> str:
+    """A replacement as removed and added lines, without the lines that both begin or end with."""
+    before, after = old[: limits.MESSAGE_CHARS].splitlines(), new[: limits.MESSAGE_CHARS].splitlines()
+    start, shortest = 0, min(len(before), len(after))
+    while start < shortest and before[start] == after[start]:
+        start += 1
+    end = 0
+    while end < shortest - start and before[-1 - end] == after[-1 - end]:
+        end += 1
+    lines = [" " + line for line in before[max(0, start - 1) : start]]
+    lines += ["-" + line for line in before[start : len(before) - end]]
+    lines += ["+" + line for line in after[start : len(after) - end]]
+    return "\n".join(lines)
+
+
+def milliseconds(value: Any) -> int:
+    """A time as ISO 8601, RFC 2822 or epoch seconds or milliseconds; 0 if it is none. No zone means UTC."""
+    try:
+        number = _seconds(value) * 1000 if isinstance(value, str) else _from_epoch(value) * 1000
+        return round(number) if 0 < number < _LATEST else 0
+    except (ValueError, TypeError, OverflowError):
+        return 0
+
+
+def _from_epoch(number: float) -> float:
+    return number / 1000 if number > 1e11 else float(number)
+
+
+def _seconds(text: str) -> float:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        text = text.strip()
+        if text.replace(".", "", 1).isdigit():
+            return _from_epoch(float(text))
+        try:
+            moment = datetime.fromisoformat(_YEAR_FIRST.sub(r"\1-\2-\3", text.upper()).replace(" UTC", "Z"))
+        except ValueError:
+            from email.utils import parsedate_to_datetime
+
+            moment = parsedate_to_datetime(text)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -1,0 +1,142 @@
+"""The named pipe, with a random name and a key that both ends must prove they can read.
+
+A pipe's default ACL admits other users, so the name and the key are kept in the index's private folder.
+On other systems the same code runs over a Unix socket, which lets it be tested anywhere.
+"""
+
+import hmac
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from multiprocessing import connection
+from typing import Any
+
+from agent_history_core import limits, locations
+from agent_history_core.errors import ChannelError
+from agent_history_core.files import write_private
+from agent_history_core.transport.base import Channel, Listener
+
+_PROOF_SECONDS = 5
+_SLICE_SECONDS = 0.5
+
+
+def _proof(key: bytes, role: bytes, challenge: bytes) -> bytes:
+    return hmac.digest(key, role + challenge, "sha256")
+
+
+class PipeChannel(Channel):
+    """Only bytes cross it: `Connection.recv` would unpickle."""
+
+    def __init__(self, pipe: Any, limit: int, key: bytes | None = None) -> None:
+        self._pipe, self._limit = pipe, limit
+        self._unproven_key = key  # the host checks its client in the client's own thread
+        self._sending = threading.Lock()
+        self._receiving = threading.Lock()
+        self._closed = False
+
+    def send(self, message: bytes) -> None:
+        try:
+            with self._sending:
+                self._pipe.send_bytes(b"." + message)  # an empty write would not reach the other end
+        except (OSError, ValueError) as error:
+            raise ChannelError("the connection was lost") from error
+
+    def receive(self, timeout: float | None = None) -> bytes | None:
+        if key := self._unproven_key:
+            self._unproven_key, challenge = None, os.urandom(32)
+            self.send(_proof(key, b"host", self._receive(_PROOF_SECONDS) or b"") + challenge)
+            if not hmac.compare_digest(self._receive(_PROOF_SECONDS) or b"", _proof(key, b"client", challenge)):
+                self.close()
+                raise ChannelError("the client does not have the key")
+        return self._receive(timeout)
+
+    def _receive(self, timeout: float | None) -> bytes | None:
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        try:
+            with self._receiving:
+                while not self._closed:
+                    left = deadline - time.monotonic()
+                    if self._pipe.poll(max(0, min(left, _SLICE_SECONDS))):
+                        return bytes(self._pipe.recv_bytes(self._limit + 1)[1:])
+                    if left <= _SLICE_SECONDS:
+                        return None
+        except (OSError, EOFError, ValueError, AssertionError) as error:
+            raise ChannelError("the connection was lost, or a message was too long") from error
+        raise ChannelError("the connection was closed")
+
+    def close(self) -> None:
+        self._closed = True
+        with self._receiving, suppress(OSError):
+            self._pipe.close()
+
+
+class PipeListener(Listener):
+    def __init__(self, index: str) -> None:
+        locations.make_runtime_folder(index)
+        name, self._key = os.urandom(8).hex(), os.urandom(32)
+        address = rf"\\.\pipe\agent-history-{name}" if sys.platform == "win32" else None
+        self._listener = connection.Listener(address, backlog=128)
+        self._record, self._closed = locations.runtime_path(index, "pipe"), False
+        write_private(self._record, f"{self._key.hex()} {self._listener.address}".encode())
+
+    def accept(self) -> Channel:
+        while not self._closed:
+            try:
+                pipe = self._listener.accept()
+            except OSError:
+                time.sleep(0.1)
+                continue
+            if not self._closed:
+                return PipeChannel(pipe, limits.REQUEST_BYTES, self._key)
+            pipe.close()
+        raise ChannelError("the listener is closed")
+
+    def close(self) -> None:
+        self._closed = True
+        with suppress(OSError):
+            os.remove(self._record)
+        with suppress(OSError):
+            connection.Client(self._listener.address).close()  # wakes `accept`
+        self._listener.close()
+
+
+def listen(index: str) -> Listener:
+    try:
+        return PipeListener(index)
+    except OSError as error:
+        raise ChannelError(f"cannot create the pipe: {error}") from error
+
+
+def connect(index: str, timeout: float) -> Channel:
+    try:
+        with open(locations.runtime_path(index, "pipe"), encoding="utf-8") as record:
+            hex_key, address = record.read().split(" ", 1)
+        key, channel = bytes.fromhex(hex_key), PipeChannel(_open(address, timeout), limits.REPLY_BYTES)
+    except (OSError, ValueError) as error:
+        raise ChannelError("no daemon listens on the pipe") from error
+    challenge = os.urandom(32)
+    channel.send(challenge)
+    reply = channel.receive(timeout) or b""
+    if not hmac.compare_digest(reply[:32], _proof(key, b"host", challenge)):
+        channel.close()
+        raise ChannelError("whatever listens on the pipe does not have the key")
+    channel.send(_proof(key, b"client", reply[32:]))
+    return channel
+
+
+def _open(address: str, timeout: float) -> Any:
+    """`Client` waits 20 seconds for a busy pipe, as a suspended daemon's is, so it runs in a thread."""
+    opened: list[Any] = []
+
+    def attempt() -> None:
+        with suppress(OSError):
+            opened.append(connection.Client(address))
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(timeout)
+    if not opened:
+        raise FileNotFoundError(address)
+    return opened[0]
