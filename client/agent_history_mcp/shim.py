@@ -131,9 +131,7 @@ def _id(message: Any, name: str) -> str | int | None:
 
 def main() -> None:
     if sys.argv[1:]:
-        sys.exit(
-            "agent-history-mcp is an MCP server on standard input and output, and takes no arguments. See `agent-history --help`."
-        )
+        sys.exit("agent-history-mcp is an MCP server, and takes no arguments. See `agent-history --help`.")
     relay = Relay(locations.index_path(), sys.stdout.buffer)
     threading.Thread(target=relay.supervise, daemon=True).start()
     try:

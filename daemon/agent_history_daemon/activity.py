@@ -2,6 +2,7 @@
 
 import heapq
 import os
+import time
 
 from agent_history_core.index.scan import Stamp, stamp
 
@@ -23,6 +24,16 @@ def _names(folder: str) -> set[str]:
         return set()
 
 
+def _is_settled(listed: Stamp | None, seconds: float) -> bool:
+    return listed is None or abs(time.time() - listed.mtime / 1e9) > seconds
+
+
+def _first_listing(folder: str) -> tuple[Stamp | None, set[str]]:
+    """A folder that changed just now may hold a file that the scan was too early for, so all of it counts as new."""
+    listed = _stamp(folder)
+    return (listed, _names(folder)) if _is_settled(listed, 2) else (None, set())
+
+
 class Activity:
     def __init__(self) -> None:
         self._files: dict[str, Stamp] = {}
@@ -38,13 +49,10 @@ class Activity:
         self._side_files = {path: self._side_files.get(path) for path in side_files}
         wanted = dict.fromkeys(tops)
         for path in self._files:
-            while (
-                len(wanted) < _FOLDERS
-                and (path := os.path.dirname(path)) not in wanted
-                and path.startswith(tuple(tops))
-            ):
+            while (path := os.path.dirname(path)) not in wanted and path.startswith(tuple(tops)):
                 wanted[path] = None
-        self._folders = {path: self._folders.get(path) or (_stamp(path), _names(path)) for path in wanted}
+        kept = list(wanted | dict.fromkeys(self._folders))[:_FOLDERS]
+        self._folders = {folder: self._folders.get(folder) or _first_listing(folder) for folder in kept}
 
     def changes(self) -> set[str]:
         changed = set()
@@ -58,6 +66,7 @@ class Activity:
             changed.update([path] * (now != last))
         for folder, (listed, names) in self._folders.items():
             if (now := _stamp(folder)) != listed:
-                self._folders[folder] = (now, current := _names(folder))
+                # Times have a coarse grain, so a second change soon after would leave the stamp as it is.
+                self._folders[folder] = (now if _is_settled(now, 0.02) else None, current := _names(folder))
                 changed.update(os.path.join(folder, name) for name in names ^ current)
         return changed

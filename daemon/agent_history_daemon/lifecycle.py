@@ -67,7 +67,7 @@ class _Daemon:
         threading.Thread(target=host.run, args=(listener,), daemon=True, name="listener").start()
         LOG.info("version %s is listening, pid %d", protocol.VERSION, os.getpid())
         _notify("READY=1")
-        while not self._ended.wait(1 if sys.platform == "win32" else None):  # there, only a timeout lets Ctrl+C in
+        while not self._ended.wait(1):  # a signal that another thread took is handled only once this one runs
             pass
         _notify("RELOADING=1" if self._restart else "STOPPING=1")
         listener.close()

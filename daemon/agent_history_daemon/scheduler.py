@@ -76,7 +76,7 @@ class Scheduler:
         status.mode = "daemon"
         status.daemon = DaemonState(True, os.getpid(), "polling" if trouble else "events", __version__)
         if trouble:
-            advice = "Nothing is missed, but queries are slower. On Linux, raise fs.inotify.max_user_watches and max_user_instances."
+            advice = "Nothing is missed, but queries are slower. On Linux, raise the fs.inotify limits."
             status.problems.append(Problem("polling", f"file events are off ({trouble}), so the daemon polls", advice))
         if self._failure:
             status.problems.append(Problem("indexing", self._failure, "The daemon tries again by itself."))
@@ -127,15 +127,13 @@ class Scheduler:
             self._looking.release()
 
     def _update(self, hints: set[str] | None) -> None:
-        began, spent = time.monotonic(), time.thread_time()
+        began = time.monotonic()
         plan = self._refresher.update(hints)
         self._activity.note(
             plan.seen, self._folders(), [path for root in self._store.roots for path in title_files(root)]
         )
         if hints is None:
-            if not plan.changed or not self._sweep_cost:
-                self._sweep_cost = time.thread_time() - spent
-            self._swept = began
+            self._swept, self._sweep_cost = began, plan.cost
             if plan.changed or plan.removed:
                 LOG.info(
                     "sweep: %d files, %d changed, %d removed", len(plan.seen), len(plan.changed), len(plan.removed)

@@ -22,9 +22,8 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        sys.stderr.write(
-            f"{self.prog}: {message.partition(' (choose from')[0] if 'COMMAND' in message else message} (see {self.prog} --help)\n"
-        )
+        problem = message.partition(" (choose from")[0] if "COMMAND" in message else message
+        sys.stderr.write(f"{self.prog}: {problem} (see {self.prog} --help)\n")
         sys.exit(2)
 
 

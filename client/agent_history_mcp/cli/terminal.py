@@ -72,7 +72,8 @@ class Progress:
     def __call__(self, done: int, total: int) -> None:
         if total and sys.stderr and sys.stderr.isatty():
             filled = _BAR * done // total
-            line = f"Indexing {'█' * filled}{'░' * (_BAR - filled)} {done:,} of {total:,} files, {time.monotonic() - self._began:.0f} s"
+            bar, seconds = "█" * filled + "░" * (_BAR - filled), time.monotonic() - self._began
+            line = f"Indexing {bar} {done:,} of {total:,} files, {seconds:.0f} s"
             self._shown = len(line)
             print("\r" + line, end="", file=sys.stderr, flush=True)
 

@@ -19,5 +19,5 @@ def complete(status: StatusResult) -> None:
     if status.mode == "inline" and (pid := control.recorded_pid(index)):
         status.daemon = DaemonState(running=True, pid=pid)
         reason = control.ask(index).get("reason") or "it does not answer"
-        advice = "Answers come inline meanwhile. `agent-history setup` saves this shell's roots; `daemon stop` and `start` restart it."
+        advice = "Answers come inline meanwhile. Run `agent-history setup` in this shell, or restart the daemon."
         status.problems.append(Problem("daemon", f"the daemon does not serve this caller: {reason}", advice))

@@ -9,7 +9,7 @@ from agent_history_core.sources.events import Kind, Message
 
 _PROSE_CHARS = 20_000
 _PYTHON_IMPORT = re.compile(r"\n[+ ]\s{0,16}(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*+))")
-_SCRIPT_IMPORT = re.compile(r"""(?:from |require\(|import )['"]((?:@[\w.-]{1,60}/)?[a-z][\w.:-]{0,60})[/'"]""")
+_SCRIPT_IMPORT = re.compile(r"""(?:from |require\(|import )['"]((?:@[\w.-]{1,60}/)?(?!http)[a-z][\w.:-]{0,60})[/'"]""")
 _GO_IMPORT = re.compile(r'\n[+ ](?:import |\t)(?:\w{1,30} )?"([a-z][\w./-]{0,120})"(?=\n|$)')
 _RUST_IMPORT = re.compile(r"\n[+ ]\s{0,16}use (?!crate|super|self)([a-z]\w*+)::")
 _DOTTED_IMPORT = re.compile(r"\n[+ ](?:using|import) (\w++(?:\.\w++){0,2})[\w.*]*+;")
@@ -21,6 +21,7 @@ _IMPORTS = {
     **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte"), _SCRIPT_IMPORT),
 }
 _ROUTE = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE) /[a-z][\w/{}:-]{1,80}")
+_ROUTE_ID = re.compile(r"/(?:\d++|[0-9a-f-]{16,}+|:\w++)(?=/|$)")
 _MISSING_MODULE = re.compile(r"(?:No module named|Cannot find (?:module|package)) '([\w@][\w/-]{1,60})")
 _PACKAGE = re.compile(r"(@?[A-Za-z][\w./-]{1,120})(?:[@=<>~\[].*)?")
 _INSTALLERS = ("pip", "python -m pip", "uv", "poetry", "npm", "pnpm", "yarn", "bun", "cargo", "go", "gem", "composer")
@@ -54,7 +55,7 @@ def entities(message: Message, tokens: list[bytes], error_lines: list[str], cwd:
         files += paths.file_names(text, 12)
         yield from (f"topic:{name}" for name in topics(text, tokens))
         if " /" in text:
-            yield from (f"api:{route.rstrip(':/')}" for route in _ROUTE.findall(text))
+            yield from (f"api:{_ROUTE_ID.sub('/{id}', route).rstrip(':/')}" for route in _ROUTE.findall(text))
     elif message.name.startswith("mcp__"):
         yield "api:" + message.name.removeprefix("mcp__").replace("__", ".")
     for line in error_lines:

@@ -43,8 +43,8 @@ _TOKENS = [
 ]
 # Each token holds a run of 20 token characters. Finding those runs first spares most text the patterns above.
 _AS_RUNS = bytes(120 if chr(b).isascii() and (chr(b).isalnum() or chr(b) in "_-") else 32 for b in range(256))
-_RUN = re.compile(b"x" * 20 + b"x*")
-_RUN_CONTEXT = 64
+_RUN = b"x" * 20
+_RUN_CONTEXT = 52
 _KEY_BEGIN = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_END = re.compile(r"-----END [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = re.compile(r"(?:(?:[\s\d→+-]|\\[nr]){0,40}?[A-Za-z0-9+/=]{16,}+)*+")
@@ -86,14 +86,21 @@ def redact(text: str) -> str:
         return text
     if "PRIVATE KEY" in text:
         text = _private_keys(text)
-    runs = _RUN.finditer(text.encode("ascii", "replace").translate(_AS_RUNS))
-    if suspects := " ".join([text[max(0, run.start() - _RUN_CONTEXT) : run.end()] for run in runs]):
+    if suspects := _long_runs(text):
         for prefix, pattern in _TOKENS:
             if prefix in suspects:
                 text = pattern.sub(MARK, text)
     if "@" in text:
         text = _URL_PASSWORD.sub(rf"\1{MARK}", text)
     return _named_values(text)
+
+
+def _long_runs(text: str) -> str:
+    shape, runs, end = text.encode("ascii", "replace").translate(_AS_RUNS) + b" ", [], 0
+    while (start := shape.find(_RUN, end)) >= 0:
+        end = shape.find(b" ", start)
+        runs.append(text[max(0, start - _RUN_CONTEXT) : end])
+    return " ".join(runs)
 
 
 def _private_keys(text: str) -> str:

@@ -14,7 +14,7 @@ _HEREDOC = re.compile(r"""<<-?[ ]?['"\\]?(\w{1,40})['"]?""")
 _OPERATORS = frozenset({"&&", "||", ";", "|", "|&", "\n", "&", "(", ")"})
 _REDIRECT = re.compile(r"\d?[<>]|&>")
 _ASSIGNMENT = re.compile(r"\w+=")
-_PLAIN = re.compile(r"[a-z][a-z0-9]*(?:[:_-][a-z0-9]+)*")
+_PLAIN = re.compile(r"(?!v\d)[a-z][a-z0-9]*+(?:[:_-](?!v\d|latest)[a-z][a-z0-9]*+)*+")
 _PROGRAM = re.compile(r"[A-Za-z_][\w.+-]{0,60}")
 _SCRIPT = re.compile(r"[\w./@-]{1,200}\.(?:py|[cm]?[jt]s|sh|rb|pl|php)")
 
@@ -39,19 +39,21 @@ _LOOKING_AT = {
     "go": _set("env version doc list"),
 }
 _LISTINGS = re.compile(
-    r"git (?:(?:branch|remote|tag)(?: -[-alrvn]\S*(?: .*)?)?|(?:stash|worktree) list.*|remote (?:get-url|show) .*|config --(?:get|list).*)"
+    r"git (?:(?:branch|remote|tag)(?: -[-alrvn]\S*(?: .*)?)?"
+    r"|(?:stash|worktree) list.*|remote (?:get-url|show) .*|config --(?:get|list).*)"
 )
 _DEPTH = {
     **dict.fromkeys(_set("git go cargo make just dotnet mvn gradle gradlew pip pip3 brew apt apt-get ruff"), 1),
     **dict.fromkeys(_set("terraform helm systemctl swift flutter rails rake goreleaser golangci-lint alembic"), 1),
     **dict.fromkeys(_set("npm pnpm yarn bun deno mise uv poetry npx bunx uvx bundle composer pre-commit"), 2),
     **dict.fromkeys(_set("gh kubectl aws gcloud az fly flyctl wrangler vercel supabase prisma"), 2),
-    **dict.fromkeys(_set("docker podman docker-compose"), 3),
+    **dict.fromkeys(_set("docker podman"), 1),
+    "docker-compose": 2,
 }
-_DEEPER = _set("mod tool stash worktree submodule remote")
+_GROUPS = _set("mod tool stash worktree submodule remote image container volume network system buildx")
 _TAKES_VALUE = _set("-C -c -f -n --prefix --filter --cwd --dir --project --file --namespace --context --with -R --repo")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|zsh|ruby|perl|php|tsx|ts-node")
-_NO_SUBCOMMANDS = _set("rm cp mv mkdir rmdir touch ln chmod chown kill pkill killall open code curl wget ssh scp tar")
+_NO_SUBCOMMANDS = _set("createdb dropdb psql mysql rsync pytest rm cp mv mkdir rmdir touch ln chmod chown kill pkill killall open code curl wget ssh scp tar")
 INSTALLS = _set("install add i get require")
 
 
@@ -105,6 +107,13 @@ def only_looks(command: str) -> bool:
     return all(step.looks for step in steps(command))
 
 
+def without_target(name: str) -> str:
+    """A step's name without what may differ from one use to the next: a service, or a script's argument."""
+    words = name.split()
+    script = next((number + 1 for number, word in enumerate(words) if _SCRIPT.fullmatch(word)), None)
+    return " ".join(words[: script or (3 if "compose" in words else 2 if words[0] == "docker-compose" else None)])
+
+
 def _step(given: list[str], masked: bool) -> Step | None:
     words: list[str] = []
     skip = writes = False
@@ -147,7 +156,7 @@ def _name(program: str, arguments: list[str]) -> str:
         if skip or (word[0] == "-" and program in _DEPTH and (len(name) == 1 or name[-1] in ("run", "compose"))):
             skip = not skip and word in _TAKES_VALUE
             continue
-        if len(name) > depth + (name[-1] in _DEEPER) or name[-1] in INSTALLS or len(word) > 40:
+        if len(name) > depth + (name[-1] in _GROUPS) + 2 * (name[1:2] == ["compose"]) or name[-1] in INSTALLS or len(word) > 40:
             break
         if _SCRIPT.fullmatch(word) and name[-1] == "run":
             return " ".join([*name, word.rpartition("/")[2]])

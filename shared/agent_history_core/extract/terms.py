@@ -7,6 +7,7 @@ its character pairs. Changing the result needs a new `schema.DERIVATION`.
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable
 
 import Stemmer
 
@@ -30,7 +31,7 @@ _stemmer_lock = threading.Lock()
 def tokens(text: str) -> list[bytes]:
     """Split at ASCII punctuation and space. `words` finishes the job for each distinct token."""
     data = text.encode("utf-8", "replace")
-    if b"++" in data or b"C#" in data or b"c#" in data:
+    if (b"+" in data and b"++" in data) or (b"#" in data and (b"C# " in data or b"c# " in data)):
         data = (
             data.replace(b"C++", b"cpp ")
             .replace(b"c++", b"cpp ")
@@ -44,7 +45,7 @@ def words(token: bytes, query: bool = False) -> list[str]:
     """The lower-case words in a token. In a document, a CJK run also ends with its last character alone."""
     if token.isascii():
         return _with_parts(token.decode())
-    found = []
+    found: list[str] = []
     for unspaced, word in re.findall(_RUNS, _unaccented(token.decode())):
         if word:
             found += _with_parts(word) if word.isascii() else [word.casefold()[:_LONGEST]]
@@ -99,6 +100,8 @@ class _Memo(dict[bytes, str]):
 
 class _Terms(_Memo):
     def compute(self, token: bytes) -> str:
+        if token.isdigit():
+            return token[:_LONGEST].decode()
         return " ".join([stem(word) for word in words(token) if word not in STOP_WORDS])
 
 
@@ -115,13 +118,13 @@ def is_correctable(word: str) -> bool:
     return 3 <= len(word) <= 40 and word[0].isalpha() and (word.isalpha() or word[:-1].isalpha())
 
 
-def terms(found: list[bytes]) -> str:
+def terms(found: Iterable[bytes]) -> str:
     """The terms of some tokens, in order and without stop words, parted by spaces."""
     return " ".join(map(_terms.__getitem__, found))
 
 
 def stop_words(found: list[bytes]) -> list[str]:
-    return sorted({_STOP_TOKENS[token] for token in _STOP_TOKENS.keys() & found})
+    return sorted(set(filter(None, map(_STOP_TOKENS.get, found))))
 
 
 def spellings(found: set[bytes]) -> set[str]:

@@ -46,7 +46,8 @@ def _shorten(text: str, limit: int) -> str:
     head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
     middle = text[len(head) : min(len(text) - len(tail), _TROUBLE_SCAN)]
     lower = ascii_lower(middle)
-    room, position, kept = limit - len(head) - len(tail) - 40, 0, {}
+    room, position = limit - len(head) - len(tail) - 40, 0
+    kept: dict[str, None] = {}
     while found := _TROUBLE.search(lower, position):
         start = max(lower.rfind("\n", position, found.start()) + 1, position)
         end = lower.find("\n", found.end())

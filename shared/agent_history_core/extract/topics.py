@@ -2,6 +2,7 @@
 
 import re
 
+from agent_history_core.extract.redact import ascii_lower
 from agent_history_core.extract.terms import STOP_WORDS
 
 # Names that are no everyday word, so any spelling counts.
@@ -26,21 +27,60 @@ _KNOWN = {
     for form in (word, word.lower(), word.upper(), word.title(), word + "s", word.lower() + "s")
 } | {name.encode(): name for name in _CAPITALISED.split()}
 
-_VAGUE = STOP_WORDS | frozenset(
-    ["above", "actual", "additional", "after", "again", "against", "already", "always", "another", "approach", "back", "bad", "based", "basic", "before", "below", "best", "better", "between", "big", "bit", "both", "broad", "case", "cases", "change", "changes", "check", "checks", "clean", "clear", "code", "common", "complete", "concrete", "core", "correct", "couple", "current", "default", "detail", "details", "different", "direct", "directly", "each", "earlier", "easy", "either", "end", "entire", "even", "every", "exact", "example", "existing", "extra", "few", "file", "files", "final", "fine", "first", "fix", "fixes", "following", "found", "full", "further", "general", "get", "gets", "given", "goes", "good", "great", "half", "high", "idea", "important", "information", "initial", "inside", "instead", "issue", "issues", "itself", "keep", "key", "kind", "large", "last", "later", "latest", "left", "less", "let", "level", "like", "likely", "line", "lines", "little", "local", "long", "look", "looks", "lot", "made", "main", "make", "makes", "many", "may", "might", "minimal", "more", "most", "much", "must", "name", "need", "needs", "never", "new", "next", "normal", "now", "number", "off", "old", "once", "one", "ones", "only", "option", "original", "other", "overall", "own", "part", "parts", "pass", "passes", "path", "per", "picture", "piece", "place", "plain", "plan", "point", "possible", "previous", "problem", "proper", "question", "quick", "rather", "ready", "real", "reason", "recent", "related", "relevant", "remaining", "rest", "result", "results", "right", "run", "runs", "same", "say", "says", "second", "section", "see", "seems", "separate", "set", "several", "short", "show", "shows", "side", "simple", "since", "single", "small", "specific", "state", "step", "steps", "still", "strong", "such", "summary", "sure", "take", "takes", "thing", "things", "third", "three", "through", "time", "too", "top", "true", "two", "under", "until", "use", "user", "uses", "using", "usual", "very", "via", "want", "wants", "way", "well", "whether", "while", "whole", "within", "without", "work", "works", "wrong", "yet", "because", "across", "around", "calls", "exists", "fails", "returns", "contains", "includes", "creates", "matches", "adds", "means", "looked", "seem", "comes", "become", "becomes", "stays", "does", "keeps", "reads", "writes", "requires", "handles", "exist", "fail", "include", "contain", "apply", "applies", "ones", "shape", "update"]
-)  # fmt: skip
-_PAIR = re.compile(r" (?:the|a|an|our|this|my|its|your) ([a-z]{3,20}+)[ -]([a-z]{3,20}+)(?=[.,:;?!)]| ([a-z]++)|$)")
+# A noun pair is a topic if its second word names a thing, and its first word says which thing.
+_THINGS = """adapter agent algorithm api archive asset audit backend backup badge batch benchmark binary board branch
+budget buffer build bundle button cache callback card certificate changelog channel chart checkpoint cli client cluster
+column command commit config console cookie credential cursor daemon dashboard database dependency dialog diff
+directory driver email endpoint engine error event export feature field filter fixture flag flow folder form format
+framework gateway graph guard hash header history hook host icon image import index invoice job key layer layout leak
+library limit link list lock log login loop manifest map menu message metric middleware modal mode model module network
+package page panel patch payload permission pipeline platform plugin policy pool port profile prompt protocol proxy
+query queue race record ref registry release repo report repository request response retry review role route rule
+runtime sandbox schema scope score screen script search secret service session shell sidebar signature skill snapshot
+socket stack storage store strategy stream suite sync system tab table tag task template test theme thread timeout
+timestamp token tool toolchain trace transcript transport tray tree trigger type upload url version view warning widget
+window workflow workspace worktree"""
+_NOUN_ENDINGS = (
+    "tion",
+    "sion",
+    "ment",
+    "ator",
+    "izer",
+    "iser",
+    "ler",
+    "ser",
+    "ner",
+    "ter",
+    "ver",
+    "ker",
+    "ctor",
+    "ger",
+)
+_VAGUE = """above actual after again against already always another back bad based basic before below best better
+between big both broad clean clear common complete concrete correct couple current dense different direct each earlier
+easy either entire even every exact existing explicit extra fast few final fine first following fresh full further
+general given good great half hard high important initial inside instead key large last later latest left less likely
+little long main many may might minimal missing more most much must never new next normal now off old once one only
+original other overall own plain possible previous primary proper question quick rather ready real recent related
+relevant remaining right same second section separate several short simple since single small specific stale still
+strong such sure third three through too top true two under underlying until usual valid very via whether while whole
+within without wrong yet because across around matter mention however whatever longer larger bigger faster cleaner
+closer answer moment addition suggestion actually user"""
+_THING_WORDS, _VAGUE_WORDS = frozenset(_THINGS.split()), STOP_WORDS | frozenset(_VAGUE.split())
+_NOT_NOUN_ENDINGS = ("ed", "ly", "est", "ous", "able", "ible", "ful", "less", "rer", "ier")
+_PAIR = re.compile(r" (?:the|an?|our|this|my|its|your) ([a-z]{3,20}+)[ -]([a-z]{3,20}+)(?=[.,:;?!)]| ([a-z]++)|$)")
 _LONGEST = 20_000
 
 
 def topics(text: str, tokens: list[bytes], limit: int = 12) -> list[str]:
     found = dict.fromkeys(sorted(_KNOWN[token] for token in _KNOWN.keys() & tokens))
-    for first, second, after in _PAIR.findall(" " + text[:_LONGEST].lower()):
+    for first, second, after in _PAIR.findall(" " + ascii_lower(text[:_LONGEST])):
         if len(found) >= limit:
             break
-        if first in _VAGUE or second in _VAGUE or (after and after not in STOP_WORDS):
+        thing = second if second in _THING_WORDS else second.removesuffix("s")
+        if first in _VAGUE_WORDS or thing in _VAGUE_WORDS or first.endswith(_NOT_NOUN_ENDINGS):
             continue
-        if not first.endswith(("ed", "ly", "est", "ous")) and not second.endswith(("ed", "ly", "able")):
-            plural = second.endswith("s") and not second.endswith(("ss", "us", "is", "as", "ies", "ches", "ses", "xes"))
-            found[f"{first} {second[:-1] if plural else second}"] = None
+        ends_phrase = not after or after in STOP_WORDS or (thing == second and after.endswith(("s", "ed")))
+        if ends_phrase and (thing in _THING_WORDS or thing.endswith(_NOUN_ENDINGS)):
+            found[f"{first} {thing}"] = None
     return list(found)

@@ -8,13 +8,14 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import groupby
 from typing import Any
 
 import msgspec
 
 from agent_history_core.errors import StorageError
 from agent_history_core.index.assembly import OPEN_BLOCKS
-from agent_history_core.index.blocks import StoredBlock, pack, unpack
+from agent_history_core.index.blocks import StoredBlock, links, pack, unpack
 from agent_history_core.index.database import connect, is_damage, statements
 from agent_history_core.index.policy import Policy
 from agent_history_core.index.reader import Checkpoint
@@ -67,7 +68,7 @@ class Archive:
         if not self.enabled:
             return []
         with self._open() as store:
-            saved = {generation: offset for generation, offset in store.run("SELECT generation, offset FROM copies")}
+            saved = dict(store.run("SELECT generation, offset FROM copies"))
         rows = index.execute("SELECT id, generation, offset FROM files WHERE session AND NOT archived")
         return [file for file, generation, offset in rows if saved.get(generation) != offset]
 
@@ -171,13 +172,14 @@ def _has_live(index: sqlite3.Connection, session: str) -> bool:
 
 def _is_superseded(store: _Store, index: sqlite3.Connection, copy: int, session: str) -> bool:
     """Whether a live file of the session, and so its own copy, holds every message of this one."""
-    for lead, chain in store.run("SELECT lead, chain FROM blocks WHERE copy = ? ORDER BY seq", copy):
+    rows = store.run("SELECT lead, chain FROM blocks WHERE copy = ? ORDER BY seq", copy)
+    for lead, turn in groupby(rows, key=lambda row: row[0]):
         chains = index.execute(
             "SELECT chain FROM blocks b JOIN contents ON block = b.id JOIN files f ON f.id = file"
             " JOIN sessions s ON s.id = session WHERE lead = ? AND sid = ? AND NOT f.archived",
             (lead, session),
         )
-        if not any(other.startswith(chain) for (other,) in chains):
+        if not set(links(b"".join(row[0] for row in chains))).issuperset(links(b"".join(row[1] for row in turn))):
             return False
     return True
 

@@ -19,7 +19,7 @@ class Position(Struct, array_like=True):
 
     blocks: int = 0
     turn: int = 0
-    part: int = 0
+    lead: int = 0
     chars: int = 0
 
 
@@ -47,13 +47,16 @@ class Assembly:
         blocks = []
         for number, message in enumerate(self._parser.waiting()):
             turn = self.position.turn + number + 1
-            block = self._block(message, self.position.blocks + number, turn, 0)
+            block = self._block(message, self.position.blocks + number, turn, self._lead(message, turn))
             block.messages, block.chain = [message], link(message)
             blocks.append(block)
         return blocks
 
-    def _block(self, first: Message, seq: int, turn: int, part: int) -> Block:
-        facts, lead = self._parser.facts, digest(self._parser.origin(first, turn, part))
+    def _lead(self, first: Message, turn: int) -> int:
+        return digest(self._parser.origin(first, turn))
+
+    def _block(self, first: Message, seq: int, turn: int, lead: int) -> Block:
+        facts = self._parser.facts
         return Block(seq, turn, lead, first.time, scrub(facts.branch[:300]), scrub(facts.cwd[:4096]), [])
 
     def _append(self, message: Message) -> None:
@@ -65,10 +68,9 @@ class Assembly:
         if message.path or message.name:
             message.path, message.name = scrub(message.path[:4096]), scrub(message.name[:200])
         if message.kind is Kind.PROMPT or not self._open:
-            position.turn, position.part = position.turn + 1, 0
+            position.turn, position.lead = position.turn + 1, self._lead(message, position.turn + 1)
             self._begin(message)
         elif position.chars >= _BLOCK_CHARS or len(self._open[-1].messages) >= _BLOCK_MESSAGES:
-            position.part += 1
             self._begin(message)
         block = self._open[-1]
         block.messages.append(message)
@@ -77,7 +79,7 @@ class Assembly:
 
     def _begin(self, message: Message) -> None:
         position = self.position
-        self._open.append(self._block(message, position.blocks, position.turn, position.part))
+        self._open.append(self._block(message, position.blocks, position.turn, position.lead))
         del self._open[:-OPEN_BLOCKS]
         position.blocks, position.chars = position.blocks + 1, 0
 

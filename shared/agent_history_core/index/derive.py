@@ -5,7 +5,8 @@ from collections import Counter
 from msgspec import Struct
 
 from agent_history_core.extract import entities, failures, paths, shell, terms
-from agent_history_core.index.schema import STRESSED, Field, slot
+from agent_history_core.index.blocks import blanked
+from agent_history_core.index.schema import STEPS_PER_COMMAND, STRESSED, Field, slot
 from agent_history_core.sources.events import Kind, Message, digest
 
 _FIELDS = {
@@ -18,7 +19,6 @@ _FIELDS = {
     Kind.EDIT: Field.CHANGE,
     Kind.TOOL: Field.CHANGE,
 }
-_STEPS_PER_COMMAND = 16
 
 
 class Derived(Struct, array_like=True):
@@ -39,10 +39,10 @@ def entity_id(name: str) -> int:
 
 
 def derive(messages: list[Message], skip: int, cwd: str, in_subagent: bool) -> Derived:
-    """Derive from the messages after the first `skip`."""
+    """`skip` has a bit for each message to leave out."""
     found = Derived()
     vocabulary: set[bytes] = set()
-    for position, message in enumerate(messages[skip:], skip):
+    for position, message in enumerate(blanked(messages, skip) if skip else messages):
         if message.kind is Kind.LOOKUP:
             found.echo = True
             if not message.settled:
@@ -58,9 +58,9 @@ def derive(messages: list[Message], skip: int, cwd: str, in_subagent: bool) -> D
         vocabulary.update(tokens)
         _add_passage(found, position, False, field, tokens)
         if message.output:
-            output = terms.tokens(message.output)
-            vocabulary.update(output)
-            _add_passage(found, position, True, _output_field(message), output)
+            output, field = terms.tokens(message.output), _output_field(message)
+            vocabulary.update(output if field is not Field.READING else ())
+            _add_passage(found, position, True, field, output)
         errors = entities.errors(message)
         for name in entities.entities(message, tokens, errors, cwd):
             found.mentions[name] = found.mentions.get(name, 0) | 1 << position
@@ -81,7 +81,8 @@ def _output_field(message: Message) -> Field:
 def _add_passage(found: Derived, position: int, is_output: bool, field: Field, tokens: list[bytes]) -> None:
     if not tokens:
         return
-    text, length = terms.terms(tokens), len(tokens)
+    # Files that the agent read are most of the text. Each word goes in once, so phrases in them are found by `AND`.
+    text, length = terms.terms(dict.fromkeys(tokens) if field is Field.READING else tokens), len(tokens)
     if field <= Field.NOTE:
         # Stop words go last: they can be searched for, and they do not part the words around them.
         counts = Counter(text.split())
@@ -95,8 +96,8 @@ def _add_work(found: Derived, position: int, message: Message, errors: list[str]
         path = paths.portable(message.path)
         found.edits.append((position, path.rpartition("/")[2], path, message.name, message.time))
     elif message.kind is Kind.COMMAND and not (message.failed and message.exit_code is None and not errors):
-        working = [step for step in shell.steps(message.text) if not step.looks][:_STEPS_PER_COMMAND]
+        working = [step for step in shell.steps(message.text) if not step.looks][:STEPS_PER_COMMAND]
         error = failures.signature(errors[0]) if errors and len(working) == 1 else ""
         for number, step in enumerate(working):
             command = "\x1f".join(word[:80] for word in step.words[:24])
-            found.steps.append((position * _STEPS_PER_COMMAND + number, step.name, command, error))
+            found.steps.append((position * STEPS_PER_COMMAND + number, shell.without_target(step.name), command, error))

@@ -1,9 +1,9 @@
 """Forgetting a session, and undoing that. The transcript itself is never touched."""
 
 from agent_history_core.errors import BusyError, HistoryError
-from agent_history_core.index.blocks import LINK_BYTES
+from agent_history_core.index.blocks import links
 from agent_history_core.index.database import setting
-from agent_history_core.index.policy import Forgotten, Trace, load_forgotten, save_forgotten
+from agent_history_core.index.policy import Forgotten, load_forgotten, save_forgotten
 from agent_history_core.index.store import Store
 
 _LOCK_SECONDS = 60
@@ -17,7 +17,10 @@ def forget(store: Store, source: str, session_id: str) -> None:
             f"SELECT lead, chain, coalesce(skip, 0) FROM blocks JOIN contents ON block = id WHERE file IN ({files})",
             (session_id, source),
         )
-        traces = tuple(Trace(*row) for row in blocks if row[2] * LINK_BYTES < len(row[1]))
+        traces: dict[int, bytes] = {}
+        for lead, chain, skip in blocks:  # what it inherited stays its parent's
+            if own := b"".join(link for position, link in enumerate(links(chain)) if not skip >> position & 1):
+                traces[lead] = traces.get(lead, b"") + own
         anchors = db.execute(f"SELECT DISTINCT key FROM anchors WHERE file IN ({files})", (session_id, source))
         entry = Forgotten(source, session_id, traces, tuple(row[0] for row in anchors))
         save_forgotten(index, [*load_forgotten(index), entry])

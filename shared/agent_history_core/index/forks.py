@@ -7,7 +7,7 @@ import sqlite3
 from itertools import groupby
 from typing import NamedTuple
 
-from agent_history_core.index.blocks import shared_length
+from agent_history_core.index.blocks import links, mask_of
 from agent_history_core.index.postings import Postings
 
 
@@ -21,43 +21,43 @@ class _File(NamedTuple):
 
 
 class _Copy(NamedTuple):
-    lead: int
+    """A block of a turn that several files hold."""
+
     block: int
     file: int
+    turn: int
     seq: int
     skip: int | None
     chain: bytes
 
 
+def twins(db: sqlite3.Connection, lead: int, file: int, turn: int) -> set[int]:
+    """The files that hold another copy of a turn. Two ranges, so a long turn's own blocks are not walked."""
+    select = "SELECT DISTINCT file FROM blocks WHERE lead = ?1 AND (file, turn) {} (?2, ?3)"
+    return {row[0] for row in db.execute(f"{select.format('<')} UNION {select.format('>')}", (lead, file, turn))}
+
+
+def _turns(db: sqlite3.Connection, file: int) -> list[tuple[int, int, bool]]:
+    """Each turn's lead and place, and whether any of it is left out or not indexed."""
+    return db.execute(
+        "SELECT lead, turn, max(skip IS NOT 0) FROM blocks WHERE file = ? GROUP BY turn", (file,)
+    ).fetchall()
+
+
 def relatives(db: sqlite3.Connection, file: int) -> set[int]:
-    """The files that share a block with this one, and itself if there are any."""
-    rows = db.execute(
-        "SELECT DISTINCT other.file FROM blocks own JOIN blocks other ON other.lead = own.lead AND other.id != own.id"
-        " WHERE own.file = ?",
-        (file,),
-    )
-    found = {row[0] for row in rows}
-    return found | {file} if found else found
+    """The file, and those that share a turn with it."""
+    return {file}.union(*(twins(db, lead, file, turn) for lead, turn, _ in _turns(db, file)))
 
 
 def settle(db: sqlite3.Connection, postings: Postings, files: set[int]) -> set[int]:
-    """Decide each shared block of these files anew. Returns the files that took part."""
+    """Decide each shared turn of these files anew. Returns the files that took part."""
     known: dict[int, _File] = {}
-    done: set[int] = set()
-    for file in files:
-        rows = db.execute(
-            "SELECT b.lead, b.id, b.file, b.seq, b.skip, chain FROM blocks b JOIN contents ON block = b.id"
-            " WHERE lead IN (SELECT lead FROM blocks own WHERE file = ? AND (skip IS NOT 0"
-            "   OR EXISTS (SELECT 1 FROM blocks other WHERE other.lead = own.lead AND other.id != own.id)))"
-            " ORDER BY lead",
-            (file,),
-        ).fetchall()
-        for lead, group in groupby(map(_Copy._make, rows), key=lambda copy: copy.lead):
-            if lead not in done:
-                done.add(lead)
-                copies = list(group)
-                known.update((copy.file, _describe(db, copy.file)) for copy in copies if copy.file not in known)
-                _credit(db, postings, _ranked(copies, known), known)
+    leads = {lead for file in files for lead, turn, hidden in _turns(db, file) if hidden or twins(db, lead, file, turn)}
+    for lead in leads:
+        select = "SELECT id, file, turn, seq, skip, chain FROM blocks JOIN contents ON block = id WHERE lead = ?"
+        copies = list(map(_Copy._make, db.execute(select, (lead,))))
+        known.update((copy.file, _describe(db, copy.file)) for copy in copies if copy.file not in known)
+        _credit(db, postings, _ranked(copies, known), known)
     db.executemany("UPDATE files SET shared = 1 WHERE id = ?", [(file,) for file in known])
     return set(known)
 
@@ -84,15 +84,16 @@ def _ranked(copies: list[_Copy], files: dict[int, _File]) -> list[_Copy]:
 
 
 def _credit(db: sqlite3.Connection, postings: Postings, copies: list[_Copy], files: dict[int, _File]) -> None:
+    """Messages are matched one by one, since a fork may reorder a turn around a compaction."""
     earlier: set[bytes] = set()
     first = files[copies[0].file].sid
-    for copy in copies:
-        skip = max((shared_length(copy.chain, chain) for chain in earlier), default=0)
-        earlier.add(copy.chain)
-        if skip != copy.skip:
-            old, new = postings.derived(copy.block, copy.skip), postings.derived(copy.block, skip)
-            postings.change(copy.file, copy.block, old, new, skip)
-        if copy.seq == 0:
-            db.execute(
-                "UPDATE files SET inherits = ? WHERE id = ?", (first * (first != files[copy.file].sid), copy.file)
-            )
+    for _, turn in groupby(copies, key=lambda copy: (copy.file, copy.turn)):
+        blocks = list(turn)
+        for copy in blocks:
+            if (skip := mask_of(copy.chain, earlier)) != copy.skip:
+                old, new = postings.derived(copy.block, copy.skip), postings.derived(copy.block, skip)
+                postings.change(copy.file, copy.block, old, new, skip)
+            if copy.seq == 0:
+                parent = first * (first != files[copy.file].sid)
+                db.execute("UPDATE files SET inherits = ? WHERE id = ?", (parent, copy.file))
+        earlier.update(link for copy in blocks for link in links(copy.chain))

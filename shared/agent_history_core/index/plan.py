@@ -20,11 +20,12 @@ class Plan:
         self.removed: list[str] = []
         self.title_files: list[tuple[str, Root, str]] = []  # with the new signature; empty if the file is gone
         self.unreadable: dict[str, str] = {}
+        self.cost = 0.0  # of finding all this out, in processor seconds
 
 
 def survey(db: sqlite3.Connection, roots: list[Root], paths: Iterable[str] | None = None) -> Plan:
     """Look at whole roots, or only at and below some paths. A root that is missing is left as it is."""
-    plan = Plan()
+    plan, began = Plan(), time.thread_time()
     hinted = None if paths is None else {twin for path in paths for twin in _twins(path)}
     for root in roots:
         scan = Scan(root)
@@ -36,6 +37,7 @@ def survey(db: sqlite3.Connection, roots: list[Root], paths: Iterable[str] | Non
                 scan.add(top)
             _compare(db, scan, tops, plan)
     plan.changed.sort(key=lambda item: item[0].stamp.mtime, reverse=True)
+    plan.cost = time.thread_time() - began
     return plan
 
 

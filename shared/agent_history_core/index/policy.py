@@ -8,25 +8,19 @@ from msgspec import Struct
 from agent_history_core.errors import StorageError
 from agent_history_core.extract import paths
 from agent_history_core.files import write_private
-from agent_history_core.index.blocks import shared_length
+from agent_history_core.index.blocks import blanked, links, mask_of
 from agent_history_core.locations import forgotten_path
-from agent_history_core.sources.events import Facts, Kind, Message, digest
+from agent_history_core.sources.events import Facts, Message, digest
 
 VERSION = 1
 
 
-class Trace(Struct, array_like=True, frozen=True):
-    """Hashes by which a fork's copy of a forgotten block is known. They hold no text."""
-
-    lead: int
-    chain: bytes
-    skip: int  # this many leading messages were another session's
-
-
 class Forgotten(Struct, frozen=True):
+    """Besides the id it holds hashes, and no text."""
+
     source: str
     session_id: str
-    traces: tuple[Trace, ...] = ()
+    traces: dict[int, bytes] = {}  # for each turn's lead, the links of the messages that this session wrote
     anchors: tuple[int, ...] = ()  # records that a title in another file may name
 
 
@@ -81,15 +75,11 @@ class Policy:
         self.omissions = Omissions(exclude, frozenset((entry.source, entry.session_id) for entry in forgotten))
         self.key = digest(repr((exclude, sorted(self.omissions.sessions)))) if exclude or forgotten else 0
         self.anchors = {anchor for entry in forgotten for anchor in entry.anchors}
-        self.traces: dict[int, list[Trace]] = {}
+        self.traces: dict[int, set[bytes]] = {}
         for entry in forgotten:
-            for trace in entry.traces:
-                self.traces.setdefault(trace.lead, []).append(trace)
+            for lead, chain in entry.traces.items():
+                self.traces.setdefault(lead, set()).update(links(chain))
 
     def blank(self, lead: int, chain: bytes, messages: list[Message]) -> list[Message]:
         """The messages, with a blank in the place of each that a forgotten session wrote."""
-        kept = list(messages)
-        for trace in self.traces.get(lead, ()):
-            for position in range(trace.skip, shared_length(chain, trace.chain)):
-                kept[position] = Message(Kind.BLANK, "", call=kept[position].call, settled=True)
-        return kept
+        return blanked(messages, mask_of(chain, self.traces.get(lead, ())))

@@ -22,7 +22,7 @@ class Postings:
         self._chars = 0
 
     def derived(self, block: int, skip: int | None) -> Derived:
-        """What a stored block gives when its first `skip` messages are left out."""
+        """What a stored block gives without the messages in the mask `skip`."""
         if skip is None:
             return Derived()
         cwd, payload, agent = self._db.execute(

@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterator
-from io import BufferedReader
+from io import BufferedReader, RawIOBase
 from typing import BinaryIO, cast
 
 import msgspec
@@ -78,7 +78,7 @@ def read(job: Job) -> Iterator[Slice]:
         yield Slice(after, error=f"reading it failed with {type(error).__name__}")
 
 
-def checksum(file: BinaryIO, length: int) -> int:
+def checksum(file: BinaryIO | zstd.ZstdFile, length: int) -> int:
     file.seek(0)
     value = 0
     while length and (chunk := file.read(min(length, _CHUNK))):
@@ -123,9 +123,11 @@ class _Reading:
 
     def slices(self) -> Iterator[Slice]:
         self._file.seek(self._at.offset)
-        stream = cast(BinaryIO, zstd.ZstdFile(self._file)) if self._compressed else self._file
-        if self._compressed or self._stamp.size - self._at.offset > _CHUNK // 16:
-            stream = cast(BinaryIO, BufferedReader(stream, _CHUNK // 4))  # type: ignore[type-var]
+        stream: BinaryIO | zstd.ZstdFile = self._file
+        if self._compressed:
+            stream = zstd.ZstdFile(self._file)
+        elif self._stamp.size - self._at.offset > _CHUNK // 16:
+            stream = BufferedReader(cast(RawIOBase, self._file), _CHUNK // 4)
         at, assembly, checked = (
             self._at,
             self._assembly,

@@ -53,7 +53,8 @@ class Scan:
         return locations.transcript_folders(self.root) + title_files(self.root)
 
     def add(self, path: str) -> None:
-        folders, links = [path], []
+        folders = [path]
+        links: list[str] = []
         if not os.path.isdir(path):
             folders.pop()
             self._file(path, self._source.role(*os.path.split(path)), os.path.islink(path))

@@ -40,12 +40,12 @@ CREATE TABLE side_files (path BLOB PRIMARY KEY, signature TEXT NOT NULL) WITHOUT
 CREATE TABLE blocks (
     id INTEGER PRIMARY KEY, file INT NOT NULL, seq INT NOT NULL, turn INT NOT NULL, lead INT NOT NULL,
     time INT NOT NULL, branch TEXT NOT NULL,
-    skip INT,  -- how many leading messages are credited to another block; NULL while it is not indexed
+    skip INT,  -- a bit for each message that is credited to another file; NULL while it is not indexed
     messages INT NOT NULL DEFAULT 0, started INT NOT NULL DEFAULT 0, ended INT NOT NULL DEFAULT 0,
     echo INT NOT NULL DEFAULT 0,  -- it consulted this product and changed nothing
     UNIQUE (file, seq)
 );
-CREATE INDEX blocks_by_lead ON blocks (lead);
+CREATE INDEX blocks_by_lead ON blocks (lead, file, turn);
 CREATE INDEX blocks_by_turn ON blocks (file, turn);
 CREATE TABLE contents (block INTEGER PRIMARY KEY, chain BLOB NOT NULL, cwd TEXT NOT NULL, payload BLOB NOT NULL);
 CREATE TABLE anchors (file INT, key INT, time INT NOT NULL, PRIMARY KEY (file, key)) WITHOUT ROWID;
@@ -100,6 +100,7 @@ BLOCK_SHIFT = 15
 MESSAGE_SHIFT = 9
 OUTPUT_BIT = 1 << 8
 FIELD_SHIFT = 5
+STEPS_PER_COMMAND = 16  # a step's position is its message's times this, plus its place in the command line
 STRESSED = "_"  # marks a term that a prompt, answer or note holds more than once
 
 
@@ -110,3 +111,7 @@ def length_class(tokens: int) -> int:
 
 def slot(message: int, is_output: bool, field: Field, tokens: int) -> int:
     return message << MESSAGE_SHIFT | is_output * OUTPUT_BIT | field << FIELD_SHIFT | length_class(tokens)
+
+
+def field_of(rowid: int) -> int:
+    return rowid % 256 >> FIELD_SHIFT

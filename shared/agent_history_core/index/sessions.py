@@ -8,7 +8,7 @@ import msgspec
 
 from agent_history_core.extract import terms
 from agent_history_core.extract.text import one_line
-from agent_history_core.index.blocks import unpack
+from agent_history_core.index.blocks import blanked, unpack
 from agent_history_core.sources.events import Facts, Kind
 
 _TITLE_CHARS = 90
@@ -106,11 +106,9 @@ def _title_from_prompts(db: sqlite3.Connection, files: list[_File]) -> str:
     """The first prompt that says something: `hi` and `/model opus` count only if nothing better comes soon."""
     weak = []
     for file in files:
-        for skip, payload in db.execute(
-            "SELECT skip, payload FROM blocks JOIN contents ON block = id WHERE file = ? AND messages ORDER BY seq LIMIT 4",
-            (file.id,),
-        ):
-            first = next((m for m in unpack(payload)[skip:] if m.text and m.kind is not Kind.LOOKUP), None)
+        opening = "SELECT skip, payload FROM blocks JOIN contents ON block = id WHERE file = ? AND messages"
+        for skip, payload in db.execute(opening + " ORDER BY seq LIMIT 4", (file.id,)):
+            first = next((m for m in blanked(unpack(payload), skip) if m.text and m.kind is not Kind.LOOKUP), None)
             title = _headline(first.text) if first else ""
             if first and first.kind in (Kind.PROMPT, Kind.REMARK) and len(title) > 7 and not _ERRAND.match(title):
                 return title

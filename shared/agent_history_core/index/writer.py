@@ -40,7 +40,8 @@ def job_for(db: sqlite3.Connection, found: Found, policy: Policy) -> Job:
     """Where to go on reading a file."""
     job = Job(os.fsencode(found.path), found.root[0], policy.omissions)
     row = db.execute(
-        "SELECT id, generation, offset, stale, facts, data FROM files LEFT JOIN checkpoints ON file = id WHERE path = ?",
+        "SELECT id, generation, offset, stale, facts, data FROM files LEFT JOIN checkpoints ON file = id"
+        " WHERE path = ?",
         (job.path,),
     ).fetchone()
     if row:
@@ -149,14 +150,17 @@ class Writer:
         ).lastrowid  # fmt: skip
         assert key is not None
         db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?)", (key, block.chain, block.cwd, block.payload))
-        twins = [r[0] for r in db.execute("SELECT file FROM blocks WHERE lead = ? AND id != ?", (block.lead, key))]
+        twins = forks.twins(db, block.lead, file, block.turn)
         if twins or derived is None:
             self._postings.change(file, key, old, Derived(), None)
             self._unsettled.update((file, *twins))
-        else:
-            self._postings.change(file, key, old, derived, 0)
-            if not row and db.execute("SELECT shared FROM files WHERE id = ?", (file,)).fetchone()[0]:
-                self._unsettled.add(file)
+            return
+        self._postings.change(file, key, old, derived, 0)
+        before = db.execute(
+            "SELECT lead, turn FROM blocks WHERE file = ? AND seq = ?", (file, block.seq - 1)
+        ).fetchone()
+        if not row and before and before[1] != block.turn and forks.twins(db, before[0], file, before[1]):
+            self._unsettled.add(file)  # here it parts from its relatives, which may change who came first
 
     def rename(self, file: int, name: str) -> None:
         self.db.execute("UPDATE files SET name = ? WHERE id = ?", (name, file))
@@ -207,13 +211,13 @@ class Writer:
     def _drop_blocks(self, file: int, start: int, end: int = 1 << 62) -> None:
         db = self.db
         rows = db.execute(
-            "SELECT id, skip, lead FROM blocks WHERE file = ? AND seq >= ? AND seq < ?", (file, start, end)
+            "SELECT id, skip, lead, turn FROM blocks WHERE file = ? AND seq >= ? AND seq < ?", (file, start, end)
         )
-        for block, skip, lead in rows.fetchall():
+        for block, skip, lead, turn in rows.fetchall():
             self._postings.change(file, block, self._postings.derived(block, skip), Derived(), None)
             db.execute("DELETE FROM blocks WHERE id = ?", (block,))
             db.execute("DELETE FROM contents WHERE block = ?", (block,))
-            self._unsettled.update(row[0] for row in db.execute("SELECT file FROM blocks WHERE lead = ?", (lead,)))
+            self._unsettled |= forks.twins(db, lead, file, turn)
 
     def _put_captions(self, file: int, piece: Slice) -> None:
         captions = [(key, file, title) for key, title in piece.captions if key not in self._policy.anchors]

@@ -1,6 +1,8 @@
 """Choosing the piece of a passage that shows why it matched."""
 
 import re
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from agent_history_core.extract import terms
@@ -11,7 +13,9 @@ from agent_history_core.queries.question import Term
 from agent_history_core.sources.events import Message
 
 CHARS = 300
-_OCCURRENCES = 40
+_OCCURRENCES = 30
+_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789")
+_ACCENTED = re.compile("[\u00c0-\u024f]")
 _WORD_END = re.compile(r"[a-z]{0,12}|[A-Z]{0,12}")
 
 
@@ -41,34 +45,45 @@ def passage(history: History, row: int) -> Passage:
 def holds_phrase(text: str, phrase: str) -> bool:
     """Whether the phrase's words stand in the text in order, with only spaces or punctuation between."""
     words = re.findall(r"[^\W_]+", terms.folded(phrase))
-    before, after = (
-        (r"(?<![a-z0-9])" * words[0].isascii(), r"(?![a-z0-9])" * words[-1].isascii()) if words else ("", "")
-    )
-    return bool(re.search(before + r"[\W_]{0,40}+".join(map(re.escape, words)) + after, terms.folded(text)))
+    if not words:
+        return False
+    first = re.escape(words[0])  # it opens the pattern, since a literal is found fastest
+    before = rf"(?<![a-z0-9]{first})" * words[0].isascii()
+    rest = "".join(rf"[\W_]{{0,40}}+{re.escape(word)}" for word in words[1:]) + "(?![a-z0-9])" * words[-1].isascii()
+    lower = terms.folded(text) if not phrase.isascii() or _ACCENTED.search(text) else ascii_lower(text)
+    return bool(re.search(first + before + rest, lower))
 
 
-def _needle(term: Term) -> str:
+@lru_cache(maxsize=256)
+def _needle(word: str, stem: str) -> str:
     """What every form of the word begins with: the stem of `copy` is `copi`."""
-    same = next((i for i, (a, b) in enumerate(zip(term.word, term.stem, strict=False)) if a != b), len(term.stem))
-    return term.word[: max(same, 2)]
+    same = next((n for n, (a, b) in enumerate(zip(word, stem, strict=False)) if a != b), len(stem))
+    return word[: max(same, 2)]
+
+
+def _places(text: str, found: list[Term]) -> list[tuple[int, int, Term]]:
+    """Where each term begins a word, or a part of an identifier."""
+    lower = ascii_lower(text)
+    if not text.isascii() and (not all(term.word.isascii() for term in found) or _ACCENTED.search(text)):
+        lower = folded if len(folded := terms.folded(text)) == len(text) else text.lower().ljust(len(text))[: len(text)]
+    places = []
+    for term in found:
+        needle, at, effort = _needle(term.word, term.stem), -1, _OCCURRENCES * 20
+        size, spaced = len(needle), needle.isascii()
+        while effort > 0 and (at := lower.find(needle, at + 1)) >= 0:
+            inside = at and lower[at - 1] in _LETTERS and not text[at].isupper()
+            if spaced and (inside or (size < 3 and lower[at + size : at + size + 1] in _LETTERS)):
+                effort -= 1
+            else:
+                effort -= 20
+                places.append((at, at + size, term))
+    return places
 
 
 def excerpt(text: str, found: list[Term]) -> Excerpt:
     """The window that holds the greatest weight of distinct terms, marked where it is cut."""
-    lower = ascii_lower(text) if text.isascii() else terms.folded(text)
-    lower = lower if len(lower) == len(text) else ascii_lower(text)
-    places: list[tuple[int, int, Term]] = []
-    for term in found:
-        needle, at, count = _needle(term), -1, 0
-        while count < _OCCURRENCES * 20 and (at := lower.find(needle, at + 1)) >= 0:
-            inside = (
-                at and needle.isascii() and text[at - 1].isascii() and text[at - 1].isalnum() and not text[at].isupper()
-            )
-            short = len(needle) < 3 and needle.isascii() and text[at + len(needle) : at + len(needle) + 1].isalnum()
-            count += 1 if inside or short else 20
-            if not (inside or short):
-                places.append((at, at + len(needle), term))
-    places.sort(key=lambda place: place[0])
+    places = _places(text, found)
+    places.sort(key=itemgetter(0))
     weight, first, last = _densest(places)
     begin, end = (places[first][0], places[last][1]) if places else (0, 0)
     start = max(0, min(begin - (CHARS - (end - begin)) // 3, len(text) - CHARS))

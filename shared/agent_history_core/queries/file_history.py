@@ -30,7 +30,9 @@ def file_history(history: History, request: FileHistory, caller: Caller) -> File
         (given.rpartition("/")[2], *scope.values),
     ).fetchall()
     homes = projects.homes(history.db) if rows else {}
-    edits = [_Edit(*row[:4], _at_home(row[2], row[4], homes), BlockRef._make(row[5:])) for row in rows]
+    edits = [
+        _Edit(row[0], row[1], row[2], row[3], _at_home(row[2], row[4], homes), BlockRef._make(row[5:])) for row in rows
+    ]
     exact = projects.resolve(given, caller)
     found = [edit for edit in edits if edit.home in exact]
     if not (given.startswith(("/", "~", "../")) or given[1:2] == ":") and (request.project or not found):
@@ -40,7 +42,7 @@ def file_history(history: History, request: FileHistory, caller: Caller) -> File
         turns.setdefault((edit.ref.file, edit.ref.turn, edit.home), []).append(edit)
     latest = sorted(
         turns.values(),
-        key=lambda t: (t[-1].time, history.session(t[0].ref.session).sid, t[0].ref.order, t[0].home),
+        key=lambda t: (t[-1].time, t[0].ref.sid, t[0].ref.order, t[0].home),
         reverse=True,
     )
     if edits and not found:

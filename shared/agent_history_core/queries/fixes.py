@@ -7,7 +7,7 @@ from agent_history_core.caller import Caller
 from agent_history_core.extract import entities, failures, shell
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.derive import entity_id
-from agent_history_core.index.schema import BLOCK_SHIFT, FIELD_SHIFT, Field
+from agent_history_core.index.schema import BLOCK_SHIFT, Field, field_of
 from agent_history_core.queries import excerpts, runs
 from agent_history_core.queries.asking import asking_blocks
 from agent_history_core.queries.history import BlockRef, History
@@ -48,9 +48,7 @@ def find_fix(history: History, request: FindFix, caller: Caller) -> FixResult:
     for occurrence in sorted(found, key=lambda o: (-round(sum(o.marks.values()), 6), o.ref.seq, o.position)):
         if sum(occurrence.marks.values()) >= best / 2:
             turns.setdefault((occurrence.ref.file, occurrence.ref.turn), occurrence)
-    latest = sorted(
-        turns.values(), key=lambda o: (-len(o.marks), -o.ref.started, history.session(o.ref.session).sid, o.ref.order)
-    )
+    latest = sorted(turns.values(), key=lambda o: (-len(o.marks), -o.ref.started, o.ref.sid, o.ref.order))
     fixes = [_trace(history, occurrence) for occurrence in latest[: request.limit + _TRACED]]
     fixes.sort(key=lambda fix: ({True: 0, None: 1, False: 2}[fix.rerun_passed], not (fix.edited or fix.commands)))
     return FixResult(results=fixes[: request.limit], notes=scope.notes)
@@ -81,11 +79,11 @@ def _contained(history: History, marks: list[str]) -> Iterator[_Occurrence]:
     for mark in marks[:4]:
         stems = list(dict.fromkeys(stems_of(" ".join(failures.telling_words(mark)))))[:24]
         rows = matches(history.db, " AND ".join(expression([stem]) for stem in stems)) if stems else []
-        rows = [row for row in rows if row % 256 >> FIELD_SHIFT in _SEARCHED_FIELDS]
+        rows = [row for row in rows if field_of(row) in _SEARCHED_FIELDS]
         refs = history.refs({row >> BLOCK_SHIFT for row in rows})
         rows.sort(
             key=lambda row: (
-                row % 256 >> FIELD_SHIFT != Field.FAILURE,
+                field_of(row) != Field.FAILURE,
                 -refs[row >> BLOCK_SHIFT].started,
                 row % (1 << BLOCK_SHIFT),
             )

@@ -72,7 +72,8 @@ def _follow(
     history: History, weights: dict[Entity, float], allowed: set[int] | None, omitted: set[int]
 ) -> dict[int, _Shared]:
     """For each session, the entities that it has of these, with their weights and blocks."""
-    room, found = _FOLLOWED_MENTIONS, {}
+    room = _FOLLOWED_MENTIONS
+    found: dict[Entity, list[int]] = {}
     for entity in sorted(weights, key=lambda e: (e.blocks == 1, -round(weights[e], 9), e.name)):
         if len(found) < _FOLLOWED and (entity.blocks <= room or not found):
             room -= entity.blocks

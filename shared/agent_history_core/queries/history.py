@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from agent_history_core.errors import HistoryError, UsageError
 from agent_history_core.extract.text import one_line
-from agent_history_core.index.blocks import unpack
-from agent_history_core.queries.scope import AMONG, as_list
+from agent_history_core.index.blocks import blanked, unpack
+from agent_history_core.queries.scope import AMONG, BLOCKS, as_list
 from agent_history_core.queries.times import iso
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Kind, Message
@@ -30,6 +30,7 @@ class BlockRef(NamedTuple):
     agent: str
     turn_base: int
     archived: int
+    sid: str
 
     @property
     def order(self) -> tuple[int, str, int, int]:
@@ -77,8 +78,8 @@ class SessionRow(NamedTuple):
 
 
 SESSION_COLUMNS = ", ".join(f"s.{name}" for name in SessionRow._fields)
-REF_COLUMNS = "b.id, b.file, b.seq, b.turn, b.started, b.echo, f.session, f.agent, f.turn_base, f.archived"
-_REFS = f"SELECT {REF_COLUMNS} FROM blocks b JOIN files f ON f.id = b.file WHERE b.messages AND "
+REF_COLUMNS = "b.id, b.file, b.seq, b.turn, b.started, b.echo, f.session, f.agent, f.turn_base, f.archived, s.sid"
+_REFS = f"SELECT {REF_COLUMNS} FROM {BLOCKS} WHERE b.messages AND "
 
 
 class History:
@@ -87,6 +88,7 @@ class History:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self._messages: dict[int, list[Message]] = {}
+        self._turns: dict[tuple[int, int], list[BlockRef]] = {}
         self._sessions: dict[int, SessionRow] = {}
 
     def refs(self, blocks: Iterable[int]) -> dict[int, BlockRef]:
@@ -111,8 +113,10 @@ class History:
             "SELECT id, '', sid FROM sessions WHERE sid >= ? AND sid < ? ORDER BY 3 LIMIT 5", bounds
         ).fetchall()
         if not found:
-            agents = "SELECT DISTINCT session, agent, agent FROM files WHERE agent >= ? AND agent < ? AND messages ORDER BY 3 LIMIT 5"
-            found = self.db.execute(agents, [bound.removeprefix("agent-") for bound in bounds]).fetchall()
+            agents = "SELECT DISTINCT session, agent, agent FROM files WHERE agent >= ? AND agent < ? AND messages"
+            found = self.db.execute(
+                agents + " ORDER BY 3 LIMIT 5", [bound.removeprefix("agent-") for bound in bounds]
+            ).fetchall()
         found = [row for row in found if row[2] == prefix][:1] or found
         if not found:
             raise HistoryError(f"no session has the id {prefix[:80]!r}; search or list to find one")
@@ -127,14 +131,18 @@ class History:
             skip, payload = self.db.execute(query, (block,)).fetchone()
             if len(self._messages) >= _CACHED_BLOCKS:
                 self._messages.clear()
-            self._messages[block] = [Message(Kind.BLANK, "")] * skip + unpack(payload)[skip:]
+            self._messages[block] = blanked(unpack(payload), skip) if skip else unpack(payload)
         return self._messages[block]
 
     def shown(self, blocks: Iterable[BlockRef]) -> Iterator[Message]:
         return (message for ref in blocks for message in self.messages(ref.id) if message.kind not in _HIDDEN)
 
     def turn(self, file: int, turn: int) -> list[BlockRef]:
-        return sorted(self.select("b.file = ? AND b.turn = ?", file, turn), key=lambda ref: ref.seq)
+        if (file, turn) not in self._turns:
+            self._turns[file, turn] = sorted(
+                self.select("b.file = ? AND b.turn = ?", file, turn), key=lambda ref: ref.seq
+            )
+        return self._turns[file, turn]
 
     def parent(self, ref: BlockRef) -> BlockRef | None:
         """The block in the session's own transcript: for a subagent's, the last that began before it."""

@@ -11,7 +11,8 @@ def list_sessions(history: History, request: ListSessions, caller: Caller) -> Li
     scope = Scope(history.db, request, caller)
     test = scope.where
     if scope.by_turn:
-        test = f"EXISTS (SELECT 1 FROM files f JOIN blocks b ON b.file = f.id WHERE f.session = s.id AND b.messages AND {test})"
+        its_blocks = "files f JOIN blocks b ON b.file = f.id WHERE f.session = s.id AND b.messages"
+        test = f"EXISTS (SELECT 1 FROM {its_blocks} AND {test})"
     sessions = f"FROM sessions s WHERE s.messages AND {test}"
     total = history.db.execute(f"SELECT count(*) {sessions}", scope.values).fetchone()[0]
     rows = history.db.execute(

@@ -13,14 +13,14 @@ from agent_history_core.errors import UsageError
 from agent_history_core.extract import terms
 from agent_history_core.extract.text import scrub
 from agent_history_core.index.database import setting
-from agent_history_core.index.schema import STRESSED
+from agent_history_core.index.schema import STRESSED, Field, field_of
 from agent_history_core.queries.spelling import correct
 from agent_history_core.results import Correction
 
 _QUOTED = re.compile(r'(?<![^\s(])["“]([^"“”]{1,500})["”](?![^\s).,;:?!])')
 _CONSIDERED = 150  # terms from each end of a long query
 _COUNTED = 2000
-_MOST_PAIRS = 16
+_MOST_PAIRS = 10
 _MOST_CORRECTIONS = 4
 _decode = msgspec.json.Decoder(list[int]).decode
 
@@ -92,9 +92,11 @@ class Question:
     def phrase_rows(self, phrase: str) -> list[int]:
         """The passages that may hold a phrase. Stems and stop words make this a superset."""
         stems = stems_of(phrase)
-        if stems and phrase.isascii():
-            return matches(self._db, expression(stems))
-        return matches(self._db, " AND ".join(expression([stem]) for stem in stems or terms.query_words(phrase)))
+        rows = matches(self._db, " AND ".join(expression([stem]) for stem in stems or terms.query_words(phrase)))
+        if len(stems) < 2 or not phrase.isascii():
+            return rows
+        in_order = matches(self._db, expression(stems))
+        return list(dict.fromkeys(in_order + [row for row in rows if field_of(row) == Field.READING]))
 
     def _term(self, word: str, *stems: str) -> Term:
         rows = matches(self._db, expression(stems))

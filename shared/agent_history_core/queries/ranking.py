@@ -34,6 +34,7 @@ class Ranked(NamedTuple):
     rows: list[int]  # its best passages in that turn, the best first
 
 
+_Hit = tuple[float, BlockRef, int]  # a passage: its score, block and rowid
 _FIELD_WEIGHTS = {
     Field.PROMPT: 4,
     Field.ANSWER: 2,
@@ -47,8 +48,9 @@ _FIELD_WEIGHTS = {
 _K1, _B, _USUAL_LENGTH = 1.2, 0.75, 128
 _STRESSED_COUNT = 3  # what "more than once" counts as
 _ECHO = 0.4  # a turn that only consulted history retells what the original says
-_DEPTH = 120
+_DEPTH = 80
 _SUPPORTING = 3
+_WEIGHED = 12
 _OPENING_POSTINGS = 4000  # the rarest terms, up to this many postings, choose the first candidates
 
 
@@ -78,6 +80,7 @@ class Ranking:
         """`allowed` and `omitted` are blocks. `linked` gives blocks their graph relevance, up to 1."""
         self._history, self._question, self._signals = history, question, signals
         self._allowed, self._omitted, self._linked = allowed, omitted, linked
+        self._titled = titled_sessions(history, {term.stem: term.weight for term in question.terms})
         self._scale: tuple[float, float] | None = None
 
     def sessions(
@@ -140,35 +143,41 @@ class Ranking:
                 scores[row] += term.weight * (often[row & 255] - once[row & 255])
         return scores
 
-    def _rank(self, rows: list[tuple[int, float]], by_turn: bool) -> list[Ranked]:
-        signals, history = self._signals, self._history
-        refs = history.refs({row >> BLOCK_SHIFT for row, _ in rows})
-        groups: dict[tuple[int, ...], list[tuple[float, BlockRef, int]]] = defaultdict(list)
+    def _rank(self, rows: list[tuple[int, float]], by_turn: bool) -> Iterator[Ranked]:
+        """Group the passages, and weigh the further signals for a few groups at a time, strongest first."""
+        signals = self._signals
+        refs = self._history.refs({row >> BLOCK_SHIFT for row, _ in rows})
+        groups: dict[tuple[int, ...], list[_Hit]] = defaultdict(list)
         for row, score in rows:
             if ref := refs.get(row >> BLOCK_SHIFT):
-                groups[_key(ref, by_turn)].append((score * (_ECHO if ref.echo else 1), ref, row))
-        if not groups:
-            return []
-        for hits in groups.values():
-            hits.sort(key=lambda hit: (-hit[0], hit[1].order, hit[2] % (1 << BLOCK_SHIFT)))
-        strength = {key: self._supported([hit[0] for hit in hits]) for key, hits in groups.items()}
-        spread = {key: max(map(self._spread, {hit[1] for hit in hits[:2]})) for key, hits in groups.items()}
-        self._scale = self._scale or (max(strength.values()), max(spread.values()) or 1)
-        titled = self._titles() if signals.title else {}
-        ranked = []
-        for key, hits in groups.items():
-            score = strength[key] / self._scale[0] + signals.turn * spread[key] / self._scale[1]
-            score += signals.title * titled.get(hits[0][1].session, 0)
-            score += signals.graph * max(self._linked.get(hit[1].id, 0) for hit in hits)
-            ranked.append(self._best_turn(score / (1 + signals.turn + signals.title + signals.graph), hits))
-        ranked.sort(key=lambda r: (-round(r.score, 9), -r.ref.started, history.session(r.ref.session).sid, r.ref.order))
-        return ranked
+                groups[_key(ref, by_turn)].append((score * _ECHO if ref.echo else score, ref, row))
+        found = [
+            (self._supported(sorted(map(itemgetter(0), hits), reverse=True)), hits, max(h[1].started for h in hits))
+            for hits in groups.values()
+        ]
+        found.sort(
+            key=lambda group: (-round(group[0], 9), -group[2], group[1][0][1].sid, min(h[1][2:4] for h in group[1]))
+        )
+        for start in range(0, len(found), _WEIGHED):
+            few = found[start : start + _WEIGHED]
+            for _, hits, _ in few:
+                hits.sort(key=lambda hit: (-hit[0], hit[1].order, hit[2] % (1 << BLOCK_SHIFT)))
+            spreads = [max(map(self._spread, {hit[1] for hit in hits[:2]})) for _, hits, _ in few]
+            self._scale = self._scale or (few[0][0], max(spreads) or 1)
+            scored = []
+            for (strength, hits, _), spread in zip(few, spreads, strict=True):
+                score = strength / self._scale[0] + signals.turn * spread / self._scale[1]
+                score += signals.title * self._titled.get(hits[0][1].session, 0)
+                score += signals.graph * max(self._linked.get(hit[1].id, 0) for hit in hits)
+                scored.append((score / (1 + signals.turn + signals.title + signals.graph), hits))
+            scored.sort(key=lambda pair: -round(pair[0], 9))
+            yield from (self._best_turn(score, hits) for score, hits in scored)
 
     def _supported(self, scores: list[float]) -> float:
         return scores[0] + self._signals.support * sum(s / n for n, s in enumerate(scores[1 : 1 + _SUPPORTING], 1))
 
-    def _best_turn(self, score: float, hits: list[tuple[float, BlockRef, int]]) -> Ranked:
-        turns: dict[tuple[int, ...], list[tuple[float, BlockRef, int]]] = defaultdict(list)
+    def _best_turn(self, score: float, hits: list[_Hit]) -> Ranked:
+        turns: dict[tuple[int, ...], list[_Hit]] = defaultdict(list)
         for hit in hits:
             turns[_key(hit[1], by_turn=True)].append(hit)
         best = max(turns.values(), key=lambda turn: self._supported([hit[0] for hit in turn]))
@@ -183,17 +192,14 @@ class Ranking:
                 total += term.weight * frequency / (frequency + _K1)
         return total * (_ECHO if ref.echo else 1)
 
-    def _titles(self) -> dict[int, float]:
-        return titled_sessions(self._history, {term.stem: term.weight for term in self._question.terms})
-
 
 def titled_sessions(history: History, weights: dict[str, float]) -> dict[int, float]:
     """For each session, the share of the terms' weight that its given title holds."""
-    found: dict[int, float] = defaultdict(float)
+    found = {}
     total = sum(weights.values())
-    for stem, weight in weights.items():
-        for (session,) in history.db.execute("SELECT rowid FROM titles WHERE titles MATCH ?", (expression([stem]),)):
-            found[session] += weight / total
+    match = " OR ".join(expression([stem]) for stem in weights)
+    for session, title in history.db.execute("SELECT rowid, terms FROM titles(?)", (match,)) if match else ():
+        found[session] = sum(weights.get(term, 0) for term in dict.fromkeys(title.split())) / total
     return found
 
 

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from agent_history_core.caller import Caller
-from agent_history_core.extract import shell
 from agent_history_core.extract.text import one_line
-from agent_history_core.index.schema import BLOCK_SHIFT
+from agent_history_core.index.schema import BLOCK_SHIFT, STEPS_PER_COMMAND
 from agent_history_core.queries import excerpts, links
 from agent_history_core.queries.asking import asking_blocks
 from agent_history_core.queries.history import BlockRef, History
@@ -21,7 +20,6 @@ from agent_history_core.sources.events import Kind
 _PROBLEM_CHARS = 300
 _SOLUTION_CHARS = 500
 _COMMANDS = 5
-_COMMANDS_EXAMINED = 12
 _TITLE_SHARE = 0.99  # of the query that a title must hold to be a hit by itself
 DEFAULT_SIGNALS = Signals()
 
@@ -90,8 +88,8 @@ def _with_titles(
             if r.id not in omitted and (allowed is None or r.id in allowed)
         ]
         titled += [min(refs, key=lambda ref: ref.order)] if refs else []
-    titled.sort(key=lambda ref: (-ref.started, history.session(ref.session).sid))
-    given = set()
+    titled.sort(key=lambda ref: (-ref.started, ref.sid))
+    given: set[int] = set()
     if unsaid:
         given.update(ref.session for ref in titled)
         yield from (Ranked(1.0, ref, []) for ref in titled)
@@ -107,8 +105,10 @@ def _hit(history: History, question: Question, ranked: Ranked) -> Hit:
     turn = history.turn(ref.file, ref.turn)
     place = history.place(ref)
     shown, where, cursor = excerpts.excerpt(place["title"], question.terms), "title", Cursor(place["turn"])
-    best = 0.0
-    for number, row in enumerate(ranked.rows):
+    best, whole = 0.0, sum(term.weight for term in question.terms)
+    for number, row in enumerate(ranked.rows[:2]):
+        if best * 1.25 > whole:
+            break
         found = excerpts.passage(history, row)
         candidate = excerpts.excerpt(found.text or found.message.path, question.terms)
         if number == 0 or candidate.weight > best * 1.25:
@@ -136,8 +136,13 @@ def _later_answer(history: History, ref: BlockRef) -> str:
 
 def _commands(history: History, blocks: list[BlockRef]) -> list[str]:
     """The last commands that did something; failing that, the last that looked."""
-    latest = list(dict.fromkeys(m.text for m in reversed(list(history.shown(blocks))) if m.kind is Kind.COMMAND))
-    working = list(
-        islice((text for text in latest[:_COMMANDS_EXAMINED] if not shell.only_looks(text[:400])), _COMMANDS)
-    )
-    return [one_line(text, 200) for text in reversed(working or latest[:2])]
+    working = [
+        history.messages(ref.id)[position]
+        for ref in blocks
+        for (position,) in history.db.execute(
+            f"SELECT DISTINCT position / {STEPS_PER_COMMAND} FROM steps WHERE block = ? ORDER BY 1", (ref.id,)
+        )
+    ]
+    runs = working or [message for message in history.shown(blocks) if message.kind is Kind.COMMAND][-2:]
+    latest = list(dict.fromkeys(run.text for run in reversed(runs)))[:_COMMANDS]
+    return [one_line(text, 200) for text in reversed(latest)]

@@ -14,6 +14,7 @@ _PURPOSES = [
         (r"^git push", "push"),
         (r"^git (fetch|pull)", "sync"),
         (r"^git (checkout|switch|branch|worktree)", "switch branch"),
+        (r"^gh release", "release"),
         (r"^git (rebase|merge|cherry-pick|stash|tag)", r"\1"),
         (r"^(gh pr|glab mr) create", "open a pull request"),
         (r"^gh pr merge", "merge the pull request"),
@@ -63,6 +64,8 @@ def _listed(items: list[str]) -> str:
 
 def title(names: tuple[str, ...]) -> str:
     text = _listed(purposes(names))
+    if (mentions := text.count(" pull request")) > 1:
+        text = re.sub(r" (?:the|a) pull request", "", text, count=mentions - 1)
     tools = list(
         dict.fromkeys(tool for name in names if (tool := name.split()[0]) not in ("git", "gh") and tool not in text)
     )

@@ -1,5 +1,6 @@
 """suggest_skills: workflows that recur often enough to be worth writing down."""
 
+import re
 from collections import Counter, defaultdict
 from itertools import groupby
 from typing import NamedTuple
@@ -15,10 +16,11 @@ from agent_history_core.results import Session, Skill, SkillsResult
 from agent_history_core.sources.events import digest
 
 # Housekeeping, and interpreters given an inline script, are steps of no workflow.
-_CHORES = frozenset(
-    ["rm", "cp", "mv", "mkdir", "rmdir", "touch", "ln", "chmod", "kill", "pkill", "open", "cat", "echo", "printf", "sed", "perl", "python", "node", "bash", "sh"]
+_CHORES = re.compile(
+    r"rm|cp|mv|mkdir|rmdir|touch|ln|chmod|p?kill|open|cat|echo|printf|sed|awk|jq|perl|python|node|bash|sh"
+    r"|git (?:reset|restore|rm|mv|config)|gh auth status|(?:npm|pnpm|yarn) (?:view|whoami|ls|list)"
 )
-_EVERYDAY = {"commit", "push", "sync"}  # every agent does these unasked
+_EVERYDAY = {"git add", "git commit", "git push", "git pull", "git fetch"}  # every agent does these unasked
 _ALIKE = 0.5
 _EVIDENCE = 10
 
@@ -35,13 +37,15 @@ class _Step(NamedTuple):
 def suggest_skills(history: History, request: SuggestSkills, caller: Caller) -> SkillsResult:
     scope = Scope(history.db, request, caller)
     rows = history.db.execute(
-        f"SELECT s.id, f.id, b.id, t.name, command, t.error FROM steps t JOIN {BLOCKS} WHERE b.id = t.block AND {scope.where}"
-        " ORDER BY s.sid, f.agent, f.born, f.id, b.seq, position",
+        f"SELECT s.id, f.id, b.id, t.name, command, t.error FROM steps t JOIN {BLOCKS}"
+        f" WHERE b.id = t.block AND {scope.where} ORDER BY s.sid, f.agent, f.born, f.id, b.seq, position",
         scope.values,
     )
     steps = [
         [list(repeats) for _, repeats in groupby(found, key=lambda step: step.name)]
-        for _, found in groupby((_Step._make(row) for row in rows if row[3] not in _CHORES), key=lambda step: step.file)
+        for _, found in groupby(
+            (_Step._make(row) for row in rows if not _CHORES.fullmatch(row[3])), key=lambda step: step.file
+        )
     ]
     families = _families(history)
     found = _distinct(workflows.mine([Run(families[run[0][0].session], [s[0].name for s in run]) for run in steps]))
@@ -73,12 +77,20 @@ def _distinct(found: list[Workflow]) -> list[Workflow]:
     titles = set()
     for workflow in found:
         purposes, title = skill_text.purposes(workflow.names), skill_text.title(workflow.names)
-        own = {name for name in workflow.names if skill_text.purposes((name,))[0] not in _EVERYDAY}
-        alike = any(len(own & other) / min(len(own), len(other)) > _ALIKE for _, other in kept if own)
-        if own and not alike and title not in titles and (len(purposes) > 1 or len(own) > 2):
+        own = {name for name in workflow.names if name not in _EVERYDAY}
+        if not own or title in titles or len(own) + len(purposes) < 4:
+            continue
+        if not any(_are_alike(workflow, own, *other) for other in kept):
             kept.append((workflow, own))
             titles.add(title)
     return [workflow for workflow, _ in kept]
+
+
+def _are_alike(one: Workflow, own: set[str], other: Workflow, others: set[str]) -> bool:
+    """They share most of their own steps, or some of them and most of their sessions."""
+    shared = len(own & others) / min(len(own), len(others))
+    runs = [{run for run, _ in workflow.matches} for workflow in (one, other)]
+    return shared > _ALIKE or (shared > 0 and len(runs[0] & runs[1]) / min(map(len, runs)) > _ALIKE)
 
 
 def _id(workflow: Workflow) -> str:

@@ -97,7 +97,8 @@ def _general_problems(result: StatusResult, store: Store, plan: Plan) -> list[Pr
         problems.append(Problem("missing_root", f"{len(missing)} history folders are missing", advice, missing))
     if count := result.expiring_sessions:
         message = f"{count} Claude Code session{'s are' if count > 1 else ' is'} due for deletion within a week"
-        advice = f"To keep them, put `archive = true` in {shown(locations.config_path())}, or raise cleanupPeriodDays in Claude Code's settings."
+        advice = f"To keep them, put `archive = true` in {shown(locations.config_path())}, "
+        advice += "or raise cleanupPeriodDays in Claude Code's settings."
         problems.append(Problem("expiring", message, advice))
     if os.path.exists(damaged := store.database.damaged_path):
         advice = "Nothing to do. Delete the damaged copy to clear this notice."

@@ -18,11 +18,12 @@ from agent_history_core.sources.jsonl import open_regular
 
 _REBUILD = "Run `agent-history refresh --rebuild`."
 _INCONSISTENCIES = {
-    "a file's message count is wrong": "SELECT 1 FROM files f WHERE messages != (SELECT total(messages) FROM blocks WHERE file = f.id)",
-    "a block has no content or no file": "SELECT 1 FROM blocks WHERE id NOT IN (SELECT block FROM contents) OR file NOT IN (SELECT id FROM files)",
-    "a file has no session": "SELECT 1 FROM files WHERE messages AND coalesce(session, 0) NOT IN (SELECT id FROM sessions)",
-    "an entity's count is wrong": "SELECT 1 FROM entities e WHERE blocks != (SELECT count(*) FROM mentions WHERE entity = e.id)",
-    "a mention has no block": "SELECT 1 FROM mentions WHERE block NOT IN (SELECT id FROM blocks)",
+    "a file's count is wrong": "files f WHERE messages != (SELECT total(messages) FROM blocks WHERE file = f.id)",
+    "a file has no session": "files WHERE messages AND coalesce(session, 0) NOT IN (SELECT id FROM sessions)",
+    "a block has no content": "blocks WHERE id NOT IN (SELECT block FROM contents)",
+    "a block has no file": "blocks WHERE file NOT IN (SELECT id FROM files)",
+    "an entity's count is wrong": "entities e WHERE blocks != (SELECT count(*) FROM mentions WHERE entity = e.id)",
+    "a mention has no block": "mentions WHERE block NOT IN (SELECT id FROM blocks)",
 }
 
 
@@ -30,7 +31,7 @@ def verify(store: Store, plan: Plan) -> list[Problem]:
     with store.database.reading() as db:
         if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             raise CorruptError(f"the index is damaged ({verdict})")
-        faults = [fault for fault, query in _INCONSISTENCIES.items() if db.execute(query).fetchone()]
+        faults = [fault for fault, rows in _INCONSISTENCIES.items() if db.execute(f"SELECT 1 FROM {rows}").fetchone()]
         for (payload,) in db.execute("SELECT payload FROM contents"):
             unpack(payload)
         differing = _differing(db, plan)

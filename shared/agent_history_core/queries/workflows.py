@@ -29,7 +29,7 @@ class Workflow(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        return (1 - 1 / math.sqrt(self.families)) ** 0.5 * (0.5 + 0.5 * self.cohesion) * (1 - 0.5 / len(self.names))
+        return math.sqrt(1 - 1 / math.sqrt(self.families)) * (0.5 + 0.5 * self.cohesion) * (1 - 0.5 / len(self.names))
 
 
 def mine(runs: list[Run]) -> list[Workflow]:

@@ -32,8 +32,8 @@ class Parser(ABC):
         """Yield what a decoded line holds."""
 
     @abstractmethod
-    def origin(self, message: Message, turn: int, part: int) -> str:
-        """Name the message just yielded, so that a fork's copy of it gets the same name and nothing else does."""
+    def origin(self, message: Message, turn: int) -> str:
+        """Name the turn that the message just yielded begins: alike in a fork's copy, and like nothing else."""
 
     @abstractmethod
     def state(self) -> bytes:

@@ -30,7 +30,8 @@ class Claude(Source):
 
     def titles(self, path: str) -> dict[str, str]:
         session = os.path.basename(os.path.dirname(path))
-        return {session: string(record.get("customTitle")) for record in objects(read_side_file(path))}
+        records = objects(read_side_file(path))
+        return {session: string(records[0].get("customTitle"))} if records else {}
 
     def retention_days(self, home: str) -> int:
         for settings in objects(read_side_file(os.path.join(home, "settings.json"))):

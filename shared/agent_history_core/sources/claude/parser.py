@@ -50,8 +50,8 @@ class ClaudeParser(Parser):
     def decode(self, line: bytes) -> Decoded:
         return records.decode(line)
 
-    def origin(self, message: Message, turn: int, part: int) -> str:
-        return self._origin or f"{self.facts.session} {self.facts.agent} {turn} {part} {message.text[:200]}"
+    def origin(self, message: Message, turn: int) -> str:
+        return self._origin or f"{self.facts.session} {self.facts.agent} {turn} {message.text[:200]}"
 
     def state(self) -> bytes:
         return msgspec.msgpack.encode(self._state)
@@ -120,6 +120,8 @@ class ClaudeParser(Parser):
         elif body.model != "<synthetic>" and not record.is_api_error_message:
             yield from self._delivered()
             yield from self._assistant(record, body)
+        else:
+            self._anchor(record)
 
     def _anchor(self, record: Record) -> None:
         if string(record.uuid) and not self.facts.agent:

@@ -55,5 +55,7 @@ def report(text: str) -> str:
 
 
 def summary(text: str) -> str:
-    """A compaction summary without its fixed opening."""
-    return text.partition("\n")[2].strip() or text if text.startswith(SUMMARY_OPENING) else text
+    """A compaction summary without the fixed words around it."""
+    if text.startswith(SUMMARY_OPENING):
+        text = text.partition("\n")[2].strip() or text
+    return without_tag(text, "system-reminder").partition("\nIf you need specific details from before")[0].strip()

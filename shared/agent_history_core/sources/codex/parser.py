@@ -40,9 +40,9 @@ class CodexParser(Parser):
     def decode(self, line: bytes) -> Decoded:
         return records.decode(line)
 
-    def origin(self, message: Message, turn: int, part: int) -> str:
+    def origin(self, message: Message, turn: int) -> str:
         state = self._state  # a fork's copies have new times, so the time is left out
-        return f"{state.family or self.facts.session} {state.turn} {turn} {part} {message.text[:200]}"
+        return f"{state.family or self.facts.session} {state.turn} {turn} {message.text[:200]}"
 
     def state(self) -> bytes:
         return msgspec.msgpack.encode(self._state)
@@ -140,7 +140,7 @@ class CodexParser(Parser):
         for number, block in enumerate(sequence(item.content) or [{"text": item.content}]):
             text = string(mapping(block).get("text")).strip()
             if text.startswith("<user_shell_command>"):
-                call, result = f"!{self.facts.understood}", calls.output(tag(text, "result"))
+                call, result = "!", calls.output(tag(text, "result"))
                 yield command(tag(text, "command"), call)
                 yield Outcome(call, result.text, result.exit_code, bool(result.exit_code))
             elif text.startswith("<subagent_notification>"):

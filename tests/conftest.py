@@ -1,0 +1,37 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from agent_history_core import locations
+from support.machine import Machine
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def machine(tmp_path, monkeypatch):
+    """Every test gets a scratch HOME, so none can reach the real one."""
+    scratch = Machine(tmp_path / "home")
+    for name in (
+        locations.INDEX_VARIABLE,
+        "XDG_CONFIG_HOME",
+        *(v for agent in locations.AGENTS.values() for v in agent[0]),
+    ):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(scratch.home))
+    yield scratch
+    scratch.close()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix: needs signals, FIFOs, symlinks or file modes")
+
+
+def pytest_runtest_setup(item):
+    if os.name != "posix" and item.get_closest_marker("posix"):
+        pytest.skip("POSIX only")

@@ -1,0 +1,1 @@
+"""Invented transcripts, and a scratch machine to run the product on."""

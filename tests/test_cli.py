@@ -1,0 +1,185 @@
+"""The command line, in a pipe and on a terminal."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import agent_history_mcp
+from agent_history_core import __version__
+from agent_history_core.render.style import cells
+from agent_history_mcp.cli.arguments import COMMANDS
+from support.machine import CLI, ids
+
+
+@pytest.fixture
+def session(machine):
+    session = machine.claude("s1-long", cwd=str(machine.home)).prompt("The ferry is late 悬空引用 " * 12)
+    return (
+        session.run("make", "KeyError: 'berth'", 1)
+        .edit("ferry.py")
+        .run("make")
+        .answer("Rescheduled the ferry. ```x```")
+    )
+
+
+def on_terminal(machine, *arguments, columns=80, env=None):
+    import pty
+    import termios
+
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (5, columns))
+    process = machine.spawn([*CLI, *arguments], {"PAGER": ""} | (env or {}), stdin=theirs, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    screen = b""
+    with suppress(OSError):
+        while data := os.read(ours, 9999):
+            screen += data
+    os.close(ours)
+    assert process.wait(60) == 0
+    return screen.decode()
+
+
+def test_the_sample_gives_a_result_and_touches_nothing(machine):
+    text = machine.cli("--sample", "search", "redis", "timeout").stdout
+    assert all(label in text for label in ("Score:", "Problem:", "Solution:", "Commands Run:"))
+    assert machine.json("--sample", "fix", "No module named 'yaml'")["results"][0]["rerun_passed"]
+    assert machine.json("--sample", "skills")["results"]
+    assert list(machine.home.iterdir()) == []
+
+
+def test_with_no_history_it_says_where_it_looked(machine):
+    for command in (["search", "x"], ["list"], ["status"]):
+        text = machine.cli(*command).stdout
+        assert str(machine.claude_home) in text and str(machine.codex_home) in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (["show", "nope"], 1, "no session has the id"),
+        (["search", "x", "--since", "soon"], 2, "since: cannot read"),
+        (["search", "x", "--limit", "0"], 2, "limit: "),
+        (["search", "x", "--colour"], 2, "unrecognized arguments"),
+        (["search", ""], 2, "query is empty"),
+        (["serch"], 2, "invalid choice"),
+        (["skills", "--draft", "x"], 1, "no suggestion"),
+        (["list", "--index", "."], 1, "cannot use the index"),
+        (["setup"], 2, "pass --yes"),
+    ],
+)
+def test_bad_input_gets_one_line_and_its_exit_code(machine, session, arguments, code, message):
+    done = machine.cli(*arguments, code=code)
+    assert message in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_json_is_equal_inline_and_through_the_daemon(machine, session):
+    commands = [
+        ["search", "ferry"],
+        ["graph", "ferry"],
+        ["fix", "KeyError: 'berth'"],
+        ["file", "ferry.py"],
+        ["recent"],
+        ["skills"],
+        ["list"],
+        ["show", "s1"],
+    ]
+    inline = [machine.json(*command) for command in commands]
+    machine.daemon()
+    assert [machine.json(*command) for command in commands] == inline
+    assert all(
+        result["index"] == {"partial": False, "stale": False, "files_done": 1, "files_total": 1, "reason": ""}
+        for result in inline
+    )
+    assert "no session has the id" in machine.cli("show", "nope", code=1).stderr
+
+
+def test_the_environment_names_homes_or_their_transcript_folders(machine):
+    machine.claude_home, machine.codex_home = machine.home / "a", machine.home / "b"
+    machine.claude("s1").turn("ferry")
+    machine.codex("c1").turn("ferry")
+    env = {
+        "CLAUDE_PATH": "a/projects",
+        "CLAUDE_CONFIG_DIR": "nowhere",
+        "CODEX_HOME": "~/b",
+        "AGENT_HISTORY_GRAPH_DB": "x/y.db",
+    }
+    assert sorted(ids(machine.json("search", "-", env=env, input="ferry"))) == ["c1", "s1"]
+    assert (machine.home / "x" / "y.db").exists() and not machine.data.exists()
+
+
+def test_markdown_is_the_whole_session(machine, session):
+    session.turn("more", "words " * 5000 + "theend")
+    text = machine.cli("show", "s1", "--markdown").stdout
+    assert (
+        text.startswith("# The ferry")
+        and "## Turn 2" in text
+        and "$ make  [exit 1]" in text
+        and text.endswith("theend\n")
+    )
+
+
+def test_a_closed_pipe_is_no_error(machine, session):
+    session.turn("more", "words\n" * 99_000)
+    process = machine.spawn([*CLI, "show", "s1"], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    assert b"\x1b" not in process.stdout.read(999)
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("columns", [80, 140])
+def test_on_a_terminal_text_is_coloured_and_fits(machine, session, columns):
+    for command in (
+        ["search", "ferry"],
+        ["fix", "KeyError: 'berth'"],
+        ["graph", "ferry"],
+        ["list"],
+        ["show", "s1"],
+        ["status"],
+        ["recent"],
+    ):
+        screen = on_terminal(machine, *command, columns=columns)
+        assert "\x1b[" in screen
+        assert max(map(cells, re.sub(r"\x1b\[[\d;]*m", "", screen).splitlines())) <= columns
+    assert "█" in screen and " ago" in screen
+    assert "\x1b[1;33mferry\x1b[0m" in on_terminal(machine, "search", "ferry")
+    assert "\x1b" not in on_terminal(machine, "search", "ferry", env={"NO_COLOR": "1"})
+
+
+@pytest.mark.posix
+def test_a_long_transcript_goes_through_the_pager_if_there_is_one(machine, session):
+    assert "PAGED" in on_terminal(machine, "show", "s1", env={"PAGER": "echo PAGED"})
+    assert "Rescheduled" in on_terminal(machine, "show", "s1", env={"PAGER": "no-such-pager"})
+
+
+@pytest.mark.posix
+def test_resume_opens_the_agent_in_the_sessions_folder(machine, session):
+    assert "not on PATH" in machine.cli("resume", "s1", code=1).stderr
+    machine.bin.mkdir()
+    (machine.bin / "claude").write_text('#!/bin/sh\necho "$(pwd) $*"')
+    (machine.bin / "claude").chmod(0o755)
+    assert machine.cli("resume", "s1", cwd="/").stdout == f"{machine.home} --resume s1-long\n"
+
+
+def test_version_help_and_completion(machine):
+    assert machine.cli("--version").stdout == f"agent-history {__version__}\n"
+    for command in COMMANDS:
+        assert f"examples:\n  agent-history {command}" in machine.cli(command, "--help").stdout
+    for shell in ("bash", "zsh", "fish"):
+        assert "since" in machine.cli("completion", shell).stdout
+
+
+def test_the_skills_script_prints_the_evidence(machine, session):
+    script = Path(agent_history_mcp.__file__).parent / "skill" / "conversation-search" / "scripts" / "search_history.py"
+    done = subprocess.run(
+        [sys.executable, script, "ferry", "--project", machine.home],
+        env=machine.env,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert "Solution: Rescheduled" in done.stdout and "Commands Run: make" in done.stdout

@@ -1,0 +1,55 @@
+"""Histories that the real programs wrote. They are not part of this repository, so these tests may skip."""
+
+import json
+import tarfile
+
+import pytest
+
+from support.machine import SHARED, ids
+
+TREES = sorted(path.parent for path in SHARED.glob("recordings/*/expected.json"))
+
+
+@pytest.mark.parametrize("tree", TREES, ids=lambda tree: tree.name)
+def test_a_recording_reads_back_as_expected(machine, tree):
+    machine.claude_home, machine.codex_home = tree / "claude", tree / "codex"
+    expected = json.loads((tree / "expected.json").read_text())["sessions"]
+    assert sorted(ids(machine.ask("list", limit=100))) == sorted(session["id"] for session in expected)
+    for session in expected:
+        shown = machine.ask("show", session_id=session["id"])
+        turns = shown["turns"]
+        assert [turn["turn"] for turn in turns] == list(range(1, len(turns) + 1))
+        assert session == {
+            "id": shown["session_id"],
+            **{key: shown[key] for key in ("source", "project", "forked_from", "subagents")},
+            "title": session["title"] and shown["title"],
+            "prompts": [turn["prompt"] for turn in turns],
+            "commands": [
+                {"command": c["command"], "exit_code": c["exit_code"]} for turn in turns for c in turn["commands"]
+            ],
+            "edited": [path for turn in turns for path in turn["edited"]],
+        }
+        assert session["title"] or shown["title"] in session["prompts"]
+    assert machine.found("boilerplatemarker") == []
+    assert b"boilerplatemarker" not in machine.stored_bytes()
+    assert machine.problems() == {}
+
+
+@pytest.mark.skipif(not (SHARED / "corpus").is_dir(), reason="no corpus of real transcripts")
+def test_real_transcripts_index_once_and_rank_well(machine):
+    with tarfile.open(SHARED / "corpus" / "transcripts.tar.xz") as packed:
+        packed.extractall(machine.home, filter="data")
+    machine.claude_home, machine.codex_home = machine.home / "claude", machine.home / "codex"
+    first, second = machine.ask("refresh"), machine.ask("refresh")
+    assert first["files_changed"] == first["files_seen"] > 0
+    assert (second["files_changed"], second["files_removed"], second["bytes_read"]) == (0, 0, 0)
+    assert machine.ask("status", verify=True)["verified"]
+    assert not [
+        s["title"]
+        for s in machine.ask("list", limit=1000)["results"]
+        if s["title"].startswith(("<", "# AGENTS", "Caveat"))
+    ]
+    queries = [json.loads(text) for text in (SHARED / "corpus" / "queries.jsonl").read_text().splitlines()]
+    hits = [[key in query["relevant"] for key in machine.found(query["query"])] for query in queries]
+    assert sum(any(found[:1]) for found in hits) >= 0.86 * len(hits)
+    assert sum(map(any, hits)) >= 0.93 * len(hits)
