@@ -182,7 +182,6 @@ def test_a_workflow_in_three_sessions_becomes_one_skill(machine):
     assert skill["steps"] == [
         "docker build -t <tag> .",
         "docker push <name>",
-        "helm lint chart",
         "kubectl rollout restart <path>",
     ]
     assert (skill["agents"], skill["failures"]) == (["claude", "codex"], ["docker push: Error: denied by the registry"])

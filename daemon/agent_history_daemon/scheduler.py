@@ -8,8 +8,10 @@ from collections.abc import Callable
 
 from agent_history_core import __version__, locations
 from agent_history_core.errors import BusyError, CorruptError, HistoryError
+from agent_history_core.extract import terms
 from agent_history_core.index.refresh import Refresher
 from agent_history_core.index.scan import title_files
+from agent_history_core.processes import return_memory
 from agent_history_core.results import DaemonState, Problem, StatusResult
 from agent_history_daemon import log
 from agent_history_daemon.activity import Activity
@@ -18,7 +20,7 @@ from agent_history_daemon.watcher import Watcher
 
 _TICK_SECONDS = 1.0
 _SETTLE_SECONDS = 0.15  # gathers a burst of events; a query does not wait for it
-_IDLE_SECONDS = 5
+_IDLE_SECONDS = 3  # then the index is closed, so that another process may set it aside
 _MOST_HINTS = 1000  # past this, a sweep is cheaper
 _SWEEP_SECONDS = 4
 _SWEEP_SHARE = 1 / 400  # of a core that sweeps may use
@@ -56,7 +58,9 @@ class Scheduler:
                 self._on_error(error)
                 self._stopped.wait(pause)
                 pause = min(2 * pause, 4 if isinstance(error, BusyError) else _LONGEST_PAUSE)
-            self._store.database.close(_IDLE_SECONDS)
+            if self._store.database.close(_IDLE_SECONDS):
+                terms.release_memory()
+                return_memory()
 
     def stop(self) -> None:
         self._stopped.set()

@@ -19,3 +19,12 @@ def spawn(module: str) -> tuple["subprocess.Popen[bytes]", IO[bytes], IO[bytes]]
     )
     assert process.stdin and process.stdout
     return process, process.stdin, process.stdout
+
+
+def return_memory() -> None:
+    """glibc keeps what a large job freed until it is asked to give it back."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)

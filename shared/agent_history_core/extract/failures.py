@@ -29,6 +29,7 @@ _REPORT = re.compile(
 _CODE = re.compile(
     r"[-+*>|] |[-+](?![-+])|//|#|\d{1,6} ?[│|→\t]|\d{1,6}[:-]\s|at \S|File \"|[\"{]|\S{1,200}:\d{1,6}:\s{2}"
     r"|[✓✔]|ok\s|=== |--- PASS|\(pass\)|\[(?:STARTED|COMPLETED|SKIPPED)|<tool_use_error>"
+    r"|\[Request interrupted|\w+\.\w+\(\"|\S+ \s*other declaration of"
     r"|(?:return|raise|throw|if|except|catch|const|let|var|def|func|class|import|from|await|assert|with)\b"
     r"|(?i:\W{0,9}(?:npm |level=)?(?:warn(?:ing)?|notice|info|debug|hint|note|usage)\b)"
 )
@@ -71,7 +72,7 @@ _SYMPTOMS = {
 
 
 def error_lines(text: str, failed: bool, limit: int = 12) -> list[str]:
-    """The distinct lines that say what went wrong. In a failed command's output, looser wording counts too."""
+    """The distinct lines that say what went wrong. If a failed command gave none, looser wording counts."""
     reports: dict[str, str] = {}
     hints: dict[str, str] = {}
     for line in _cued_lines(text, _REPORT_CUES + _HINT_CUES if failed else _REPORT_CUES):
@@ -85,7 +86,7 @@ def error_lines(text: str, failed: bool, limit: int = 12) -> list[str]:
     lines = list(reports.values())
     if len(lines) > limit:  # the first error is often the cause, and the last the verdict
         lines = lines[: limit - 2] + lines[-2:]
-    return lines + list(hints.values())[: max(0, 3 - len(lines))]
+    return lines or list(hints.values())
 
 
 def _cued_lines(text: str, cues: tuple[str, ...]) -> list[str]:

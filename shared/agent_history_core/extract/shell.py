@@ -53,7 +53,10 @@ _DEPTH = {
 _GROUPS = _set("mod tool stash worktree submodule remote image container volume network system buildx")
 _TAKES_VALUE = _set("-C -c -f -n --prefix --filter --cwd --dir --project --file --namespace --context --with -R --repo")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|zsh|ruby|perl|php|tsx|ts-node")
-_NO_SUBCOMMANDS = _set("createdb dropdb psql mysql rsync pytest rm cp mv mkdir rmdir touch ln chmod chown kill pkill killall open code curl wget ssh scp tar")
+_NO_SUBCOMMANDS = _set(
+    """rm cp mv mkdir rmdir touch ln chmod chown kill pkill killall open code curl wget ssh scp rsync tar
+    createdb dropdb psql mysql pytest"""
+)
 INSTALLS = _set("install add i get require")
 
 
@@ -156,7 +159,11 @@ def _name(program: str, arguments: list[str]) -> str:
         if skip or (word[0] == "-" and program in _DEPTH and (len(name) == 1 or name[-1] in ("run", "compose"))):
             skip = not skip and word in _TAKES_VALUE
             continue
-        if len(name) > depth + (name[-1] in _GROUPS) + 2 * (name[1:2] == ["compose"]) or name[-1] in INSTALLS or len(word) > 40:
+        if (
+            len(name) > depth + (name[-1] in _GROUPS) + 2 * (name[1:2] == ["compose"])
+            or name[-1] in INSTALLS
+            or len(word) > 40
+        ):
             break
         if _SCRIPT.fullmatch(word) and name[-1] == "run":
             return " ".join([*name, word.rpartition("/")[2]])

@@ -123,11 +123,13 @@ class Database:
     def size(self) -> int:
         return self._size("") + self._size("-wal")
 
-    def close(self, idle_for: float = 0) -> None:
-        """Close the connections, unless they are in use. They reopen on demand."""
+    def close(self, idle_for: float = 0) -> bool:
+        """Close the connections, unless they are in use. They reopen on demand. True if any were closed."""
         with self._guard:
-            if not self._users and time.monotonic() - self._last_use >= idle_for:
+            idle = bool(self._in_use) and not self._users and time.monotonic() - self._last_use >= idle_for
+            if idle:
                 self._close()
+            return idle
 
     def set_aside(self) -> None:
         """Move a damaged index out of the way, once no process has it open."""

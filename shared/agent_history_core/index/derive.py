@@ -81,7 +81,6 @@ def _output_field(message: Message) -> Field:
 def _add_passage(found: Derived, position: int, is_output: bool, field: Field, tokens: list[bytes]) -> None:
     if not tokens:
         return
-    # Files that the agent read are most of the text. Each word goes in once, so phrases in them are found by `AND`.
     text, length = terms.terms(dict.fromkeys(tokens) if field is Field.READING else tokens), len(tokens)
     if field <= Field.NOTE:
         # Stop words go last: they can be searched for, and they do not part the words around them.

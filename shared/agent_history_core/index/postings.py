@@ -6,7 +6,7 @@ from collections import Counter
 from agent_history_core.index.blocks import unpack
 from agent_history_core.index.database import set_setting, setting
 from agent_history_core.index.derive import Derived, derive, entity_id
-from agent_history_core.index.schema import BLOCK_SHIFT
+from agent_history_core.index.schema import BLOCK_SHIFT, TEXT_TABLES, Field, field_of
 
 
 class Postings:
@@ -75,11 +75,14 @@ class Postings:
 
     def flush(self) -> None:
         db = self._db
-        # FTS5 writes a new segment whenever rowids stop rising, hence the sorting.
-        db.executemany(
-            "INSERT INTO passages (passages, rowid, terms) VALUES ('delete', ?, ?)", sorted(self._removed.items())
-        )
-        db.executemany("INSERT INTO passages (rowid, terms) VALUES (?, ?)", sorted(self._added.items()))
+        for table, is_reading in zip(TEXT_TABLES, (False, True), strict=True):
+            # FTS5 writes a new segment whenever rowids stop rising, hence the sorting.
+            removed, added = (
+                sorted(row for row in rows.items() if (field_of(row[0]) == Field.READING) == is_reading)
+                for rows in (self._removed, self._added)
+            )
+            db.executemany(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", removed)
+            db.executemany(f"INSERT INTO {table} (rowid, terms) VALUES (?, ?)", added)
         if grown := len(self._added) - len(self._removed):
             set_setting(db, "passages", setting(db, "passages") + grown)
         words = [(len(word), word, uses) for word, uses in self._words.items() if uses]

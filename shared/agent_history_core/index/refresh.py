@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from agent_history_core.errors import BusyError, HistoryError, StorageError, unexpected
-from agent_history_core.extract import terms
 from agent_history_core.index import titles
 from agent_history_core.index.database import reset_derived, setting
 from agent_history_core.index.plan import Plan, survey
@@ -177,8 +176,6 @@ class Refresher:
         except Exception as error:
             self._failure = error if isinstance(error, HistoryError) else StorageError(str(unexpected(error)))
             self._thread = None
-        finally:
-            terms.release_memory()
 
     def _work_off(self) -> None:
         from agent_history_core.index.backlog import Backlog

@@ -55,10 +55,14 @@ CREATE INDEX captions_by_file ON captions (file);
 """
 
 # All of these follow from `contents` and `sessions`, so they can be dropped and made again.
-DERIVED_TABLES = ("passages", "titles", "words", "entities", "mentions", "edits", "steps", "lookups")
+TEXT_TABLES = ("passages", "readings")
+DERIVED_TABLES = (*TEXT_TABLES, "titles", "words", "entities", "mentions", "edits", "steps", "lookups")
 DERIVED = """
 CREATE VIRTUAL TABLE passages USING fts5 (terms, content='', columnsize=0, tokenize="ascii tokenchars '_'");
 INSERT INTO passages (passages, rank) VALUES ('hashsize', 16000000);
+-- Files that the agent read: over half of the text, and seldom the answer. They keep no word order.
+CREATE VIRTUAL TABLE readings USING fts5 (terms, content='', columnsize=0, detail=none, tokenize=ascii);
+INSERT INTO readings (readings, rank) VALUES ('hashsize', 16000000);
 CREATE VIRTUAL TABLE titles USING fts5 (terms, tokenize=ascii);
 CREATE TABLE words (length INT, word TEXT, uses INT NOT NULL, PRIMARY KEY (length, word)) WITHOUT ROWID;
 CREATE TABLE entities (id INTEGER PRIMARY KEY, name TEXT NOT NULL, blocks INT NOT NULL);

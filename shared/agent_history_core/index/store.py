@@ -8,6 +8,7 @@ from agent_history_core import config
 from agent_history_core.index.archive import Archive
 from agent_history_core.index.database import LOCK_SECONDS, Database, set_setting, setting
 from agent_history_core.index.policy import Policy, load_forgotten
+from agent_history_core.index.schema import TEXT_TABLES
 from agent_history_core.index.sessions import decode_facts
 from agent_history_core.index.writer import Writer, stored_blocks
 from agent_history_core.locations import Root, forgotten_path
@@ -64,7 +65,7 @@ class Store:
             writer = Writer(db, policy, lambda file: None)
             _apply(writer, policy)
             writer.finish()
-            for table in ("passages", "titles"):  # a deleted term stays in FTS segments until they are merged
+            for table in (*TEXT_TABLES, "titles"):  # a deleted term stays in FTS segments until they are merged
                 db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
             db.commit()
             db.execute("VACUUM")

@@ -21,6 +21,7 @@ _TRACED = 12  # beyond the limit; the latest occurrences are traced, to see whic
 _EXAMINED = 30
 _BLOCKS_AHEAD = 4
 _SHOWN = 6
+_UNPROVEN_STEPS = 4
 _DIFF_LINES = 8
 _SEARCHED_FIELDS = (Field.FAILURE, Field.OUTPUT, Field.PROMPT)
 
@@ -113,8 +114,10 @@ def _trace(history: History, occurrence: _Occurrence) -> Fix:
     commands: list[str] = []
     answers: list[str] = []
     passed: bool | None = None
-    prompts = 0
+    prompts, early = 0, None
     for message in _following(history, ref, occurrence.position):
+        if not early and len(edits) + len(commands) >= _UNPROVEN_STEPS:
+            early = (len(edits), len(commands), len(answers))
         if message.kind is Kind.PROMPT:
             # The work may go on in the next turn, but only a passing rerun there shows that it was about this.
             if passed or prompts or not failure.output:
@@ -133,6 +136,8 @@ def _trace(history: History, occurrence: _Occurrence) -> Fix:
                 commands.append(message.text)
     if prompts and not passed:
         edits, commands, answers = edits[: before[0]], commands[: before[1]], answers[: before[2]]
+    if passed is None and failure.kind is Kind.COMMAND and early:  # nothing shows where the fix ended
+        edits, commands, answers = edits[: early[0]], commands[: early[1]], answers[: early[2] + 1]
     commands = list(dict.fromkeys(reversed(commands)))[::-1]
     commands = commands if len(commands) <= _SHOWN else [*commands[: _SHOWN - 1], commands[-1]]
     mark = max(occurrence.marks, key=lambda mark: (occurrence.marks[mark], mark))

@@ -13,13 +13,18 @@ from agent_history_core.errors import UsageError
 from agent_history_core.extract import terms
 from agent_history_core.extract.text import scrub
 from agent_history_core.index.database import setting
-from agent_history_core.index.schema import STRESSED, Field, field_of
+from agent_history_core.index.schema import STRESSED, TEXT_TABLES
 from agent_history_core.queries.spelling import correct
 from agent_history_core.results import Correction
 
 _QUOTED = re.compile(r'(?<![^\s(])["“]([^"“”]{1,500})["”](?![^\s).,;:?!])')
 _CONSIDERED = 150  # terms from each end of a long query
-_COUNTED = 2000
+_SHORT_QUERY = 12
+_ENOUGH_WORDS = 3
+_UBIQUITOUS = 0.6  # of all blocks
+_LARGE_INDEX = 5000  # passages; below this, every list is short
+_COMMON_SHARE = 100  # a word in more than one passage of this many is common
+_ALL_TO_UNREAD = 1.5  # estimates a word's uses from those outside readings
 _MOST_PAIRS = 10
 _MOST_CORRECTIONS = 4
 _decode = msgspec.json.Decoder(list[int]).decode
@@ -47,8 +52,8 @@ def expression(stems: list[str] | tuple[str, ...]) -> str:
     return '"' + " ".join(stems).replace('"', "") + ('"*' if prefix else '"')
 
 
-def matches(db: sqlite3.Connection, match: str) -> list[int]:
-    found = db.execute("SELECT group_concat(rowid) FROM passages WHERE passages MATCH ?", (match,)).fetchone()[0]
+def matches(db: sqlite3.Connection, match: str, table: str = "passages") -> list[int]:
+    found = db.execute(f"SELECT group_concat(rowid) FROM {table}(?)", (match,)).fetchone()[0]
     return _decode(f"[{found}]") if found else []
 
 
@@ -59,6 +64,7 @@ def stems_of(text: str) -> list[str]:
 class Question:
     def __init__(self, db: sqlite3.Connection, text: str, spelling: bool = True) -> None:
         self._db, self._passages = db, setting(db, "passages")
+        self._common = max(300, self._passages // _COMMON_SHARE)
         self.text = text
         # Pasted output is full of quotes that ask for nothing.
         self.phrases = [] if "\n" in text else [p for p in _QUOTED.findall(text) if terms.query_words(p)][:8]
@@ -92,21 +98,39 @@ class Question:
     def phrase_rows(self, phrase: str) -> list[int]:
         """The passages that may hold a phrase. Stems and stop words make this a superset."""
         stems = stems_of(phrase)
-        rows = matches(self._db, " AND ".join(expression([stem]) for stem in stems or terms.query_words(phrase)))
-        if len(stems) < 2 or not phrase.isascii():
-            return rows
-        in_order = matches(self._db, expression(stems))
-        return list(dict.fromkeys(in_order + [row for row in rows if field_of(row) == Field.READING]))
+        every = " AND ".join(expression([stem]) for stem in stems or terms.query_words(phrase))
+        in_order = expression(stems) if stems and phrase.isascii() else every
+        return matches(self._db, in_order) + matches(self._db, every, "readings")
 
     def _term(self, word: str, *stems: str) -> Term:
+        """Readings are searched for the rarer words only: a common one in them tells nothing, and costs much."""
         rows = matches(self._db, expression(stems))
-        return Term(word, " ".join(stems), math.log(1 + (self._passages - len(rows) + 0.5) / (len(rows) + 0.5)), rows)
+        uses = len(rows)
+        if len(stems) == 1 and uses <= self._common:
+            rows = sorted(rows + matches(self._db, expression(stems), "readings"))
+        uses = min(self._passages, max(len(rows), uses * _ALL_TO_UNREAD if len(stems) == 1 else 0))
+        return Term(word, " ".join(stems), math.log(1 + (self._passages - uses + 0.5) / (uses + 0.5)), rows)
+
+    def _without_ubiquitous(self, words: list[str]) -> list[str]:
+        """Beside enough telling words, one that most turns hold changes no ranking, and has the longest list."""
+        if not _ENOUGH_WORDS < len(words) <= limits.QUERY_WORDS or self._passages < _LARGE_INDEX:
+            return words
+        select = "SELECT uses > (SELECT count(*) FROM blocks) * ? FROM words WHERE length = ? AND word = ?"
+        verdicts = {word: self._db.execute(select, (_UBIQUITOUS, len(word), word)).fetchone() for word in words}
+        telling = sum(verdict == (0,) for verdict in verdicts.values())
+        return [word for word in words if verdicts[word] != (1,)] if telling >= _ENOUGH_WORDS else words
 
     def _rarest(self, stems: dict[str, str]) -> list[str]:
-        words = list(stems)
-        if len(words) <= limits.QUERY_WORDS:
+        """The words to search for. A long query keeps its rarest, and few of its common ones."""
+        words = self._without_ubiquitous(list(stems))
+        if len(words) <= _SHORT_QUERY:
             return words
-        count = f"SELECT count(*) FROM (SELECT 1 FROM passages WHERE passages MATCH ? LIMIT {_COUNTED})"
         words = list(dict.fromkeys(words[:_CONSIDERED] + words[-_CONSIDERED:]))
-        uses = {word: self._db.execute(count, (expression([stems[word]]),)).fetchone()[0] for word in words}
-        return sorted(filter(uses.get, words), key=lambda word: (word.isdigit(), uses[word]))[: limits.QUERY_WORDS]
+        uses: dict[str, int] = {}
+        for word in words:
+            for table in TEXT_TABLES:
+                count = f"SELECT count(*) FROM (SELECT 1 FROM {table}(?) LIMIT {2 * self._common})"
+                uses[word] = uses.get(word) or self._db.execute(count, (expression([stems[word]]),)).fetchone()[0]
+        known = sorted(filter(uses.get, words), key=lambda word: (word.isdigit(), uses[word]))[: limits.QUERY_WORDS]
+        kept = [word for number, word in enumerate(known) if number < _SHORT_QUERY or uses[word] < 2 * self._common]
+        return kept + [word for word in words if not uses[word] and len(words) <= limits.QUERY_WORDS]

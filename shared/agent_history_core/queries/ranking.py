@@ -13,6 +13,7 @@ from typing import NamedTuple
 from agent_history_core.index.schema import BLOCK_SHIFT, FIELD_SHIFT, Field
 from agent_history_core.queries.history import BlockRef, History
 from agent_history_core.queries.question import Question, Term, expression
+from agent_history_core.queries.scope import AMONG, as_list
 
 
 class Signals(NamedTuple):
@@ -98,20 +99,33 @@ class Ranking:
 
     def _tiers(self, among: set[int] | None) -> Iterator[list[tuple[int, float]]]:
         """Scored passages in ever longer runs. Passages that hold only common words come last."""
-        found = [self._within(term, among) for term in self._question.terms]
+        found = sorted((self._within(term, among) for term in self._question.terms), key=lambda term: len(term.rows))
         pairs = [self._within(pair, among) for pair in self._question.pairs()] if self._signals.pairs else []
-        found.sort(key=lambda term: len(term.rows))
-        room, opening = max(_OPENING_POSTINGS, sum(len(term.rows) for term in found) // 5), 0
-        while opening < len(found) and ((room := room - len(found[opening].rows)) >= 0 or opening == 0):
-            opening += 1
-        for count in dict.fromkeys((opening, len(found))):
-            scores, depth = self._score(found, count, pairs), _DEPTH
+        lists = [*found, *(pair._replace(weight=pair.weight * self._signals.pairs) for pair in pairs)]
+        room, most = max(_OPENING_POSTINGS, sum(len(term.rows) for term in found) // 6), 0
+        for term in found:
+            if (room := room - len(term.rows)) >= 0 or not most:
+                most = len(term.rows)
+        openings = [max(most, _OPENING_POSTINGS // 10), max((len(term.rows) for term in lists), default=0)]
+        for longest in openings if openings[1] > openings[0] else openings[:1]:
+            scores, depth = self._score(lists, longest), _DEPTH
             while scores:
-                floor = heapq.nlargest(depth, scores.values())[-1]
-                yield [(row, score) for row, score in scores.items() if score >= floor]
-                if depth >= len(scores):
-                    break
-                scores, depth = {row: score for row, score in scores.items() if score < floor}, depth * 4
+                rows = self._best(scores, depth)
+                yield [(row, scores.pop(row)) for row in rows]
+                depth *= 4
+
+    def _best(self, scores: dict[int, float], depth: int) -> list[int]:
+        """The best passages. Equal ones at the cut all go in, unless they are very many: then the latest do."""
+        floor = heapq.nlargest(depth, scores.values())[-1]
+        rows = [row for row, score in scores.items() if score >= floor]
+        if len(rows) <= 3 * depth:
+            return rows
+        latest = self._history.db.execute(
+            f"SELECT id FROM blocks WHERE id {AMONG} ORDER BY started DESC, lead, seq LIMIT ?",
+            (as_list([row >> BLOCK_SHIFT for row in rows if scores[row] == floor]), depth),
+        )
+        blocks = {block for (block,) in latest}
+        return [row for row in rows if row >> BLOCK_SHIFT in blocks or scores[row] > floor]
 
     def _within(self, term: Term, among: set[int] | None) -> Term:
         rows, allowed = term.rows, self._allowed
@@ -124,21 +138,22 @@ class Ranking:
             rows = rows[:start] + rows[end:] if end > start else rows
         return term._replace(rows=rows)
 
-    def _score(self, found: list[Term], opening: int, pairs: list[Term]) -> dict[int, float]:
+    def _score(self, lists: list[Term], longest: int) -> dict[int, float]:
+        """Score the passages in the lists up to a length. Longer lists only add to those."""
         signals = self._signals
         once, often = _WEIGHTED if signals.fields else (_impacts(1, {}), _impacts(_STRESSED_COUNT, {}))
         sums: dict[int, float] = {}
-        for term, share in [*((term, 1.0) for term in reversed(found[:opening])), *((p, signals.pairs) for p in pairs)]:
-            weight, fresh = term.weight * share, dict.fromkeys(term.rows, term.weight * share)
+        for term in sorted((term for term in lists if len(term.rows) <= longest), key=lambda term: -len(term.rows)):
+            weight, fresh = term.weight, dict.fromkeys(term.rows, term.weight)
             for row in sums.keys() & fresh.keys():
                 fresh[row] = sums[row] + weight
             sums.update(fresh)
-        for term in found[opening:]:
+        for term in (term for term in lists if len(term.rows) > longest):
             weight = term.weight
             for row in filter(sums.__contains__, term.rows):
                 sums[row] += weight
         scores = {row: total * once[row & 255] for row, total in sums.items()}
-        for term in found if signals.stress else ():
+        for term in self._question.terms if signals.stress else ():
             for row in filter(scores.__contains__, self._question.stressed(term)):
                 scores[row] += term.weight * (often[row & 255] - once[row & 255])
         return scores

@@ -54,7 +54,9 @@ def purposes(names: tuple[str, ...]) -> list[str]:
     found = []
     for name in names:
         matches = ((pattern.search(name), purpose) for pattern, purpose in _PURPOSES)
-        found.append(next((match.expand(purpose) for match, purpose in matches if match), f"run {name}"))
+        found.append(
+            next((match.expand(purpose) for match, purpose in matches if match), f"run {name.rpartition(' run ')[2]}")
+        )
     return list(dict.fromkeys(found))
 
 

@@ -87,10 +87,10 @@ def _distinct(found: list[Workflow]) -> list[Workflow]:
 
 
 def _are_alike(one: Workflow, own: set[str], other: Workflow, others: set[str]) -> bool:
-    """They share most of their own steps, or some of them and most of their sessions."""
+    """They share half of their own steps, or some of them and most of their sessions."""
     shared = len(own & others) / min(len(own), len(others))
     runs = [{run for run, _ in workflow.matches} for workflow in (one, other)]
-    return shared > _ALIKE or (shared > 0 and len(runs[0] & runs[1]) / min(map(len, runs)) > _ALIKE)
+    return shared >= _ALIKE or (shared > 0 and len(runs[0] & runs[1]) / min(map(len, runs)) > _ALIKE)
 
 
 def _id(workflow: Workflow) -> str:

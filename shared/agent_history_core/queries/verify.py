@@ -11,6 +11,7 @@ from agent_history_core.index.blocks import unpack
 from agent_history_core.index.database import setting
 from agent_history_core.index.plan import Plan
 from agent_history_core.index.reader import Checkpoint, checksum
+from agent_history_core.index.schema import TEXT_TABLES
 from agent_history_core.index.store import Store
 from agent_history_core.queries.status import shown
 from agent_history_core.results import Problem
@@ -36,9 +37,10 @@ def verify(store: Store, plan: Plan) -> list[Problem]:
             unpack(payload)
         differing = _differing(db, plan)
     with store.database.writing(timeout=30) as db:
-        db.execute("INSERT INTO passages (passages) VALUES ('integrity-check')")
+        for table in TEXT_TABLES:
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
         archive_faults = store.archive.problems() if store.archive.exists() else []
-        indexed, expected = _passages(db), setting(db, "passages")
+        indexed, expected = sum(_rows(db, table) for table in TEXT_TABLES), setting(db, "passages")
     faults += [f"the text index has {indexed} passages, not {expected}"] if indexed != expected else []
     problems = [Problem("database", f"the index is inconsistent: {fault}", _REBUILD) for fault in faults]
     problems += [
@@ -55,10 +57,10 @@ def verify(store: Store, plan: Plan) -> list[Problem]:
     return problems
 
 
-def _passages(db: sqlite3.Connection) -> int:
+def _rows(db: sqlite3.Connection, table: str) -> int:
     """FTS5's own count of its rows: the varint that opens its averages record."""
     count = 0
-    for byte in db.execute("SELECT block FROM passages_data WHERE id = 1").fetchone()[0]:
+    for byte in db.execute(f"SELECT block FROM {table}_data WHERE id = 1").fetchone()[0]:
         count = count << 7 | byte & 127
         if byte < 128:
             break

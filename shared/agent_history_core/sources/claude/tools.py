@@ -18,6 +18,7 @@ _PLUMBING = ("ToolSearch", "KillShell", "KillBash", "TaskStop", "EnterPlanMode",
 _STOCK_REPLIES = (*_EDITORS, *_PLUMBING, "TodoWrite", "TaskCreate", "TaskUpdate", "Skill", "ExitPlanMode")
 _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 _SAVED_AT = re.compile(r"saved to: [^\n]{0,999}[/\\]tool-results[/\\]([\w-][\w.-]{0,99}\.txt)")
+_GUTTER = re.compile(r"\n {0,9}\d{1,9}[→\t]")  # the line numbers of a file that was read
 _REFUSAL = "The user doesn't want to"
 _SIDE_FILE_BYTES = 4 << 20
 
@@ -66,7 +67,7 @@ def result(block: Block, record: Record, tool: str, session_folder: str) -> Iter
     elif tool in _STOCK_REPLIES or text.startswith("Async agent launched"):
         yield Outcome(call_id, action="update" if tool == "Write" and details(record).type == "update" else "")
     else:
-        yield Outcome(call_id, text)
+        yield Outcome(call_id, _GUTTER.sub("\n", "\n" + text)[1:] if tool == "Read" else text)
 
 
 def _run(call_id: str, text: str, failed: bool, record: Record) -> Outcome:
