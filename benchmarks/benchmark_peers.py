@@ -30,14 +30,20 @@ class Product(NamedTuple):
 
 
 PRODUCTS = {
-    "agent-history": Product("agent-history", ["refresh"], ".agent-history-mcp/*.sqlite*", True, [], "search_history", ["search"]),
+    "agent-history": Product(
+        "agent-history", ["refresh"], ".agent-history-mcp/*.sqlite*", True, [], "search_history", ["search"]
+    ),
     "mnemo-search": Product("mnemo", ["index"], ".mnemo/index.db*", False, ["mcp"], "search_sessions", ["search"]),
-    "agentsview": Product("agentsview", ["sync"], ".agentsview/*.db*", True, ["mcp"], "search_sessions", ["session", "search", "--fts"]),
+    "agentsview": Product(
+        "agentsview", ["sync"], ".agentsview/*.db*", True, ["mcp"], "search_sessions", ["session", "search", "--fts"]
+    ),
 }
 
 
 def run(machine: Machine, *command: str) -> None:
-    subprocess.run(command, env=machine.env, cwd=machine.home, stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
+    subprocess.run(
+        command, env=machine.env, cwd=machine.home, stdin=subprocess.DEVNULL, capture_output=True, timeout=600
+    )
 
 
 @contextmanager
@@ -68,7 +74,10 @@ def measure(history: Path, queries: list[Query], product: Product, folder: Path,
 
         def cli_median() -> float:
             sample = texts[:: max(1, len(texts) // _CLI_QUERIES)]
-            return statistics.median(each(lambda text: run(machine, program, *product.search, "--", text), sample)[0]) * 1000
+            return (
+                statistics.median(each(lambda text: run(machine, program, *product.search, "--", text), sample)[0])
+                * 1000
+            )
 
         run(machine, program, *product.index)
         size = sum(path.stat().st_size for path in machine.home.glob(product.data))
@@ -99,7 +108,9 @@ def main() -> None:
     results = {}
     with workload(given) as (history, queries):
         for name, product in PRODUCTS.items():
-            results[name] = measure(history, queries, product, given.peers.resolve() if product.mcp else BIN, given.runs)
+            results[name] = measure(
+                history, queries, product, given.peers.resolve() if product.mcp else BIN, given.runs
+            )
             report(name, json.dumps({key: round(value, 3) for key, value in results[name].items()}))
     if given.chart:
         given.chart.write_text(chart(results))
@@ -110,18 +121,25 @@ def chart(results: dict[str, dict[str, float]]) -> str:
     figures = [name for name in next(iter(results.values())) if all(name in values for values in results.values())]
     parts = [f'<rect width="780" height="{20 + 110 * ((len(figures) + 1) // 2)}" fill="white"/>']
     for number, figure in enumerate(figures):
-        x, y, most = 20 + 390 * (number % 2), 30 + 110 * (number // 2), max(values[figure] for values in results.values())
+        x, y, most = (
+            20 + 390 * (number % 2),
+            30 + 110 * (number // 2),
+            max(values[figure] for values in results.values()),
+        )
         better = "higher" if figure.startswith("right") else "lower"
         parts.append(f'<text x="{x}" y="{y}" font-weight="bold">{figure} ({better} is better)</text>')
         for row, (name, values) in enumerate(results.items()):
             top, width, value = y + 10 + 23 * row, 200 * values[figure] / most, values[figure]
+            colour = "#aab2bd" if row else "#1f6feb"
             parts += [
                 f'<text x="{x}" y="{top + 13}">{name}</text>',
-                f'<rect x="{x + 105}" y="{top}" width="{width:.0f}" height="17" fill="{"#aab2bd" if row else "#1f6feb"}"/>',
+                f'<rect x="{x + 105}" y="{top}" width="{width:.0f}" height="17" fill="{colour}"/>',
                 f'<text x="{x + 111 + width:.0f}" y="{top + 13}">{value:.{2 if value < 1 else 1}f}</text>',
             ]
     size = f'width="780" height="{20 + 110 * ((len(figures) + 1) // 2)}"'
-    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">', *parts, "</svg>\n"])
+    return "\n".join(
+        [f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">', *parts, "</svg>\n"]
+    )
 
 
 if __name__ == "__main__":

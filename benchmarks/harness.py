@@ -71,7 +71,8 @@ def each(action: Callable[[Any], Any], items: Iterable[Any]) -> tuple[list[float
 
 
 def spread(seconds: list[float]) -> str:
-    return f"median {statistics.median(seconds) * 1000:.1f} ms, p95 {sorted(seconds)[len(seconds) * 95 // 100] * 1000:.1f} ms"
+    median, p95 = statistics.median(seconds), sorted(seconds)[len(seconds) * 95 // 100]
+    return f"median {median * 1000:.1f} ms, p95 {p95 * 1000:.1f} ms"
 
 
 def accuracy(queries: list[Query], answers: list[list[str]]) -> tuple[float, float]:

@@ -33,7 +33,7 @@ def huge_file(machine: Machine, given: argparse.Namespace) -> str:
     waited, text = timed(lambda: shim.call("search_history", query="meanwhile"))
     assert "live" in text
     total, _ = timed(lambda: until(lambda: "huge" in shim.call("search_history", query="needle"), 300))
-    return f"initialize {seconds:.1f} s; live turn in {waited:.1f} s (partial: {'partial' in text}); last line {total:.1f} s later"
+    return f"initialize {seconds:.1f} s; a live turn in {waited:.1f} s; the last line {total:.1f} s later"
 
 
 def huge_lines(machine: Machine, given: argparse.Namespace) -> str:

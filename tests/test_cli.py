@@ -89,7 +89,11 @@ def test_json_is_equal_inline_and_through_the_daemon(machine, session):
         ["show", "s1"],
     ]
     inline = [machine.json(*command) for command in commands]
+    printed = [machine.cli(*command).stdout for command in commands]
     machine.daemon()
+    assert [machine.cli(*command).stdout for command in commands] == printed
+    assert "examples:" in machine.cli("search", "--help").stdout
+    assert "since: cannot read" in machine.cli("list", "--since", "soon", code=2).stderr
     assert [machine.json(*command) for command in commands] == inline
     assert all(
         result["index"] == {"partial": False, "stale": False, "files_done": 1, "files_total": 1, "reason": ""}

@@ -240,7 +240,8 @@ def test_the_light_paths_import_nothing_heavy(machine):
     machine.daemon()
     for module, arguments, heavy in (
         ("agent_history_mcp", [], "msgspec"),
-        ("agent_history_mcp.cli", ["search", "ferry"], "sqlite3"),
+        ("agent_history_mcp.cli", ["search", "ferry"], "msgspec"),
+        ("agent_history_mcp.cli", ["show", "s1"], "sqlite3"),
     ):
         done = subprocess.run(
             [sys.executable, "-X", "importtime", "-m", module, *arguments],

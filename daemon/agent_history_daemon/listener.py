@@ -9,12 +9,13 @@ from typing import Any
 
 import msgspec
 
-from agent_history_core import limits, locations, protocol
+from agent_history_core import commandline, limits, locations, protocol
 from agent_history_core.caller import Caller, from_greeting
 from agent_history_core.engine import Engine
 from agent_history_core.errors import ChannelError, HistoryError, UsageError, unexpected
 from agent_history_core.mcp_server import connection
-from agent_history_core.operations import BY_COMMAND
+from agent_history_core.operations import BY_COMMAND, Operation
+from agent_history_core.render.style import Style
 from agent_history_core.transport import Channel, Listener
 
 _GREETING_SECONDS = 10
@@ -103,14 +104,25 @@ class Host:
 
     def _reply(self, message: dict[str, Any], caller: Caller) -> bytes:
         try:
-            operation, arguments = BY_COMMAND.get(str(message.get("command"))), message.get("arguments")
+            operation, arguments = BY_COMMAND.get(str(message.get("command"))), message.get("arguments", {})
             if operation is None or not isinstance(arguments, dict):
                 raise UsageError("the request is garbled")
+            if "argv" in message:
+                return protocol.encode(self._as_typed(operation, message, caller))
             return msgspec.json.encode({"result": self._engine.run(operation.parse(arguments), caller)})
         except Exception as error:
             self._on_error(error)
             known = error if isinstance(error, HistoryError) else unexpected(error)
             return protocol.encode({"error": str(known), "exit_code": known.exit_code})
+
+    def _as_typed(self, operation: Operation, message: dict[str, Any], caller: Caller) -> dict[str, str]:
+        """Run a command line, and return what it prints."""
+        try:
+            given = commandline.parser_of(operation.command).parse_args(message["argv"])
+        except UsageError as error:
+            return {"unparsed": str(error)}
+        result = self._engine.run(operation.parse(commandline.values(operation, given)), caller)
+        return {"text": commandline.output(operation, result, given, Style(message["width"], message["colour"]))}
 
 
 def _release(version: object) -> list[int]:

@@ -1,17 +1,16 @@
-"""The command line. A query's flags are made from its request type."""
+"""The commands, with their help."""
 
 import argparse
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn
 
-from agent_history_core import __version__
-from agent_history_core.operations import OPERATIONS, Operation
+from agent_history_core import __version__, commandline
+from agent_history_core.operations import OPERATIONS
 
 _OVERVIEW = "Search what Claude Code and Codex have done before. Everything stays on this machine."
 _EXAMPLES = ("setup", "search 'how did we fix the redis timeout'", "recent --since yesterday", "--sample search redis")
-_METAVARS = {"session_id": "ID", "session": "ID", "agent_id": "ID", "draft": "ID", "since": "TIME", "until": "TIME"}
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -29,31 +28,6 @@ class _Parser(argparse.ArgumentParser):
 
 def _examples(lines: tuple[str, ...]) -> str:
     return "examples:\n" + "\n".join(f"  agent-history {line}" for line in lines)
-
-
-def _query(operation: Operation, parser: argparse.ArgumentParser) -> None:
-    request: Any = operation.request
-    hints = {name: hint for base in request.__mro__ for name, hint in getattr(base, "__annotations__", {}).items()}
-    defaults = dict(zip(reversed(request.__struct_fields__), reversed(request.__struct_defaults__), strict=False))
-    for name in request.__struct_fields__:
-        kind, meta = get_args(hints[name])
-        kind = next(iter(get_args(kind)), kind)  # the X of `X | None`
-        default, flag = defaults.get(name, ...), "--" + name.replace("_", "-")
-        text = meta.description.replace("`", "") + (f" (default {default})" if type(default) is int else "")
-        if not isinstance(default, str | int | None):  # it is required
-            many = name in ("query", "error")
-            text += "; - reads standard input" * many
-            parser.add_argument(name, nargs="+" if many else None, metavar=_METAVARS.get(name, name.upper()), help=text)
-        elif kind is bool:
-            parser.add_argument(flag, action="store_true", help=text)
-        elif kind is int:
-            parser.add_argument(flag, type=int, metavar="N", help=text)
-        else:
-            parser.add_argument(flag, choices=get_args(kind) or None, metavar=_METAVARS.get(name), help=text)
-    output = parser.add_mutually_exclusive_group()
-    output.add_argument("--json", action="store_true", help="Print the result as JSON")
-    if operation.command == "show":
-        output.add_argument("--markdown", action="store_true", help="Print the whole session as Markdown")
 
 
 def _daemon(parser: argparse.ArgumentParser) -> None:
@@ -83,7 +57,7 @@ def _completion(parser: argparse.ArgumentParser) -> None:
 
 
 COMMANDS: dict[str, tuple[str, tuple[str, ...], Callable[[argparse.ArgumentParser], None]]] = {
-    **{op.command: (op.description, op.examples, partial(_query, op)) for op in OPERATIONS},
+    **{op.command: (op.description, op.examples, partial(commandline.add_arguments, op)) for op in OPERATIONS},
     "resume": ("Open a session in its own agent and folder.", ("resume 7c1e0a52",), _resume),
     "setup": (
         "Register the server and the skill with each agent, install the service, and build the index.",

@@ -1,27 +1,21 @@
-"""Running one command. Whatever a search does not need is imported where it is used."""
+"""The entry point. A plain query is handed to the daemon as it was typed, which spares most of the imports."""
 
 import gc
 import os
 import sys
-from typing import TYPE_CHECKING
 
-import msgspec
+from agent_history_core import locations
+from agent_history_core.errors import ChannelError, HistoryError
+from agent_history_mcp.cli import remote, terminal
 
-from agent_history_core import limits, locations
-from agent_history_core.errors import HistoryError, UsageError
-from agent_history_core.operations import BY_COMMAND, Operation
-from agent_history_core.render.sessions import markdown
-from agent_history_core.results import SessionResult, StatusResult
-from agent_history_mcp.cli import arguments, client, terminal
-
-if TYPE_CHECKING:
-    from argparse import Namespace
+_PLAIN_QUERIES = ("search", "graph", "fix", "file", "recent", "skills", "list")
 
 
 def main() -> None:
+    gc.set_threshold(50_000)
     terminal.use_utf8()
     try:
-        code = _run(sys.argv[1:])
+        code = _run(sys.argv[1:] if sys.platform == "win32" else [_as_utf8(word) for word in sys.argv[1:]])
         if sys.stdout:
             sys.stdout.flush()
     except HistoryError as error:
@@ -39,46 +33,23 @@ def main() -> None:
     os._exit(code)  # tearing the interpreter down would take longer than the search did
 
 
+def _as_utf8(word: str) -> str:
+    return os.fsencode(word).decode(errors="replace")
+
+
 def _run(argv: list[str]) -> int:
-    parser = arguments.build(argv[0] if argv else "")
-    given = parser.parse_args(argv)
-    gc.freeze()
-    gc.set_threshold(50_000)
-    if "index" in given:
-        os.environ[locations.INDEX_VARIABLE] = locations.expand(given.index)
-    if given.command is None:
-        parser.print_help(sys.stderr)
-        return 2
-    if given.command in BY_COMMAND:
-        return _query(BY_COMMAND[given.command], given)
-    if "sample" in given:
-        raise UsageError(f"--sample works with queries, not with {given.command}")
-    from agent_history_mcp.cli.actions import ACTIONS
+    try_daemon = True
+    if argv and argv[0] in _PLAIN_QUERIES and not any(word == "-" or word.startswith("--index") for word in argv):
+        width, colour = terminal.looks()
+        try:
+            reply = remote.ask(
+                locations.index_path(), {"command": argv[0], "argv": argv[1:], "width": width, "colour": colour}
+            )
+            if "text" in reply:  # otherwise it asks for help, or is wrong, which the full parser explains
+                print(reply["text"])
+                return 0
+        except ChannelError:
+            try_daemon = False
+    from agent_history_mcp.cli.dispatch import run
 
-    ACTIONS[given.command](given)
-    return 0
-
-
-def _query(operation: Operation, given: "Namespace") -> int:
-    values = {name: _value(getattr(given, name)) for name in operation.request.__struct_fields__}
-    if operation.command == "show" and not given.json and given.max_chars is None:
-        values["max_chars"] = limits.REPLY_BYTES  # people get the whole session
-    result = client.ask(operation, values, sample="sample" in given)
-    if isinstance(result, StatusResult) and "sample" not in given:
-        from agent_history_mcp.setup.report import complete
-
-        complete(result)
-    if given.json:
-        print(msgspec.json.format(msgspec.json.encode(result)).decode())
-    elif isinstance(result, SessionResult):
-        terminal.page(markdown(result) if given.markdown else operation.render(result, terminal.style()))
-    else:
-        print(operation.render(result, terminal.style()))
-    return 1 if isinstance(result, StatusResult) and result.verified is False else 0
-
-
-def _value(value: object) -> object:
-    if value == ["-"]:
-        return sys.stdin.read(limits.QUERY_CHARS + 1)
-    text = " ".join(value) if isinstance(value, list) else value
-    return os.fsencode(text).decode(errors="replace") if isinstance(text, str) and sys.platform != "win32" else text
+    return run(argv, try_daemon)

@@ -5,18 +5,17 @@ import sys
 import time
 from contextlib import suppress
 
-from agent_history_core.render.style import Style
-
 _BAR = 24
 
 
-def style() -> Style:
+def looks() -> tuple[int, bool]:
+    """The terminal's width, or 0 in a pipe, and whether to use colour."""
     if not (sys.stdout and sys.stdout.isatty()):
-        return Style()
+        return 0, False
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     if colour and sys.platform == "win32":
         os.system("")  # turns on escape sequences in the console
-    return Style(width=_size().columns or 80, colour=colour)
+    return _size().columns or 80, colour
 
 
 def _size() -> os.terminal_size:
@@ -77,6 +76,9 @@ class Progress:
             self._shown = len(line)
             print("\r" + line, end="", file=sys.stderr, flush=True)
 
-    def clear(self) -> None:
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
         if self._shown:
             print("\r" + " " * self._shown + "\r", end="", file=sys.stderr, flush=True)

@@ -20,7 +20,7 @@ _ARCHIVE_OFFER = "Claude Code deletes transcripts after 30 days. Keep a redacted
 def setup(dry_run: bool, yes: bool, archive: bool) -> None:
     from agent_history_mcp.setup import settings
 
-    index, record, style = locations.index_path(), Record.load(), terminal.style()
+    index, record, style = locations.index_path(), Record.load(), Style(*terminal.looks())
     found = [agent for agent in agents.AGENTS if agent.is_installed()]
     _say(
         style, f"Found {' and '.join(agent.title for agent in found) or 'neither Claude Code nor Codex'}.", look="bold"
@@ -52,11 +52,11 @@ def setup(dry_run: bool, yes: bool, archive: bool) -> None:
 
 def _build_index() -> None:
     refresh = BY_COMMAND["refresh"]
-    _say(terminal.style(), refresh.render(client.ask(refresh, {}), Style()), "  ", "dim")
+    _say(Style(*terminal.looks()), refresh.render(client.ask(refresh, {}), Style()), "  ", "dim")
 
 
 def uninstall(dry_run: bool, yes: bool, purge: bool) -> None:
-    record, style = Record.load(), terminal.style()
+    record, style = Record.load(), Style(*terminal.looks())
     index = (
         locations.index_path() if os.environ.get(locations.INDEX_VARIABLE) else record.index or locations.index_path()
     )

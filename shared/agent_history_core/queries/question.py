@@ -35,6 +35,7 @@ class Term(NamedTuple):
     stem: str
     weight: float  # inverse document frequency
     rows: list[int]  # in rising order
+    complete: bool
 
 
 def checked(name: str, text: str) -> str:
@@ -102,14 +103,20 @@ class Question:
         in_order = expression(stems) if stems and phrase.isascii() else every
         return matches(self._db, in_order) + matches(self._db, every, "readings")
 
+    def in_full(self, term: Term) -> Term:
+        """The term with its readings too."""
+        if term.complete:
+            return term
+        rows = sorted(term.rows + matches(self._db, expression([term.stem]), "readings"))
+        return term._replace(rows=rows, complete=True)
+
     def _term(self, word: str, *stems: str) -> Term:
-        """Readings are searched for the rarer words only: a common one in them tells nothing, and costs much."""
-        rows = matches(self._db, expression(stems))
-        uses = len(rows)
-        if len(stems) == 1 and uses <= self._common:
-            rows = sorted(rows + matches(self._db, expression(stems), "readings"))
-        uses = min(self._passages, max(len(rows), uses * _ALL_TO_UNREAD if len(stems) == 1 else 0))
-        return Term(word, " ".join(stems), math.log(1 + (self._passages - uses + 0.5) / (uses + 0.5)), rows)
+        """At first, readings are searched for the rarer words only: a common one in them tells little, at much cost."""
+        rows, single = matches(self._db, expression(stems)), len(stems) == 1
+        term = Term(word, " ".join(stems), 0, rows, complete=not single)
+        term = self.in_full(term) if len(rows) <= self._common else term
+        uses = min(self._passages, max(len(term.rows), len(rows) * _ALL_TO_UNREAD * single))
+        return term._replace(weight=math.log(1 + (self._passages - uses + 0.5) / (uses + 0.5)))
 
     def _without_ubiquitous(self, words: list[str]) -> list[str]:
         """Beside enough telling words, one that most turns hold changes no ranking, and has the longest list."""

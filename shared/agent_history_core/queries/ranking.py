@@ -4,6 +4,7 @@ Scores and ties never depend on row ids, so equal histories give equal answers.
 """
 
 import heapq
+import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -49,10 +50,10 @@ _FIELD_WEIGHTS = {
 _K1, _B, _USUAL_LENGTH = 1.2, 0.75, 128
 _STRESSED_COUNT = 3  # what "more than once" counts as
 _ECHO = 0.4  # a turn that only consulted history retells what the original says
-_DEPTH = 80
+_DEPTH = 60
 _SUPPORTING = 3
 _WEIGHED = 12
-_OPENING_POSTINGS = 4000  # the rarest terms, up to this many postings, choose the first candidates
+_OPENING_POSTINGS = 2000  # the rarest terms, up to this many postings, choose the first candidates
 
 
 def _impacts(count: int, weights: dict[Field, float]) -> list[float]:
@@ -101,18 +102,20 @@ class Ranking:
         """Scored passages in ever longer runs. Passages that hold only common words come last."""
         found = sorted((self._within(term, among) for term in self._question.terms), key=lambda term: len(term.rows))
         pairs = [self._within(pair, among) for pair in self._question.pairs()] if self._signals.pairs else []
-        lists = [*found, *(pair._replace(weight=pair.weight * self._signals.pairs) for pair in pairs)]
+        pairs = [pair._replace(weight=pair.weight * self._signals.pairs) for pair in pairs]
         room, most = max(_OPENING_POSTINGS, sum(len(term.rows) for term in found) // 6), 0
         for term in found:
             if (room := room - len(term.rows)) >= 0 or not most:
                 most = len(term.rows)
-        openings = [max(most, _OPENING_POSTINGS // 10), max((len(term.rows) for term in lists), default=0)]
-        for longest in openings if openings[1] > openings[0] else openings[:1]:
-            scores, depth = self._score(lists, longest), _DEPTH
-            while scores:
-                rows = self._best(scores, depth)
-                yield [(row, scores.pop(row)) for row in rows]
-                depth *= 4
+        yield from self._runs(self._score(found + pairs, max(most, _OPENING_POSTINGS // 5)))
+        found = [self._within(self._question.in_full(term), among) for term in self._question.terms]
+        yield from self._runs(self._score(found + pairs, sys.maxsize))
+
+    def _runs(self, scores: dict[int, float]) -> Iterator[list[tuple[int, float]]]:
+        depth = _DEPTH
+        while scores:
+            yield [(row, scores.pop(row)) for row in self._best(scores, depth)]
+            depth *= 4
 
     def _best(self, scores: dict[int, float], depth: int) -> list[int]:
         """The best passages. Equal ones at the cut all go in, unless they are very many: then the latest do."""

@@ -49,7 +49,7 @@ def wrap(text: str, width: int) -> list[str]:
 
 
 class Style:
-    def __init__(self, agent: bool = False, width: int = 0, colour: bool = False) -> None:
+    def __init__(self, width: int = 0, colour: bool = False, agent: bool = False) -> None:
         """`width` is a terminal's; without one, nothing is wrapped and dates are absolute."""
         self.agent, self.width, self.colour = agent, width, colour
 

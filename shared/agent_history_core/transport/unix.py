@@ -13,6 +13,8 @@ from agent_history_core import limits, locations
 from agent_history_core.errors import ChannelError
 from agent_history_core.transport.base import Channel, Listener
 
+assert sys.platform != "win32"
+
 _LONGEST_PATH = 100  # bytes; the kernel allows 107 on Linux and 103 on macOS
 _SEND_SECONDS = 30
 
