@@ -13,7 +13,7 @@ TREES = sorted(path.parent for path in SHARED.glob("recordings/*/expected.json")
 @pytest.mark.parametrize("tree", TREES, ids=lambda tree: tree.name)
 def test_a_recording_reads_back_as_expected(machine, tree):
     machine.claude_home, machine.codex_home = tree / "claude", tree / "codex"
-    expected = json.loads((tree / "expected.json").read_text())["sessions"]
+    expected = json.loads((tree / "expected.json").read_bytes())["sessions"]
     assert sorted(ids(machine.ask("list", limit=100))) == sorted(session["id"] for session in expected)
     for session in expected:
         shown = machine.ask("show", session_id=session["id"])
@@ -49,7 +49,7 @@ def test_real_transcripts_index_once_and_rank_well(machine):
         for s in machine.ask("list", limit=1000)["results"]
         if s["title"].startswith(("<", "# AGENTS", "Caveat"))
     ]
-    queries = [json.loads(text) for text in (SHARED / "corpus" / "queries.jsonl").read_text().splitlines()]
+    queries = [json.loads(text) for text in (SHARED / "corpus" / "queries.jsonl").read_bytes().splitlines()]
     hits = [[key in query["relevant"] for key in machine.found(query["query"])] for query in queries]
     assert sum(any(found[:1]) for found in hits) >= 0.86 * len(hits)
     assert sum(map(any, hits)) >= 0.93 * len(hits)

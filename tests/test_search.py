@@ -1,11 +1,12 @@
 """search_history, list_sessions and get_session."""
 
 import os
+import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from agent_history_core import limits
+from agent_history_core import engine, limits
 from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError, UsageError
 from support.machine import ids
@@ -169,6 +170,14 @@ def test_the_asking_turn_is_left_out_but_not_the_earlier_ones(machine):
     assert [hit["turn"] for hit in machine.search("trawl winch")["results"]] == [2]
     machine.codex("c1").turn("we painted the buoy").prompt("and the buoy chain?")
     assert [hit["turn"] for hit in machine.ask("search", Caller(thread_id="c1"), query="buoy chain")["results"]] == [1]
+
+
+def test_a_call_that_is_written_just_after_it_arrives_still_marks_its_turn(machine, monkeypatch):
+    session = machine.claude("s1").prompt("what about the trawl winch?")
+    call = session.key("toolu_")
+    monkeypatch.setattr(engine, "_CALL_SECONDS", 60)
+    threading.Timer(0.3, session.call, ["mcp__agent-history__search_history", {"query": "winch"}]).start()
+    assert machine.ask("search", Caller(tool_use_id=call), query="winch")["results"] == []
 
 
 def test_a_hit_in_a_huge_message_is_bounded_and_can_be_read_on(machine):

@@ -1,5 +1,6 @@
 """A typed request in, a typed result out. The daemon and inline mode both run this."""
 
+import time
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, Protocol
@@ -12,10 +13,12 @@ from agent_history_core.errors import BusyError, CorruptError, NewerIndexError, 
 from agent_history_core.extract.text import printable
 from agent_history_core.index.refresh import Refresher
 from agent_history_core.index.store import Store
+from agent_history_core.queries.asking import is_call_unwritten
 from agent_history_core.queries.history import History
 from agent_history_core.results import Answer, ForgetResult, IndexState, RefreshResult, StatusResult
 
 WAIT_SECONDS = 2.5  # for a backlog, before a partial answer
+_CALL_SECONDS = 0.3
 _REFRESH_WAIT_SECONDS = 20  # less than an agent waits for a tool
 # Imported on first use, since the inline CLI pays for every module at each start.
 _QUERIES: dict[type[requests.Request], tuple[str, str]] = {
@@ -65,6 +68,8 @@ class Engine:
         query: Callable[[History, Any, Caller], Answer]
         query = getattr(import_module(f"agent_history_core.queries.{module}"), function)
         stale = self._freshen(caller)
+        if isinstance(request, requests.Search | requests.SearchGraph | requests.FindFix) and not stale:
+            self._await_call(caller)
         with self.store.database.reading() as db:
             result = query(History(db), request, caller)
         return self._stamped(result, stale)
@@ -84,6 +89,16 @@ class Engine:
         except StorageError as error:
             return str(error)
         return ""
+
+    def _await_call(self, caller: Caller) -> None:
+        """Claude Code writes in batches, so a call can arrive before the record that shows which turn is asking."""
+        deadline = time.monotonic() + _CALL_SECONDS
+        while caller.tool_use_id and not self.refresher.pending and time.monotonic() < deadline:
+            with self.store.database.reading() as db:
+                if not is_call_unwritten(db, caller):
+                    return
+            time.sleep(0.015)
+            self._freshen(caller)
 
     def _wait(self, caller: Caller, seconds: float) -> None:
         refresher = self.refresher

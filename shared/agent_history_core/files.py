@@ -13,7 +13,10 @@ if sys.platform == "win32":
 
     def _try_lock(descriptor: int, shared: bool) -> None:
         if not shared:  # Windows itself refuses to rename an open database, which is all that sharing guards
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            except OSError as error:  # its errno differs between runtimes
+                raise BlockingIOError from error
 
 else:
     import fcntl
@@ -32,7 +35,7 @@ class FileLock:
             try:
                 _try_lock(self._descriptor, shared)
                 return
-            except (BlockingIOError, PermissionError):
+            except BlockingIOError:
                 if time.monotonic() >= deadline:
                     self.release()
                     raise BusyError(f"another process holds {path}; try again in a moment") from None

@@ -1,5 +1,6 @@
 """The turn that is asking, which would otherwise be its own best hit."""
 
+import sqlite3
 import time
 
 from agent_history_core.caller import Caller
@@ -7,6 +8,14 @@ from agent_history_core.extract import terms
 from agent_history_core.queries.history import History
 
 _UNANSWERED_SECONDS = 600  # an older call was left by an agent that died, and hides nothing
+
+
+def is_call_unwritten(db: sqlite3.Connection, caller: Caller) -> bool:
+    """Whether the caller named its call, and a transcript in use may be about to record it."""
+    if not caller.tool_use_id or db.execute("SELECT 1 FROM lookups WHERE call = ?", (caller.tool_use_id,)).fetchone():
+        return False
+    in_use = "SELECT 1 FROM files WHERE source = 'claude' AND messages AND modified > ?"
+    return db.execute(in_use, (time.time() - _UNANSWERED_SECONDS,)).fetchone() is not None
 
 
 def asking_blocks(history: History, caller: Caller, query: str) -> set[int]:
@@ -32,4 +41,6 @@ def asking_blocks(history: History, caller: Caller, query: str) -> set[int]:
                 (caller.thread_id,),
             )
         )
-    return {ref.id for file, turn in turns for ref in history.turn(file, turn)}
+    blocks = [ref for file, turn in turns for ref in history.turn(file, turn)]
+    parents = {(parent.file, parent.turn) for ref in blocks[:1] if ref.agent and (parent := history.parent(ref))}
+    return {ref.id for ref in blocks} | {ref.id for file, turn in parents for ref in history.turn(file, turn)}

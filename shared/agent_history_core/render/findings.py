@@ -84,7 +84,7 @@ def _fix(number: int, fix: Fix, style: Style) -> list[str]:
         *style.field("Edited", style.joined([_inside(path, fix.project) for path in fix.edited[:6]], ", ")),
     ]
     for diff in fix.diffs[:2]:
-        lines += style.lines(_inside(diff.path, fix.project), "   │ ", "dim")
+        lines += style.lines(_inside(diff.path, fix.project), "   │ ", "dim") * (len(fix.edited) > 1)
         for line in diff.diff.split("\n"):
             lines += style.lines(line, "   │ ", "red" if line[:1] == "-" else "green")
     verdict, look = _VERDICTS[fix.rerun_passed]

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from agent_history_core import __version__
 from agent_history_core.render.style import Style, count
 from agent_history_core.results import ForgetResult, IndexState, RefreshResult, RootState, StatusResult
 
@@ -37,7 +38,7 @@ def status(result: StatusResult, style: Style) -> str:
     agents = ", ".join(f"{number:,} {source}" for source, number in result.sessions_by_source.items())
     archive = "on" if result.archive else "off"
     lines = [
-        style.paint(f"agent-history {daemon.version or ''}".rstrip(), "bold"),
+        style.paint(f"agent-history {__version__}", "bold"),
         *style.field("Mode", mode, look="green" if result.mode == "daemon" else ""),
         *style.field("Roots", style.joined([_root(root, style) for root in result.roots])),
         *style.field("Sessions", f"{result.sessions:,} ({agents}) in {count(result.files, 'file')}"),
