@@ -61,7 +61,9 @@ def home_with(history: Path, program: str, product: Product) -> Iterator[Machine
 
 def sessions_in(text: str) -> list[str]:
     """The sessions that a reply names, in order: by their JSON field if there is one."""
-    named = re.findall(r'"session_?[iI]d": ?"([^"]+)"', text) or re.findall(r"^(\S+) turn \d", text, re.MULTILINE)
+    named = re.findall(r'"session_?[iI]d": ?"([^"]+)"', text) or re.findall(
+        r"^(?:\d+\. )?(\S+) turn \d", text, re.MULTILINE
+    )
     return list(dict.fromkeys(_ID.findall(" ".join(named) or text)))
 
 

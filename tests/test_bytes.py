@@ -37,6 +37,8 @@ def respelled(spell):
 SAVED = {
     "bom": lambda data: b"\xef\xbb\xbf" + data,
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+    "cr": lambda data: data.replace(b"\n", b"\r"),
+    "exit codes as text": lambda data: data.replace(b'"exit_code":1', b'"exit_code":"1"'),
     "blank lines": lambda data: b"\n" + data.replace(b"\n", b"\n  \n\n"),
     "no final newline": lambda data: data.rstrip(),
     "decomposed": lambda data: unicodedata.normalize("NFD", data.decode()).encode(),

@@ -61,10 +61,11 @@ def test_a_codex_script_without_its_own_record_claims_no_exit_code(machine):
 
 def test_unknown_record_types_are_reported(machine):
     machine.claude("s1").raw({"type": "hologram", "beam": "hello"})
+    machine.codex("c1").item(type="hologram")
     machine.claude("bookkeeping").raw({"type": "file-history-snapshot"})
     problem = machine.problems()["nothing_extracted"]
     assert "read, nothing extracted" in problem["message"]
-    assert [path.endswith("s1.jsonl") for path in problem["paths"]] == [True]
+    assert [path[-8:] for path in problem["paths"]] == ["s1.jsonl", "c1.jsonl"]
 
 
 def test_a_rollout_is_one_session_through_archiving_compression_and_restoring(machine):

@@ -181,7 +181,7 @@ def test_a_workflow_in_three_sessions_becomes_one_skill(machine):
     [skill] = machine.ask("skills")["results"]
     assert skill["steps"] == [
         "docker build -t <tag> .",
-        "docker push <name>",
+        "docker push <name:tag>",
         "kubectl rollout restart <path>",
     ]
     assert (skill["agents"], skill["failures"]) == (["claude", "codex"], ["docker push: Error: denied by the registry"])

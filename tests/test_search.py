@@ -172,6 +172,12 @@ def test_the_asking_turn_is_left_out_but_not_the_earlier_ones(machine):
     assert [hit["turn"] for hit in machine.ask("search", Caller(thread_id="c1"), query="buoy chain")["results"]] == [1]
 
 
+def test_a_typo_is_corrected_although_the_asking_turn_holds_it(machine):
+    machine.claude("s1").turn("the postgres migration stalled")
+    machine.codex("c1").prompt("what about postgers?")
+    assert ids(machine.ask("search", Caller(thread_id="c1"), query="postgers")) == ["s1"]
+
+
 def test_a_call_that_is_written_just_after_it_arrives_still_marks_its_turn(machine, monkeypatch):
     session = machine.claude("s1").prompt("what about the trawl winch?")
     call = session.key("toolu_")

@@ -97,6 +97,7 @@ def test_a_damaged_archive_is_reported_and_left_alone(machine):
     machine.ask("refresh")
     archive = machine.data / "history_graph.archive.sqlite"
     archive.write_bytes(b"garbage" * 999)
+    machine.claude("s2").turn("lagoon")
     result = machine.search("fjord")
     assert ids(result) == ["s1"] and "archive" in result["index"]["reason"]
     assert archive.read_bytes() == b"garbage" * 999

@@ -29,7 +29,7 @@ class Relay:
         self._lock = threading.RLock()
         self._writing = threading.Lock()
         self._backend: Backend | None = None
-        self._handshake: list[bytes] = []  # repeated to each new backend
+        self._initialize = self._initialized = b""  # the handshake, which is repeated to each new backend
         self._pending: dict[str | int, tuple[bytes, int]] = {}  # each unanswered request, and its attempts
 
     def forward(self, line: bytes) -> None:
@@ -40,7 +40,7 @@ class Relay:
             if method and key is not None:
                 self._pending[key] = (line, 1)
             elif method == "notifications/initialized":
-                self._handshake[1:] = [line]
+                self._initialized = line
             elif method == "notifications/cancelled":
                 self._pending.pop(_id(message.get("params"), "requestId") or 0, None)
             backend.send(line)
@@ -81,7 +81,7 @@ class Relay:
     def _attach(self, channel: Channel | None) -> Backend:
         self._backend = backend = Backend(channel)
         threading.Thread(target=self._listen, args=(backend,), daemon=True).start()
-        for line in self._handshake:
+        for line in filter(None, (self._initialize, self._initialize and self._initialized)):
             backend.send(line)
         return backend
 
@@ -94,7 +94,7 @@ class Relay:
                     continue
                 request = protocol.decode(self._pending.get(key, (b"", 0))[0]) if key is not None else {}
                 if request.get("method") == "initialize" and "result" in message:
-                    self._handshake[:1] = [protocol.encode({**request, "id": _REPLAY_ID})]
+                    self._initialize = protocol.encode({**request, "id": _REPLAY_ID})
                 self._write(line)
                 if key is not None:
                     self._pending.pop(key, None)

@@ -22,6 +22,7 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         problem = message.partition(" (choose from")[0] if "COMMAND" in message else message
+        problem += "; put -- before one that begins with a dash" * message.endswith((": QUERY", ": ERROR"))
         sys.stderr.write(f"{self.prog}: {problem} (see {self.prog} --help)\n")
         sys.exit(2)
 

@@ -14,7 +14,7 @@ from agent_history_mcp.cli import client, terminal
 from agent_history_mcp.setup import agents, service, skill
 from agent_history_mcp.setup.steps import LeftToDo, Record, Step
 
-_ARCHIVE_OFFER = "Claude Code deletes transcripts after 30 days. Keep a redacted copy of each session?"
+_ARCHIVE_OFFER = "Claude Code deletes transcripts after 30 days.\nKeep a redacted copy of each session?"
 
 
 def setup(dry_run: bool, yes: bool, archive: bool) -> None:
@@ -103,7 +103,9 @@ def _deletion(path: str) -> Step:
 
 def _say(style: Style, text: str, indent: str = "", look: str = "") -> None:
     text = text.replace(os.path.expanduser("~") + os.sep, "~" + os.sep) if style.width else text
-    print("\n".join(style.lines(text, indent, look)), flush=True)
+    first, *rest = style.lines(text, indent + "  ", look) if text[1:2] == " " else style.lines(text, indent, look)
+    first = first.replace(indent + "  ", indent, 1) if text[1:2] == " " else first  # a list item hangs
+    print(first, *rest, sep="\n", flush=True)
 
 
 def _agreed(style: Style, command: str, steps: list[Step], dry_run: bool, yes: bool, default: bool) -> bool:

@@ -11,6 +11,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2
 _CONTROL_BYTES = bytes(_ASCII_CONTROLS)
 _BASE64 = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
 _TROUBLE = re.compile(r"error|fail|fatal|panic|exception|traceback|denied|not found")
+_MARKUP = re.compile(r"\*\*(\S[^*\n]{0,200})(?<! )\*\*|^(?:#{1,4} |```\w*$|[-| :]{3,}+$)|\[Image #\d+\]", re.MULTILINE)
+_STOCK_OPENING = re.compile(r"^(?:Implement the following plan:|(?:Perfect|Excellent|Great)!)\s+")
 _TROUBLE_SCAN = 2 << 20
 
 
@@ -67,3 +69,8 @@ def one_line(text: str, limit: int) -> str:
         return line
     cut = line[: limit - 1]
     return (cut.rpartition(" ")[0] if " " in cut[-20:] else cut) + "…"
+
+
+def gist(text: str, limit: int) -> str:
+    """Like `one_line`, for prose: without the Markdown and the stock openings that would use up the room."""
+    return one_line(_MARKUP.sub(r"\1", _STOCK_OPENING.sub("", text[: 4 * limit + 1])) or text, limit)

@@ -49,6 +49,10 @@ class Archive:
     def exists(self) -> bool:
         return os.path.exists(self.path)
 
+    def state(self) -> str:
+        """Changes when the archive is turned on or off, or when its file is put there by other hands."""
+        return f"{self.enabled} {os.stat(self.path).st_ino}" if self.exists() else "wanted" * self.enabled
+
     @contextmanager
     def _open(self) -> Iterator["_Store"]:
         store = _Store(self.path)

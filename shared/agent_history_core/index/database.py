@@ -52,7 +52,7 @@ def reset_derived(db: sqlite3.Connection) -> None:
     db.execute("UPDATE blocks SET skip = NULL, messages = 0")
     db.execute("UPDATE files SET stale = 1, signature = '', messages = 0, retry = 0")
     db.execute("DELETE FROM side_files")
-    set_setting(db, "passages", 0)
+    db.execute("DELETE FROM meta WHERE key IN ('passages', 'reconciled')")
     set_setting(db, "derivation", schema.DERIVATION)
     set_setting(db, "unindexed", db.execute("SELECT EXISTS (SELECT 1 FROM blocks)").fetchone()[0])
     set_setting(db, "identity", os.urandom(8).hex())

@@ -10,6 +10,8 @@ from agent_history_core import locations
 from agent_history_core.index.scan import Found, Scan, Stamp, signature
 from agent_history_core.locations import Root
 
+_UNPACKED = 10  # times its compressed size
+
 
 class Plan:
     """The work that would make the index match the disk."""
@@ -62,12 +64,13 @@ def _rows(db: sqlite3.Connection, select: str, tops: list[str]) -> dict[str, Any
 
 def _compare(db: sqlite3.Connection, scan: Scan, tops: list[str], plan: Plan) -> None:
     now, root = time.time(), scan.root
-    known = _rows(db, "SELECT path, signature, retry, offset * (1 - stale) FROM files", tops)
+    known = _rows(db, "SELECT path, signature, retry, offset * (1 - stale), omitted > stale FROM files", tops)
     for path, stamp in scan.transcripts.items():
         row = known.pop(path, None)
         if row is None or row[1] != signature(stamp) or 0 < row[2] <= now:
             grown = stamp.size - (row[3] if row and row[3] < stamp.size else 0)
-            plan.changed.append((Found(path, root, stamp), stamp.size * 10 if path.endswith(".zst") else grown))
+            size = 0 if row and row[4] else stamp.size * _UNPACKED if path.endswith(".zst") else grown
+            plan.changed.append((Found(path, root, stamp), size))  # of an omitted file, only the start is read
     plan.removed += [path for path in known if not _is_below(path, scan.unreadable)]
     known = _rows(db, "SELECT path, signature FROM side_files", tops)
     for path, stamp in scan.title_files.items():

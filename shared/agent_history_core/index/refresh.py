@@ -37,7 +37,6 @@ class Refresher:
         self._pending: dict[str, Found] = {}
         self._failure: HistoryError | None = None  # why the backlog stopped
         self._thread: threading.Thread | None = None
-        self._restarted = False  # a file was read anew, so the archive may hold what it lost
         self._stop = threading.Event()
         self._guard = threading.Lock()
         self._updating = threading.RLock()
@@ -66,13 +65,12 @@ class Refresher:
             self._remove(plan.removed)
             at_once, later = self._divide(plan)
             try:
-                self._read_now(at_once, plan)
+                later += self._read_now(at_once, plan)
             finally:
                 self._defer(later)
             if paths is None:
                 self.identity = identity
-            if not self._pending and (paths is None or plan.removed or self._restarted):
-                self._restarted = False
+            if not self._pending and (paths is None or identity == self.identity):
                 self.store.tidy()
             return plan
         finally:
@@ -136,21 +134,27 @@ class Refresher:
                 later.append(found)
         return at_once, later
 
-    def _read_now(self, files: list[Found], plan: Plan) -> None:
+    def _read_now(self, files: list[Found], plan: Plan) -> list[Found]:
+        """Returns the files that turned out too large, as a rewritten one may."""
+        unfinished = []
         if files or plan.title_files:
             with self.store.batch() as writer:
                 for found in files:
+                    room = _AT_ONCE_BYTES
                     for piece in read(job_for(writer.db, found, self.store.policy)):
                         self._apply(writer, found, piece)
+                        if (room := room - piece.bytes_read) < 0 and not piece.last:
+                            unfinished.append(found)
+                            break
                 for title_file in plan.title_files:
                     titles.retitle(writer, *title_file)
+        return unfinished
 
     def _apply(self, writer: Writer, found: Found, piece: Slice) -> None:
         if piece.error and not os.path.lexists(found.path):  # it vanished, which the next look takes in
             return
         if writer.apply(found, piece, titles.title_of(found, piece.facts)) and not piece.error:
             self._count(changed=piece.last, bytes_read=piece.bytes_read)
-            self._restarted |= piece.after[0] not in ("", piece.generation)
 
     def _count(self, changed: int = 0, removed: int = 0, bytes_read: int = 0) -> None:
         with self._guard:

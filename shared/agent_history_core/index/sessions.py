@@ -7,13 +7,13 @@ from typing import NamedTuple
 import msgspec
 
 from agent_history_core.extract import terms
-from agent_history_core.extract.text import one_line
+from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.blocks import blanked, unpack
 from agent_history_core.sources.events import Facts, Kind
 
 _TITLE_CHARS = 90
-_PLAN_OPENING = re.compile(r"(?:please )?implement (?:the following|this) plan:?\s+", re.IGNORECASE)
-_NOISE = re.compile(r"\[Image #\d+\]|</?[a-z_]{2,40}>|^[#>\s]+")
+_HEADING = re.compile(r"(?:Implement the following plan:)?\s{0,9}# (.+)")
+_TAG = re.compile(r"</?[a-z]{2,20}_[a-z_]{2,40}>")
 _ERRAND = re.compile(r"/(?:model|effort|rename|resume|compact|config|plugin|add-dir|mcp|color|fast|cd|export)\b")
 _NO_TITLE = ("API Error", "Invalid API key", "No prompt")
 decode_facts = msgspec.msgpack.Decoder(Facts).decode
@@ -117,12 +117,8 @@ def _title_from_prompts(db: sqlite3.Connection, files: list[_File]) -> str:
 
 
 def _headline(prompt: str) -> str:
-    text = prompt[:1000].strip()
-    if found := _PLAN_OPENING.match(text):
-        text = text[found.end() :]
-    if text.startswith("# "):
-        text = text.partition("\n")[0]
-    return one_line(_NOISE.sub("", text), _TITLE_CHARS)
+    heading = _HEADING.match(prompt)
+    return gist(_TAG.sub("", heading[1] if heading else prompt[:1000]), _TITLE_CHARS)
 
 
 def _index_title(db: sqlite3.Connection, session: int, title: str) -> None:

@@ -46,7 +46,13 @@ class Store:
         """A transaction. The archive commits first, so it is never behind the index."""
         with self.database.writing(timeout) as db:
             self.reload()
-            writer = Writer(db, self.policy, lambda file: self.archive.save(db, [file]))
+
+            def before_loss(file: int) -> None:
+                self.archive.save(db, [file])
+                if self.archive.state():
+                    set_setting(db, "reconciled", "no")
+
+            writer = Writer(db, self.policy, before_loss)
             yield writer
             writer.finish()
             self.archive.save(db, sorted(writer.written))
@@ -77,7 +83,7 @@ class Store:
     def tidy(self, timeout: float = LOCK_SECONDS) -> None:
         """Once the files are read: index stored text whose file is away, and reconcile the archive."""
         with self.database.reading() as db:
-            unindexed = setting(db, "unindexed")
+            unindexed, reconciled = setting(db, "unindexed"), setting(db, "reconciled", "")
             files = [row[0] for row in db.execute("SELECT id FROM files WHERE stale")] if unindexed else []
         for file in files:
             with self.batch(timeout) as writer:
@@ -85,12 +91,14 @@ class Store:
         if unindexed:
             with self.batch(timeout) as writer:
                 set_setting(writer.db, "unindexed", 0)
-        more = self.archive.enabled or self.archive.exists()
+        more = reconciled != self.archive.state()
         while more:
             with self.batch(timeout) as writer:
                 unsaved = self.archive.unsaved(writer.db)
                 self.archive.save(writer.db, unsaved[:_SAVED_PER_BATCH])
                 more = len(unsaved) > _SAVED_PER_BATCH or self.archive.restore(writer)
+                if not more:
+                    set_setting(writer.db, "reconciled", self.archive.state())
 
 
 def _version(path: str) -> tuple[int, int, int]:

@@ -78,7 +78,7 @@ class Writer:
                 (piece.error, retry, signature(found.stamp), file),
             )
             return True
-        if piece.generation != generation:
+        if generation and piece.generation != generation:
             self._before_loss(file)
             self.empty(file)
         stamp = piece.checkpoint.stamp or found.stamp

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import entities, failures, shell
-from agent_history_core.extract.text import one_line
+from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.derive import entity_id
 from agent_history_core.index.schema import BLOCK_SHIFT, Field, field_of
 from agent_history_core.queries import excerpts, runs
@@ -174,5 +174,5 @@ def _short_diff(diff: str) -> str:
 def _explanation(answers: list[str]) -> str:
     """The diagnosis right after the failure, and the closing words."""
     if len(answers) < 2:
-        return one_line("".join(answers), 500)
-    return f"{one_line(answers[0], 250)} … {one_line(answers[-1], 300)}"
+        return gist("".join(answers), 500)
+    return f"{gist(answers[0], 250)} … {gist(answers[-1], 300)}"

@@ -30,8 +30,8 @@ _SHOWN = 6
 def search_graph(history: History, request: SearchGraph, caller: Caller) -> GraphResult:
     db, text = history.db, checked("query", request.query)
     scope = Scope(db, request, caller)
-    question, named = Question(db, text), links.named(db, text)
     allowed, omitted = scope.blocks(), asking_blocks(history, caller, text)
+    question, named = Question(db, text, omitted), links.named(db, text)
     ranking = Ranking(history, question, allowed, omitted, links.relevance(db, named), Signals())
     hits = list(islice(ranking.sessions(), max(request.limit, _SEEDS)))
     seeds = hits

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from agent_history_core.errors import HistoryError, UsageError
-from agent_history_core.extract.text import one_line
+from agent_history_core.extract.text import gist
 from agent_history_core.index.blocks import blanked, unpack
 from agent_history_core.queries.scope import AMONG, BLOCKS, as_list
 from agent_history_core.queries.times import iso
@@ -15,6 +15,7 @@ from agent_history_core.sources.events import Kind, Message
 
 _SAFE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,199}")
 _TERSE = 28  # a prompt this short, such as "yes, do it", needs the one before it
+_TURNS_BACK = 6
 _HIDDEN = (Kind.BLANK, Kind.LOOKUP)
 _CACHED_BLOCKS = 64
 
@@ -166,15 +167,18 @@ class History:
         """What the person asked for in a block's turn."""
         ref = self.parent(ref) or ref
         asked = ""
-        for turn in range(ref.turn, max(0, ref.turn - 3), -1):
+        for turn in range(ref.turn, max(0, ref.turn - _TURNS_BACK), -1):
             first = next(self.shown(self.turn(ref.file, turn)[:1]), None)
             if first and first.kind in (Kind.PROMPT, Kind.REMARK):
-                if len(first.text) >= _TERSE and asked:
-                    return f"{one_line(first.text, limit - len(asked) - 10)} (then: {asked})"
-                asked = asked or one_line(first.text, limit)
-                if len(first.text) >= _TERSE:
-                    break
-        return asked or self.session(ref.session).title
+                if len(first.text.encode()) >= _TERSE:
+                    return (
+                        f"{gist(first.text, limit - len(asked) - 10)} (then: {asked})"
+                        if asked
+                        else gist(first.text, limit)
+                    )
+                asked = asked or gist(first.text, limit)
+        title = self.session(ref.session).title
+        return f"{title} (then: {asked})" if asked and ref.turn > _TURNS_BACK else asked or title
 
     def final_answer(self, blocks: list[BlockRef]) -> str:
         """The agent's last word in a turn."""

@@ -13,7 +13,7 @@ from agent_history_core.errors import UsageError
 from agent_history_core.extract import terms
 from agent_history_core.extract.text import scrub
 from agent_history_core.index.database import setting
-from agent_history_core.index.schema import STRESSED, TEXT_TABLES
+from agent_history_core.index.schema import BLOCK_SHIFT, STRESSED, TEXT_TABLES
 from agent_history_core.queries.spelling import correct
 from agent_history_core.results import Correction
 
@@ -63,7 +63,8 @@ def stems_of(text: str) -> list[str]:
 
 
 class Question:
-    def __init__(self, db: sqlite3.Connection, text: str, spelling: bool = True) -> None:
+    def __init__(self, db: sqlite3.Connection, text: str, omitted: set[int], spelling: bool = True) -> None:
+        """`omitted` is the asking turn's blocks: a typo that only they hold still has no hits."""
         self._db, self._passages = db, setting(db, "passages")
         self._common = max(300, self._passages // _COMMON_SHARE)
         self.text = text
@@ -79,7 +80,8 @@ class Question:
         for word in self._rarest(stems):
             term = found.get(stems[word]) or self._term(word, stems[word])
             correctable = spelling and word not in quoted and len(self.corrections) < _MOST_CORRECTIONS
-            if not term.rows and correctable and (better := correct(db, word)):
+            unheard = all(row >> BLOCK_SHIFT in omitted for row in term.rows) and term.complete
+            if unheard and correctable and (better := correct(db, word)):
                 self.corrections.append(Correction(word, better))
                 stems[word] = terms.stem(better)
                 term = self._term(better, stems[word])

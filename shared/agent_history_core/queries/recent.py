@@ -6,7 +6,7 @@ from datetime import datetime
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths, shell
-from agent_history_core.extract.text import one_line
+from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries import projects, runs, times
 from agent_history_core.queries.history import REF_COLUMNS, BlockRef, History
 from agent_history_core.queries.scope import BLOCKS, Scope
@@ -67,7 +67,7 @@ def _work(history: History, blocks: list[BlockRef]) -> Work:
                 commits += _commits(message)
                 failing = failing if ref.agent else _still_failing(failing, message)
             elif message.kind is Kind.PROMPT and not ref.agent:
-                goals.append(one_line(message.text, 160))
+                goals.append(gist(message.text, 160))
                 unanswered = "" if message.text.startswith("/") else goals[-1]
             elif message.kind is Kind.ANSWER and not ref.agent:
                 outcome, unanswered = message.text, ""
@@ -77,7 +77,7 @@ def _work(history: History, blocks: list[BlockRef]) -> Work:
     return Work(
         **session.fields(),
         goals=([goal for goal in goals if len(goal) > 15] or goals)[:_GOALS],
-        outcome=one_line(outcome, 300),
+        outcome=gist(outcome, 300),
         files=[path for path, _ in files.most_common(_FILES)],
         commits=list(dict.fromkeys(commits))[-10:],
         failing=[one_line(run.text, 160) for run in failing[-3:]],

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from agent_history_core.caller import Caller
-from agent_history_core.extract.text import one_line
+from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.schema import BLOCK_SHIFT, STEPS_PER_COMMAND
 from agent_history_core.queries import excerpts, links
 from agent_history_core.queries.asking import asking_blocks
@@ -29,12 +29,12 @@ def search(history: History, request: Search, caller: Caller, signals: Signals =
     scope = Scope(db, request, caller)
     if request.session:
         scope.narrow("s.id = ?", history.find(request.session)[0].id)
-    question = Question(db, text, bool(signals.spelling))
+    allowed, omitted = scope.blocks(), asking_blocks(history, caller, text)
+    question = Question(db, text, omitted, bool(signals.spelling))
     result = SearchResult(corrections=question.corrections, notes=scope.notes)
     if not question.words:
         result.notes.append("The query holds no letters or digits, and punctuation alone is not indexed.")
         return result
-    allowed, omitted = scope.blocks(), asking_blocks(history, caller, text)
     linked = links.relevance(db, links.named(db, text)) if signals.graph else {}
     ranking = Ranking(history, question, allowed, omitted, linked, signals)
     among, holds = _phrases(history, question, result.notes)
@@ -120,7 +120,7 @@ def _hit(history: History, question: Question, ranked: Ranked) -> Hit:
         **place,
         score=round(ranked.score, 3),
         problem=history.request(ref, _PROBLEM_CHARS),
-        solution=one_line(history.final_answer(turn) or _later_answer(history, ref), _SOLUTION_CHARS),
+        solution=gist(history.final_answer(turn) or _later_answer(history, ref), _SOLUTION_CHARS),
         excerpt=shown.text,
         matched_in=where,
         matches=shown.matches,

@@ -41,6 +41,7 @@ _SHAPES = [
     for pattern, name in (
         (r"\w+://", "url"),
         (r"#?\d+$", "number"),
+        (r"[\w./-]+:[\w.-]+$", "name:tag"),
         (r"v?\d+\.\d+", "version"),
         (r"[0-9a-f]{7,40}$", "commit"),
         (r"[\"']", "text"),

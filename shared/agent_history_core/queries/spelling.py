@@ -24,7 +24,8 @@ def correct(db: sqlite3.Connection, word: str) -> str | None:
         (slips, "(substr(word, 1, 1) = ? OR substr(word, -2) = ?)", (word[0], word[-2:])),
     ):
         known = (db.execute(select + condition, values).fetchone()[0] or "").split()
-        if close := process.extract(word, known, scorer=OSA.distance, score_cutoff=allowed, limit=None):
+        close = process.extract(word, known, scorer=OSA.distance, score_cutoff=allowed, limit=None)
+        if close := [match for match in close if match[1]]:
             uses = "SELECT uses FROM words WHERE length = ? AND word = ?"
             return str(min((d, -db.execute(uses, (len(w), w)).fetchone()[0], w) for w, d, _ in close)[2])
     return None

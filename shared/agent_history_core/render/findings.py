@@ -5,7 +5,7 @@ import msgspec
 from agent_history_core.render.style import Style, clip, count
 from agent_history_core.results import FileResult, Fix, FixResult, GraphResult, Hit, SearchResult, SkillsResult
 
-_HIT_CHARS = 700  # for an agent, so that five hits and the notes stay under 4,000
+_PAGE_CHARS = 3650  # for an agent's five hits, so that with the footer and the index's state it stays under 4,000
 _VERDICTS = {True: ("passed", "green"), False: ("failed again", "red"), None: ("not seen to pass", "yellow")}
 
 
@@ -19,13 +19,17 @@ def search(result: SearchResult, style: Style) -> str:
         else "Read on: agent-history show ID --turn N."
     )
     footer += f" More hits: {style.more(offset=result.next_offset)}." if result.next_offset else ""
-    return style.page(result, [_hit(n, hit, style) for n, hit in enumerate(result.results, 1)], "No matches.", footer)
+    share = (_PAGE_CHARS - sum(map(len, result.notes))) // max(3, min(5, len(result.results)))
+    hits = [_hit(number, hit, style, share) for number, hit in enumerate(result.results, 1)]
+    return style.page(result, hits, "No matches.", footer)
 
 
-def _hit(number: int, hit: Hit, style: Style) -> list[str]:
+def _hit(number: int, hit: Hit, style: Style, share: int) -> list[str]:
     head = style.heading(number, hit, f"Score: {hit.score:.2f}")
     tail = style.field("Resume", hit.resume or "")
-    room = max(200, _HIT_CHARS - sum(map(len, head + tail)) - 70) if style.agent else 900
+    if hit.problem.startswith(hit.title.rstrip("…")) and style.agent:  # the title would say it twice
+        head = [f"{number}. {head[1]}"]
+    room = max(200, share - sum(map(len, head + tail)) - 70) if style.agent else 900
     commands = [clip(command, 70 if style.agent else 150) for command in hit.commands]
     while len(commands) > 1 and len(" ; ".join(commands)) > room // 6:
         commands.pop(0)

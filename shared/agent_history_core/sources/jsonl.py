@@ -34,7 +34,7 @@ def open_regular(path: str) -> BinaryIO:
 def salvage(line: bytes) -> tuple[list[bytes], bool]:
     """The whole records in a line that did not decode, and whether it is damaged.
 
-    A BOM, NaN and lone surrogate escapes are only spellings, and are no damage.
+    A BOM, bare CR line ends, NaN and lone surrogate escapes are only spellings, and are no damage.
     """
     try:
         text, damaged = line.decode(), False
@@ -43,7 +43,8 @@ def salvage(line: bytes) -> tuple[list[bytes], bool]:
     records: list[bytes] = []
     position = failures = 0
     while failures < _ATTEMPTS and (found := _OBJECT_START.search(text, position)):
-        damaged |= bool(records) or bool(text[position : found.start()].strip("\ufeff \t\r\n"))
+        between = text[position : found.start()]
+        damaged |= bool(between.strip("\ufeff \t\r\n")) or (bool(records) and "\r" not in between)
         try:
             value, position = _LENIENT.raw_decode(text, found.start())
             gap = _BETWEEN.match(text, position)

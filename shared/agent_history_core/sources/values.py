@@ -7,6 +7,7 @@ from typing import Any
 from agent_history_core import limits
 
 _LATEST = 253_370_764_800_000  # the year 9999, in milliseconds
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,10})(?:\.0+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
 
 
@@ -23,7 +24,8 @@ def sequence(value: Any) -> list[Any]:
 
 
 def exit_code(value: Any) -> int | None:
-    return value if type(value) is int and abs(value) < 1 << 40 else None
+    found = _WHOLE_NUMBER.fullmatch(str(value)) if type(value) in (int, float, str) else None
+    return int(found[1]) if found else None
 
 
 def text_of(content: Any) -> str:

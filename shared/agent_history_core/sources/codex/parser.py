@@ -120,6 +120,8 @@ class CodexParser(Parser):
                 yield Message(Kind.PROMPT, body.strip() or header.strip())
             else:
                 yield Message(Kind.NOTE, body)
+        else:
+            self.facts.unknown += string(kind) not in records.SKIPPED_ITEMS
 
     def _event(self, event: Payload) -> Iterator[Event]:
         kind, state = event.type, self._state

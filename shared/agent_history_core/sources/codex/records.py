@@ -6,6 +6,9 @@ import msgspec
 from msgspec import Raw, Struct
 
 BOOKKEEPING = frozenset({"world_state", "token_usage_record", "inter_agent_communication_metadata"})
+SKIPPED_ITEMS = frozenset(
+    {"additional_tools", "ghost_snapshot", "tool_search_call", "tool_search_output", "compaction"}
+)
 BARE_ITEMS = frozenset(
     {
         "message",
