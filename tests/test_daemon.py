@@ -27,7 +27,7 @@ MUTED = "import agent_history_daemon.watcher as w; w._Handler.dispatch = lambda 
 def indexed(machine, word):
     """Whether the daemon has taken a word in by itself, with no query to prompt it."""
     with (
-        suppress(sqlite3.OperationalError),
+        suppress(sqlite3.DatabaseError),
         closing(sqlite3.connect(f"{machine.index.as_uri()}?mode=ro", uri=True)) as db,
     ):
         return bool(db.execute("SELECT 1 FROM words WHERE word = ?", (word,)).fetchone())

@@ -141,6 +141,7 @@ class Fix(Place, kw_only=True):
 
 class FixResult(Result, kw_only=True):
     results: list[Fix] = []
+    total: int = 0
 
 
 class Change(Place, kw_only=True):

@@ -15,7 +15,7 @@ _OPERATORS = frozenset({"&&", "||", ";", "|", "|&", "\n", "&", "(", ")"})
 _REDIRECT = re.compile(r"\d?[<>]|&>")
 _ASSIGNMENT = re.compile(r"\w+=")
 _PLAIN = re.compile(r"(?!v\d)[a-z][a-z0-9]*+(?:[:_-](?!v\d|latest)[a-z][a-z0-9]*+)*+")
-_PROGRAM = re.compile(r"[A-Za-z_][\w.+-]{0,60}")
+_PROGRAM = re.compile(r"(?=.*[a-z])[A-Za-z_][\w+-]{0,60}(?:[\d.]{0,9}\d|\.(?:py|[cm]?[jt]s|sh|rb|pl|exe|bat|cmd|ps1))?")
 _SCRIPT = re.compile(r"[\w./@-]{1,200}\.(?:py|[cm]?[jt]s|sh|rb|pl|php)")
 
 
@@ -93,11 +93,11 @@ def _steps(command: str) -> tuple[Step, ...]:
             words = []
         elif parts and parts[-1][1] == ")":
             parts[-1] = (parts[-1][0], word)
-    found, masked = [], False
+    found, masked = [], len(command) >= _LONGEST  # what was cut off may hide the exit code
     for number in reversed(range(len(parts))):
         words, operator = parts[number]
         masked |= operator == "&" or (operator != "&&" and number < len(parts) - 1)
-        if step := _step(words, masked or (number > 0 and parts[number - 1][1] == "||")):
+        if operator != "(" and (step := _step(words, masked or (number > 0 and parts[number - 1][1] == "||"))):
             found.append(step)
     return tuple(reversed(found))
 

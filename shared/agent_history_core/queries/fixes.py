@@ -1,67 +1,72 @@
 """find_fix: when did this error happen before, and what was done about it?"""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from agent_history_core.caller import Caller
-from agent_history_core.extract import entities, failures, shell
-from agent_history_core.extract.text import gist, one_line
+from agent_history_core.extract import failures
 from agent_history_core.index.derive import entity_id
 from agent_history_core.index.schema import BLOCK_SHIFT, Field, field_of
-from agent_history_core.queries import excerpts, runs
+from agent_history_core.queries import excerpts
+from agent_history_core.queries.aftermath import Occurrence, line_with, trace
 from agent_history_core.queries.asking import asking_blocks
-from agent_history_core.queries.history import BlockRef, History
+from agent_history_core.queries.history import History
 from agent_history_core.queries.question import checked, expression, matches, stems_of
 from agent_history_core.queries.scope import Scope
 from agent_history_core.requests import Filtered, FindFix
-from agent_history_core.results import Diff, Fix, FixResult
-from agent_history_core.sources.events import Kind, Message
+from agent_history_core.results import FixResult
 
-_TRACED = 12  # beyond the limit; the latest occurrences are traced, to see which were fixed
+_TRACED = 16  # beyond the limit; the latest occurrences are traced, to see which were fixed
+_T = TypeVar("_T")
+_LEAST_SHARE = 0.6  # of the best match, when several errors are pasted
+_PATH = re.compile(r"/[\w.-]{3,99}+(?!/)")  # a recurrence in a file of the same name is the likelier one
 _EXAMINED = 30
-_BLOCKS_AHEAD = 4
-_SHOWN = 6
-_UNPROVEN_STEPS = 4
-_DIFF_LINES = 8
 _SEARCHED_FIELDS = (Field.FAILURE, Field.OUTPUT, Field.PROMPT)
-
-
-class _Occurrence(NamedTuple):
-    ref: BlockRef
-    position: int
-    marks: dict[str, float]  # the query's signatures that it shows, with their weights
 
 
 def find_fix(history: History, request: FindFix, caller: Caller) -> FixResult:
     text = checked("error", request.error)
     scope = Scope(history.db, Filtered(project=request.project), caller)
     allowed, omitted = scope.blocks(), asking_blocks(history, caller, text)
-    marks = _signatures(text)
+    lines = _error_lines(text)
+    marks = [mark for mark in dict.fromkeys(map(failures.signature, lines)) if failures.is_specific(mark)]
     if not marks:
         return FixResult(notes=["That text does not say what went wrong; paste the line with the error's own message."])
-    found: list[_Occurrence] = []
+    found: list[Occurrence] = []
     for lookup in (_recorded, _contained):
         found = found or [
             o for o in lookup(history, marks) if o.ref.id not in omitted and (allowed is None or o.ref.id in allowed)
         ]
-    best = max((sum(o.marks.values()) for o in found), default=0)
-    turns: dict[tuple[int, int], _Occurrence] = {}
-    for occurrence in sorted(found, key=lambda o: (-round(sum(o.marks.values()), 6), o.ref.seq, o.position)):
-        if sum(occurrence.marks.values()) >= best / 2:
+    best = max((occurrence.weight for occurrence in found), default=0)
+    turns: dict[tuple[int, int], Occurrence] = {}
+    for occurrence in sorted(found, key=lambda o: (-o.weight, o.ref.seq, o.position)):
+        if occurrence.weight >= best * _LEAST_SHARE:
             turns.setdefault((occurrence.ref.file, occurrence.ref.turn), occurrence)
-    latest = sorted(turns.values(), key=lambda o: (-len(o.marks), -o.ref.started, o.ref.sid, o.ref.order))
-    fixes = [_trace(history, occurrence) for occurrence in latest[: request.limit + _TRACED]]
-    fixes.sort(key=lambda fix: ({True: 0, None: 1, False: 2}[fix.rerun_passed], not (fix.edited or fix.commands)))
-    return FixResult(results=fixes[: request.limit], notes=scope.notes)
+    latest = sorted(turns.values(), key=lambda o: (-o.weight, -o.ref.started, o.ref.sid, o.ref.order))
+    fixes = [
+        trace(history, occurrence)
+        for occurrence in _sessions_first(latest, lambda o: o.ref.sid)[: request.limit + _TRACED]
+    ]
+    files = {path.rpartition("/")[2] for line in lines for path in _PATH.findall(line.replace("\\", "/"))}
+    fixes.sort(key=lambda fix: (not any(name in fix.error for name in files), not fix.rerun_passed))
+    fixes = sorted(
+        _sessions_first(fixes, lambda fix: fix.session_id)[: request.limit], key=lambda fix: not fix.rerun_passed
+    )
+    return FixResult(results=fixes, total=len(turns), notes=scope.notes)
 
 
-def _signatures(text: str) -> list[str]:
-    lines = failures.error_lines(text, failed=False) or failures.error_lines(text, failed=True)
-    lines = lines or [line for line in text.splitlines() if line.strip()][-3:]
-    return [mark for mark in dict.fromkeys(map(failures.signature, lines)) if failures.is_specific(mark)]
+def _sessions_first(items: list[_T], session: Callable[[_T], str]) -> list[_T]:
+    """One from each session before a second from any, so that one bad afternoon does not fill the page."""
+    firsts = {session(item): number for number, item in reversed(list(enumerate(items)))}
+    return [item for number, item in sorted(enumerate(items), key=lambda pair: firsts[session(pair[1])] != pair[0])]
 
 
-def _recorded(history: History, marks: list[str]) -> list[_Occurrence]:
+def _error_lines(text: str) -> list[str]:
+    return failures.error_lines(text, failed=True) or [line for line in text.splitlines() if line.strip()][-3:]
+
+
+def _recorded(history: History, marks: list[str]) -> list[Occurrence]:
     """The messages that the graph links to these signatures."""
     places: dict[tuple[int, int], dict[str, float]] = {}
     for mark in marks:
@@ -72,10 +77,10 @@ def _recorded(history: History, marks: list[str]) -> list[_Occurrence]:
             for position in (position for position in range(bits.bit_length()) if bits >> position & 1):
                 places.setdefault((block, position), {})[mark] = len(rows) ** -0.5
     refs = history.refs({block for block, _ in places})
-    return [_Occurrence(refs[block], position, found) for (block, position), found in places.items()]
+    return [Occurrence(refs[block], position, found) for (block, position), found in places.items()]
 
 
-def _contained(history: History, marks: list[str]) -> Iterator[_Occurrence]:
+def _contained(history: History, marks: list[str]) -> Iterator[Occurrence]:
     """The messages with a line that holds all the words of a signature, for an error pasted in part."""
     for mark in marks[:4]:
         stems = list(dict.fromkeys(stems_of(" ".join(failures.telling_words(mark)))))[:24]
@@ -91,88 +96,5 @@ def _contained(history: History, marks: list[str]) -> Iterator[_Occurrence]:
         )
         for row in rows[:_EXAMINED]:
             passage = excerpts.passage(history, row)
-            if _line_with(passage.message, mark):
-                yield _Occurrence(refs[passage.block], passage.position, {mark: 1.0})
-
-
-def _line_with(message: Message, mark: str) -> str:
-    if message.kind not in (Kind.COMMAND, Kind.PROMPT, Kind.TOOL) or (message.kind is Kind.TOOL and not message.failed):
-        return ""
-    words = set(failures.telling_words(mark))
-    longest = max(words, key=lambda word: (len(word), word))
-    loose = message.failed and (len(words) > 1 or len(longest) > 8)  # any line of a failed run may be the error
-    lines = [line for line in message.output.split("\n") if longest in line.lower()][:20] if loose else []
-    for line in [line for line in entities.errors(message) if longest in line.lower()] + lines:
-        if words <= set(failures.telling_words(failures.signature(line))):
-            return line.strip()
-    return ""
-
-
-def _trace(history: History, occurrence: _Occurrence) -> Fix:
-    ref, failure = occurrence.ref, history.messages(occurrence.ref.id)[occurrence.position]
-    edits: list[Message] = []
-    commands: list[str] = []
-    answers: list[str] = []
-    passed: bool | None = None
-    prompts, early = 0, None
-    for message in _following(history, ref, occurrence.position):
-        if not early and len(edits) + len(commands) >= _UNPROVEN_STEPS:
-            early = (len(edits), len(commands), len(answers))
-        if message.kind is Kind.PROMPT:
-            # The work may go on in the next turn, but only a passing rerun there shows that it was about this.
-            if passed or prompts or not failure.output:
-                break
-            prompts, before = 1, (len(edits), len(commands), len(answers))
-        elif message.kind is Kind.ANSWER:
-            answers.append(message.text)
-        elif passed:
-            continue
-        elif message.kind is Kind.EDIT and not message.failed:
-            edits.append(message)
-        elif message.kind is Kind.COMMAND:
-            if failure.kind is Kind.COMMAND and runs.is_rerun(failure, message):
-                passed = runs.passed(message) if not _shows(message, occurrence) else False
-            if passed or not shell.only_looks(message.text):
-                commands.append(message.text)
-    if prompts and not passed:
-        edits, commands, answers = edits[: before[0]], commands[: before[1]], answers[: before[2]]
-    if passed is None and failure.kind is Kind.COMMAND and early:  # nothing shows where the fix ended
-        edits, commands, answers = edits[: early[0]], commands[: early[1]], answers[: early[2] + 1]
-    commands = list(dict.fromkeys(reversed(commands)))[::-1]
-    commands = commands if len(commands) <= _SHOWN else [*commands[: _SHOWN - 1], commands[-1]]
-    mark = max(occurrence.marks, key=lambda mark: (occurrence.marks[mark], mark))
-    return Fix(
-        **history.place(ref, failure.time),
-        error=one_line(_line_with(failure, mark) or mark, 300),
-        failed_command=one_line(failure.text, 300) if failure.kind is Kind.COMMAND else None,
-        commands=[one_line(command, 200) for command in commands],
-        edited=list(dict.fromkeys(edit.path for edit in edits))[:20],
-        diffs=[Diff(edit.path, _short_diff(edit.text)) for edit in edits[:3]],
-        rerun_passed=passed,
-        solution=_explanation(answers),
-    )
-
-
-def _following(history: History, ref: BlockRef, position: int) -> Iterator[Message]:
-    yield from history.messages(ref.id)[position + 1 :]
-    yield from history.shown(
-        history.select("b.file = ? AND b.seq > ? ORDER BY b.seq LIMIT ?", ref.file, ref.seq, _BLOCKS_AHEAD)
-    )
-
-
-def _shows(run: Message, occurrence: _Occurrence) -> bool:
-    return any(failures.signature(line) in occurrence.marks for line in entities.errors(run))
-
-
-def _short_diff(diff: str) -> str:
-    lines = [line[:140] for line in diff.split("\n") if line[:1] in "+-" and line[1:].strip()]
-    removed = [line for line in lines if line[0] == "-"][: _DIFF_LINES // 2]
-    shown = [line for line in lines if line[0] == "+" or line in removed][:_DIFF_LINES]
-    return "\n".join(shown + ["…"] * (len(lines) > len(shown)))
-
-
-def _explanation(answers: list[str]) -> str:
-    """The diagnosis right after the failure, and the closing words."""
-    if len(answers) < 2:
-        return gist("".join(answers), 500)
-    return f"{gist(answers[0], 250)} … {gist(answers[-1], 300)}"
+            if line_with(passage.message, mark):
+                yield Occurrence(refs[passage.block], passage.position, {mark: 1.0})

@@ -77,7 +77,11 @@ def graph(result: GraphResult, style: Style) -> str:
 
 def fixes(result: FixResult, style: Style) -> str:
     sections = [_fix(number, fix, style) for number, fix in enumerate(result.results, 1)]
-    return style.page(result, sections, "No earlier occurrence of this error was found.")
+    return style.page(result, sections, "No earlier occurrence of this error was found.", _rest(sections, result.total))
+
+
+def _rest(sections: list[list[str]], total: int) -> str:
+    return f"{len(sections)} of {total}. For more, raise the limit." * (total > len(sections))
 
 
 def _fix(number: int, fix: Fix, style: Style) -> list[str]:
@@ -113,8 +117,7 @@ def file_history(result: FileResult, style: Style) -> str:
         ]
         for number, change in enumerate(result.results, 1)
     ]
-    footer = f"{len(sections)} of {result.total}. For more, raise the limit." * (result.total > len(sections))
-    return style.page(result, sections, "No session changed that file.", footer)
+    return style.page(result, sections, "No session changed that file.", _rest(sections, result.total))
 
 
 def skills(result: SkillsResult, style: Style) -> str:
