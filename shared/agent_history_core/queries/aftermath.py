@@ -45,15 +45,15 @@ def trace(history: History, occurrence: Occurrence) -> Fix:
     commands: list[str] = []
     answers: list[str] = []
     passed: bool | None = None
-    prompts, early = 0, None
+    own_turn = early = None  # how much had been done by the end of its turn, and after the first few steps
     for message in _following(history, ref, occurrence.position):
         if not early and len(edits) + len(commands) >= _UNPROVEN_STEPS:
             early = (len(edits), len(commands), len(answers))
         if message.kind is Kind.PROMPT:
             # The work may go on in the next turn, but only a passing rerun there shows that it was about this.
-            if passed or prompts or not failure.output:
+            if passed or own_turn or not failure.output:
                 break
-            prompts, before = 1, (len(edits), len(commands), len(answers))
+            own_turn = (len(edits), len(commands), len(answers))
         elif message.kind is Kind.ANSWER:
             answers.append(message.text)
         elif passed:
@@ -62,11 +62,12 @@ def trace(history: History, occurrence: Occurrence) -> Fix:
             edits.append(message)
         elif message.kind is Kind.COMMAND:
             if failure.kind is Kind.COMMAND and runs.is_rerun(failure, message):
-                passed = runs.passed(message) if not _shows(message, occurrence) else False
+                # Where the exit code never showed the failure, only the error's absence shows the fix.
+                passed = False if not failure.exit_code and _shows(message, occurrence) else runs.passed(message)
             if passed or not shell.only_looks(message.text):
                 commands.append(message.text)
-    if prompts and not passed:
-        edits, commands, answers = edits[: before[0]], commands[: before[1]], answers[: before[2]]
+    if own_turn and not passed:
+        edits, commands, answers = edits[: own_turn[0]], commands[: own_turn[1]], answers[: own_turn[2]]
     if passed is None and failure.kind is Kind.COMMAND and early:  # nothing shows where the fix ended
         edits, commands, answers = edits[: early[0]], commands[: early[1]], answers[: early[2] + 1]
     commands = list(dict.fromkeys(reversed(commands)))[::-1]
