@@ -3,7 +3,6 @@
 Install them in a virtual environment of their own, and run this with no network but loopback.
 """
 
-import json
 import re
 import shutil
 import statistics
@@ -67,11 +66,8 @@ def sessions_in(text: str) -> list[str]:
     return list(dict.fromkeys(_ID.findall(" ".join(named) or text)))
 
 
-def measure(history: Path, queries: list[Query], product: Product, folder: Path, runs: int) -> dict[str, float]:
-    program, texts, builds = str(folder / product.program), [query["query"] for query in queries], []
-    for _ in range(runs):
-        with home_with(history, program, product) as machine:
-            builds.append(timed(lambda machine=machine: run(machine, program, *product.index))[0])
+def measure(history: Path, queries: list[Query], program: str, product: Product) -> dict[str, float]:
+    texts = [query["query"] for query in queries]
     with home_with(history, program, product) as machine:
 
         def cli_median() -> float:
@@ -81,7 +77,7 @@ def measure(history: Path, queries: list[Query], product: Product, folder: Path,
                 * 1000
             )
 
-        run(machine, program, *product.index)
+        build, _ = timed(lambda: run(machine, program, *product.index))
         size = sum(path.stat().st_size for path in machine.home.glob(product.data))
         figures = {} if product.mcp else {"CLI search with no daemon, ms": cli_median()}
         if product.daemon:
@@ -93,7 +89,7 @@ def measure(history: Path, queries: list[Query], product: Product, folder: Path,
         return {
             "right session first": first,
             "right session in top 5": five,
-            "first index, s": statistics.median(builds),
+            "first index, s": build,
             "warm MCP search, ms": statistics.median(seconds) * 1000,
             "CLI search, ms": cli_median(),
             "index size / input": size / sum(path.stat().st_size for path in transcripts(history)),
@@ -104,16 +100,21 @@ def measure(history: Path, queries: list[Query], product: Product, folder: Path,
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--peers", type=Path, required=True, help="the folder that holds mnemo and agentsview")
-    parser.add_argument("--runs", type=int, default=3, help="first indexes to take the median of")
+    parser.add_argument("--runs", type=int, default=5, help="rounds to take the median of")
     parser.add_argument("--chart", type=Path, help="write the figures to this SVG file")
     given = parser.parse_args()
-    results = {}
+    rounds: dict[str, list[dict[str, float]]] = {name: [] for name in PRODUCTS}
     with workload(given) as (history, queries):
-        for name, product in PRODUCTS.items():
-            results[name] = measure(
-                history, queries, product, given.peers.resolve() if product.mcp else BIN, given.runs
-            )
-            report(name, json.dumps({key: round(value, 3) for key, value in results[name].items()}))
+        for _ in range(given.runs):  # the products take turns, so a slow spell of the machine hits them all
+            for name, product in PRODUCTS.items():
+                program = (given.peers.resolve() if product.mcp else BIN) / product.program
+                rounds[name].append(measure(history, queries, str(program), product))
+    results: dict[str, dict[str, float]] = {name: {} for name in PRODUCTS}
+    for name, figures in rounds.items():
+        for figure in figures[0]:
+            values = [one[figure] for one in figures]
+            results[name][figure] = median = statistics.median(values)
+            report(f"{name}: {figure}", f"{median:.3f}  ({min(values):.3f} to {max(values):.3f})")
     if given.chart:
         given.chart.write_text(chart(results))
 

@@ -56,19 +56,18 @@ _ASSIGNED = (
     r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^"'`\n\\]{4,999}+)|(?P<bare>[^\s"'`,;&)}\\]{4,999}+))"""
 )
 _FLAG_VALUE = r"""[ ]["']?(?P<flag>[^\s"'`-][^\s"'`]{3,999}+)"""
-_NAMED = [
-    re.compile(rf"pass(?:word|wd|phrase|(?<=_pass))(?:{_ASSIGNED}|(?<=--password){_FLAG_VALUE})"),
-    re.compile(rf"secret(?:{_ASSIGNED}|(?<=-secret){_FLAG_VALUE})"),
-    re.compile(rf"token(?:{_ASSIGNED}|(?<=-token){_FLAG_VALUE})"),
-    re.compile(rf"key(?:(?<=[_-]key)|(?<=apikey)|(?<=accesskey)|(?<=accountkey)|(?<=privatekey))"
-               rf"(?:{_ASSIGNED}|(?<=-api-key){_FLAG_VALUE})"),
-    re.compile(rf"pwd(?<=[_;]pwd){_ASSIGNED}"),
-    re.compile(rf"credentials?{_ASSIGNED}"),
-]  # fmt: skip
-_HEADERS = [
-    re.compile(r"bearer (?=[\w.~+/=-]{0,99}\d)([\w.~+/=-]{16,}+)"),
-    re.compile(r"""authorization["']?: ?["']?(?:basic|token) ([\w.~+/=-]{8,}+)"""),
-]
+_AFTER_NAME = {
+    "pass": rf"(?:word|wd|phrase|(?<=_pass))(?:{_ASSIGNED}|(?<=--password){_FLAG_VALUE})",
+    "secret": rf"(?:{_ASSIGNED}|(?<=-secret){_FLAG_VALUE})",
+    "token": rf"(?:{_ASSIGNED}|(?<=-token){_FLAG_VALUE})",
+    "key": r"(?:(?<=[_-]key)|(?<=apikey)|(?<=accesskey)|(?<=accountkey)|(?<=privatekey))"
+           rf"(?:{_ASSIGNED}|(?<=-api-key){_FLAG_VALUE})",
+    "pwd": rf"(?<=[_;]pwd){_ASSIGNED}",
+    "credential": rf"s?{_ASSIGNED}",
+    "bearer ": r"(?=[\w.~+/=-]{0,99}\d)(?P<header>[\w.~+/=-]{16,}+)",
+    "authorization": r"""["']?: ?["']?(?:basic|token) (?P<header>[\w.~+/=-]{8,}+)""",
+}  # fmt: skip
+_NAMED = [(name, re.compile(name + rest)) for name, rest in _AFTER_NAME.items()]
 _PLACEHOLDER = re.compile(r"[$<{\[(%*=/~]|\.\.|x{4}|your[_-]|(?:true|false|null|none|undefined|string|redacted)$", re.I)
 _CODE = re.compile(r"[&*!]?[A-Za-z_][\w.?:-]*[(\[<{].*|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?|[&*]?[A-Za-z_-]+[:.!?]?")
 _PUBLIC_KEY_NAME = re.compile(r"(?:cache|primary|foreign|sort|partition|public|idempotency|row|map|lookup)[_-]$")
@@ -112,19 +111,21 @@ def _private_keys(text: str) -> str:
 
 
 def _named_values(text: str) -> str:
-    lower = ascii_lower(text)
-    spans = [found.span(1) for pattern in _HEADERS for found in pattern.finditer(lower)]
-    for pattern in _NAMED:
-        for found in pattern.finditer(lower):
-            form = found.lastgroup or ""
-            if _is_secret(text, found, form):
-                spans.append(found.span(form))
+    lower, spans = ascii_lower(text), []
+    for name, pattern in _NAMED:
+        if (first := lower.find(name)) >= 0:
+            for found in pattern.finditer(lower, first):
+                form = found.lastgroup or ""
+                if form == "header" or _is_secret(text, found, form):
+                    spans.append(found.span(form))
+    if not spans:
+        return text
     pieces, position = [], 0
     for start, end in sorted(spans):
         if start >= position:
             pieces += [text[position:start], MARK]
         position = max(position, end)
-    return "".join([*pieces, text[position:]]) if spans else text
+    return "".join([*pieces, text[position:]])
 
 
 def _is_secret(text: str, found: re.Match[str], form: str) -> bool:

@@ -7,7 +7,7 @@ its character pairs. Changing the result needs a new `schema.DERIVATION`.
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import Stemmer
 
@@ -24,8 +24,14 @@ _PARTS = re.compile(r"[A-Z]{2,}+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]++|\d++")
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _RUNS = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_stemmer = Stemmer.Stemmer("porter", 0)
-_stemmer_lock = threading.Lock()
+
+
+class _Stemmer(threading.local):
+    def __init__(self) -> None:
+        self.stem: Callable[[str], str] = Stemmer.Stemmer("porter", 0).stemWord
+
+
+_porter = _Stemmer()
 
 
 def tokens(text: str) -> list[bytes]:
@@ -73,45 +79,42 @@ def _with_parts(word: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    if len(word) < 3 or not word.isascii():
-        return word
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+    return word if len(word) < 3 or not word.isascii() else _porter.stem(word)
 
 
 def query_words(text: str) -> list[str]:
     return [word for token in tokens(text + " ") for word in words(token, query=True)]
 
 
-class _Memo(dict[bytes, str]):
-    """A token's result, computed once. Looked up through `map`, so the loop over tokens runs in C."""
+class _Terms(dict[bytes, str]):
+    """A token's terms, computed once. Looked up through `map`, so the loop over tokens runs in C."""
 
     def __missing__(self, token: bytes) -> str:
-        value = self.compute(token)
+        if token.isdigit():
+            found, spelt = token[:_LONGEST].decode(), ""
+        elif len(parts := words(token)) == 1:  # most tokens, and much quicker than the general case
+            word = parts[0]
+            found, spelt = "" if word in STOP_WORDS else stem(word), word if is_correctable(word) else ""
+        else:
+            found = " ".join([stem(word) for word in parts if word not in STOP_WORDS])
+            spelt = " ".join(filter(is_correctable, parts))
         if len(token) <= _LONGEST:
             if len(self) >= _CACHED:
-                self.clear()
-            self[token] = value
-        return value
-
-    def compute(self, token: bytes) -> str:
-        raise NotImplementedError
+                release_memory()
+            self[token], _spellings[token] = found, spelt
+        return found
 
 
-class _Terms(_Memo):
-    def compute(self, token: bytes) -> str:
-        if token.isdigit():
-            return token[:_LONGEST].decode()
-        return " ".join([stem(word) for word in words(token) if word not in STOP_WORDS])
+class _Spellings(dict[bytes, str]):
+    """Filled together with the terms."""
 
-
-class _Spellings(_Memo):
-    def compute(self, token: bytes) -> str:
-        return " ".join([word for word in words(token) if is_correctable(word)])
+    def __missing__(self, token: bytes) -> str:
+        return " ".join(filter(is_correctable, words(token)))
 
 
 _terms, _spellings = _Terms(), _Spellings()
 _STOP_TOKENS = {form.encode(): word for word in STOP_WORDS for form in (word, word.title(), word.upper())}
+_STOP_TOKEN_SET = frozenset(_STOP_TOKENS)
 
 
 def is_correctable(word: str) -> bool:
@@ -124,7 +127,7 @@ def terms(found: Iterable[bytes]) -> str:
 
 
 def stop_words(found: list[bytes]) -> list[str]:
-    return sorted(set(filter(None, map(_STOP_TOKENS.get, found))))
+    return sorted({_STOP_TOKENS[token] for token in _STOP_TOKEN_SET.intersection(found)})
 
 
 def spellings(found: set[bytes]) -> set[str]:

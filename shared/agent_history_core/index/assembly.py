@@ -1,5 +1,7 @@
 """Assembling a file's events into scrubbed blocks."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 from agent_history_core import limits
@@ -12,6 +14,7 @@ OPEN_BLOCKS = 4  # a result can reach its call this many blocks back
 _BLOCK_CHARS = 40_000
 _BLOCK_MESSAGES = 60  # the graph keeps a block's messages as bits of one integer
 _WHOLE = (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.REMARK, Kind.NOTE)
+_scrub_name = lru_cache(maxsize=256)(scrub)  # the same few paths and tools recur
 
 
 class Position(Struct, array_like=True):
@@ -57,7 +60,7 @@ class Assembly:
 
     def _block(self, first: Message, seq: int, turn: int, lead: int) -> Block:
         facts = self._parser.facts
-        return Block(seq, turn, lead, first.time, scrub(facts.branch[:300]), scrub(facts.cwd[:4096]), [])
+        return Block(seq, turn, lead, first.time, _scrub_name(facts.branch[:300]), _scrub_name(facts.cwd[:4096]), [])
 
     def _append(self, message: Message) -> None:
         facts, position = self._parser.facts, self.position
@@ -66,7 +69,7 @@ class Assembly:
         message.text = scrub_within(message.text, limits.MESSAGE_CHARS if whole else limits.OUTPUT_CHARS)
         message.time = message.time or facts.time
         if message.path or message.name:
-            message.path, message.name = scrub(message.path[:4096]), scrub(message.name[:200])
+            message.path, message.name = _scrub_name(message.path[:4096]), _scrub_name(message.name[:200])
         if message.kind is Kind.PROMPT or not self._open:
             position.turn, position.lead = position.turn + 1, self._lead(message, position.turn + 1)
             self._begin(message)
@@ -90,7 +93,8 @@ class Assembly:
             self.position.chars += chars
 
     def _settle(self, outcome: Outcome) -> None:
-        found = [(block, m) for block in self._open for m in block.messages if m.call == outcome.call and m.call]
+        call = outcome.call
+        found = [(block, m) for block in self._open for m in block.messages if m.call == call] if call else []
         if not found and outcome.output:  # Its call is damaged or far back. The output is still history.
             self._append(Message(Kind.TOOL, "", call=outcome.call or "?"))
             found = [(self._open[-1], self._open[-1].messages[-1])]
