@@ -29,7 +29,8 @@ command = words[words.index("--") + 1 :] if "add" in words else None
 env = dict([words[words.index("--env") + 1].split("=", 1)]) if "--env" in words else {}
 if name == "claude":
     servers = {"agent-history": {"command": command[0], "args": command[1:], "env": env}} if command else {}
-    (home / ".claude.json").write_text(json.dumps({"mcpServers": servers}))
+    account = pathlib.Path(os.environ.get("CLAUDE_CONFIG_DIR", home))
+    (account / ".claude.json").write_text(json.dumps({"mcpServers": servers}))
 else:
     table = command and f"[mcp_servers.agent-history]\\ncommand = {command[0]!r}\\nargs = {command[1:]!r}\\n"
     (home / ".codex/config.toml").write_text((table or "") + "".join(f"env.{k} = {v!r}" for k, v in env.items()))
@@ -109,6 +110,23 @@ def test_a_custom_index_and_the_shells_roots_reach_everything(machine, tools):
     machine.cli("uninstall", "--yes")
     machine.cli("uninstall", "--yes", "--purge")
     assert [path.name for path in index.parent.iterdir()] == ["theirs"]
+
+
+@linux
+@pytest.mark.parametrize("from_second", [False, True])
+def test_two_accounts_share_one_history_and_uninstall_reaches_both(machine, tools, from_second):
+    machine.claude_home = machine.home / "work account"
+    machine.claude("s2").turn("lighthouse")
+    second = {"CLAUDE_CONFIG_DIR": str(machine.claude_home)}
+    machine.cli("setup", "--yes")
+    machine.cli("setup", "--yes", env=second)
+    assert ids(machine.json("search", "lighthouse")) == ["s2"]
+    assert ids(machine.json("search", "ferry", env=second)) == ["s1"]
+    settings = [folder / ".claude.json" for folder in (machine.home, machine.claude_home)]
+    assert all("agent-history" in path.read_text() for path in settings)
+    machine.cli("uninstall", "--yes", "--purge", env=second if from_second else {})
+    assert not any("agent-history" in path.read_text() for path in settings)
+    assert not list(machine.home.rglob("SKILL.md")) and not machine.data.exists()
 
 
 @linux

@@ -20,11 +20,22 @@ class Agent(NamedTuple):
     title: str
     home_variable: str
     scope: tuple[str, ...]
+    account: str | None = None  # its home variable's value, where that is not taken from the environment
+
+    @property
+    def named_home(self) -> str:
+        given = os.environ.get(self.home_variable, "") if self.account is None else self.account
+        return given and locations.expand(given)
+
+    @property
+    def key(self) -> str:
+        """Its name in setup's record."""
+        return f"{self.name} {self.named_home}".removesuffix(" ")
 
     @property
     def home(self) -> Path:
         """The agent's own home. CLAUDE_PATH and CODEX_PATH only say where history lies."""
-        return Path(locations.expand(os.environ.get(self.home_variable) or locations.AGENTS[self.name][1]))
+        return Path(self.named_home or locations.expand(locations.AGENTS[self.name][1]))
 
     def is_installed(self) -> bool:
         return bool(shutil.which(self.name)) or self.home.is_dir()
@@ -35,7 +46,7 @@ class Agent(NamedTuple):
             if self.name == "codex":
                 found = tomllib.loads((self.home / "config.toml").read_text("utf-8-sig")).get("mcp_servers", {})
             else:
-                folder = self.home if os.environ.get(self.home_variable) else Path.home()
+                folder = self.home if self.named_home else Path.home()
                 found = json.loads((folder / ".claude.json").read_bytes()).get("mcpServers", {})
         except (OSError, ValueError, AttributeError):
             return None
@@ -58,7 +69,7 @@ AGENTS = (
 def state(agent: Agent, index: str, record: Record) -> str:
     servers = agent.servers()
     if servers is None:
-        recorded = record.registered.get(agent.name)
+        recorded = record.registered.get(agent.key)
         return (
             "not registered" if not recorded else "registered" if recorded == agent.add_command(index) else "outdated"
         )
@@ -83,17 +94,26 @@ def register(agent: Agent, index: str, record: Record) -> list[Step]:
         if now == "outdated":
             attempt(agent.remove_command())
         run_all(command)
-        record.registered[agent.name] = command
+        record.registered[agent.key] = command
 
     return [] if now == "registered" else [Step(f"Register the MCP server with {agent.title}", run)]
 
 
+def accounts(record: Record) -> list[Agent]:
+    """Each agent as this shell has it, and with every other home that setup registered it in."""
+    known = {agent.name: agent for agent in AGENTS}
+    pairs = [key.partition(" ")[::2] for key in record.registered]
+    recorded = [known[name]._replace(account=home) for name, home in pairs if name in known]
+    return list({agent.key: agent for agent in (*AGENTS, *recorded)}.values())
+
+
 def unregister(agent: Agent, index: str, record: Record) -> list[Step]:
     def run() -> None:
-        run_all(agent.remove_command())
-        record.registered.pop(agent.name, None)
+        run_all(agent.remove_command(), variables={agent.home_variable: agent.named_home})
+        record.registered.pop(agent.key, None)
 
     if state(agent, index, record) in ("registered", "outdated"):
-        return [Step(f"Remove the MCP server from {agent.title}", run)]
-    record.registered.pop(agent.name, None)
+        where = f" in {agent.named_home}" if agent.named_home else ""
+        return [Step(f"Remove the MCP server from {agent.title}{where}", run)]
+    record.registered.pop(agent.key, None)
     return []

@@ -60,7 +60,7 @@ def uninstall(dry_run: bool, yes: bool, purge: bool) -> None:
     index = (
         locations.index_path() if os.environ.get(locations.INDEX_VARIABLE) else record.index or locations.index_path()
     )
-    steps = [step for agent in agents.AGENTS for step in agents.unregister(agent, index, record)]
+    steps = [step for agent in agents.accounts(record) for step in agents.unregister(agent, index, record)]
     steps += skill.remove(record) + service.remove(service.manager(), record)
     if control.is_running(index):
         steps.append(Step("Stop the daemon", lambda: _stop(index)))

@@ -34,7 +34,7 @@ class Record(Struct):
 
     version: int = 1
     index: str = ""
-    registered: dict[str, list[str]] = {}  # agent to the command that registered the server
+    registered: dict[str, list[str]] = {}  # an agent and its named home, to the command that registered the server
     files: dict[str, str] = {}  # skill file to the hash of what was written
     folders: list[str] = []  # that setup created
     service: str = ""  # the service file
@@ -73,13 +73,15 @@ def spelled(command: list[str]) -> str:
     return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
 
 
-def attempt(command: list[str]) -> str:
-    """Run a command. Returns why it failed, or nothing."""
+def attempt(command: list[str], variables: dict[str, str] | None = None) -> str:
+    """Run a command, with these variables set or, if empty, unset. Returns why it failed, or nothing."""
+    changed = variables or {}
+    env = {name: value for name, value in {**os.environ, **changed}.items() if value or name not in changed}
     if not (program := shutil.which(command[0])):
         return f"`{command[0]}` is not on PATH"
     try:
         done = subprocess.run(
-            [program, *command[1:]], stdin=subprocess.DEVNULL, capture_output=True, timeout=_COMMAND_SECONDS
+            [program, *command[1:]], stdin=subprocess.DEVNULL, capture_output=True, env=env, timeout=_COMMAND_SECONDS
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"`{command[0]}` did not finish ({type(error).__name__})"
@@ -87,7 +89,7 @@ def attempt(command: list[str]) -> str:
     return f"`{command[0]}` failed: {said or f'exit code {done.returncode}'}" if done.returncode else ""
 
 
-def run_all(*commands: list[str]) -> None:
+def run_all(*commands: list[str], variables: dict[str, str] | None = None) -> None:
     for number, command in enumerate(commands):
-        if reason := attempt(command):
+        if reason := attempt(command, variables):
             raise LeftToDo(f"{reason}. When you can, run:\n" + "\n".join(spelled(left) for left in commands[number:]))
