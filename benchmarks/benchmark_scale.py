@@ -1,5 +1,6 @@
 """Time, memory and idle cost on many copies of a history, and on 20,000 small files."""
 
+import random
 import re
 import time
 import uuid
@@ -22,6 +23,8 @@ from harness import (
     transcripts,
     workload,
 )
+
+from generate import prose
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -87,21 +90,22 @@ def many_copies(history: Path, queries: list[Query], copies: int, idle_seconds: 
 
 
 def small_files(count: int, idle_seconds: int) -> None:
-    name = f"{count:,} files"
+    name, words = f"{count:,} files", prose(random.Random(7))
+    prompts = [words(15) for _ in range(count)]
     with scratch() as machine:
-        for number in range(count):
-            machine.claude(str(uuid.UUID(int=number)), cwd=f"/work/p{number % 500}").turn(
-                f"mend the net w{number}", "Mended."
-            )
+        for number, prompt in enumerate(prompts):
+            session = machine.claude(str(uuid.UUID(int=number)), cwd=f"/work/p{number % 500}")
+            session.turn(f"mend the net: {prompt}", words(40))
         index(machine, name)
         report(f"{name}: inline refresh, unchanged", spread(each(lambda _: machine.ask("refresh"), range(9))[0]))
         report(f"{name}: the same as a command", spread(each(lambda _: machine.cli("refresh"), range(9))[0]))
         daemon, shim = machine.daemon(), machine.shim()
-        numbers = range(0, count, count // 50)
-        report(
-            f"{name}: search over MCP",
-            spread(each(lambda n: shim.call("search_history", query=f"mend net w{n}"), numbers)[0]),
-        )
+        sample = [prompt.split() for prompt in prompts[:: max(1, count // 100)]]
+        for kind, texts in (
+            ("search over MCP", [" ".join(said[:5]) for said in sample]),
+            ("words that every file holds", ["mend net"] * 20),
+        ):
+            report(f"{name}: {kind}", spread(each(lambda text: shim.call("search_history", query=text), texts)[0]))
         idle(daemon.pid, name, idle_seconds)
 
 

@@ -2,6 +2,7 @@
 
 import random
 import uuid
+from collections.abc import Callable
 from datetime import timedelta
 from itertools import accumulate
 from pathlib import Path
@@ -13,15 +14,16 @@ _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "
 _WORKFLOWS = (("ruff format .", "ruff check .", "pytest -q"), ("docker build .", "docker push app", "helm upgrade app"))
 
 
-def generate(folder: Path, sessions: int = 240) -> list[dict[str, Any]]:
-    chance = random.Random(7)
+def prose(chance: random.Random) -> Callable[[int], str]:
+    """A source of invented words, with the skewed frequencies of real ones."""
     vocabulary = ["".join(chance.choices(_SYLLABLES, k=chance.randint(2, 4))) for _ in range(20_000)]
     weights = list(accumulate(1 / rank for rank in range(20, len(vocabulary) + 20)))
-    queries = []
+    return lambda count: " ".join(chance.choices(vocabulary, cum_weights=weights, k=count))
 
-    def words(count: int) -> str:
-        return " ".join(chance.choices(vocabulary, cum_weights=weights, k=count))
 
+def generate(folder: Path, sessions: int = 240) -> list[dict[str, Any]]:
+    chance = random.Random(7)
+    words, queries = prose(chance), []
     for number in range(sessions):
         key, agent = str(uuid.UUID(int=chance.getrandbits(128))), Claude if number % 4 else Codex
         session = agent(

@@ -54,6 +54,7 @@ _DEPTH = 60
 _SUPPORTING = 3
 _WEIGHED = 12
 _OPENING_POSTINGS = 2000  # the rarest terms, up to this many postings, choose the first candidates
+_OPENING_SHARE = 6  # or up to one in this many of all the query's postings
 
 
 def _impacts(count: int, weights: dict[Field, float]) -> list[float]:
@@ -103,7 +104,7 @@ class Ranking:
         found = sorted((self._within(term, among) for term in self._question.terms), key=lambda term: len(term.rows))
         pairs = [self._within(pair, among) for pair in self._question.pairs()] if self._signals.pairs else []
         pairs = [pair._replace(weight=pair.weight * self._signals.pairs) for pair in pairs]
-        room, most = max(_OPENING_POSTINGS, sum(len(term.rows) for term in found) // 6), 0
+        room, most = max(_OPENING_POSTINGS, sum(len(term.rows) for term in found) // _OPENING_SHARE), 0
         for term in found:
             if (room := room - len(term.rows)) >= 0 or not most:
                 most = len(term.rows)
@@ -145,12 +146,12 @@ class Ranking:
         """Score the passages in the lists up to a length. Longer lists only add to those."""
         signals = self._signals
         once, often = _WEIGHTED if signals.fields else (_impacts(1, {}), _impacts(_STRESSED_COUNT, {}))
-        sums: dict[int, float] = {}
-        for term in sorted((term for term in lists if len(term.rows) <= longest), key=lambda term: -len(term.rows)):
-            weight, fresh = term.weight, dict.fromkeys(term.rows, term.weight)
-            for row in sums.keys() & fresh.keys():
-                fresh[row] = sums[row] + weight
-            sums.update(fresh)
+        short = sorted((term for term in lists if len(term.rows) <= longest), key=lambda term: -len(term.rows))
+        sums = dict.fromkeys(short[0].rows, short[0].weight) if short else {}
+        for term in short[1:]:
+            weight, so_far = term.weight, sums.get
+            for row in term.rows:
+                sums[row] = so_far(row, 0.0) + weight
         for term in (term for term in lists if len(term.rows) > longest):
             weight = term.weight
             for row in filter(sums.__contains__, term.rows):
