@@ -156,6 +156,7 @@ def test_a_suspended_daemon_that_holds_the_lock_gives_a_stale_inline_answer(mach
 
 def test_shim_and_child_end_with_their_input_after_answering(machine):
     shim = machine.shim()
+    shim.call("list_sessions")
     children = shim.children()
     shim.send("tools/call", name="search_history", arguments={"query": "ferry"})
     shim.process.stdin.close()
@@ -167,6 +168,7 @@ def test_shim_and_child_end_with_their_input_after_answering(machine):
 @pytest.mark.posix
 def test_shim_and_child_end_when_their_parent_dies(machine):
     shim = machine.shim([sys.executable, "-c", f"import subprocess; subprocess.call({SHIM!r})"])
+    shim.call("list_sessions")
     family = psutil.Process(shim.process.pid).children(recursive=True)
     shim.process.kill()  # the test keeps the shim's input open
     assert len(family) == 2 and until(lambda: all(map(is_gone, family)))
@@ -174,6 +176,7 @@ def test_shim_and_child_end_when_their_parent_dies(machine):
 
 def test_a_killed_child_is_replaced_and_bad_lines_stop_nothing(machine):
     shim = machine.shim()
+    shim.call("list_sessions")
     shim.children()[-1].kill()
     assert "s1" in shim.call("search_history", query="ferry")
     shim.send("tools/call", name="search_history", arguments={"query": "x" * (2 * limits.REQUEST_BYTES)})

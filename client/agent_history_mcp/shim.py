@@ -14,6 +14,7 @@ from typing import IO, Any
 from agent_history_core import limits, locations, protocol
 from agent_history_core.errors import ChannelError
 from agent_history_core.transport import Channel
+from agent_history_mcp import handshake
 from agent_history_mcp.backend import Backend
 
 _ATTEMPTS = 3  # a request that brings down whoever serves it is not sent for ever
@@ -30,13 +31,21 @@ class Relay:
         self._writing = threading.Lock()
         self._backend: Backend | None = None
         self._initialize = self._initialized = b""  # the handshake, which is repeated to each new backend
+        self._standing_in = False  # the handshake found no daemon, so the rest of it looks for none
         self._pending: dict[str | int, tuple[bytes, int]] = {}  # each unanswered request, and its attempts
 
     def forward(self, line: bytes) -> None:
         message = protocol.decode(line)
         method, key = message.get("method"), _id(message, "id")
         with self._lock:
-            backend = self._backend or self._attach(protocol.reach_daemon(self._index, "mcp"))
+            if not self._backend and self._standing_in and self._stand_in(message, line):
+                return
+            if not (backend := self._backend):
+                daemon = protocol.reach_daemon(self._index, "mcp")
+                self._standing_in = not daemon and self._stand_in(message, line)
+                if self._standing_in:
+                    return
+                backend = self._attach(daemon)
             if method and key is not None:
                 self._pending[key] = (line, 1)
             elif method == "notifications/initialized":
@@ -44,6 +53,22 @@ class Relay:
             elif method == "notifications/cancelled":
                 self._pending.pop(_id(message.get("params"), "requestId") or 0, None)
             backend.send(line)
+
+    def _stand_in(self, message: dict[str, Any], line: bytes) -> bool:
+        """Take a message of the handshake without any backend. False if it needs one."""
+        if message.get("method") == "notifications/initialized":
+            self._initialized = line
+            return True
+        key, result = _id(message, "id"), handshake.recorded(message, protocol.decode(self._initialize))
+        if key is None or result is None:
+            return False
+        self._note_answered(message)
+        self._write(protocol.encode({"jsonrpc": "2.0", "id": key, "result": result}))
+        return True
+
+    def _note_answered(self, request: dict[str, Any]) -> None:
+        if request.get("method") == "initialize":
+            self._initialize = protocol.encode({**request, "id": _REPLAY_ID})
 
     def refuse(self, key: object, code: int, reason: str) -> None:
         self._write(protocol.encode({"jsonrpc": "2.0", "id": key, "error": {"code": code, "message": reason}}))
@@ -92,9 +117,8 @@ class Relay:
                 key = None if "method" in message else _id(message, "id")
                 if key == _REPLAY_ID or self._backend is not backend:
                     continue
-                request = protocol.decode(self._pending.get(key, (b"", 0))[0]) if key is not None else {}
-                if request.get("method") == "initialize" and "result" in message:
-                    self._initialize = protocol.encode({**request, "id": _REPLAY_ID})
+                if key is not None and "result" in message:
+                    self._note_answered(protocol.decode(self._pending.get(key, (b"", 0))[0]))
                 self._write(line)
                 if key is not None:
                     self._pending.pop(key, None)

@@ -198,9 +198,9 @@ class Shim:
         self.send(method, **params)
         return self.reply()["result"]
 
-    def greet(self):
+    def greet(self, version="2025-06-18"):
         client = {"name": "test", "version": "1"}
-        self.greeting = self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self.greeting = self.request("initialize", protocolVersion=version, capabilities={}, clientInfo=client)
         self.write(b'{"jsonrpc":"2.0","method":"notifications/initialized"}')
         return self
 
