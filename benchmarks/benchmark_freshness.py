@@ -25,6 +25,9 @@ def appends(machine: Machine, megabytes_first: int) -> None:
 def shims(machine: Machine) -> None:
     seconds, shim = timed(machine.shim)
     report("shim with no daemon: initialize", f"{seconds * 1000:.0f} ms")
+    seconds, _ = timed(lambda: shim.call("search_history", query="begin"))
+    report("shim with no daemon: first search", f"{seconds * 1000:.0f} ms")
+    report("shim with no daemon: its child's memory", f"{megabytes(shim.children()[-1].pid):.0f} MB")
     machine.daemon()
     seconds, started = each(lambda _: machine.shim(), range(20))
     for shim in started:

@@ -94,7 +94,8 @@ def _general_problems(result: StatusResult, store: Store, plan: Plan) -> list[Pr
     configured = {shown(home) for _, home in store.config.roots}
     if missing := [root.path for root in result.roots if not root.exists and (root.files or root.path in configured)]:
         advice = "Mount or restore them, or correct [roots] in the settings. What was indexed from them stays."
-        problems.append(Problem("missing_root", f"{len(missing)} history folders are missing", advice, missing))
+        message = f"{len(missing)} history folder{'s are' if len(missing) > 1 else ' is'} missing"
+        problems.append(Problem("missing_root", message, advice, missing))
     if count := result.expiring_sessions:
         message = f"{count} Claude Code session{'s are' if count > 1 else ' is'} due for deletion within a week"
         advice = f"To keep them, put `archive = true` in {shown(locations.config_path())}, "
