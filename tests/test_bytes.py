@@ -150,9 +150,10 @@ def test_a_word_after_much_filler_is_found(machine):
 def test_huge_lines_keep_their_text_and_their_neighbours(machine):
     image = {"type": "image", "source": {"data": "QUJD" * (2 << 20)}}
     session = machine.claude("s1").turn("before").prompt([image, {"type": "text", "text": "caption"}])
-    session.turn("x" * 90_000 + " beside").raw(b'{"type":"user","a":' + b"[" * 100_000 + b"]" * 100_000 + b"}\n").turn(
-        "afterwards"
-    )
+    session.turn("x" * 90_000 + " beside")
+    for depth in (100_000, 2_000_000):  # from Python 3.14, the stack's size sets the limit
+        session.raw(b'{"type":"user","a":' + b"[" * depth + b"]" * depth + b"}\n")
+    session.turn("afterwards")
     assert [machine.found(word) for word in ("before", "caption", "beside", "afterwards")] == [["s1"]] * 4
     assert "damaged" in machine.problems()
     assert b"QUJDQUJD" not in machine.stored_bytes()

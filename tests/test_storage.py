@@ -12,6 +12,7 @@ import pytest
 from agent_history_core import config
 from agent_history_core.errors import ConfigError, NewerIndexError, StorageError
 from agent_history_core.index import schema
+from agent_history_core.index.refresh import Refresher
 from support.machine import ids
 
 FROZEN = Path(__file__).parent / "frozen"
@@ -233,3 +234,16 @@ def test_a_mistake_in_the_settings_names_its_key_and_line(machine, text, message
     machine.configure(text)
     with pytest.raises(ConfigError, match=message):
         config.load(str(machine.data / "config.toml"))
+
+
+def test_a_file_that_another_process_read_meanwhile_is_not_counted_again(machine, monkeypatch):
+    machine.claude("s1").turn("ferry")
+    look = Refresher.look
+
+    def overtaken(refresher, paths=None):
+        plan = look(refresher, paths)
+        assert machine.json("refresh")["files_changed"] == 1
+        return plan
+
+    monkeypatch.setattr(Refresher, "look", overtaken)
+    assert machine.ask("refresh")["files_changed"] == 0

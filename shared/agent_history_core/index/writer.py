@@ -66,8 +66,8 @@ class Writer:
     def apply(self, found: Found, piece: Slice, name: str) -> bool:
         """Write a slice. False if another writer has moved the file on meanwhile."""
         db, file = self.db, self.file(os.fsencode(found.path), found.root)
-        generation, offset, failures, stale = db.execute(
-            "SELECT generation, offset, failures, stale FROM files WHERE id = ?", (file,)
+        generation, offset, failures, stale, read_at = db.execute(
+            "SELECT generation, offset, failures, stale, signature FROM files WHERE id = ?", (file,)
         ).fetchone()
         if (generation, offset) != piece.after or (stale and piece.generation == generation and not piece.error):
             return False
@@ -78,10 +78,12 @@ class Writer:
                 (piece.error, retry, signature(found.stamp), file),
             )
             return True
+        stamp = piece.checkpoint.stamp or found.stamp
+        if read_at == signature(stamp) and (piece.generation, piece.checkpoint.offset) == piece.after and not failures:
+            return False  # that writer read it to the end, too
         if generation and piece.generation != generation:
             self._before_loss(file)
             self.empty(file)
-        stamp = piece.checkpoint.stamp or found.stamp
         omitted = piece.omitted or self._policy.omissions.covers(found.root[0], piece.facts)
         db.execute(
             "UPDATE files SET signature = ?, generation = ?, offset = ?, modified = ?, omitted = ?, stale = 0,"
