@@ -18,12 +18,12 @@ from agent_history_daemon.activity import Activity
 from agent_history_daemon.log import LOG
 from agent_history_daemon.watcher import Watcher
 
-_TICK_SECONDS = 1.0
+_TICK_SECONDS = 2.0
 _SETTLE_SECONDS = 0.15  # gathers a burst of events; a query does not wait for it
 _IDLE_SECONDS = 3  # then the index is closed, so that another process may set it aside
 _MOST_HINTS = 1000  # past this, a sweep is cheaper
 _SWEEP_SECONDS = 4
-_SWEEP_SHARE = 1 / 400  # of a core that sweeps may use
+_SWEEP_SHARE = 1 / 800  # of a core that sweeps may use
 _SWEEP_SHARE_POLLING = 1 / 50
 _CHEAP_SWEEP_SECONDS = 0.025
 _LONGEST_PAUSE = 60
