@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import os
+from functools import lru_cache
 
 from agent_history_core.sources.base import Role, Source
 from agent_history_core.sources.claude.parser import ClaudeParser
@@ -8,6 +9,12 @@ from agent_history_core.sources.jsonl import objects, read_side_file
 from agent_history_core.sources.values import string
 
 _DEFAULT_RETENTION_DAYS = 30
+
+
+@lru_cache(maxsize=1)  # a scan asks for each file of a folder in turn
+def _holds_sessions(folder: str) -> bool:
+    below = folder.rpartition(f"{os.sep}projects{os.sep}")[2].split(os.sep)[1:]
+    return {"subagents", "tool-results", "memory"}.isdisjoint(below)
 
 
 class Claude(Source):
@@ -22,8 +29,7 @@ class Claude(Source):
             return Role.TRANSCRIPT
         if ".orphaned-" in name or name == "journal.jsonl":
             return None
-        below = folder.rpartition(f"{os.sep}projects{os.sep}")[2].split(os.sep)[1:]
-        return None if "subagents" in below or "tool-results" in below or "memory" in below else Role.TRANSCRIPT
+        return Role.TRANSCRIPT if _holds_sessions(folder) else None
 
     def title_file(self, home: str, transcript: str) -> str:
         return os.path.join(transcript.removesuffix(".jsonl"), "custom-title.json")
