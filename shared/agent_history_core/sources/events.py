@@ -64,7 +64,6 @@ class Facts(Struct):
     fallback_title: str = ""  # used when no prompt gives one, such as a bare slash command
     born: int = 0  # when this file began: later in a fork than in its parent
     time: int = 0  # the latest record's time
-    understood: int = 0
     unknown: int = 0
     damaged: int = 0
     oversized: int = 0

@@ -79,8 +79,6 @@ class ClaudeParser(Parser):
             self.captions.append((digest(string(record.leaf_uuid)), string(record.summary)))
         else:
             facts.unknown += 1
-            return
-        facts.understood += 1
 
     def _note(self, record: Record) -> bool:
         """Take the facts from a record. False if it was seen before."""

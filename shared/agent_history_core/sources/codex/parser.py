@@ -53,7 +53,6 @@ class CodexParser(Parser):
         if payload is None:
             facts.unknown += not (envelope.record_type or string(envelope.type) in records.BOOKKEEPING)
             return
-        facts.understood += 1
         facts.time = milliseconds(envelope.timestamp) or facts.time
         facts.born = facts.born or facts.time
         if envelope.type == "session_meta":
