@@ -3,7 +3,6 @@
 import argparse
 import resource
 import signal
-import sys
 import threading
 import time
 
@@ -11,7 +10,7 @@ import psutil
 
 from harness import Machine, peak_memory, report, scratch, timed
 
-from support.machine import SHIM, ids, until
+from support.machine import OLDER_SHIM, SHIM, ids, until
 from support.transcripts import line
 
 
@@ -76,15 +75,10 @@ def suspended(machine: Machine, given: argparse.Namespace) -> str:
 
 def crowd(machine: Machine, given: argparse.Namespace, with_daemon: bool = False) -> str:
     bulky(machine, 60)
-    older = [
-        sys.executable,
-        "-c",
-        "import agent_history_core as c; c.__version__ = '0.0.1'; import agent_history_mcp.__main__",
-    ]
     if with_daemon:
         machine.daemon()
     began = time.monotonic()
-    shims = [machine.shim(older if number % 2 else SHIM, greet=False) for number in range(given.shims)]
+    shims = [machine.shim(OLDER_SHIM if number % 2 else SHIM, greet=False) for number in range(given.shims)]
     for shim in shims:
         shim.greet().send("tools/call", name="search_history", arguments={"query": "ferry"})
     assert not any(shim.reply()["result"].get("isError") for shim in shims)

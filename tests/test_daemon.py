@@ -18,7 +18,7 @@ from agent_history_core import protocol, transport
 from agent_history_core.errors import ChannelError
 from agent_history_core.index import reader
 from agent_history_daemon import control
-from support.machine import ids, until
+from support.machine import AS_OLDER, ids, until
 from support.transcripts import line
 
 MUTED = "import agent_history_daemon.watcher as w; w._Handler.dispatch = lambda *_: None"
@@ -263,7 +263,7 @@ def test_slow_and_garbled_clients_stall_nobody(machine):
 
 @pytest.mark.posix
 def test_an_outdated_daemon_starts_again_once(machine):
-    daemon = machine.daemon("import agent_history_core as c; c.__version__ = '0.0.1'")
+    daemon = machine.daemon(AS_OLDER)
     until(lambda: control.ask(str(machine.index)).get("version") == protocol.VERSION)
     assert machine.json("status")["daemon"]["pid"] == daemon.pid
     daemon.send_signal(signal.SIGTERM)

@@ -14,7 +14,7 @@ from agent_history_core import limits
 from agent_history_core.operations import BY_TOOL
 from agent_history_core.sources import lookups
 from agent_history_daemon import control
-from support.machine import SHIM, Machine, is_gone, until
+from support.machine import OLDER_SHIM, SHIM, Machine, is_gone, until
 
 CALLS = {
     "search_history": {"query": "ferry"},
@@ -215,12 +215,7 @@ def test_shims_of_two_versions_start_at_once_and_each_file_is_indexed_once(machi
         machine.claude(f"bulk{number}").raw({"type": "progress", "data": "x" * (1 << 20)}).turn("ballast")
     if with_daemon:
         machine.daemon()
-    older = [
-        sys.executable,
-        "-c",
-        "import agent_history_core as c; c.__version__ = '0.0.1'; import agent_history_mcp.__main__",
-    ]
-    shims = [machine.shim(older if number % 2 else SHIM, greet=False) for number in range(4)]
+    shims = [machine.shim(OLDER_SHIM if number % 2 else SHIM, greet=False) for number in range(4)]
     for shim in shims:
         shim.greet().send("tools/call", name="refresh_history_index", arguments={})
     changed = [int(shim.reply()["result"]["content"][0]["text"].split(" changed")[0].split()[-1]) for shim in shims]

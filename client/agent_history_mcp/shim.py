@@ -38,9 +38,9 @@ class Relay:
         message = protocol.decode(line)
         method, key = message.get("method"), _id(message, "id")
         with self._lock:
-            if not self._backend and self._standing_in and self._stand_in(message, line):
-                return
             if not (backend := self._backend):
+                if self._standing_in and self._stand_in(message, line):
+                    return
                 daemon = protocol.reach_daemon(self._index, "mcp")
                 self._standing_in = not daemon and self._stand_in(message, line)
                 if self._standing_in:

@@ -23,6 +23,8 @@ from support.transcripts import Claude, Codex
 
 CLI = [sys.executable, "-m", "agent_history_mcp.cli"]
 SHIM = [sys.executable, "-m", "agent_history_mcp"]
+AS_OLDER = "import agent_history_core as c; c.__version__ = '0.0.1'"
+OLDER_SHIM = [sys.executable, "-c", f"{AS_OLDER}; import agent_history_mcp.__main__"]
 SHARED = Path(__file__).parents[3] / "shared"
 
 

@@ -103,9 +103,9 @@ def _deletion(path: str) -> Step:
 
 def _say(style: Style, text: str, indent: str = "", look: str = "") -> None:
     text = text.replace(os.path.expanduser("~") + os.sep, "~" + os.sep) if style.width else text
-    first, *rest = style.lines(text, indent + "  ", look) if text[1:2] == " " else style.lines(text, indent, look)
-    first = first.replace(indent + "  ", indent, 1) if text[1:2] == " " else first  # a list item hangs
-    print(first, *rest, sep="\n", flush=True)
+    inner = indent + "  " if text[1:2] == " " else indent  # a list item hangs
+    first, *rest = style.lines(text, inner, look)
+    print(first.replace(inner, indent, 1), *rest, sep="\n", flush=True)
 
 
 def _agreed(style: Style, command: str, steps: list[Step], dry_run: bool, yes: bool, default: bool) -> bool:

@@ -64,6 +64,8 @@ def links(chain: bytes) -> list[bytes]:
 
 def blanked(messages: list[Message], mask: int) -> list[Message]:
     """The messages, with a blank in each place whose bit is set."""
+    if not mask:
+        return messages
     return [Message(Kind.BLANK, "", call=m.call, settled=True) if mask >> n & 1 else m for n, m in enumerate(messages)]
 
 

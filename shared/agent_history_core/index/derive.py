@@ -42,7 +42,7 @@ def derive(messages: list[Message], skip: int, cwd: str, in_subagent: bool) -> D
     """`skip` has a bit for each message to leave out."""
     found = Derived()
     vocabulary: set[bytes] = set()
-    for position, message in enumerate(blanked(messages, skip) if skip else messages):
+    for position, message in enumerate(blanked(messages, skip)):
         if message.kind is Kind.LOOKUP:
             found.echo = True
             if not message.settled:

@@ -132,7 +132,7 @@ class History:
             skip, payload = self.db.execute(query, (block,)).fetchone()
             if len(self._messages) >= _CACHED_BLOCKS:
                 self._messages.clear()
-            self._messages[block] = blanked(unpack(payload), skip) if skip else unpack(payload)
+            self._messages[block] = blanked(unpack(payload), skip)
         return self._messages[block]
 
     def shown(self, blocks: Iterable[BlockRef]) -> Iterator[Message]:
