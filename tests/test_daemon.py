@@ -17,7 +17,9 @@ import pytest
 from agent_history_core import protocol, transport
 from agent_history_core.errors import ChannelError
 from agent_history_core.index import reader
+from agent_history_core.index.scan import stamp
 from agent_history_daemon import control
+from agent_history_daemon.activity import Activity
 from support.machine import AS_OLDER, ids, until
 from support.transcripts import line
 
@@ -274,3 +276,21 @@ def test_an_outdated_daemon_starts_again_once(machine):
     assert protocol.decode(channel.receive(30))["reason"] == "it runs another version"
     assert machine.json("status")["mode"] == "daemon"
     assert Path(f"{machine.index}.d/daemon.log").read_text().count("restarting") == 1
+
+
+@pytest.mark.parametrize("others", [0, 60])
+def test_a_folder_that_is_seen_before_its_first_file_is_polled(tmp_path, others):
+    top, activity, seen = tmp_path / "sessions", Activity(), {}
+    top.mkdir()
+    for number in range(others):
+        (top / f"p{number}").mkdir()
+        (path := top / f"p{number}" / "s.jsonl").touch()
+        seen[str(path)] = stamp(path.stat())
+    activity.note(seen, [str(top)], [])
+    for folder in (top / "12", top / "12" / "25"):
+        activity.changes()
+        folder.mkdir()
+        assert str(folder) in activity.changes()
+        activity.note({}, [str(top)], [])  # the scan found it empty
+    (folder / "new.jsonl").touch()
+    assert str(folder / "new.jsonl") in activity.changes()

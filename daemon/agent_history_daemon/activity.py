@@ -3,11 +3,13 @@
 import heapq
 import os
 import time
+from collections import deque
 
 from agent_history_core.index.scan import Stamp, stamp
 
 _FILES = 48
 _FOLDERS = 48
+_NEW_FOLDERS = 8
 
 
 def _stamp(path: str) -> Stamp | None:
@@ -39,6 +41,7 @@ class Activity:
         self._files: dict[str, Stamp] = {}
         self._side_files: dict[str, Stamp | None] = {}  # they lie outside the watched folders
         self._folders: dict[str, tuple[Stamp | None, set[str]]] = {}
+        self._new: deque[str] = deque(maxlen=_NEW_FOLDERS)  # a scan may reach one before its first file does
 
     def note(self, seen: dict[str, Stamp], tops: list[str], side_files: list[str]) -> None:
         """Take in the files that a scan saw, and keep the latest, with the folders that lead to them."""
@@ -47,9 +50,9 @@ class Activity:
             path: merged[path] for path in heapq.nlargest(_FILES, merged, key=lambda path: merged[path].mtime)
         }
         self._side_files = {path: self._side_files.get(path) for path in side_files}
-        wanted = dict.fromkeys(tops)
+        wanted = dict.fromkeys([*tops, *self._new])
         for path in self._files:
-            while (path := os.path.dirname(path)) not in wanted and path.startswith(tuple(tops)):
+            while (path := os.path.dirname(path)).startswith(tuple(tops)):
                 wanted[path] = None
         kept = list(wanted | dict.fromkeys(self._folders))[:_FOLDERS]
         self._folders = {folder: self._folders.get(folder) or _first_listing(folder) for folder in kept}
@@ -69,4 +72,6 @@ class Activity:
                 # Times have a coarse grain, so a second change soon after would leave the stamp as it is.
                 self._folders[folder] = (now if _is_settled(now, 0.02) else None, current := _names(folder))
                 changed.update(os.path.join(folder, name) for name in names ^ current)
+                arrived = (os.path.join(folder, name) for name in current - names)
+                self._new.extend(path for path in arrived if os.path.isdir(path) and not os.path.islink(path))
         return changed
