@@ -5,7 +5,7 @@ import re
 
 from harness import arguments, report, scratch, workload
 
-from agent_history_core.queries.history import History
+from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Kind
 
 # Deliberately not the product's own patterns, so that the sample does not favour it.

@@ -9,17 +9,17 @@ from harness import Machine, Query, accuracy, arguments, each, report, scratch, 
 from agent_history_core import requests
 from agent_history_core.caller import Caller
 from agent_history_core.extract import entities, terms
-from agent_history_core.index import schema
 from agent_history_core.index.blocks import unpack
-from agent_history_core.index.database import statements
 from agent_history_core.index.derive import derive
 from agent_history_core.index.postings import Postings
-from agent_history_core.queries.history import History
-from agent_history_core.queries.ranking import Signals
-from agent_history_core.queries.search import search
+from agent_history_core.index.store import schema
+from agent_history_core.index.store.database import statements
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.ranking import Signals
+from agent_history_core.queries.search.logic import search
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Facts
-from agent_history_core.sources.jsonl import decode_line
+from agent_history_core.sources.formats.decoding import decode_line
 
 
 def parse_all(history: Path) -> int:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from agent_history_core.render.style import Style
 
 from agent_history_core import locations
 from agent_history_core.caller import Caller
@@ -21,7 +22,6 @@ from agent_history_core.errors import HistoryError
 from agent_history_core.index.refresh import Refresher
 from agent_history_core.index.store import Store
 from agent_history_core.operations import BY_COMMAND
-from agent_history_core.render.style import Style
 
 Call = tuple[str, dict[str, Any]]
 STYLES = {"agent": Style(agent=True), "pipe": Style(), "terminal": Style(100, colour=True)}

@@ -9,7 +9,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from agent_history_core import limits, zstd
+from agent_history_core.system import limits, zstd
 from support.transcripts import line
 
 

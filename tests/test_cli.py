@@ -11,7 +11,7 @@ import pytest
 
 import agent_history_mcp
 from agent_history_core import __version__
-from agent_history_core.render.style import cells
+from agent_history_core.queries.common.style import cells
 from agent_history_mcp.cli.arguments import COMMANDS
 from support.machine import CLI, ids
 

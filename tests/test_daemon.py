@@ -14,10 +14,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from agent_history_core import protocol, transport
+from agent_history_core import transport
 from agent_history_core.errors import ChannelError
-from agent_history_core.index import reader
+from agent_history_core.index.refresh import reader
 from agent_history_core.index.scan import stamp
+from agent_history_core.transport import protocol
 from agent_history_daemon import control
 from agent_history_daemon.activity import Activity
 from support.machine import AS_OLDER, ids, until

@@ -8,8 +8,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from agent_history_core import config, limits, locations
+from agent_history_core import config, locations
 from agent_history_core.operations import OPERATIONS
+from agent_history_core.system import limits
 from agent_history_mcp.cli import arguments
 
 ROOT = Path(__file__).parents[1]

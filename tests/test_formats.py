@@ -8,8 +8,8 @@ from datetime import timedelta
 
 import pytest
 
-from agent_history_core import zstd
 from agent_history_core.caller import Caller
+from agent_history_core.system import zstd
 from support.machine import ids
 from support.transcripts import START, line
 

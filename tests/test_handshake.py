@@ -1,33 +1,6 @@
-"""The recorded handshake. After a change to the tools or the version, `python tests/test_handshake.py` renews it."""
+"""The recorded handshake. `python scripts/record_handshake.py` renews it."""
 
-import json
-import tempfile
-from contextlib import closing
-from pathlib import Path
-
-from agent_history_mcp import handshake
-from support.machine import Machine
-
-CLIENT = {"name": "test", "version": "1"}
-STATELESS = "2026-07-28"
-META = {
-    handshake.VERSION_KEY: STATELESS,
-    "io.modelcontextprotocol/clientInfo": CLIENT,
-    "io.modelcontextprotocol/clientCapabilities": {},
-}
-
-
-def openings(machine):
-    """The replies to each way in which Claude Code and Codex open a connection, and the shims that gave them."""
-    shim = machine.shim(greet=False)
-    shims = [shim]
-    results = {
-        f"{method} {STATELESS}": shim.request(method, _meta=META) for method in ("server/discover", "tools/list")
-    }
-    for version in ("2025-06-18", "2025-11-25"):
-        shims.append(shim := machine.shim(greet=False).greet(version))
-        results |= {f"initialize {version}": shim.greeting, f"tools/list {version}": shim.request("tools/list")}
-    return results, shims
+from support.openings import META, openings
 
 
 def test_with_no_daemon_the_shim_opens_as_the_sdk_does_and_starts_a_child_only_for_a_call(machine):
@@ -48,10 +21,3 @@ def test_what_is_not_recorded_is_left_to_the_sdk(machine):
     other = machine.shim(greet=False)
     other.send("tools/list")  # before any handshake
     assert "error" in other.reply()
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home, closing(Machine(home)) as scratch:
-        scratch.daemon()
-        lines = [f"{json.dumps(name)}: {json.dumps(result)}" for name, result in openings(scratch)[0].items()]
-    Path(handshake.PATH).write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -10,9 +10,9 @@ import mcp
 import psutil
 import pytest
 
-from agent_history_core import limits
 from agent_history_core.operations import BY_TOOL
-from agent_history_core.sources import lookups
+from agent_history_core.sources import own_calls
+from agent_history_core.system import limits
 from agent_history_daemon import control
 from support.machine import OLDER_SHIM, SHIM, Machine, is_gone, until
 
@@ -80,7 +80,7 @@ def test_the_sdks_client_gets_equal_answers_inline_and_from_the_daemon(machine, 
 def test_the_tools_are_declared_compactly_and_errors_are_one_line(machine):
     shim = machine.shim()
     tools = shim.request("tools/list")["tools"]
-    assert {tool["name"] for tool in tools} == set(BY_TOOL) == lookups.TOOLS
+    assert {tool["name"] for tool in tools} == set(BY_TOOL) == own_calls.TOOLS
     assert len(json.dumps(tools)) < 8000
     assert [tool["name"] for tool in tools if not tool["annotations"]["readOnlyHint"]] == ["refresh_history_index"]
     for name, arguments, message in [
@@ -249,5 +249,5 @@ def test_the_light_paths_import_nothing_heavy(machine):
             text=True,
         )
         imported = {text.rpartition("|")[2].strip() for text in done.stderr.splitlines()}
-        assert done.returncode == 0 and "agent_history_core.protocol" in imported
+        assert done.returncode == 0 and "agent_history_core.transport.protocol" in imported
         assert not imported & {"mcp", "asyncio", "agent_history_core.engine", heavy}

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from agent_history_core.errors import UsageError
-from agent_history_core.index import assembly, reader
 from agent_history_core.index.policy import Omissions
-from agent_history_core.index.writer import Writer
+from agent_history_core.index.refresh import assembly, reader
+from agent_history_core.index.store.writer import Writer
 from support.machine import Machine
 
 WORDS = ["anchor", "bilge", "capstan", "davit", "ensignFlag", "悬空", "Redis"]

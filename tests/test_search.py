@@ -6,9 +6,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from agent_history_core import engine, limits
+from agent_history_core import engine
 from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError, UsageError
+from agent_history_core.system import limits
 from support.machine import ids
 from support.transcripts import START
 

@@ -11,8 +11,8 @@ import pytest
 
 from agent_history_core import config
 from agent_history_core.errors import ConfigError, NewerIndexError, StorageError
-from agent_history_core.index import schema
-from agent_history_core.index.refresh import Refresher
+from agent_history_core.index.refresh.refresher import Refresher
+from agent_history_core.index.store import schema
 from support.machine import ids
 
 FROZEN = Path(__file__).parent / "frozen"

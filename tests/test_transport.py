@@ -10,9 +10,10 @@ from contextlib import suppress
 
 import pytest
 
-from agent_history_core import limits, locations
+from agent_history_core import locations
 from agent_history_core.errors import BusyError, ChannelError
-from agent_history_core.files import FileLock, is_locked
+from agent_history_core.system import limits
+from agent_history_core.system.files import FileLock, is_locked
 
 
 @pytest.fixture(params=["pipe"] if os.name == "nt" else ["unix", "pipe"])

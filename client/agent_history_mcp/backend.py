@@ -4,9 +4,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from agent_history_core import protocol
 from agent_history_core.errors import ChannelError
-from agent_history_core.transport import Channel
+from agent_history_core.transport import Channel, protocol
 from agent_history_core.transport.stdio import StdioChannel
 
 _POLL_SECONDS = 0.5
@@ -17,7 +16,7 @@ class Backend:
         self.inline = daemon is None
         self._child = None
         if daemon is None:
-            from agent_history_core.processes import spawn
+            from agent_history_core.system.processes import spawn
 
             self._child, requests, replies = spawn("agent_history_core.inline")
             daemon = StdioChannel(replies, requests)

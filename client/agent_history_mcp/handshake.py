@@ -1,4 +1,4 @@
-"""The SDK's replies to the requests that open a connection, as recorded in `handshake.json`.
+"""The SDK's replies to the requests that open a connection, as `scripts/record_handshake.py` recorded them.
 
 Codex begins its first turn without a server that has not listed its tools within a second, and importing the SDK
 takes longer. So with no daemon the shim gives these, and starts a child only for a request that needs one.
@@ -8,16 +8,26 @@ import os
 from functools import cache
 from typing import Any
 
-from agent_history_core import protocol
+from agent_history_core import locations
+from agent_history_core.declaration import declarations
+from agent_history_core.transport import protocol
 
 PATH = os.path.join(os.path.dirname(__file__), "handshake.json")
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+RECORDED_FOR = "recorded for"
+
+
+def installed() -> list[str]:
+    """The tools and the agents that this installation has."""
+    return [*(declared.tool for declared in declarations().values() if declared.tool), *locations.AGENTS]
 
 
 @cache
 def _results() -> dict[str, Any]:
+    """The recording; nothing if a tool or an agent was added since, so that the SDK itself lists it."""
     with open(PATH, "rb") as file:
-        return protocol.decode(file.read())
+        recording = protocol.decode(file.read())
+    return recording if recording.get(RECORDED_FOR) == installed() else {}
 
 
 def _field(value: Any, name: str) -> Any:

@@ -11,9 +11,10 @@ import time
 from contextlib import suppress
 from typing import IO, Any
 
-from agent_history_core import limits, locations, protocol
+from agent_history_core import locations
 from agent_history_core.errors import ChannelError
-from agent_history_core.transport import Channel
+from agent_history_core.system import limits
+from agent_history_core.transport import Channel, protocol
 from agent_history_mcp import handshake
 from agent_history_mcp.backend import Backend
 

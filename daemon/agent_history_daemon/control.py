@@ -7,10 +7,11 @@ import sys
 import time
 from contextlib import suppress
 
-from agent_history_core import locations, protocol
+from agent_history_core import locations
 from agent_history_core.errors import HistoryError
-from agent_history_core.files import is_locked
-from agent_history_core.processes import NO_WINDOW, module_command
+from agent_history_core.system.files import is_locked
+from agent_history_core.system.processes import NO_WINDOW, module_command
+from agent_history_core.transport import protocol
 
 MODULE = "agent_history_daemon"
 LOCK = "daemon.lock"

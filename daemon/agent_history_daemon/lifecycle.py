@@ -9,13 +9,14 @@ import threading
 import time
 from contextlib import suppress
 
-from agent_history_core import locations, protocol, transport
+from agent_history_core import locations, transport
 from agent_history_core.engine import Engine
 from agent_history_core.errors import BusyError, HistoryError, NewerIndexError
-from agent_history_core.files import write_private
-from agent_history_core.index.refresh import Refresher
-from agent_history_core.index.store import Store
-from agent_history_core.processes import module_command
+from agent_history_core.index.refresh.refresher import Refresher
+from agent_history_core.index.store.store import Store
+from agent_history_core.system.files import write_private
+from agent_history_core.system.processes import module_command
+from agent_history_core.transport import protocol
 from agent_history_daemon import control, log
 from agent_history_daemon.listener import Host
 from agent_history_daemon.log import LOG

@@ -9,14 +9,16 @@ from typing import Any
 
 import msgspec
 
-from agent_history_core import commandline, limits, locations, protocol
+from agent_history_core import locations
 from agent_history_core.caller import Caller, from_greeting
 from agent_history_core.engine import Engine
 from agent_history_core.errors import ChannelError, HistoryError, UsageError, unexpected
-from agent_history_core.mcp_server import connection
+from agent_history_core.frontends import commandline
+from agent_history_core.frontends.mcp import connection
 from agent_history_core.operations import BY_COMMAND, Operation
-from agent_history_core.render.style import Style
-from agent_history_core.transport import Channel, Listener
+from agent_history_core.queries.common.style import Style
+from agent_history_core.system import limits
+from agent_history_core.transport import Channel, Listener, protocol
 
 _GREETING_SECONDS = 10
 _HEARTBEAT_SECONDS = 0.25

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from agent_history_core import __version__, locations
 from agent_history_core.errors import BusyError, CorruptError, HistoryError
 from agent_history_core.extract import terms
-from agent_history_core.index.refresh import Refresher
+from agent_history_core.index.refresh.refresher import Refresher
 from agent_history_core.index.scan import title_files
-from agent_history_core.processes import return_memory
-from agent_history_core.results import DaemonState, Problem, StatusResult
+from agent_history_core.queries.status.types import DaemonState, Problem, StatusResult
+from agent_history_core.system.processes import return_memory
 from agent_history_daemon import log
 from agent_history_daemon.activity import Activity
 from agent_history_daemon.log import LOG

@@ -1,9 +1,7 @@
 """A typed request in, a typed result out. The daemon and inline mode both run this."""
 
 import time
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any, Protocol
+from typing import Protocol
 
 import msgspec
 
@@ -11,26 +9,19 @@ from agent_history_core import requests
 from agent_history_core.caller import Caller
 from agent_history_core.errors import BusyError, CorruptError, NewerIndexError, StorageError, UsageError
 from agent_history_core.extract.text import printable
-from agent_history_core.index.refresh import Refresher
-from agent_history_core.index.store import Store
-from agent_history_core.queries.asking import is_call_unwritten
-from agent_history_core.queries.history import History
-from agent_history_core.results import Answer, ForgetResult, IndexState, RefreshResult, StatusResult
+from agent_history_core.index.refresh.refresher import Refresher
+from agent_history_core.index.store.store import Store
+from agent_history_core.operations import BY_REQUEST
+from agent_history_core.queries.common.asking_turn import is_call_unwritten
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.types import Answer, IndexState
+from agent_history_core.queries.forget.types import ForgetResult
+from agent_history_core.queries.refresh.types import RefreshResult
+from agent_history_core.queries.status.types import StatusResult
 
 WAIT_SECONDS = 2.5  # for a backlog, before a partial answer
 _CALL_SECONDS = 0.3
 _REFRESH_WAIT_SECONDS = 20  # less than an agent waits for a tool
-# Imported on first use, since the inline CLI pays for every module at each start.
-_QUERIES: dict[type[requests.Request], tuple[str, str]] = {
-    requests.Search: ("search", "search"),
-    requests.SearchGraph: ("graph", "search_graph"),
-    requests.SuggestSkills: ("skills", "suggest_skills"),
-    requests.ListSessions: ("listing", "list_sessions"),
-    requests.GetSession: ("transcript", "get_session"),
-    requests.FindFix: ("fixes", "find_fix"),
-    requests.FileHistory: ("file_history", "file_history"),
-    requests.RecentWork: ("recent", "recent_work"),
-}
 
 
 class Keeper(Protocol):
@@ -64,14 +55,12 @@ class Engine:
             return self._refresh(request, caller)
         if isinstance(request, requests.Forget):
             return self._forget(request, caller)
-        module, function = _QUERIES[type(request)]
-        query: Callable[[History, Any, Caller], Answer]
-        query = getattr(import_module(f"agent_history_core.queries.{module}"), function)
+        operation = BY_REQUEST[type(request)]
         stale = self._freshen(caller)
-        if isinstance(request, requests.Search | requests.SearchGraph | requests.FindFix) and not stale:
+        if operation.declaration.leaves_out_asking_turn and not stale:
             self._await_call(caller)
         with self.store.database.reading() as db:
-            result = query(History(db), request, caller)
+            result = operation.logic(History(db), request, caller)
         return self._stamped(result, stale)
 
     def _freshen(self, caller: Caller) -> str:
@@ -118,7 +107,7 @@ class Engine:
         total = max(files - kept, self.refresher.files_seen, pending) if pending else files - kept
         result.index = IndexState(pending > 0, bool(stale), total - pending, total, stale)
         if not total and not kept and not stale:
-            from agent_history_core.queries.status import no_history
+            from agent_history_core.queries.status.logic import no_history
 
             result.notes.append(no_history(self.store))
         return result
@@ -135,8 +124,8 @@ class Engine:
         )
 
     def _status(self, request: requests.Status, caller: Caller) -> Answer:
-        from agent_history_core.queries.status import status
-        from agent_history_core.queries.verify import verify
+        from agent_history_core.queries.status.logic import status
+        from agent_history_core.queries.status.verify import verify
 
         stale = self._freshen(caller) if request.verify else ""
         plan = self.refresher.look()
@@ -153,7 +142,7 @@ class Engine:
         return result
 
     def _forget(self, request: requests.Forget, caller: Caller) -> Answer:
-        from agent_history_core.index import forget
+        from agent_history_core.index.store import forget
 
         caller = msgspec.structs.replace(caller, patient=True)  # every copy of its text must be known
         self.refresher.update()

@@ -6,13 +6,14 @@ import sys
 import threading
 import time
 
-from agent_history_core import locations, protocol
+from agent_history_core import locations
 from agent_history_core.caller import from_greeting
 from agent_history_core.engine import Engine
 from agent_history_core.errors import ChannelError
-from agent_history_core.index.refresh import Refresher
-from agent_history_core.index.store import Store
-from agent_history_core.mcp_server.connection import serve
+from agent_history_core.frontends.mcp.connection import serve
+from agent_history_core.index.refresh.refresher import Refresher
+from agent_history_core.index.store.store import Store
+from agent_history_core.transport import protocol
 from agent_history_core.transport.stdio import StdioChannel
 
 _IDLE_SECONDS = 2

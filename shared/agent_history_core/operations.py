@@ -1,148 +1,80 @@
-"""Each operation, declared once. The MCP tool, its schema and the CLI command all derive from this."""
+"""The declared operations with their types. The MCP tools, their schemas and the CLI's commands are made from these."""
 
 import re
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from agent_history_core import requests, results
+from agent_history_core.declaration import Declaration, declarations
 from agent_history_core.errors import UsageError
-from agent_history_core.render import findings, sessions, state
-from agent_history_core.render.style import Style, clip
+from agent_history_core.queries.common.style import Style, clip
+from agent_history_core.queries.common.types import Answer, Request
 
 
 class Operation(Struct, frozen=True):
+    """One thing that can be asked: its names, its types, and how its arguments are read and its result is shown."""
+
     command: str
     tool: str  # empty: the CLI alone has it
-    request: type[requests.Request]
-    result: type[results.Answer]
+    request: type[Request]
+    result: type[Answer]
     render: Callable[[Any, Style], str]
     description: str
     examples: tuple[str, ...]
     read_only: bool = True
+    package: str = ""  # the folder that declares it
 
-    def parse(self, arguments: dict[str, Any]) -> requests.Request:
+    @property
+    def declaration(self) -> Declaration:
+        return declarations()[self.package]
+
+    @property
+    def logic(self) -> Callable[..., Answer]:
+        return _on_first_use(f"{self.package}.logic", self.declaration.logic)
+
+    def markdown(self, result: Answer) -> str:
+        """Only a paged operation has this form."""
+        text: str = _on_first_use(f"{self.package}.text", "markdown")(result)
+        return text
+
+    def parse(self, arguments: dict[str, Any]) -> Request:
         """Check arguments. A null stands for the default, as agents often send one."""
         fields = self.request.__struct_fields__
         if unknown := [name for name in arguments if name not in fields]:
             raise UsageError(f"unknown argument {clip(unknown[0], 60)!r}; the arguments are {', '.join(fields)}")
+        given = {name: value for name, value in arguments.items() if value is not None}
         try:
-            return msgspec.convert({k: v for k, v in arguments.items() if v is not None}, self.request, strict=False)
+            return msgspec.convert(given, self.request, strict=False)
         except (msgspec.ValidationError, UnicodeEncodeError) as error:
-            message = re.sub(r"^(.*) - at `\$\.(\w+)`$", r"\2: \1", str(error)).replace(
-                "Object missing required field", "missing argument"
-            )
+            message = re.sub(r"^(.*) - at `\$\.(\w+)`$", r"\2: \1", str(error))
+            message = message.replace("Object missing required field", "missing argument")
             raise UsageError(clip(message, 300)) from None
 
 
-OPERATIONS = (
-    Operation(
-        "search",
-        "search_history",
-        requests.Search,
-        results.SearchResult,
-        findings.search,
-        "Search past Claude Code and Codex sessions: prompts, answers, commands, edits and tool output. "
-        "Forgives typos. Each hit gives the problem, the solution and the commands run.",
-        ("search 'how did we fix the redis timeout'", "search '\"connection refused\"' --project . --since 2w"),
-    ),
-    Operation(
-        "graph",
-        "search_graph",
-        requests.SearchGraph,
-        results.GraphResult,
-        findings.graph,
-        "Find sessions related to a problem through shared files, errors, commands, packages and topics, "
-        "even if they share no word with the query.",
-        ("graph 'redis timeout'",),
-    ),
-    Operation(
-        "fix",
-        "find_fix",
-        requests.FindFix,
-        results.FixResult,
-        findings.fixes,
-        "Find the times that an error happened before: the failing command, the edits and commands that followed, "
-        "and whether it then passed. Try this first when a command fails.",
-        ("fix \"ModuleNotFoundError: No module named 'yaml'\"", "fix - < traceback.txt"),
-    ),
-    Operation(
-        "file",
-        "file_history",
-        requests.FileHistory,
-        results.FileResult,
-        findings.file_history,
-        "List the sessions that changed a file, when, and for what request.",
-        ("file src/cache.py",),
-    ),
-    Operation(
-        "recent",
-        "recent_work",
-        requests.RecentWork,
-        results.RecentResult,
-        sessions.recent,
-        "Sum up work by project: goals, outcomes, files, commits, and what was left failing or unanswered. "
-        "Without since, it covers the last week with any work.",
-        ("recent --since yesterday --until yesterday", "recent --project ."),
-    ),
-    Operation(
-        "skills",
-        "suggest_skills",
-        requests.SuggestSkills,
-        results.SkillsResult,
-        findings.skills,
-        "Suggest skills from workflows that recur in three or more independent sessions. Writes no file.",
-        ("skills --project .", "skills --draft 1a2b3c4d > SKILL.md"),
-    ),
-    Operation(
-        "list",
-        "list_sessions",
-        requests.ListSessions,
-        results.ListResult,
-        sessions.listing,
-        "List past sessions, the latest first.",
-        ("list --source codex --since 3d",),
-    ),
-    Operation(
-        "show",
-        "get_session",
-        requests.GetSession,
-        results.SessionResult,
-        sessions.transcript,
-        "Read a past session a page at a time, or one turn in full.",
-        ("show 7c1e0a52", "show 7c1e0a52 --turn 2", "show 7c1e0a52 --markdown > handover.md"),
-    ),
-    Operation(
-        "refresh",
-        "refresh_history_index",
-        requests.Refresh,
-        results.RefreshResult,
-        state.refresh,
-        "Bring the index up to date. Seldom needed: every query does so.",
-        ("refresh", "refresh --rebuild"),
-        read_only=False,
-    ),
-    Operation(
-        "status",
-        "",
-        requests.Status,
-        results.StatusResult,
-        state.status,
-        "Show the daemon, the history folders, the index, and each problem with what to do about it.",
-        ("status", "status --verify"),
-    ),
-    Operation(
-        "forget",
-        "",
-        requests.Forget,
-        results.ForgetResult,
-        state.forget,
-        "Remove a session from everything that this product stores. Its transcript is not touched.",
-        ("forget 7c1e0a52", "forget --undo 7c1e0a52"),
-        read_only=False,
-    ),
-)
+def _on_first_use(module: str, function: str) -> Callable[..., Any]:
+    """A function whose module is imported at the call, since the inline CLI pays for each module at each start."""
+    return lambda *arguments: getattr(import_module(module), function)(*arguments)
+
+
+def _operation(package: str, declared: Declaration) -> Operation:
+    types = import_module(f"{package}.types")
+    return Operation(
+        command=declared.command,
+        tool=declared.tool,
+        request=getattr(types, declared.request),
+        result=getattr(types, declared.result),
+        render=_on_first_use(f"{package}.text", "render"),
+        description=declared.description,
+        examples=declared.examples,
+        read_only=declared.read_only,
+        package=package,
+    )
+
+
+OPERATIONS = tuple(_operation(package, declared) for package, declared in declarations().items())
 BY_COMMAND = {operation.command: operation for operation in OPERATIONS}
 BY_TOOL = {operation.tool: operation for operation in OPERATIONS if operation.tool}
+BY_REQUEST = {operation.request: operation for operation in OPERATIONS}

@@ -16,8 +16,8 @@ import psutil
 from agent_history_core import locations
 from agent_history_core.caller import Caller
 from agent_history_core.engine import Engine
-from agent_history_core.index.refresh import Refresher
-from agent_history_core.index.store import Store
+from agent_history_core.index.refresh.refresher import Refresher
+from agent_history_core.index.store.store import Store
 from agent_history_core.operations import BY_COMMAND
 from support.transcripts import Claude, Codex
 
@@ -119,7 +119,7 @@ class Machine:
         """Every byte that we store, and also each stored text unpacked."""
         import sqlite3
 
-        from agent_history_core import zstd
+        from agent_history_core.system import zstd
 
         data = [path.read_bytes() for path in self.data.rglob("*") if path.is_file() and path.name != "config.toml"]
         for path, table in ((self.index, "contents"), (Path(locations.archive_path(str(self.index))), "blocks")):

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from agent_history_core import locations
 from agent_history_core.errors import HistoryError
 from agent_history_core.operations import BY_COMMAND
-from agent_history_core.results import SessionResult
+from agent_history_core.queries.transcript.types import SessionResult
 from agent_history_daemon import control
 from agent_history_mcp.cli import arguments, client
 from agent_history_mcp.setup.commands import setup, uninstall

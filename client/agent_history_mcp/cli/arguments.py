@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
-from agent_history_core import __version__, commandline
+from agent_history_core import __version__
+from agent_history_core.frontends import commandline
 from agent_history_core.operations import OPERATIONS
 
 _OVERVIEW = "Search what Claude Code and Codex have done before. Everything stays on this machine."

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from agent_history_core import locations, protocol
+from agent_history_core import locations
 from agent_history_core.errors import ChannelError
 from agent_history_core.operations import Operation
-from agent_history_core.requests import Request
-from agent_history_core.results import Answer
+from agent_history_core.queries.common.types import Answer, Request
+from agent_history_core.transport import protocol
 from agent_history_mcp.cli import remote
 from agent_history_mcp.cli.terminal import Progress
 
@@ -32,8 +32,8 @@ def ask(operation: Operation, arguments: dict[str, Any], sample: bool = False, t
 def _ask_inline(index: str, roots: list[locations.Root], config: str | None, request: Request) -> Answer:
     from agent_history_core.caller import from_greeting
     from agent_history_core.engine import Engine
-    from agent_history_core.index.refresh import Refresher
-    from agent_history_core.index.store import Store
+    from agent_history_core.index.refresh.refresher import Refresher
+    from agent_history_core.index.store.store import Store
 
     store = Store(index, roots, config)
     try:

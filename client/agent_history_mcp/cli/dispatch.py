@@ -4,12 +4,13 @@ import os
 import sys
 from argparse import Namespace
 
-from agent_history_core import commandline, limits, locations
+from agent_history_core import locations
 from agent_history_core.errors import UsageError
+from agent_history_core.frontends import commandline
 from agent_history_core.operations import BY_COMMAND, Operation
-from agent_history_core.render.sessions import markdown
-from agent_history_core.render.style import Style
-from agent_history_core.results import SessionResult, StatusResult
+from agent_history_core.queries.common.style import Style
+from agent_history_core.queries.status.types import StatusResult
+from agent_history_core.system import limits
 from agent_history_mcp.cli import arguments, client, terminal
 
 
@@ -33,18 +34,20 @@ def run(argv: list[str], try_daemon: bool) -> int:
 
 def _query(operation: Operation, given: Namespace, try_daemon: bool) -> int:
     values = commandline.values(operation, given)
-    for name in ("query", "error"):
-        if values.get(name) == "-":
+    for name in commandline.word_parameters(operation):
+        if values[name] == "-":
             values[name] = sys.stdin.read(limits.QUERY_CHARS + 1)
-    if operation.command == "show" and not given.json and given.max_chars is None:
-        values["max_chars"] = limits.REPLY_BYTES  # people get the whole session
+    for_the_pager = operation.declaration.paged and not given.json
+    if for_the_pager and given.max_chars is None:
+        values["max_chars"] = limits.REPLY_BYTES
     result = client.ask(operation, values, sample="sample" in given, try_daemon=try_daemon)
     if isinstance(result, StatusResult) and "sample" not in given:
         from agent_history_mcp.setup.report import complete
 
         complete(result)
-    if isinstance(result, SessionResult) and not given.json:
-        terminal.page(markdown(result) if given.markdown else operation.render(result, Style(*terminal.looks())))
+    text = commandline.output(operation, result, given, Style(*terminal.looks()))
+    if for_the_pager:
+        terminal.page(text)
     else:
-        print(commandline.output(operation, result, given, Style(*terminal.looks())))
+        print(text)
     return 1 if isinstance(result, StatusResult) and result.verified is False else 0

@@ -5,10 +5,9 @@ import os
 import sys
 
 from agent_history_core import locations
+from agent_history_core.declaration import declarations
 from agent_history_core.errors import ChannelError, HistoryError
 from agent_history_mcp.cli import remote, terminal
-
-_PLAIN_QUERIES = ("search", "graph", "fix", "file", "recent", "skills", "list")
 
 
 def main() -> None:
@@ -37,9 +36,16 @@ def _as_utf8(word: str) -> str:
     return os.fsencode(word).decode(errors="replace")
 
 
+def _is_plain_query(argv: list[str]) -> bool:
+    """Whether the daemon can take it as it is: it needs neither our standard input nor another index."""
+    if not argv or any(word == "-" or word.startswith("--index") for word in argv):
+        return False
+    return any(declared.command == argv[0] and declared.is_plain for declared in declarations().values())
+
+
 def _run(argv: list[str]) -> int:
     try_daemon = True
-    if argv and argv[0] in _PLAIN_QUERIES and not any(word == "-" or word.startswith("--index") for word in argv):
+    if _is_plain_query(argv):
         width, colour = terminal.looks()
         try:
             reply = remote.ask(

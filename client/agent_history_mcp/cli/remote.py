@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from agent_history_core import limits, protocol
 from agent_history_core.errors import ChannelError, HistoryError, UsageError
+from agent_history_core.system import limits
+from agent_history_core.transport import protocol
 from agent_history_mcp.cli.terminal import Progress
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agent_history_core import locations
-from agent_history_core.processes import module_command
+from agent_history_core.system.processes import module_command
 from agent_history_mcp.setup.steps import LeftToDo, Record, Step, attempt, run_all
 
 SERVER = "agent-history"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from agent_history_core import config, locations
 from agent_history_core.errors import UsageError
 from agent_history_core.operations import BY_COMMAND
-from agent_history_core.render.style import Style
+from agent_history_core.queries.common.style import Style
 from agent_history_daemon import control
 from agent_history_mcp.cli import client, terminal
 from agent_history_mcp.setup import agents, service, skill

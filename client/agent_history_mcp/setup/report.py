@@ -1,7 +1,7 @@
 """The part of `status` that only the caller's own environment can tell."""
 
 from agent_history_core import locations
-from agent_history_core.results import DaemonState, Problem, StatusResult
+from agent_history_core.queries.status.types import DaemonState, Problem, StatusResult
 from agent_history_daemon import control
 from agent_history_mcp.setup import agents, service, skill
 from agent_history_mcp.setup.steps import Record

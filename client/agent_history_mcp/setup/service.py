@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from agent_history_core import locations
-from agent_history_core.processes import module_command
+from agent_history_core.system.processes import module_command
 from agent_history_daemon import control
 from agent_history_mcp.setup.steps import LeftToDo, Record, Step, attempt, run_all, spelled
 

@@ -3,7 +3,7 @@
 import tomlkit
 
 from agent_history_core import config, locations
-from agent_history_core.files import write_private
+from agent_history_core.system.files import write_private
 from agent_history_mcp.setup.steps import Step
 
 _OPENING = "# Settings for agent-history-mcp. They are described in docs/configuration.md.\n"

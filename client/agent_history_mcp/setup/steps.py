@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from agent_history_core import locations
 from agent_history_core.errors import HistoryError
-from agent_history_core.files import write_private
+from agent_history_core.system.files import write_private
 
 _COMMAND_SECONDS = 60
 

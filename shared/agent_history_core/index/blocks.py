@@ -11,9 +11,9 @@ from collections.abc import Container
 import msgspec
 from msgspec import Struct
 
-from agent_history_core import zstd
 from agent_history_core.errors import CorruptError
 from agent_history_core.sources.events import Kind, Message
+from agent_history_core.system import zstd
 
 LINK_BYTES = 4
 _encode = msgspec.msgpack.Encoder().encode

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from agent_history_core.extract import entities, failures, paths, shell, terms
 from agent_history_core.index.blocks import blanked
-from agent_history_core.index.schema import STEPS_PER_COMMAND, STRESSED, Field, slot
+from agent_history_core.index.store.schema import STEPS_PER_COMMAND, STRESSED, Field, slot
 from agent_history_core.sources.events import Kind, Message, digest
 
 _FIELDS = {

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from agent_history_core.errors import StorageError
 from agent_history_core.extract import paths
-from agent_history_core.files import write_private
 from agent_history_core.index.blocks import blanked, links, mask_of
 from agent_history_core.locations import forgotten_path
 from agent_history_core.sources.events import Facts, Message, digest
+from agent_history_core.system.files import write_private
 
 VERSION = 1
 

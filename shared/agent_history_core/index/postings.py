@@ -4,9 +4,9 @@ import sqlite3
 from collections import Counter
 
 from agent_history_core.index.blocks import unpack
-from agent_history_core.index.database import set_setting, setting
 from agent_history_core.index.derive import Derived, derive, entity_id
-from agent_history_core.index.schema import BLOCK_SHIFT, TEXT_TABLES, Field, field_of
+from agent_history_core.index.store.database import set_setting, setting
+from agent_history_core.index.store.schema import BLOCK_SHIFT, TEXT_TABLES, Field, field_of
 
 
 class Postings:

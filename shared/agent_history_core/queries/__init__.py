@@ -1,1 +1,1 @@
-"""One module per question. They only read."""
+"""One folder for each operation. `declaration.py` finds them, and says what a folder holds."""

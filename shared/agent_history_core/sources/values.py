@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from agent_history_core import limits
+from agent_history_core.system import limits
 
 _LATEST = 253_370_764_800_000  # the year 9999, in milliseconds
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,10})(?:\.0+)?")

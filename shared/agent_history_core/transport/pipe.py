@@ -13,9 +13,10 @@ from contextlib import suppress
 from multiprocessing import connection
 from typing import Any
 
-from agent_history_core import limits, locations
+from agent_history_core import locations
 from agent_history_core.errors import ChannelError
-from agent_history_core.files import write_private
+from agent_history_core.system import limits
+from agent_history_core.system.files import write_private
 from agent_history_core.transport.base import Channel, Listener
 
 _PROOF_SECONDS = 5

@@ -9,8 +9,9 @@ import threading
 import time
 from contextlib import suppress
 
-from agent_history_core import limits, locations
+from agent_history_core import locations
 from agent_history_core.errors import ChannelError
+from agent_history_core.system import limits
 from agent_history_core.transport.base import Channel, Listener
 
 assert sys.platform != "win32"

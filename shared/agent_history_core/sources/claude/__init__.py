@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from agent_history_core.sources.base import Role, Source
 from agent_history_core.sources.claude.parser import ClaudeParser
-from agent_history_core.sources.jsonl import objects, read_side_file
+from agent_history_core.sources.formats.decoding import objects, read_side_file
 from agent_history_core.sources.values import string
 
 _DEFAULT_RETENTION_DAYS = 30

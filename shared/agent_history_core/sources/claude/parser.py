@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import msgspec
 from msgspec import Struct
 
-from agent_history_core.sources import lookups
+from agent_history_core.sources import own_calls
 from agent_history_core.sources.base import Parser
 from agent_history_core.sources.claude import records, tools, words
 from agent_history_core.sources.claude.records import Attachment, Body, Decoded, Record
@@ -163,7 +163,7 @@ class ClaudeParser(Parser):
         elif whole.startswith("<bash-input>"):
             command = tag(whole, "bash-input")
             state.bang = f"!{digest(self._origin)}"
-            yield Message(Kind.LOOKUP if lookups.is_own_command(command) else Kind.COMMAND, command, call=state.bang)
+            yield Message(Kind.LOOKUP if own_calls.is_own_command(command) else Kind.COMMAND, command, call=state.bang)
         elif whole.startswith(("<bash-stdout>", "<bash-stderr>")):
             yield Outcome(state.bang, f"{tag(whole, 'bash-stdout')}\n{tag(whole, 'bash-stderr')}".strip())
         elif report := words.report(whole):

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agent_history_core.sources import lookups
+from agent_history_core.sources import own_calls
 from agent_history_core.sources.claude.records import Block, Record, blocks, details
 from agent_history_core.sources.events import Event, Kind, Message, Outcome
-from agent_history_core.sources.jsonl import open_regular
+from agent_history_core.sources.formats.decoding import open_regular
 from agent_history_core.sources.values import diff, flatten, mapping, sequence, string, without_tag
 
 SHELLS = ("Bash", "PowerShell")
@@ -27,13 +27,13 @@ def call(block: Block) -> Message | None:
     name, given, call_id = string(block.name), mapping(block.input), string(block.id)
     if name in SHELLS:
         command = string(given.get("command"))
-        return Message(Kind.LOOKUP if lookups.is_own_command(command) else Kind.COMMAND, command, call=call_id)
+        return Message(Kind.LOOKUP if own_calls.is_own_command(command) else Kind.COMMAND, command, call=call_id)
     if name in _EDITORS:
         path = string(given.get("file_path") or given.get("notebook_path"))
         return Message(Kind.EDIT, _changes(given), call=call_id, name="add" if name == "Write" else "update", path=path)
     if name in _PLUMBING:
         return None
-    if lookups.is_own_tool(name):
+    if own_calls.is_own_tool(name):
         return Message(Kind.LOOKUP, flatten(given), call=call_id)
     kind = Kind.NOTE if name in _DELEGATES or name == "ExitPlanMode" else Kind.TOOL
     return Message(kind, flatten(given), call=call_id, name=name, path=string(given.get("file_path")))

@@ -4,7 +4,7 @@ import os
 
 from agent_history_core.sources.base import Role, Source
 from agent_history_core.sources.codex.parser import CodexParser
-from agent_history_core.sources.jsonl import objects, read_side_file
+from agent_history_core.sources.formats.decoding import objects, read_side_file
 from agent_history_core.sources.values import string
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from agent_history_core.sources import lookups
+from agent_history_core.sources import own_calls
 from agent_history_core.sources.codex import calls
 from agent_history_core.sources.codex.records import Payload
 from agent_history_core.sources.events import Event, Kind, Message, Outcome, digest
@@ -50,13 +50,13 @@ class Tools(Struct):
             yield from calls.patch_edits(text or string(given.get("input")), call, string(given.get("workdir")) or cwd)
         elif name == "exec":
             yield from self._script(text, call)
-        elif lookups.is_own_tool(name):
+        elif own_calls.is_own_tool(name):
             yield Message(Kind.LOOKUP, flatten(given), call=call)
         else:
             yield Message(Kind.NOTE if name in _DELEGATES else Kind.TOOL, text or flatten(given), call=call, name=name)
 
     def _script(self, script: str, call: str) -> Iterator[Event]:
-        own = any(lookups.is_own_tool(name) for name in _SCRIPT_TOOL.findall(script))
+        own = any(own_calls.is_own_tool(name) for name in _SCRIPT_TOOL.findall(script))
         commands = [] if own else calls.script_commands(script)
         if not commands:
             text = "" if "tools.apply_patch" in script else script  # its edits have a record of their own
@@ -108,4 +108,4 @@ class Tools(Struct):
 
 
 def command(text: str, call: str) -> Message:
-    return Message(Kind.LOOKUP if lookups.is_own_command(text) else Kind.COMMAND, text, call=call)
+    return Message(Kind.LOOKUP if own_calls.is_own_command(text) else Kind.COMMAND, text, call=call)

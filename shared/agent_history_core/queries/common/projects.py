@@ -1,0 +1,68 @@
+"""Which recorded folders belong to a project. Subfolders and worktrees count."""
+
+import os
+import sqlite3
+import time
+from functools import lru_cache
+
+from agent_history_core.caller import Caller
+from agent_history_core.extract import paths
+from agent_history_core.sources.formats.decoding import open_regular
+
+
+def main_checkout(path: str) -> str:
+    """The same place in the repository's main checkout."""
+    return _main_checkout(paths.in_main_checkout(path), int(time.monotonic() // 60))
+
+
+@lru_cache(maxsize=8192)
+def _main_checkout(path: str, minute: int) -> str:
+    """A worktree elsewhere is known by its `.git` file, the one file outside the history that is ever opened."""
+    folder = path
+    while os.path.isabs(folder) and (parent := os.path.dirname(folder)) != folder and not folder.startswith("//"):
+        if os.path.isdir(marker := os.path.join(folder, ".git")):
+            break
+        try:
+            with open_regular(marker) as file:
+                pointer = file.read(4096).decode(errors="replace").removeprefix("gitdir:").strip()
+        except (OSError, ValueError):
+            folder = parent
+            continue
+        target = paths.portable(os.path.normpath(os.path.join(folder, pointer)))
+        main, found, _ = target.partition("/.git/worktrees/")
+        return main + path[len(folder) :] if found else path
+    return path
+
+
+def homes(db: sqlite3.Connection) -> dict[str, str]:
+    """For each recorded folder, its place in the main checkout."""
+    found = {cwd: main_checkout(cwd) for (cwd,) in db.execute("SELECT DISTINCT project FROM sessions")}
+    for cwd, home in found.items():
+        if name := paths.codex_worktree_name(home):  # it is gone, and only its name is left to go by
+            namesakes = {h for h in found.values() if h.endswith("/" + name) and not paths.codex_worktree_name(h)}
+            if len(namesakes) == 1:
+                found[cwd] = namesakes.pop()
+    return found
+
+
+def resolve(given: str, caller: Caller) -> set[str]:
+    """The spellings of a path that the caller gave."""
+    path = paths.portable(os.path.expanduser(given))
+    if not (path.startswith("/") or path[1:2] == ":"):
+        path = os.path.join(caller.cwd, path)
+    real = os.path.realpath(path) if "\0" not in path and os.path.isabs(path) else path
+    return {main_checkout(os.path.normpath(form)) for form in (path, real)}
+
+
+def matching(db: sqlite3.Connection, project: str, caller: Caller) -> list[str]:
+    """The recorded folders that a path or a name stands for."""
+    given, known = paths.portable(project.strip()), homes(db)
+    anchored = given.startswith(("/", "~", "./", "../")) or given in (".", "..") or given[1:2] == ":"
+    folders = resolve(given, caller) if anchored or "/" in given else set()
+    name = None if anchored else f"/{given.casefold()}/"
+    return [
+        cwd
+        for cwd, home in known.items()
+        if any(paths.is_within(place, folder) for folder in folders for place in (home, paths.portable(cwd)))
+        or (name and name in f"{home}/ {paths.portable(cwd)}/".casefold())
+    ]

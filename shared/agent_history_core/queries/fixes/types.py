@@ -1,0 +1,41 @@
+"""The request and the result of `fix`."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from agent_history_core.queries.common.types import Limit, Place, Project, Request, Result
+
+
+class FindFix(Request, kw_only=True):
+    """Asks what was done the last times that an error occurred."""
+
+    error: Annotated[str, Meta(description="The error message or the whole traceback", extra={"words": True})]
+    project: Project = ""
+    limit: Limit = 3
+
+
+class Diff(Struct):
+    """The first lines of one edit."""
+
+    path: str
+    diff: str
+
+
+class Fix(Place, kw_only=True):
+    """One occurrence of the error, and what followed it."""
+
+    error: str
+    failed_command: str | None  # none if the person pasted the error
+    commands: list[str]
+    edited: list[str]
+    diffs: list[Diff]
+    rerun_passed: bool | None
+    solution: str
+
+
+class FixResult(Result, kw_only=True):
+    """The occurrences, those that were seen to pass first."""
+
+    results: list[Fix] = []
+    total: int = 0

@@ -1,0 +1,70 @@
+"""A session as text, and as Markdown."""
+
+import re
+
+from agent_history_core.queries.common.style import Style, clip, count
+from agent_history_core.queries.transcript.types import Command, SessionResult, Turn
+
+
+def render(result: SessionResult, style: Style) -> str:
+    head = [
+        *style.heading(
+            None, result, count(result.turn_count, "turn"), result.branch and f"branch {clip(result.branch, 80)}"
+        ),
+        *style.field("Forked from", result.forked_from or ""),
+        *style.field("Subagent run", result.agent_id or ""),
+        *style.field("Subagents", "" if result.agent_id else clip(", ".join(result.agents), 300)),
+        *style.field("Resume", result.resume or ""),
+    ]
+    footer = f"Cut here. Go on with {style.more(cursor=result.next)}" if result.next else ""
+    return style.page(result, [head, *(_turn(turn, style) for turn in result.turns)], footer=footer)
+
+
+def _turn(turn: Turn, style: Style) -> list[str]:
+    lines = [style.paint(f"── Turn {turn.turn} · {style.date(turn.time)}{' · continued' * turn.continued}", "cyan")]
+    if turn.prompt:
+        lines += style.lines(turn.prompt, "> ", "bold")
+    for command in turn.commands:
+        lines += style.lines(command.command + _exit(command), "$ ", "red" if command.exit_code else "yellow")
+        lines += style.lines(command.output.rstrip(), "│ ", "dim") if command.output else []
+    for detail in turn.details:
+        lines += [style.paint(f"[{detail.kind}] {detail.name}".rstrip(), "dim"), *style.lines(detail.text, "│ ")]
+    lines += [line for path in turn.edited for line in style.lines(style.path(path), "edited ", "green")]
+    if turn.answer:
+        lines += [style.paint("Answer:", "dim"), *style.lines(turn.answer, "  ")]
+    return lines
+
+
+def _exit(command: Command) -> str:
+    return "" if command.exit_code is None else f"  [exit {command.exit_code}]"
+
+
+def markdown(result: SessionResult) -> str:
+    facts = {"Session": result.session_id, "Agent": result.source, "Project": result.project, "Branch": result.branch}
+    lines = [f"# {result.title}", "", *(f"- {name}: `{value}`" for name, value in facts.items() if value)]
+    lines += [f"- Time: {result.started} to {result.updated}"] * bool(result.started)
+    lines += [f"- Forked from: `{result.forked_from}`"] * bool(result.forked_from)
+    for turn in result.turns:
+        lines += ["", f"## Turn {turn.turn}"]
+        if turn.prompt:
+            lines += ["", *(f"> {line}".rstrip() for line in turn.prompt.split("\n"))]
+        if turn.commands:
+            runs = (f"$ {c.command}{_exit(c)}\n{c.output}".rstrip() for c in turn.commands)
+            lines += ["", _fenced("\n".join(runs), "console")]
+        for detail in turn.details:
+            lines += [
+                "",
+                f"*{detail.kind}* {detail.name}".rstrip(),
+                "",
+                _fenced(detail.text, "diff" * ("diff" in detail.kind)),
+            ]
+        if turn.edited:
+            lines += ["", "Edited:", "", *(f"- `{path}`" for path in turn.edited)]
+        if turn.answer:
+            lines += ["", turn.answer]
+    return "\n".join(lines + ["", f"*Cut here; go on with `--cursor {result.next}`.*"] * bool(result.next))
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,1 +1,0 @@
-"""Results as text, for agents and for people."""

@@ -1,0 +1,1 @@
+"""The three ways in which agents store history: JSON lines, rewritten JSON documents and SQLite rows."""

@@ -1,0 +1,32 @@
+"""Recognising this product's own calls, whose results would otherwise be indexed as history."""
+
+import re
+
+from agent_history_core.declaration import declarations
+from agent_history_core.sources.events import Kind, Message
+
+TOOLS = frozenset(declared.tool for declared in declarations().values() if declared.tool)
+_COMMANDS = [declared.command for declared in declarations().values() if not declared.output_is_history]
+
+_COMMAND_START = r"(?:^|[;&|(\n])\s{0,9}"
+_ASSIGNMENTS = r"(?:\w{1,60}=\S{0,300}\s+){0,9}"
+_LAUNCHERS = r"(?:(?:\S{0,300}python[\d.]{0,5}(?:\.exe)?|py|uv\ run|uvx|env|timeout\ \d{1,9})\s+){0,3}"
+_FOLDER = r"""(?:["'][^"'\n]{0,300}[/\\]|["']?(?:[^\s"']{0,300}[/\\])?)"""
+_CLI = rf"""agent-history(?:\.exe)?["']?\s+(?:{"|".join(map(re.escape, _COMMANDS))})\b"""
+_SKILL_SCRIPT = r"search_history\.py"
+_OWN_COMMAND = re.compile(f"{_COMMAND_START}{_ASSIGNMENTS}{_LAUNCHERS}{_FOLDER}(?:{_CLI}|{_SKILL_SCRIPT})")
+
+
+def is_own_tool(name: str) -> bool:
+    """True for our tools as `mcp__SERVER__TOOL`, under whatever name the server was registered."""
+    return name.startswith("mcp__") and name.rpartition("__")[2] in TOOLS
+
+
+def is_own_command(command: str) -> bool:
+    may_be = "agent-history" in command or "search_history.py" in command
+    return may_be and bool(_OWN_COMMAND.search(command[:4000]))
+
+
+def command_message(command: str, call: str) -> Message:
+    """A command line that the agent or the person ran: a lookup if it runs this product."""
+    return Message(Kind.LOOKUP if is_own_command(command) else Kind.COMMAND, command, call=call)
