@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from agent_history_core.errors import ChannelError
+from agent_history_core.system import timeouts
 from agent_history_core.transport import Channel, protocol
 from agent_history_core.transport.stdio import StdioChannel
 
@@ -29,12 +30,12 @@ class Backend:
     def replies(self, awaited: Callable[[], bool]) -> Iterator[bytes]:
         """Ends when the other side is gone, or stays silent although a reply is awaited."""
         silent = 0.0  # counted in polls, so that a laptop's sleep is not taken for silence
-        while silent < protocol.SILENCE_SECONDS:
+        while silent < timeouts.SILENCE:
             line = self._channel.receive(_POLL_SECONDS)
             silent = silent + _POLL_SECONDS if line is None and awaited() else 0
             if line:
                 yield line
-            elif silent == protocol.PING_SECONDS:  # in a thread, since a send to a suspended daemon can block
+            elif silent == timeouts.PING:  # in a thread, since a send to a suspended daemon can block
                 threading.Thread(target=self.send, args=(protocol.PING,), daemon=True).start()
 
     def close(self) -> None:

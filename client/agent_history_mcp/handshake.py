@@ -8,8 +8,8 @@ import os
 from functools import cache
 from typing import Any
 
-from agent_history_core import locations
 from agent_history_core.declaration import declarations
+from agent_history_core.sources import SPECS
 from agent_history_core.transport import protocol
 
 PATH = os.path.join(os.path.dirname(__file__), "handshake.json")
@@ -19,7 +19,7 @@ RECORDED_FOR = "recorded for"
 
 def installed() -> list[str]:
     """The tools and the agents that this installation has."""
-    return [*(declared.tool for declared in declarations().values() if declared.tool), *locations.AGENTS]
+    return [*(declared.tool for declared in declarations().values() if declared.tool), *SPECS]
 
 
 @cache

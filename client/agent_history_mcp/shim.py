@@ -13,13 +13,12 @@ from typing import IO, Any
 
 from agent_history_core import locations
 from agent_history_core.errors import ChannelError
-from agent_history_core.system import limits
+from agent_history_core.system import limits, timeouts
 from agent_history_core.transport import Channel, protocol
 from agent_history_mcp import handshake
 from agent_history_mcp.backend import Backend
 
 _ATTEMPTS = 3  # a request that brings down whoever serves it is not sent for ever
-_DRAIN_SECONDS = 15
 _RETURN_SECONDS = 1.0
 _REPLAY_ID = "agent-history-replay"
 _REQUEST_ID = re.compile(rb'"id"\s*:\s*(\d{1,18}|"[^"\\]{0,99}")')
@@ -172,4 +171,4 @@ def main() -> None:
                 relay.forward(line.strip())
     except KeyboardInterrupt:
         relay.end(0)
-    relay.end(_DRAIN_SECONDS)
+    relay.end(timeouts.DRAIN)

@@ -9,14 +9,13 @@ from contextlib import suppress
 
 from agent_history_core import locations
 from agent_history_core.errors import HistoryError
+from agent_history_core.system import timeouts
 from agent_history_core.system.files import is_locked
 from agent_history_core.system.processes import NO_WINDOW, module_command
 from agent_history_core.transport import protocol
 
 MODULE = "agent_history_daemon"
 LOCK = "daemon.lock"
-_START_SECONDS = 60
-_STOP_SECONDS = 10
 
 
 def pid_path(index: str) -> str:
@@ -49,7 +48,7 @@ def ask(index: str, kind: str = "cli") -> dict[str, object]:
 def start(index: str) -> tuple[int, bool]:
     """Returns once the daemon listens: its PID, and whether this call started it."""
     child, errors = None, locations.runtime_path(index, "daemon.err")
-    deadline = time.monotonic() + (_STOP_SECONDS if is_running(index) else _START_SECONDS)
+    deadline = time.monotonic() + (timeouts.DAEMON_STOP if is_running(index) else timeouts.DAEMON_START)
     while not isinstance(pid := ask(index).get("pid"), int):
         if not is_running(index):
             if child is None:
@@ -64,7 +63,6 @@ def start(index: str) -> tuple[int, bool]:
 
 
 def _spawn(index: str, errors: str) -> "subprocess.Popen[bytes]":
-    roots = {locations.AGENTS[source][0][0]: home for source, home in locations.named_roots()}  # absolute, for its cwd
     try:
         locations.make_runtime_folder(index)
         with open(errors, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -74,7 +72,7 @@ def _spawn(index: str, errors: str) -> "subprocess.Popen[bytes]":
                 stdout=subprocess.DEVNULL,
                 stderr=file,
                 cwd=os.path.abspath(os.sep),
-                env={**os.environ, **roots, locations.INDEX_VARIABLE: index},
+                env={**os.environ, **locations.absolute_variables(), locations.INDEX_VARIABLE: index},
                 start_new_session=True,
                 creationflags=NO_WINDOW | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
@@ -86,8 +84,8 @@ def stop(index: str) -> bool:
     """Returns once the daemon has ended; False if none was running."""
     if not is_running(index):
         return False
-    deadline = time.monotonic() + _STOP_SECONDS
-    asked, patience = False, time.monotonic() + 1
+    deadline = time.monotonic() + timeouts.DAEMON_STOP
+    asked, patience = False, time.monotonic() + timeouts.STOP_BY_ASKING
     while is_running(index):
         asked = asked or bool(ask(index, "stop"))
         if not asked and time.monotonic() > patience and (pid := recorded_pid(index)):
@@ -97,6 +95,8 @@ def stop(index: str) -> bool:
                     os.kill(pid, signal.SIGCONT)
             asked = True
         if time.monotonic() > deadline:
-            raise HistoryError(f"the daemon (pid {recorded_pid(index)}) did not stop within {_STOP_SECONDS} seconds")
+            raise HistoryError(
+                f"the daemon (pid {recorded_pid(index)}) did not stop within {timeouts.DAEMON_STOP:.0f} seconds"
+            )
         time.sleep(0.02)
     return True

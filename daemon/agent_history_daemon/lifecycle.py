@@ -14,6 +14,7 @@ from agent_history_core.engine import Engine
 from agent_history_core.errors import BusyError, HistoryError, NewerIndexError
 from agent_history_core.index.refresh.refresher import Refresher
 from agent_history_core.index.store.store import Store
+from agent_history_core.system import timeouts
 from agent_history_core.system.files import write_private
 from agent_history_core.system.processes import module_command
 from agent_history_core.transport import protocol
@@ -23,7 +24,6 @@ from agent_history_daemon.log import LOG
 from agent_history_daemon.scheduler import Scheduler
 
 _RESTARTED = "AGENT_HISTORY_RESTARTED_FROM"
-_STOP_SECONDS = 3
 
 
 def run(index: str) -> None:
@@ -31,7 +31,7 @@ def run(index: str) -> None:
     os.umask(0o077)
     store = Store(index, locations.caller_roots(), locations.config_path())
     try:
-        lock = store.database.lock(control.LOCK, timeout=0.5)
+        lock = store.database.lock(control.LOCK, timeouts.DAEMON_LOCK)
     except BusyError:
         raise HistoryError(f"a daemon is already running for {index}") from None
     except OSError as error:
@@ -75,7 +75,7 @@ class _Daemon:
         scheduler.stop()
         stopping = threading.Thread(target=refresher.cancel, daemon=True)
         stopping.start()
-        stopping.join(_STOP_SECONDS)
+        stopping.join(timeouts.LAST_BATCH)
         time.sleep(0.02)
         self._store.database.close()
         LOG.info("restarting into the installed release" if self._restart else "stopped")

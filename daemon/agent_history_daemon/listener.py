@@ -17,11 +17,9 @@ from agent_history_core.frontends import commandline
 from agent_history_core.frontends.mcp import connection
 from agent_history_core.operations import BY_COMMAND, Operation
 from agent_history_core.queries.common.style import Style
-from agent_history_core.system import limits
+from agent_history_core.sources import SPECS
+from agent_history_core.system import limits, timeouts
 from agent_history_core.transport import Channel, Listener, protocol
-
-_GREETING_SECONDS = 10
-_HEARTBEAT_SECONDS = 0.25
 
 
 class Host:
@@ -46,7 +44,7 @@ class Host:
 
     def _serve(self, channel: Channel) -> None:
         try:
-            greeting = protocol.decode(channel.receive(_GREETING_SECONDS) or b"")
+            greeting = protocol.decode(channel.receive(timeouts.CLIENT_GREETING) or b"")
             refusal = self._refusal(greeting)
             channel.send(
                 protocol.encode({"ok": not refusal, "reason": refusal, "pid": os.getpid(), "version": protocol.VERSION})
@@ -77,7 +75,7 @@ class Host:
             roots = msgspec.convert(greeting.get("roots"), list[locations.Root])
         except msgspec.ValidationError:
             return "the greeting is garbled"
-        if greeting.get("kind") not in ("mcp", "cli") or any(root[0] not in locations.AGENTS for root in roots):
+        if greeting.get("kind") not in ("mcp", "cli") or any(root[0] not in SPECS for root in roots):
             return "the greeting is garbled"
         with suppress(HistoryError):  # the query reports it
             self._engine.store.reload()
@@ -86,7 +84,7 @@ class Host:
 
     def _serve_command(self, channel: Channel, caller: Caller) -> None:
         """One request. Until its reply, the progress so far is sent as a sign of life."""
-        message = protocol.decode(channel.receive(_GREETING_SECONDS) or b"")
+        message = protocol.decode(channel.receive(timeouts.CLIENT_GREETING) or b"")
         progress = [0, 0]
 
         def report(done: int, total: int) -> None:
@@ -99,7 +97,7 @@ class Host:
         ).start()
         while True:
             try:
-                channel.send(reply.result(_HEARTBEAT_SECONDS))
+                channel.send(reply.result(timeouts.HEARTBEAT))
                 return
             except TimeoutError:
                 channel.send(protocol.encode({"progress": progress}))

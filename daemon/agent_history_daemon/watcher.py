@@ -10,6 +10,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from agent_history_core.system import timeouts
 from agent_history_daemon.log import LOG
 
 _RETRY_SECONDS = 60
@@ -96,4 +97,4 @@ class Watcher:
         if observer:
             with suppress(OSError, RuntimeError):
                 observer.stop()
-                observer.join(2)
+                observer.join(timeouts.WATCHER_STOP)

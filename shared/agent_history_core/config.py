@@ -9,12 +9,15 @@ from msgspec import Struct
 from agent_history_core import locations
 from agent_history_core.errors import ConfigError
 from agent_history_core.locations import Root
+from agent_history_core.sources import SPECS
 
 VERSION = 1
 KEYS = ("version", "archive", "exclude", "roots")
 
 
 class Config(Struct, frozen=True):
+    """The settings, checked, with each path expanded."""
+
     roots: tuple[Root, ...] = ()
     exclude: tuple[str, ...] = ()
     archive: bool = False
@@ -55,8 +58,9 @@ class _Reader:
             raise self._mistake("archive", "must be true or false, without quotes")
         roots = values.get("roots", {})
         if not isinstance(roots, dict):
-            raise self._mistake("roots", 'must be a table: a line [roots], then claude = ["PATH"] or codex = ["PATH"]')
-        self._known(roots, tuple(locations.AGENTS), " under [roots]")
+            examples = " or ".join(f'{name} = ["PATH"]' for name in list(SPECS)[:2])
+            raise self._mistake("roots", f"must be a table: a line [roots], then {examples}")
+        self._known(roots, tuple(SPECS), " under [roots]")
         folder = os.path.dirname(self._path)
         homes = [
             locations.root(source, os.path.join(folder, os.path.expanduser(path)))

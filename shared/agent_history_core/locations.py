@@ -5,12 +5,12 @@ Standard library only: the shim imports this.
 
 import os
 
+from agent_history_core.released.agents import AgentTable
+from agent_history_core.sources import SPECS
+from agent_history_core.sources.spec import AgentSpec, HomeVariable
+
 INDEX_VARIABLE = "AGENT_HISTORY_GRAPH_DB"
-# For each agent: the variables that name its home, its default home, and the folders in it that hold transcripts.
-AGENTS = {
-    "claude": (("CLAUDE_PATH", "CLAUDE_CONFIG_DIR"), "~/.claude", ("projects",)),
-    "codex": (("CODEX_PATH", "CODEX_HOME"), "~/.codex", ("sessions", "archived_sessions")),
-}
+AGENTS = AgentTable()
 Root = tuple[str, str]  # the agent's name and its home
 
 
@@ -55,33 +55,63 @@ def make_runtime_folder(index: str) -> None:
 
 def root(source: str, path: str) -> Root:
     """An agent's home, given the home itself or its transcript folder."""
-    path, folders = expand(path), AGENTS[source][2]
+    path, folders = expand(path), SPECS[source].folders
     if os.path.basename(path) in folders and not os.path.isdir(os.path.join(path, folders[0])):
         path = os.path.dirname(path)
     return source, os.path.realpath(path)
 
 
 def transcript_folders(home: Root) -> list[str]:
-    return [os.path.join(home[1], folder) for folder in AGENTS[home[0]][2]]
+    source, path = home
+    return [os.path.join(path, folder) for folder in SPECS[source].folders]
 
 
 def is_present(home: Root) -> bool:
-    return any(os.path.isdir(folder) for folder in transcript_folders(home))
+    """Whether there is history there. A home that is not present is away, and what was indexed from it stays."""
+    source, path = home
+    if any(os.path.isdir(folder) for folder in transcript_folders(home)):
+        return True
+    holds_history = SPECS[source].holds_history
+    return holds_history is not None and holds_history(path)
+
+
+def _named_home(spec: AgentSpec, variable: HomeVariable) -> Root:
+    return root(spec.name, os.path.join(os.environ[variable.name], variable.below))
+
+
+def _moved_home(spec: AgentSpec) -> Root | None:
+    """The home that the environment puts in the place of the default ones."""
+    moving = (variable for variable in spec.variables if not variable.adds and os.environ.get(variable.name))
+    return next((_named_home(spec, variable) for variable in moving), None)
+
+
+def _added_homes(spec: AgentSpec) -> list[Root]:
+    """A relative value is the agent's own affair: it is not taken from the current folder."""
+    adding = (variable for variable in spec.variables if variable.adds)
+    return [_named_home(spec, variable) for variable in adding if os.path.isabs(os.environ.get(variable.name, ""))]
 
 
 def named_roots() -> list[Root]:
     """The homes that the environment names."""
-    found = []
-    for source, (variables, _, _) in AGENTS.items():
-        if path := next(filter(None, map(os.environ.get, variables)), None):
-            found.append(root(source, path))
-    return found
+    return [home for spec in SPECS.values() for home in (_moved_home(spec), *_added_homes(spec)) if home]
 
 
 def caller_roots() -> list[Root]:
-    """Each agent's home for this process: the one that the environment names, or else the default."""
-    named = named_roots()
-    defaults = [root(source, spec[1]) for source, spec in AGENTS.items()]
-    if is_present(other := root("claude", "~/.config/claude")):
-        defaults.append(other)
-    return sorted(named + [home for home in defaults if home[0] not in dict(named)])
+    """Each agent's homes for this process, present or not: those that the environment names, or else the defaults."""
+    found = set(named_roots())
+    for spec in SPECS.values():
+        defaults = spec.fixed_homes if _moved_home(spec) else spec.homes + spec.fixed_homes
+        found.update(root(spec.name, path) for path in defaults)
+    return sorted(found)
+
+
+def is_expected(home: Root) -> bool:
+    """Whether a home deserves a mention while nothing is there. Those of agents that few people have do not."""
+    spec = SPECS[home[0]]
+    return spec.always_listed and home not in [root(spec.name, path) for path in spec.homes[1:]]
+
+
+def absolute_variables() -> dict[str, str]:
+    """The variables that move a home, with values that hold in any folder."""
+    moving = (variable.name for spec in SPECS.values() for variable in spec.variables if not variable.adds)
+    return {name: expand(os.environ[name]) for name in moving if os.environ.get(name)}

@@ -10,7 +10,7 @@ from agent_history_core import __version__
 from agent_history_core.frontends import commandline
 from agent_history_core.operations import OPERATIONS
 
-_OVERVIEW = "Search what Claude Code and Codex have done before. Everything stays on this machine."
+_OVERVIEW = "Search what your coding agents have done before. Everything stays on this machine."
 _EXAMPLES = ("setup", "search 'how did we fix the redis timeout'", "recent --since yesterday", "--sample search redis")
 
 

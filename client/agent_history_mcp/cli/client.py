@@ -10,6 +10,7 @@ from agent_history_core import locations
 from agent_history_core.errors import ChannelError
 from agent_history_core.operations import Operation
 from agent_history_core.queries.common.types import Answer, Request
+from agent_history_core.sources import SPECS
 from agent_history_core.transport import protocol
 from agent_history_mcp.cli import remote
 from agent_history_mcp.cli.terminal import Progress
@@ -48,5 +49,5 @@ def _ask_sample(request: Request) -> Answer:
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory(prefix="agent-history-sample-") as folder:
-        roots = [locations.root(source, os.path.join(_SAMPLE, source)) for source in locations.AGENTS]
+        roots = [locations.root(source, os.path.join(_SAMPLE, source)) for source in SPECS]
         return _ask_inline(os.path.join(folder, "index.sqlite"), roots, None, request)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from agent_history_core.errors import ChannelError, HistoryError, UsageError
-from agent_history_core.system import limits
+from agent_history_core.system import limits, timeouts
 from agent_history_core.transport import protocol
 from agent_history_mcp.cli.terminal import Progress
 
@@ -17,7 +17,7 @@ def ask(index: str, request: dict[str, Any]) -> dict[str, Any]:
     try:
         channel.send(message)
         with Progress() as progress:
-            while "progress" in (reply := protocol.decode(channel.receive(protocol.SILENCE_SECONDS) or b"")):
+            while "progress" in (reply := protocol.decode(channel.receive(timeouts.SILENCE) or b"")):
                 progress(*reply["progress"])
     finally:
         channel.close()

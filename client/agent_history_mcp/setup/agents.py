@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agent_history_core import locations
+from agent_history_core.sources import SPECS
+from agent_history_core.sources.spec import Registration
 from agent_history_core.system.processes import module_command
 from agent_history_mcp.setup.steps import LeftToDo, Record, Step, attempt, run_all
 
@@ -16,16 +18,17 @@ _MODULE = "agent_history_mcp"
 
 
 class Agent(NamedTuple):
-    name: str  # of its source, and of its CLI
+    """An agent that takes an MCP server, in one of its accounts."""
+
+    name: str
     title: str
-    home_variable: str
-    scope: tuple[str, ...]
-    account: str | None = None  # its home variable's value, where that is not taken from the environment
+    registration: Registration
+    account: str | None = None  # its account variable's value, where that is not taken from the environment
 
     @property
     def named_home(self) -> str:
-        given = os.environ.get(self.home_variable, "") if self.account is None else self.account
-        return given and locations.expand(given)
+        given = os.environ.get(self.registration.account_variable, "") if self.account is None else self.account
+        return locations.expand(given) if given else ""
 
     @property
     def key(self) -> str:
@@ -34,36 +37,38 @@ class Agent(NamedTuple):
 
     @property
     def home(self) -> Path:
-        """The agent's own home. CLAUDE_PATH and CODEX_PATH only say where history lies."""
-        return Path(self.named_home or locations.expand(locations.AGENTS[self.name][1]))
+        """The agent's own home. Our variables that only say where history lies do not move it."""
+        return Path(self.named_home or locations.expand(SPECS[self.name].homes[0]))
 
     def is_installed(self) -> bool:
-        return bool(shutil.which(self.name)) or self.home.is_dir()
+        return bool(shutil.which(self.registration.program)) or self.home.is_dir()
 
     def servers(self) -> dict[str, Any] | None:
         """Its registered servers; None if its settings cannot be read."""
+        if self.named_home:
+            path = self.home / self.registration.settings_file
+        else:
+            path = Path(locations.expand(self.registration.default_settings_file))
         try:
-            if self.name == "codex":
-                found = tomllib.loads((self.home / "config.toml").read_text("utf-8-sig")).get("mcp_servers", {})
-            else:
-                folder = self.home if self.named_home else Path.home()
-                found = json.loads((folder / ".claude.json").read_bytes()).get("mcpServers", {})
+            is_toml = path.suffix == ".toml"
+            settings = tomllib.loads(path.read_text("utf-8-sig")) if is_toml else json.loads(path.read_bytes())
+            found = settings.get(self.registration.servers_key, {})
         except (OSError, ValueError, AttributeError):
             return None
         return found if isinstance(found, dict) else None
 
     def add_command(self, index: str) -> list[str]:
         variables = ["--env", f"{locations.INDEX_VARIABLE}={index}"] if index != locations.default_index_path() else []
-        return [self.name, "mcp", "add", *self.scope, SERVER, *variables, "--", *module_command(_MODULE)]
+        return [*self._command("add"), *variables, "--", *module_command(_MODULE)]
 
     def remove_command(self) -> list[str]:
-        return [self.name, "mcp", "remove", *self.scope, SERVER]
+        return self._command("remove")
+
+    def _command(self, verb: str) -> list[str]:
+        return [self.registration.program, "mcp", verb, *self.registration.options, SERVER]
 
 
-AGENTS = (
-    Agent("claude", "Claude Code", "CLAUDE_CONFIG_DIR", ("--scope", "user")),
-    Agent("codex", "Codex", "CODEX_HOME", ()),
-)
+AGENTS = tuple(Agent(spec.name, spec.title, spec.registration) for spec in SPECS.values() if spec.registration)
 
 
 def state(agent: Agent, index: str, record: Record) -> str:
@@ -109,7 +114,7 @@ def accounts(record: Record) -> list[Agent]:
 
 def unregister(agent: Agent, index: str, record: Record) -> list[Step]:
     def run() -> None:
-        run_all(agent.remove_command(), variables={agent.home_variable: agent.named_home})
+        run_all(agent.remove_command(), variables={agent.registration.account_variable: agent.named_home})
         record.registered.pop(agent.key, None)
 
     if state(agent, index, record) in ("registered", "outdated"):

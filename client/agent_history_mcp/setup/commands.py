@@ -9,12 +9,20 @@ from agent_history_core import config, locations
 from agent_history_core.errors import UsageError
 from agent_history_core.operations import BY_COMMAND
 from agent_history_core.queries.common.style import Style
+from agent_history_core.sources import SPECS
 from agent_history_daemon import control
 from agent_history_mcp.cli import client, terminal
 from agent_history_mcp.setup import agents, service, skill
 from agent_history_mcp.setup.steps import LeftToDo, Record, Step
 
-_ARCHIVE_OFFER = "Claude Code deletes transcripts after 30 days.\nKeep a redacted copy of each session?"
+_ARCHIVE_OFFER = (
+    "".join(
+        f"{spec.title} deletes transcripts after {spec.retention.usual_days} days.\n"
+        for spec in SPECS.values()
+        if spec.retention
+    )
+    + "Keep a redacted copy of each session?"
+)
 
 
 def setup(dry_run: bool, yes: bool, archive: bool) -> None:
@@ -22,9 +30,10 @@ def setup(dry_run: bool, yes: bool, archive: bool) -> None:
 
     index, record, style = locations.index_path(), Record.load(), Style(*terminal.looks())
     found = [agent for agent in agents.AGENTS if agent.is_installed()]
-    _say(
-        style, f"Found {' and '.join(agent.title for agent in found) or 'neither Claude Code nor Codex'}.", look="bold"
-    )
+    if found:
+        _say(style, f"Found {' and '.join(agent.title for agent in found)}.", look="bold")
+    else:
+        _say(style, f"Found neither {' nor '.join(agent.title for agent in agents.AGENTS)}.", look="bold")
     steps = []
     for agent in found:
         steps += agents.register(agent, index, record) + skill.install(agent, index, record)

@@ -10,10 +10,11 @@ _OPENING = "# Settings for agent-history-mcp. They are described in docs/configu
 
 
 def save(archive: bool) -> list[Step]:
-    """The service and Codex do not see this shell's environment, so the roots that it names are saved."""
+    """The service and some servers do not see this shell's environment, so the roots that it names are saved."""
     path = locations.config_path()
     current, text = config.load(path), config.read_text(path)
-    roots = [root for root in locations.named_roots() if root not in current.roots]
+    named = [root for root in locations.named_roots() if locations.is_expected(root) or locations.is_present(root)]
+    roots = [root for root in named if root not in current.roots]
     changes = [f"the {source} history in {home}" for source, home in roots] + ["archive = true"] * (
         archive and not current.archive
     )

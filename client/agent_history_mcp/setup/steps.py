@@ -15,9 +15,8 @@ from msgspec import Struct
 
 from agent_history_core import locations
 from agent_history_core.errors import HistoryError
+from agent_history_core.system import timeouts
 from agent_history_core.system.files import write_private
-
-_COMMAND_SECONDS = 60
 
 
 class LeftToDo(HistoryError):
@@ -81,7 +80,11 @@ def attempt(command: list[str], variables: dict[str, str] | None = None) -> str:
         return f"`{command[0]}` is not on PATH"
     try:
         done = subprocess.run(
-            [program, *command[1:]], stdin=subprocess.DEVNULL, capture_output=True, env=env, timeout=_COMMAND_SECONDS
+            [program, *command[1:]],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=env,
+            timeout=timeouts.SETUP_COMMAND,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"`{command[0]}` did not finish ({type(error).__name__})"

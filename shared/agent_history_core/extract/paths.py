@@ -3,8 +3,13 @@
 import re
 import unicodedata
 
-_WORKTREE = re.compile(r"(?:/\.claude/worktrees|/\.worktrees|[.-]worktrees)/[^/]+")
-_CODEX_WORKTREE = re.compile(r".*/\.codex/worktrees/[^/]+/([^/]+)")
+from agent_history_core.sources import SPECS
+
+# The folders in which each agent keeps its git worktrees: inside the project, or in its own home.
+_IN_PROJECT = [f"/{spec.worktrees_in_project}" for spec in SPECS.values() if spec.worktrees_in_project]
+_IN_HOME = [f"/{spec.worktrees_in_home}/" for spec in SPECS.values() if spec.worktrees_in_home]
+_HOMES = [folder.removesuffix("/").rpartition("/")[0] + "/" for folder in _IN_HOME]
+_WORKTREE = re.compile(rf"(?:{'|'.join(map(re.escape, [*_IN_PROJECT, '/.worktrees']))}|[.-]worktrees)/[^/]+")
 _EXTENSIONS = (
     "py pyi js jsx mjs cjs ts tsx go rs java kt swift c h cc cpp hpp cs csproj sln rb php sh ps1 sql html css scss vue "
     "svelte astro md mdx rst txt json jsonc jsonl yaml yml toml ini cfg conf xml lock tf proto gradle ipynb lua dart "
@@ -30,13 +35,18 @@ def is_within(path: str, folder: str) -> bool:
 def in_main_checkout(path: str) -> str:
     """The same place outside the worktree, for the layouts that a path alone gives away."""
     path = portable(path)
-    return path if "worktrees/" not in path or "/.codex/" in path else _WORKTREE.sub("", path, count=1)
+    if "worktree" not in path or any(home in path for home in _HOMES):
+        return path
+    return _WORKTREE.sub("", path, count=1)
 
 
-def codex_worktree_name(path: str) -> str:
-    """The project's name, if the path lies in a worktree that Codex keeps in its own home."""
-    found = _CODEX_WORKTREE.match(path) if "/.codex/worktrees/" in path else None
-    return found[1] if found else ""
+def home_worktree_project(path: str) -> str:
+    """The project's name, if the path lies in a worktree that an agent keeps in its own home."""
+    for folder in _IN_HOME:
+        if folder in path:
+            _worktree_id, _, below = path.rpartition(folder)[2].partition("/")
+            return below.partition("/")[0]
+    return ""
 
 
 def relative(path: str, cwd: str) -> str:

@@ -67,7 +67,7 @@ def _excludes(pattern: str, cwd: str) -> bool:
     for place in (paths.portable(cwd).casefold(), paths.in_main_checkout(cwd).casefold()):
         if paths.is_within(place, pattern) or fnmatchcase(place + "/", glob):
             return True
-    return paths.codex_worktree_name(paths.portable(cwd)).casefold() == pattern.rpartition("/")[2] != ""
+    return paths.home_worktree_project(paths.portable(cwd)).casefold() == pattern.rpartition("/")[2] != ""
 
 
 class Policy:

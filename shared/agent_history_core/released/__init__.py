@@ -61,6 +61,9 @@ MOVED = {
     "render.state": "released.render",
     "render.style": "queries.common.style",
     # These became packages of the same name, each of which calls `moved_names`.
+    "sources": "sources.base sources.claude.source sources.codex.source",
+    "sources.claude": "sources.claude.source",
+    "sources.codex": "sources.codex.source",
     "queries.file_history": "queries.file_history.logic",
     "queries.fixes": "queries.fixes.logic",
     "queries.graph": "queries.graph.logic",
@@ -82,7 +85,9 @@ def moved_names(old: str) -> Callable[[str], object]:
 
     def find(name: str) -> object:
         folders = getattr(sys.modules[old], "__path__", ())
-        is_submodule = any(os.path.exists(os.path.join(folder, f"{name}.py")) for folder in folders)
+        is_submodule = any(
+            os.path.exists(os.path.join(folder, entry)) for folder in folders for entry in (name, f"{name}.py")
+        )
         if not name.startswith("__") and not is_submodule:
             _refuse_an_older_process()
             for module in _successors(old):

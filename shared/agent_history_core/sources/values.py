@@ -1,5 +1,6 @@
 """Reading loosely typed JSON values: a wrong type gives an empty value, never an exception."""
 
+import json
 import re
 from datetime import UTC, datetime
 from typing import Any
@@ -21,6 +22,16 @@ def mapping(value: Any) -> dict[str, Any]:
 
 def sequence(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
+
+
+def json_object(text: Any) -> dict[str, Any]:
+    """An object, given as itself or as JSON in a string."""
+    if not isinstance(text, str):
+        return mapping(text)
+    try:
+        return mapping(json.loads(text, strict=False)) if text.lstrip()[:1] == "{" else {}
+    except (ValueError, RecursionError):
+        return {}
 
 
 def exit_code(value: Any) -> int | None:

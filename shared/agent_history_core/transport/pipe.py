@@ -15,11 +15,10 @@ from typing import Any
 
 from agent_history_core import locations
 from agent_history_core.errors import ChannelError
-from agent_history_core.system import limits
+from agent_history_core.system import limits, timeouts
 from agent_history_core.system.files import write_private
 from agent_history_core.transport.base import Channel, Listener
 
-_PROOF_SECONDS = 5
 _SLICE_SECONDS = 0.5
 
 
@@ -47,8 +46,8 @@ class PipeChannel(Channel):
     def receive(self, timeout: float | None = None) -> bytes | None:
         if key := self._unproven_key:
             self._unproven_key, challenge = None, os.urandom(32)
-            self.send(_proof(key, b"host", self._receive(_PROOF_SECONDS) or b"") + challenge)
-            if not hmac.compare_digest(self._receive(_PROOF_SECONDS) or b"", _proof(key, b"client", challenge)):
+            self.send(_proof(key, b"host", self._receive(timeouts.PIPE_PROOF) or b"") + challenge)
+            if not hmac.compare_digest(self._receive(timeouts.PIPE_PROOF) or b"", _proof(key, b"client", challenge)):
                 self.close()
                 raise ChannelError("the client does not have the key")
         return self._receive(timeout)

@@ -11,13 +11,11 @@ from typing import Any
 
 from agent_history_core import __version__, locations
 from agent_history_core.errors import ChannelError
+from agent_history_core.system import timeouts
 from agent_history_core.transport import Channel, connect
 
 VERSION = f"{__version__}/1"  # the release, and this protocol
 PING = b""
-PING_SECONDS = 1.0
-SILENCE_SECONDS = 3.0  # a host that answers no ping for this long is taken to be hung
-GREETING_SECONDS = 1.5
 
 
 def encode(message: Any) -> bytes:
@@ -52,12 +50,12 @@ def greeting(kind: str) -> dict[str, Any]:
 def greet(index: str, kind: str) -> tuple[Channel, dict[str, Any]] | None:
     """Connect to the daemon, and return its answer. None if no daemon answers."""
     try:
-        channel = connect(index, GREETING_SECONDS)
+        channel = connect(index, timeouts.GREETING)
     except ChannelError:
         return None
     try:
         channel.send(encode(greeting(kind)))
-        return channel, decode(channel.receive(GREETING_SECONDS) or b"")
+        return channel, decode(channel.receive(timeouts.GREETING) or b"")
     except ChannelError:
         channel.close()
         return None

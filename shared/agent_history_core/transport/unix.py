@@ -11,13 +11,12 @@ from contextlib import suppress
 
 from agent_history_core import locations
 from agent_history_core.errors import ChannelError
-from agent_history_core.system import limits
+from agent_history_core.system import limits, timeouts
 from agent_history_core.transport.base import Channel, Listener
 
 assert sys.platform != "win32"
 
 _LONGEST_PATH = 100  # bytes; the kernel allows 107 on Linux and 103 on macOS
-_SEND_SECONDS = 30
 
 
 def socket_path(index: str) -> str:
@@ -46,7 +45,7 @@ def _is_own(peer: socket.socket) -> bool:
 
 class SocketChannel(Channel):
     def __init__(self, connected: socket.socket, limit: int) -> None:
-        connected.settimeout(_SEND_SECONDS)
+        connected.settimeout(timeouts.SEND)
         self._socket, self._limit = connected, limit
         self._buffer = bytearray()
         self._sending = threading.Lock()

@@ -18,7 +18,9 @@ from agent_history_core.engine import Engine
 from agent_history_core.errors import ChannelError, HistoryError, unexpected
 from agent_history_core.extract.text import printable
 from agent_history_core.frontends.mcp import tools
+from agent_history_core.sources import SPECS
 from agent_history_core.sources.formats.decoding import salvage
+from agent_history_core.system import timeouts
 from agent_history_core.transport import Channel, protocol
 
 _CALLS_AT_ONCE = 4
@@ -42,7 +44,7 @@ class _Lines:
                 while (line := self._channel.receive()) is not None:
                     if line == protocol.PING:
                         self._channel.send(protocol.PING)
-                    elif self._room.acquire(timeout=60):
+                    elif self._room.acquire(timeout=timeouts.UNREAD_REQUESTS):
                         self._loop.call_soon_threadsafe(self._lines.put_nowait, _decoded(line))
                     else:
                         break
@@ -71,6 +73,10 @@ def _decoded(line: bytes) -> str:
     return line.decode(errors="replace")
 
 
+def _first(meta: dict[str, Any], keys: list[str]) -> str:
+    return next((str(meta[key]) for key in keys if key and meta.get(key)), "")
+
+
 def _server(engine: Engine, caller: Caller, on_error: Callable[[Exception], None]) -> Server[Any]:
     calls = asyncio.Semaphore(_CALLS_AT_ONCE)
 
@@ -81,8 +87,9 @@ def _server(engine: Engine, caller: Caller, on_error: Callable[[Exception], None
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         meta: dict[str, Any] = dict(context.meta or {})
-        call, thread = (str(meta.get(key) or "") for key in ("claudecode/toolUseId", "threadId"))
-        asking = msgspec.structs.replace(caller, tool_use_id=call, thread_id=thread)
+        call_id = _first(meta, [spec.call_id_key for spec in SPECS.values()])
+        session_id = _first(meta, [spec.session_id_key for spec in SPECS.values()])
+        asking = msgspec.structs.replace(caller, tool_use_id=call_id, thread_id=session_id)
         try:
             async with calls:
                 text = await asyncio.to_thread(tools.call, engine, params.name, params.arguments or {}, asking)

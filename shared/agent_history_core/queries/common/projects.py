@@ -38,8 +38,8 @@ def homes(db: sqlite3.Connection) -> dict[str, str]:
     """For each recorded folder, its place in the main checkout."""
     found = {cwd: main_checkout(cwd) for (cwd,) in db.execute("SELECT DISTINCT project FROM sessions")}
     for cwd, home in found.items():
-        if name := paths.codex_worktree_name(home):  # it is gone, and only its name is left to go by
-            namesakes = {h for h in found.values() if h.endswith("/" + name) and not paths.codex_worktree_name(h)}
+        if name := paths.home_worktree_project(home):  # it is gone, and only its name is left to go by
+            namesakes = {h for h in found.values() if h.endswith("/" + name) and not paths.home_worktree_project(h)}
             if len(namesakes) == 1:
                 found[cwd] = namesakes.pop()
     return found

@@ -4,13 +4,19 @@ The MCP schemas and the CLI's flags are made from the requests. `--json` prints 
 released, stays.
 """
 
-from typing import Annotated, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, Literal, Protocol
 
 from msgspec import Meta, Struct, field
 
+from agent_history_core.sources import SPECS
 from agent_history_core.system import limits
 
 LARGEST = 1 << 40
+
+if TYPE_CHECKING:
+    AgentName = str
+else:
+    AgentName = Literal[tuple(SPECS)]
 
 # A field's `extra` is for the command line: `metavar` names its value, and `words` lets it be given unquoted or as `-`.
 Query = Annotated[
@@ -30,7 +36,7 @@ class Filtered(Request, kw_only=True):
     """A request that can be narrowed to part of the history."""
 
     project: Project = ""
-    source: Annotated[Literal["claude", "codex"] | None, Meta(description="One agent only")] = None
+    source: Annotated[AgentName | None, Meta(description="One agent only")] = None
     since: Annotated[str, Meta(description="ISO date or time, today, yesterday, 3d, 2w", extra={"metavar": "TIME"})] = (
         ""
     )

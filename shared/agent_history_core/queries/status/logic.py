@@ -39,7 +39,9 @@ def shown(path: str | bytes) -> str:
 
 
 def no_history(store: Store) -> str:
-    places = ", ".join(shown(locations.transcript_folders(root)[0]) for root in store.roots)
+    places = ", ".join(
+        shown(locations.transcript_folders(root)[0]) for root in store.roots if locations.is_expected(root)
+    )
     return f"No history found. Looked in {places}; set CLAUDE_PATH or CODEX_PATH if it is elsewhere."
 
 
@@ -69,6 +71,7 @@ def _roots(db: sqlite3.Connection, store: Store) -> list[RootState]:
     return [
         RootState(root[0], shown(root[1]), locations.is_present(root), counts.get(root, 0), root in store.roots)
         for root in sorted({*store.roots, *counts})
+        if locations.is_expected(root) or locations.is_present(root) or root in counts or root in store.config.roots
     ]
 
 

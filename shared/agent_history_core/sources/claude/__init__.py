@@ -1,46 +1,28 @@
-"""Claude Code."""
+"""Claude Code: JSON lines, appended."""
 
-import os
-from functools import lru_cache
+from agent_history_core.released import moved_names
+from agent_history_core.sources.spec import AgentSpec, HomeVariable, Registration, Retention
 
-from agent_history_core.sources.base import Role, Source
-from agent_history_core.sources.claude.parser import ClaudeParser
-from agent_history_core.sources.formats.decoding import objects, read_side_file
-from agent_history_core.sources.values import string
-
-_DEFAULT_RETENTION_DAYS = 30
-
-
-@lru_cache(maxsize=1)  # a scan asks for each file of a folder in turn
-def _holds_sessions(folder: str) -> bool:
-    below = folder.rpartition(f"{os.sep}projects{os.sep}")[2].split(os.sep)[1:]
-    return {"subagents", "tool-results", "memory"}.isdisjoint(below)
-
-
-class Claude(Source):
-    name = "claude"
-    resume = "claude --resume"
-    parser = ClaudeParser
-
-    def role(self, folder: str, name: str) -> Role | None:
-        if not name.endswith(".jsonl"):
-            return Role.TITLES if name == "custom-title.json" else None
-        if name.startswith("agent-"):
-            return Role.TRANSCRIPT
-        if ".orphaned-" in name or name == "journal.jsonl":
-            return None
-        return Role.TRANSCRIPT if _holds_sessions(folder) else None
-
-    def title_file(self, home: str, transcript: str) -> str:
-        return os.path.join(transcript.removesuffix(".jsonl"), "custom-title.json")
-
-    def titles(self, path: str) -> dict[str, str]:
-        session = os.path.basename(os.path.dirname(path))
-        records = objects(read_side_file(path))
-        return {session: string(records[0].get("customTitle"))} if records else {}
-
-    def retention_days(self, home: str) -> int:
-        for settings in objects(read_side_file(os.path.join(home, "settings.json"))):
-            if type(days := settings.get("cleanupPeriodDays")) is int:
-                return days
-        return _DEFAULT_RETENTION_DAYS
+SPEC = AgentSpec(
+    name="claude",
+    title="Claude Code",
+    source="Claude",
+    homes=("~/.claude", "~/.config/claude"),
+    folders=("projects",),
+    variables=(HomeVariable("CLAUDE_PATH"), HomeVariable("CLAUDE_CONFIG_DIR")),
+    resume="claude --resume",
+    never_opened=(".credentials.json",),
+    registration=Registration(
+        program="claude",
+        options=("--scope", "user"),
+        account_variable="CLAUDE_CONFIG_DIR",
+        settings_file=".claude.json",
+        default_settings_file="~/.claude.json",
+        servers_key="mcpServers",
+    ),
+    retention=Retention(usual_days=30, setting="cleanupPeriodDays"),
+    always_listed=True,
+    worktrees_in_project=".claude/worktrees",
+    call_id_key="claudecode/toolUseId",
+)
+__getattr__ = moved_names(__name__)

@@ -1,31 +1,27 @@
-"""Codex."""
+"""Codex: JSON lines, appended, and compressed once they are old."""
 
-import os
+from agent_history_core.released import moved_names
+from agent_history_core.sources.spec import AgentSpec, HomeVariable, Registration
 
-from agent_history_core.sources.base import Role, Source
-from agent_history_core.sources.codex.parser import CodexParser
-from agent_history_core.sources.formats.decoding import objects, read_side_file
-from agent_history_core.sources.values import string
-
-
-class Codex(Source):
-    name = "codex"
-    resume = "codex resume"
-    title_files = ("session_index.jsonl",)
-    parser = CodexParser
-
-    def role(self, folder: str, name: str) -> Role | None:
-        if name in self.title_files:
-            return Role.TITLES
-        if name.endswith(".jsonl"):
-            return None if name == "history.jsonl" else Role.TRANSCRIPT
-        if name.endswith(".jsonl.zst") and not os.path.exists(os.path.join(folder, name.removesuffix(".zst"))):
-            return Role.TRANSCRIPT
-        return None
-
-    def title_file(self, home: str, transcript: str) -> str:
-        return os.path.join(home, self.title_files[0])
-
-    def titles(self, path: str) -> dict[str, str]:
-        entries = (entry for line in read_side_file(path).split(b"\n") for entry in objects(line))
-        return {string(entry.get("id")): string(entry.get("thread_name")) for entry in entries}
+SPEC = AgentSpec(
+    name="codex",
+    title="Codex",
+    source="Codex",
+    homes=("~/.codex",),
+    folders=("sessions", "archived_sessions"),
+    variables=(HomeVariable("CODEX_PATH"), HomeVariable("CODEX_HOME")),
+    resume="codex resume",
+    never_opened=("auth.json",),
+    registration=Registration(
+        program="codex",
+        options=(),
+        account_variable="CODEX_HOME",
+        settings_file="config.toml",
+        default_settings_file="~/.codex/config.toml",
+        servers_key="mcp_servers",
+    ),
+    always_listed=True,
+    worktrees_in_home=".codex/worktrees",
+    session_id_key="threadId",
+)
+__getattr__ = moved_names(__name__)

@@ -1,17 +1,14 @@
 """Taking commands, patches and exit codes out of the strings in which Codex records them."""
 
 import json
-import ntpath
-import posixpath
 import re
 import shlex
 from typing import Any, NamedTuple
 
-from agent_history_core.sources.events import Kind, Message
-from agent_history_core.sources.values import diff, exit_code, mapping, sequence, string, text_of
+from agent_history_core.sources.events import Message
+from agent_history_core.sources.patches import file_edits
+from agent_history_core.sources.values import diff, exit_code, json_object, mapping, sequence, string, text_of
 
-_PATCH_FILE = re.compile(r"^\*\*\* (Update|Add|Delete) File: (.+)$", re.MULTILINE)
-_PATCH_MOVE = re.compile(r"\n\*\*\* Move to: (.+)")
 _SCRIPT_COMMAND = re.compile(
     r"""tools\.(?:exec_command|shell_command)\(\s{0,99}\{[^{}]{0,300}?\b(?:cmd|command)["']?\s{0,9}:\s{0,99}"""
     r"""("(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
@@ -26,15 +23,6 @@ class Output(NamedTuple):
     text: str
     exit_code: int | None = None
     running: str = ""  # names the process or script, if it has not ended
-
-
-def json_object(text: Any) -> dict[str, Any]:
-    if not isinstance(text, str):
-        return mapping(text)
-    try:
-        return mapping(json.loads(text, strict=False)) if text.lstrip()[:1] == "{" else {}
-    except (ValueError, RecursionError):
-        return {}
 
 
 def command_line(command: Any) -> str:
@@ -59,28 +47,6 @@ def _unquote(literal: str) -> str:
         return _ESCAPE.sub(lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), literal[1:-1])
 
 
-def _absolute(path: str, cwd: str) -> str:
-    flavour = ntpath if "\\" in cwd else posixpath
-    return str(flavour.normpath(flavour.join(cwd, path.strip())))
-
-
-def _edit(call: str, action: str, path: str, text: str, moved_to: str, cwd: str) -> list[Message]:
-    if moved_to:
-        return _edit(call, "delete", path, "", "", cwd) + _edit(call, "add", moved_to, text, "", cwd)
-    return [Message(Kind.EDIT, text, call=call, name=action, path=_absolute(path, cwd))]
-
-
-def patch_edits(patch: str, call: str, cwd: str) -> list[Message]:
-    """One edit for each file in an `apply_patch` input."""
-    pieces = _PATCH_FILE.split(patch.partition("\n*** End Patch")[0])
-    edits = []
-    for action, path, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        moved = _PATCH_MOVE.match(body)
-        text = body[moved.end() if moved else 0 :].strip("\n")
-        edits += _edit(call, action.lower(), path, text, moved[1] if moved else "", cwd)
-    return edits
-
-
 def recorded_edits(changes: Any, call: str, cwd: str) -> list[Message]:
     """One edit for each file in a `changes` record."""
     edits = []
@@ -89,7 +55,7 @@ def recorded_edits(changes: Any, call: str, cwd: str) -> list[Message]:
         action = change["type"] if change.get("type") in ("add", "delete") else "update"
         content = string(change.get("content"))
         text = string(change.get("unified_diff")) or (diff(content, "") if action == "delete" else diff("", content))
-        edits += _edit(call, action, path, text, string(change.get("move_path")), cwd)
+        edits += file_edits(call, action, path, text, cwd, string(change.get("move_path")))
     return edits
 
 

@@ -10,9 +10,19 @@ from msgspec import Struct
 from agent_history_core.sources.base import Parser
 from agent_history_core.sources.codex import calls, records, words
 from agent_history_core.sources.codex.records import Decoded, Envelope, Payload
-from agent_history_core.sources.codex.tools import Tools, command
+from agent_history_core.sources.codex.tools import Tools
 from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, digest
-from agent_history_core.sources.values import flatten, mapping, milliseconds, sequence, string, tag, text_of
+from agent_history_core.sources.own_calls import command_message
+from agent_history_core.sources.values import (
+    flatten,
+    json_object,
+    mapping,
+    milliseconds,
+    sequence,
+    string,
+    tag,
+    text_of,
+)
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -142,10 +152,10 @@ class CodexParser(Parser):
             text = string(mapping(block).get("text")).strip()
             if text.startswith("<user_shell_command>"):
                 call, result = "!", calls.output(tag(text, "result"))
-                yield command(tag(text, "command"), call)
+                yield command_message(tag(text, "command"), call)
                 yield Outcome(call, result.text, result.exit_code, bool(result.exit_code))
             elif text.startswith("<subagent_notification>"):
-                yield Message(Kind.NOTE, flatten(calls.json_object(tag(text, "subagent_notification")).get("status")))
+                yield Message(Kind.NOTE, flatten(json_object(tag(text, "subagent_notification")).get("status")))
             elif text.startswith("<environment_context>"):
                 self._moved_to(tag(text, "cwd") or text.partition("working directory: ")[2].partition("\n")[0])
             elif number >= len(labels) or labels[number] in ("user.text", "unknown"):

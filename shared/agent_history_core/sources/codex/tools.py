@@ -9,7 +9,9 @@ from agent_history_core.sources import own_calls
 from agent_history_core.sources.codex import calls
 from agent_history_core.sources.codex.records import Payload
 from agent_history_core.sources.events import Event, Kind, Message, Outcome, digest
-from agent_history_core.sources.values import exit_code, flatten, mapping, string
+from agent_history_core.sources.own_calls import command_message
+from agent_history_core.sources.patches import patch_edits
+from agent_history_core.sources.values import exit_code, flatten, json_object, mapping, string
 
 _SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
 _DELEGATES = ("spawn_agent", "send_input", "wait_agent")
@@ -27,7 +29,7 @@ class Tools(Struct):
 
     def call(self, item: Payload, cwd: str) -> Iterator[Event]:
         name, call = string(item.name), string(item.call_id) or string(item.id)
-        given = calls.json_object(item.arguments) or mapping(item.action)
+        given = json_object(item.arguments) or mapping(item.action)
         text = string(item.input)
         if namespace := string(item.namespace):
             name = f"{namespace.rstrip('_')}__{name}" if namespace.startswith("mcp__") else name
@@ -43,11 +45,11 @@ class Tools(Struct):
         if name in _SHELLS or item.type == "local_shell_call":
             text = calls.command_line(given.get("cmd") or given.get("command"))
             if not text.startswith(("apply_patch", "applypatch")):
-                yield command(text, call)
+                yield command_message(text, call)
                 return
             name = "apply_patch"
         if name == "apply_patch":
-            yield from calls.patch_edits(text or string(given.get("input")), call, string(given.get("workdir")) or cwd)
+            yield from patch_edits(text or string(given.get("input")), call, string(given.get("workdir")) or cwd)
         elif name == "exec":
             yield from self._script(text, call)
         elif own_calls.is_own_tool(name):
@@ -64,7 +66,7 @@ class Tools(Struct):
         self.parts[call] = len(commands)
         for number, text in enumerate(commands):
             self.scripted[f"{call}/{number}"] = digest(text)
-            yield command(text, f"{call}/{number}")
+            yield command_message(text, f"{call}/{number}")
 
     def output(self, item: Payload) -> Iterator[Event]:
         call = string(item.call_id)
@@ -95,7 +97,7 @@ class Tools(Struct):
                 del self.scripted[scripted]
                 call = scripted
             else:
-                yield command(text, call)
+                yield command_message(text, call)
         code = exit_code(item.exit_code)
         yield Outcome(call, string(item.aggregated_output), code, bool(code), replace=True)
 
@@ -105,7 +107,3 @@ class Tools(Struct):
         if call not in self.parts:
             yield from calls.recorded_edits(item.changes, call, cwd)
         yield Outcome(call, failed=item.success is False or item.status in ("failed", "declined"))
-
-
-def command(text: str, call: str) -> Message:
-    return Message(Kind.LOOKUP if own_calls.is_own_command(text) else Kind.COMMAND, text, call=call)

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from agent_history_core.sources import SPECS
 from agent_history_core.system import limits
 
 DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -17,12 +18,13 @@ _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _OBJECT_START = re.compile(r'\{\s{0,9}"[\w-]{1,40}"\s{0,9}:')
 _BETWEEN = re.compile(r"[\s\x00\ufeff]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CREDENTIALS = frozenset(name for spec in SPECS.values() for name in spec.never_opened)
 _ATTEMPTS = 64  # a cut record fails once per level of nesting
 
 
 def open_regular(path: str) -> BinaryIO:
     """Open for reading, without ever blocking on a FIFO or following a link to credentials."""
-    if os.path.islink(path) and os.path.basename(os.path.realpath(path)) in ("auth.json", ".credentials.json"):
+    if os.path.islink(path) and os.path.basename(os.path.realpath(path)) in _CREDENTIALS:
         raise OSError(errno.EPERM, "it links to a credentials file", path)
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
