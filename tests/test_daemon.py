@@ -16,8 +16,8 @@ import pytest
 
 from agent_history_core import transport
 from agent_history_core.errors import ChannelError
-from agent_history_core.index.refresh import reader
-from agent_history_core.index.scan import stamp
+from agent_history_core.sources.formats import json_lines
+from agent_history_core.system.stamps import stamp
 from agent_history_core.transport import protocol
 from agent_history_daemon import control
 from agent_history_daemon.activity import Activity
@@ -189,7 +189,7 @@ def test_roots_that_come_late_are_replaced_or_are_links(machine):
 def test_unreadable_vanishing_and_special_files_stop_nothing(machine, monkeypatch):
     good, locked, fleeting = (machine.claude(name).turn(f"{name} words") for name in ("good", "locked", "fleeting"))
     os.mkfifo(good.path.with_name("fifo.jsonl"))
-    real, attempts = reader.open_regular, []
+    real, attempts = json_lines.open_regular, []
 
     def opening(path):  # root can read anything, so the refusal is brought about here
         attempts.append(path)
@@ -198,14 +198,14 @@ def test_unreadable_vanishing_and_special_files_stop_nothing(machine, monkeypatc
         fleeting.path.unlink(missing_ok=True)
         return real(path)
 
-    monkeypatch.setattr(reader, "open_regular", opening)
+    monkeypatch.setattr(json_lines, "open_regular", opening)
     assert machine.found("words") == ["good"]
     assert [Path(path).name for path in machine.problems()["unreadable"]["paths"]] == [
         "fifo.jsonl (not a regular file)",
         "locked.jsonl (Permission denied)",
     ]
     assert attempts.count(str(locked.path)) == 1
-    monkeypatch.setattr(reader, "open_regular", real)
+    monkeypatch.setattr(json_lines, "open_regular", real)
     now = time.time()
     monkeypatch.setattr(time, "time", lambda: now + 60)
     assert sorted(machine.found("words")) == ["good", "locked"]

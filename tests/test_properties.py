@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from agent_history_core.errors import UsageError
-from agent_history_core.index.policy import Omissions
 from agent_history_core.index.refresh import assembly, reader
 from agent_history_core.index.store.writer import Writer
 from support.machine import Machine
@@ -69,8 +68,8 @@ def test_no_bytes_and_no_wrong_type_crash_a_parser(machine, source):
         for number, junk in splices:
             data = data[: number % len(data)] + junk + data[number % len(data) + 2 :]
         path.write_bytes(data)
-        assert [piece.error for piece in reader.read(reader.Job(bytes(path), source, Omissions()))] == [""]
         assert machine.ask("refresh")["files_seen"] == 1
+        assert "unreadable" not in machine.problems()
 
     check()
 

@@ -6,10 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from agent_history_core import engine
 from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError, UsageError
-from agent_history_core.system import limits
+from agent_history_core.system import limits, timeouts
 from support.machine import ids
 from support.transcripts import START
 
@@ -182,7 +181,7 @@ def test_a_typo_is_corrected_although_the_asking_turn_holds_it(machine):
 def test_a_call_that_is_written_just_after_it_arrives_still_marks_its_turn(machine, monkeypatch):
     session = machine.claude("s1").prompt("what about the trawl winch?")
     call = session.key("toolu_")
-    monkeypatch.setattr(engine, "_CALL_SECONDS", 60)
+    monkeypatch.setattr(timeouts, "CALL_RECORD", 20)
     threading.Timer(0.3, session.call, ["mcp__agent-history__search_history", {"query": "winch"}]).start()
     assert machine.ask("search", Caller(tool_use_id=call), query="winch")["results"] == []
 

@@ -5,18 +5,11 @@ import os
 import time
 from collections import deque
 
-from agent_history_core.index.scan import Stamp, stamp
+from agent_history_core.system.stamps import Stamp, stamp_of
 
 _FILES = 48
 _FOLDERS = 48
 _NEW_FOLDERS = 8
-
-
-def _stamp(path: str) -> Stamp | None:
-    try:
-        return stamp(os.stat(path))
-    except OSError:
-        return None
 
 
 def _names(folder: str) -> set[str]:
@@ -32,14 +25,16 @@ def _is_settled(listed: Stamp | None, seconds: float) -> bool:
 
 def _first_listing(folder: str) -> tuple[Stamp | None, set[str]]:
     """A folder that changed just now may hold a file that the scan was too early for, so all of it counts as new."""
-    listed = _stamp(folder)
+    listed = stamp_of(folder)
     return (listed, _names(folder)) if _is_settled(listed, 2) else (None, set())
 
 
 class Activity:
+    """Owns the stamps of the files and folders that are polled before each query."""
+
     def __init__(self) -> None:
         self._files: dict[str, Stamp] = {}
-        self._side_files: dict[str, Stamp | None] = {}  # they lie outside the watched folders
+        self._side_files: dict[str, Stamp | None] = {}  # those that a source always wants polled
         self._folders: dict[str, tuple[Stamp | None, set[str]]] = {}
         self._new: deque[str] = deque(maxlen=_NEW_FOLDERS)  # a scan may reach one before its first file does
 
@@ -60,15 +55,16 @@ class Activity:
     def changes(self) -> set[str]:
         changed = set()
         for path, known in list(self._files.items()):
-            if (now := _stamp(path)) != known:
+            if (now := stamp_of(path)) != known:
                 changed.add(path)
                 if now is None:
                     del self._files[path]
         for path, last in self._side_files.items():
-            self._side_files[path] = now = _stamp(path)
-            changed.update([path] * (now != last))
+            self._side_files[path] = now = stamp_of(path)
+            if now != last:
+                changed.add(path)
         for folder, (listed, names) in self._folders.items():
-            if (now := _stamp(folder)) != listed:
+            if (now := stamp_of(folder)) != listed:
                 # Times have a coarse grain, so a second change soon after would leave the stamp as it is.
                 self._folders[folder] = (now if _is_settled(now, 0.02) else None, current := _names(folder))
                 changed.update(os.path.join(folder, name) for name in names ^ current)

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from agent_history_core import __version__, locations
 from agent_history_core.errors import BusyError, CorruptError, HistoryError
 from agent_history_core.extract import terms
-from agent_history_core.index.refresh.refresher import Refresher
-from agent_history_core.index.scan import title_files
+from agent_history_core.index.refresh import Refresher
+from agent_history_core.index.refresh.write_queue import Priority
 from agent_history_core.queries.status.types import DaemonState, Problem, StatusResult
+from agent_history_core.sources import SOURCES
+from agent_history_core.sources.interface import Reach, Watch
 from agent_history_core.system.processes import return_memory
 from agent_history_daemon import log
 from agent_history_daemon.activity import Activity
@@ -27,16 +29,21 @@ _SWEEP_SHARE = 1 / 800  # of a core that sweeps may use
 _SWEEP_SHARE_POLLING = 1 / 50
 _CHEAP_SWEEP_SECONDS = 0.025
 _LONGEST_PAUSE = 60
+_LONGEST_PAUSE_WHEN_BUSY = 4
 
 
 class Scheduler:
+    """The daemon's keeper. It owns the watcher and the hints, and has the thread that writes look at them.
+
+    Its own thread only keeps time. All its looking runs as tasks of the write queue, so it needs no lock.
+    """
+
     def __init__(self, refresher: Refresher, on_error: Callable[[Exception], None]) -> None:
         self._refresher, self._store, self._on_error = refresher, refresher.store, on_error
         self._watcher, self._activity = Watcher(self._hint), Activity()
-        self._hints: set[str] = set()
-        self._hints_lock = threading.Lock()
-        self._looking = threading.Lock()
+        self._hints: set[str] = set()  # the watcher's threads only add, and the thread that writes only pops
         self._wake, self._stopped = threading.Event(), threading.Event()
+        self._present: list[locations.Root] = []  # the homes that the watcher was last given
         self._swept = self._sweep_cost = 0.0
         self._sweep_needed = True
         self._revision = 0
@@ -52,12 +59,9 @@ class Scheduler:
                     self._stopped.wait(_SETTLE_SECONDS)
                 self._wake.clear()
             except Exception as error:
-                if (described := log.describe(error)) != self._failure:
-                    LOG.error("%s", described)
-                self._failure = described
-                self._on_error(error)
+                self._report(error)
                 self._stopped.wait(pause)
-                pause = min(2 * pause, 4 if isinstance(error, BusyError) else _LONGEST_PAUSE)
+                pause = min(2 * pause, _LONGEST_PAUSE_WHEN_BUSY if isinstance(error, BusyError) else _LONGEST_PAUSE)
             if self._store.database.close(_IDLE_SECONDS):
                 terms.release_memory()
                 return_memory()
@@ -70,10 +74,10 @@ class Scheduler:
     def catch_up(self) -> None:
         """Before a query: take in everything that is known, or cheap to find out, to have changed."""
         age = time.monotonic() - self._swept
-        muted = sys.platform != "linux" and age > max(1.0, 10 * self._sweep_cost)
-        cheap = self._sweep_cost < _CHEAP_SWEEP_SECONDS and age > 2
-        replaced = self._refresher.identity != self._refresher.current_identity()
-        self._look(sweep=bool(self._watcher.trouble) or muted or cheap or replaced)
+        events_may_be_late = sys.platform != "linux" and age > max(1.0, 10 * self._sweep_cost)
+        is_cheap = self._sweep_cost < _CHEAP_SWEEP_SECONDS and age > 2
+        index_was_replaced = self._refresher.identity != self._refresher.current_identity()
+        self._look(sweep=bool(self._watcher.trouble) or events_may_be_late or is_cheap or index_was_replaced)
 
     def describe(self, status: StatusResult) -> None:
         trouble = self._watcher.trouble
@@ -85,24 +89,33 @@ class Scheduler:
         if self._failure:
             status.problems.append(Problem("indexing", self._failure, "The daemon tries again by itself."))
 
+    def _report(self, error: Exception) -> None:
+        if (described := log.describe(error)) != self._failure:
+            LOG.error("%s", described)
+        self._failure = described
+        self._on_error(error)
+
     def _hint(self, path: str) -> None:
-        with self._hints_lock:
-            if len(self._hints) < _MOST_HINTS:
-                self._hints.add(path)
-            else:
-                self._sweep_needed = True
+        if len(self._hints) < _MOST_HINTS:
+            self._hints.add(path)
+        else:
+            self._sweep_needed = True
         self._wake.set()
 
-    def _folders(self) -> list[str]:
-        return [folder for root in self._store.roots for folder in locations.transcript_folders(root)]
+    def _watches(self, present: list[locations.Root]) -> list[Watch]:
+        return [watch for source, home in present for watch in SOURCES[source].watched(home)]
+
+    def _present_roots(self) -> list[locations.Root]:
+        return list(filter(locations.is_present, self._store.roots))
 
     def _tick(self) -> None:
         self._store.reload()
-        missed = self._watcher.follow(self._folders())
-        share = _SWEEP_SHARE_POLLING if self._watcher.trouble else _SWEEP_SHARE
-        due = time.monotonic() - self._swept > max(_SWEEP_SECONDS, self._sweep_cost / share)
+        present = self._present_roots()
+        if self._watcher.follow([watch for watch in self._watches(present) if watch.reach is not Reach.FILE]):
+            self._sweep_needed = True  # events may have been missed
+        self._present = present
         try:
-            self._look(sweep=missed or due)
+            self._refresher.writes.run(Priority.LIVE, self._look_when_due)
             self._refresher.wait(0)
         except CorruptError:
             LOG.error("the index is damaged; setting it aside")
@@ -112,33 +125,33 @@ class Scheduler:
             self._sweep_needed = True
             raise
 
-    def _look(self, sweep: bool) -> None:
-        if not self._looking.acquire(timeout=2.5):
-            raise BusyError("the index is being updated")
-        try:
-            self._store.reload()
-            changed = self._activity.changes()
-            with self._hints_lock:
-                hints, self._hints = self._hints | changed, set()
-                sweep |= self._sweep_needed or self._revision != self._store.revision or len(hints) > _MOST_HINTS
-                self._sweep_needed, self._revision = False, self._store.revision
-            if sweep or hints:
-                self._update(None if sweep else hints)
-        except BaseException:
-            self._sweep_needed = True
-            raise
-        finally:
-            self._looking.release()
+    # All below runs on the thread that writes, as does `catch_up`.
 
-    def _update(self, hints: set[str] | None) -> None:
+    def _look_when_due(self) -> None:
+        share = _SWEEP_SHARE_POLLING if self._watcher.trouble else _SWEEP_SHARE
+        self._look(sweep=time.monotonic() - self._swept > max(_SWEEP_SECONDS, self._sweep_cost / share))
+
+    def _look(self, sweep: bool) -> None:
+        self._store.reload()
+        present = self._present_roots()
+        if self._sweep_needed or self._revision != self._store.revision or present != self._present:
+            self._sweep_needed, self._revision, sweep = False, self._store.revision, True
+        hints = self._activity.changes()
+        hints.update(self._hints.pop() for _ in range(len(self._hints)))
+        if sweep or len(hints) > _MOST_HINTS:
+            self._sweep(present)
+        elif hints or self._refresher.state.owes_an_update:
+            self._activity.note(self._refresher.update(hints).stamps, *_folders_and_files(self._watches(present)))
+
+    def _sweep(self, present: list[locations.Root]) -> None:
         began = time.monotonic()
-        plan = self._refresher.update(hints)
-        self._activity.note(
-            plan.seen, self._folders(), [path for root in self._store.roots for path in title_files(root)]
-        )
-        if hints is None:
-            self._swept, self._sweep_cost = began, plan.cost
-            if plan.changed or plan.removed:
-                LOG.info(
-                    "sweep: %d files, %d changed, %d removed", len(plan.seen), len(plan.changed), len(plan.removed)
-                )
+        plan = self._refresher.update()
+        self._activity.note(plan.stamps, *_folders_and_files(self._watches(present)))
+        self._swept, self._sweep_cost = began, plan.cost
+        if plan.changed or plan.removed:
+            LOG.info("sweep: %d files, %d changed, %d removed", len(plan.seen), len(plan.changed), len(plan.removed))
+
+
+def _folders_and_files(watches: list[Watch]) -> tuple[list[str], list[str]]:
+    folders = [watch.path for watch in watches if watch.reach is not Reach.FILE]
+    return folders, [watch.path for watch in watches if watch.reach is Reach.FILE]

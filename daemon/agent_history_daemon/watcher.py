@@ -5,11 +5,13 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from agent_history_core.sources.interface import Reach, Watch
 from agent_history_core.system import timeouts
 from agent_history_daemon.log import LOG
 
@@ -50,21 +52,28 @@ class _Warnings(logging.Handler):
         self._watcher.trouble = "some folders could not be watched"
 
 
+class _Target(NamedTuple):
+    real_path: str
+    inode: int  # a folder that was replaced falls silent, and must be watched anew
+
+
 class Watcher:
+    """Owns watchdog's observer, and starts it again when the folders change or it fails."""
+
     def __init__(self, hint: Callable[[str], None]) -> None:
         self.trouble = ""  # why events cannot be relied on
         self._hint = hint
         self._observer: BaseObserver | None = None
-        self._watched: dict[str, tuple[str, int]] = {}
+        self._watched: dict[Watch, _Target] = {}
         self._retry = 0.0
         logging.getLogger("watchdog").addHandler(_Warnings(self))
 
-    def follow(self, folders: list[str]) -> bool:
+    def follow(self, folders: list[Watch]) -> bool:
         """Watch those of the folders that exist. True if events may have been missed since the last call."""
         wanted = {}
         for folder in folders:
-            with suppress(OSError):  # A folder that was replaced falls silent, hence the inode.
-                wanted[folder] = (os.path.realpath(folder), os.stat(folder).st_ino)
+            with suppress(OSError):
+                wanted[folder] = _Target(os.path.realpath(folder.path), os.stat(folder.path).st_ino)
         observer = self._observer
         died = bool(observer and not (observer.is_alive() and all(emitter.is_alive() for emitter in observer.emitters)))
         if wanted == self._watched:
@@ -76,13 +85,14 @@ class Watcher:
         self._restart(wanted)
         return True
 
-    def _restart(self, wanted: dict[str, tuple[str, int]]) -> None:
+    def _restart(self, wanted: dict[Watch, _Target]) -> None:
         self.stop()
         self._watched, self.trouble, self._retry = wanted, "", time.monotonic() + _RETRY_SECONDS
         try:
             self._observer = observer = Observer()
             for folder, (real, _) in wanted.items():
-                observer.schedule(_Handler(folder, real, self._hint), real, recursive=True, event_filter=_WANTED)
+                handler = _Handler(folder.path, real, self._hint)
+                observer.schedule(handler, real, recursive=folder.reach is Reach.TREE, event_filter=_WANTED)
             observer.start()
         except (OSError, RuntimeError) as error:
             self._fail(getattr(error, "strerror", None) or type(error).__name__)

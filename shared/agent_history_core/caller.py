@@ -1,22 +1,36 @@
-"""Who is asking."""
+"""Who is asking, and how current the answer must be."""
 
 from collections.abc import Callable
+from enum import Enum
 from typing import Any
 
 from msgspec import Struct
 
+_SECONDS_IN_A_DAY = 86400
+
+
+class Freshness(Enum):
+    """What must be taken in before a request is answered."""
+
+    AS_IS = "as is"  # nothing: no transcript is read, and the answer is marked stale
+    CURRENT = "current"  # all that has changed; but a backlog gets only a short wait, and the answer may be partial
+    COMPLETE = "complete"  # a backlog too, for as long as the deadline allows
+
 
 class Caller(Struct, frozen=True):
+    """What is known of whoever asks: its folder, its time zone, and the session or call that it asks from."""
+
     cwd: str = "/"
     zone: str = ""  # the TZ variable, if it is set
     utc_offset: int = 0
-    tool_use_id: str = ""  # Claude Code names the call
-    thread_id: str = ""  # Codex names the session
-    patient: bool = False  # waits for a backlog to end
+    tool_use_id: str = ""  # some agents name the call
+    thread_id: str = ""  # and some the session
+    patient: bool = False  # unless a request says otherwise, it has no deadline and needs a complete index
     progress: Callable[[int, int], None] = lambda done, total: None
 
 
 def from_greeting(greeting: dict[str, Any]) -> Caller:
     offset = greeting.get("utc_offset")
-    offset = offset if type(offset) is int and abs(offset) < 86400 else 0
+    if type(offset) is not int or abs(offset) >= _SECONDS_IN_A_DAY:
+        offset = 0
     return Caller(str(greeting.get("cwd", "/")), str(greeting.get("zone", "")), offset)

@@ -33,6 +33,10 @@ class BusyError(StorageError):
     """Another process holds a lock."""
 
 
+class DeadlineError(HistoryError):
+    """A request's time has run out."""
+
+
 class ChannelError(HistoryError):
     """The other end of a connection is gone, silent or garbled."""
 

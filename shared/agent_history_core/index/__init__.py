@@ -1,1 +1,4 @@
-"""The index: its schema, and the only code that writes it."""
+"""The index: all SQL, and the only code that writes.
+
+`store/` has the stored tables, `projections/` the derived ones, and `refresh/` keeps both equal to the history.
+"""

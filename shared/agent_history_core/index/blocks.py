@@ -2,11 +2,14 @@
 
 A turn can last for hours, so it is cut into blocks. The cuts depend on the messages alone, never on
 when they were read, and an append rewrites only the newest few.
+
+A *mask* is an integer with a bit for each of a block's messages.
 """
 
 import threading
 import zlib
 from collections.abc import Container
+from hashlib import blake2b
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +18,8 @@ from agent_history_core.errors import CorruptError
 from agent_history_core.sources.events import Kind, Message
 from agent_history_core.system import zstd
 
-LINK_BYTES = 4
+HASH_BYTES = 4
+OPEN_BLOCKS = 4  # a result can reach its call this many blocks back
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[Message]).decode
 _OPTIONS: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
@@ -23,14 +27,16 @@ _local = threading.local()
 
 
 class Block(Struct, array_like=True):
-    seq: int  # its place in the file
-    turn: int  # its turn's place in the file
-    lead: int  # names its turn, and is the same in a fork's copy
+    """A block with its messages at hand, while it is being assembled."""
+
+    seq: int  # its place in the transcript
+    turn: int  # its turn's place in the transcript
+    turn_key: int  # names its turn, and is the same in a fork's copy
     time: int
     branch: str
     cwd: str
     messages: list[Message]
-    chain: bytes = b""  # a short hash for each message, by which a copy is matched with its original
+    message_hashes: bytes = b""  # a short hash for each message, by which a copy is matched with its original
 
 
 class StoredBlock(Struct, array_like=True):
@@ -38,39 +44,59 @@ class StoredBlock(Struct, array_like=True):
 
     seq: int
     turn: int
-    lead: int
+    turn_key: int
     time: int
     branch: str
     cwd: str
-    chain: bytes
+    message_hashes: bytes
     payload: bytes
 
     def opened(self) -> Block:
-        return Block(self.seq, self.turn, self.lead, self.time, self.branch, self.cwd, unpack(self.payload), self.chain)
+        messages = unpack(self.payload)
+        return Block(
+            self.seq, self.turn, self.turn_key, self.time, self.branch, self.cwd, messages, self.message_hashes
+        )
+
+    def digest(self) -> int:
+        """Of all but its place, so that a rewritten transcript's unchanged blocks are known wherever they now stand."""
+        content = _encode((self.turn_key, self.time, self.branch, self.cwd, self.message_hashes, self.payload))
+        return int.from_bytes(blake2b(content, digest_size=8).digest(), signed=True)
 
 
 def stored(block: Block) -> StoredBlock:
-    payload = pack(block.messages)
-    return StoredBlock(block.seq, block.turn, block.lead, block.time, block.branch, block.cwd, block.chain, payload)
+    header = (block.seq, block.turn, block.turn_key, block.time, block.branch, block.cwd)
+    return StoredBlock(*header, block.message_hashes, pack(block.messages))
 
 
-def link(message: Message) -> bytes:
-    return zlib.crc32(f"{message.call} {message.path} {message.text}".encode()).to_bytes(LINK_BYTES)
+def message_hash(message: Message) -> bytes:
+    """The archive and the forgotten list hold these and cannot be derived again, so this never changes."""
+    return zlib.crc32(f"{message.call} {message.path} {message.text}".encode()).to_bytes(HASH_BYTES)
 
 
-def links(chain: bytes) -> list[bytes]:
-    return [chain[start : start + LINK_BYTES] for start in range(0, len(chain), LINK_BYTES)]
+def split_hashes(joined: bytes) -> list[bytes]:
+    return [joined[start : start + HASH_BYTES] for start in range(0, len(joined), HASH_BYTES)]
+
+
+def is_masked(mask: int, position: int) -> bool:
+    return bool(mask >> position & 1)
+
+
+def positions_in(mask: int) -> list[int]:
+    return [position for position in range(mask.bit_length()) if is_masked(mask, position)]
+
+
+def mask_of(message_hashes: bytes, wanted: Container[bytes]) -> int:
+    return sum(1 << position for position, found in enumerate(split_hashes(message_hashes)) if found in wanted)
 
 
 def blanked(messages: list[Message], mask: int) -> list[Message]:
     """The messages, with a blank in each place whose bit is set."""
     if not mask:
         return messages
-    return [Message(Kind.BLANK, "", call=m.call, settled=True) if mask >> n & 1 else m for n, m in enumerate(messages)]
-
-
-def mask_of(chain: bytes, wanted: Container[bytes]) -> int:
-    return sum(1 << position for position, found in enumerate(links(chain)) if found in wanted)
+    return [
+        Message(Kind.BLANK, "", call=message.call, settled=True) if is_masked(mask, position) else message
+        for position, message in enumerate(messages)
+    ]
 
 
 def pack(messages: list[Message]) -> bytes:

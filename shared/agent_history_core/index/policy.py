@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from agent_history_core.errors import StorageError
 from agent_history_core.extract import paths
-from agent_history_core.index.blocks import blanked, links, mask_of
+from agent_history_core.index.blocks import blanked, mask_of, split_hashes
 from agent_history_core.locations import forgotten_path
 from agent_history_core.sources.events import Facts, Message, digest
 from agent_history_core.system.files import write_private
@@ -16,11 +16,11 @@ VERSION = 1
 
 
 class Forgotten(Struct, frozen=True):
-    """Besides the id it holds hashes, and no text."""
+    """One entry of the forgotten list. Besides the id it holds hashes, and no text."""
 
     source: str
     session_id: str
-    traces: dict[int, bytes] = {}  # for each turn's lead, the links of the messages that this session wrote
+    traces: dict[int, bytes] = {}  # for each turn's key, the hashes of the messages that this session wrote
     anchors: tuple[int, ...] = ()  # records that a title in another file may name
 
 
@@ -67,19 +67,22 @@ def _excludes(pattern: str, cwd: str) -> bool:
     for place in (paths.portable(cwd).casefold(), paths.in_main_checkout(cwd).casefold()):
         if paths.is_within(place, pattern) or fnmatchcase(place + "/", glob):
             return True
-    return paths.home_worktree_project(paths.portable(cwd)).casefold() == pattern.rpartition("/")[2] != ""
+    project = paths.home_worktree_project(paths.portable(cwd)).casefold()
+    return bool(project) and project == pattern.rpartition("/")[2]
 
 
 class Policy:
+    """The settings' `exclude` and the forgotten list as one whole. Its key changes when either does."""
+
     def __init__(self, exclude: tuple[str, ...], forgotten: tuple[Forgotten, ...]) -> None:
         self.omissions = Omissions(exclude, frozenset((entry.source, entry.session_id) for entry in forgotten))
         self.key = digest(repr((exclude, sorted(self.omissions.sessions)))) if exclude or forgotten else 0
         self.anchors = {anchor for entry in forgotten for anchor in entry.anchors}
         self.traces: dict[int, set[bytes]] = {}
         for entry in forgotten:
-            for lead, chain in entry.traces.items():
-                self.traces.setdefault(lead, set()).update(links(chain))
+            for turn_key, message_hashes in entry.traces.items():
+                self.traces.setdefault(turn_key, set()).update(split_hashes(message_hashes))
 
-    def blank(self, lead: int, chain: bytes, messages: list[Message]) -> list[Message]:
+    def blank(self, turn_key: int, message_hashes: bytes, messages: list[Message]) -> list[Message]:
         """The messages, with a blank in the place of each that a forgotten session wrote."""
-        return blanked(messages, mask_of(chain, self.traces.get(lead, ())))
+        return blanked(messages, mask_of(message_hashes, self.traces.get(turn_key, ())))

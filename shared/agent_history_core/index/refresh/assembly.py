@@ -1,36 +1,29 @@
-"""Assembling a file's events into scrubbed blocks."""
+"""Assembling a transcript's events into scrubbed blocks."""
 
 from functools import lru_cache
 
-from msgspec import Struct
-
 from agent_history_core.extract.text import scrub, scrub_within
-from agent_history_core.index.blocks import Block, link
-from agent_history_core.sources.base import Parser
+from agent_history_core.index.blocks import OPEN_BLOCKS, Block, message_hash
+from agent_history_core.index.slices import Position
 from agent_history_core.sources.events import Event, Kind, Message, Outcome, digest
+from agent_history_core.sources.interface import Reading
 from agent_history_core.system import limits
 
-OPEN_BLOCKS = 4  # a result can reach its call this many blocks back
 _BLOCK_CHARS = 40_000
-_BLOCK_MESSAGES = 60  # the graph keeps a block's messages as bits of one integer
-_WHOLE = (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.REMARK, Kind.NOTE)
+_BLOCK_MESSAGES = 60  # a mask is one integer, and a passage's rowid has six bits for the message
+_CHANGE_COST = 50  # in characters, so that many empty messages fill a slice too
+_KEPT_WHOLE = (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.REMARK, Kind.NOTE)
+_PATH_CHARS = 4096
 _scrub_name = lru_cache(maxsize=256)(scrub)  # the same few paths and tools recur
 
 
-class Position(Struct, array_like=True):
-    """Where the assembly stands. Saved with the file's checkpoint."""
-
-    blocks: int = 0
-    turn: int = 0
-    lead: int = 0
-    chars: int = 0
-
-
 class Assembly:
-    def __init__(self, parser: Parser, position: Position, open_blocks: list[Block]) -> None:
+    """Owns a transcript's last few blocks while it is read: cuts turns into blocks, and gives each call its result."""
+
+    def __init__(self, reading: Reading, position: Position, open_blocks: list[Block]) -> None:
         self.position = position
         self.chars = 0  # added since the last `take`
-        self._parser = parser
+        self._reading = reading
         self._open = open_blocks
         self._changed: dict[int, Block] = {}
 
@@ -43,71 +36,86 @@ class Assembly:
     def take(self) -> list[Block]:
         """The blocks that changed since the last call."""
         changed, self._changed, self.chars = self._changed, {}, 0
-        return [changed[seq] for seq in sorted(changed)]
+        return list(changed.values())
 
     def provisional(self) -> list[Block]:
         """Prompts still in the agent's queue. They lie past `position.blocks`, so the next read replaces them."""
         blocks = []
-        for number, message in enumerate(self._parser.waiting()):
+        for number, message in enumerate(self._reading.waiting()):
             turn = self.position.turn + number + 1
-            block = self._block(message, self.position.blocks + number, turn, self._lead(message, turn))
-            block.messages, block.chain = [message], link(message)
+            block = self._block(message, self.position.blocks + number, turn, self._turn_key(message, turn))
+            block.messages, block.message_hashes = [message], message_hash(message)
             blocks.append(block)
         return blocks
 
-    def _lead(self, first: Message, turn: int) -> int:
-        return digest(self._parser.origin(first, turn))
+    def _turn_key(self, first: Message, turn: int) -> int:
+        return digest(self._reading.turn_name(first, turn))
 
-    def _block(self, first: Message, seq: int, turn: int, lead: int) -> Block:
-        facts = self._parser.facts
-        return Block(seq, turn, lead, first.time, _scrub_name(facts.branch[:300]), _scrub_name(facts.cwd[:4096]), [])
+    def _block(self, first: Message, seq: int, turn: int, turn_key: int) -> Block:
+        facts = self._reading.facts
+        branch, cwd = _scrub_name(facts.branch[:300]), _scrub_name(facts.cwd[:_PATH_CHARS])
+        return Block(seq, turn, turn_key, first.time, branch, cwd, [])
 
     def _append(self, message: Message) -> None:
-        facts, position = self._parser.facts, self.position
-        whole = message.kind in _WHOLE
-        facts.oversized += whole and len(message.text) > limits.MESSAGE_CHARS
-        message.text = scrub_within(message.text, limits.MESSAGE_CHARS if whole else limits.OUTPUT_CHARS)
-        message.time = message.time or facts.time
-        if message.path or message.name:
-            message.path, message.name = _scrub_name(message.path[:4096]), _scrub_name(message.name[:200])
+        self._clean(message)
+        position = self.position
         if message.kind is Kind.PROMPT or not self._open:
-            position.turn, position.lead = position.turn + 1, self._lead(message, position.turn + 1)
-            self._begin(message)
+            position.turn += 1
+            position.turn_key = self._turn_key(message, position.turn)
+            self._begin_block(message)
         elif position.chars >= _BLOCK_CHARS or len(self._open[-1].messages) >= _BLOCK_MESSAGES:
-            self._begin(message)
+            self._begin_block(message)
         block = self._open[-1]
         block.messages.append(message)
-        block.chain += link(message)
+        block.message_hashes += message_hash(message)
         self._grew(block, len(message.text))
 
-    def _begin(self, message: Message) -> None:
+    def _clean(self, message: Message) -> None:
+        facts = self._reading.facts
+        limit = limits.OUTPUT_CHARS
+        if message.kind in _KEPT_WHOLE:
+            limit = limits.MESSAGE_CHARS
+            if len(message.text) > limit:
+                facts.oversized += 1
+        message.text = scrub_within(message.text, limit)
+        message.time = message.time or facts.time
+        if message.path or message.name:
+            message.path, message.name = _scrub_name(message.path[:_PATH_CHARS]), _scrub_name(message.name[:200])
+
+    def _begin_block(self, message: Message) -> None:
         position = self.position
-        self._open.append(self._block(message, position.blocks, position.turn, position.lead))
+        self._open.append(self._block(message, position.blocks, position.turn, position.turn_key))
         del self._open[:-OPEN_BLOCKS]
-        position.blocks, position.chars = position.blocks + 1, 0
+        position.blocks += 1
+        position.chars = 0
 
     def _grew(self, block: Block, chars: int) -> None:
         self._changed[block.seq] = block
-        self.chars += chars + 50
+        self.chars += chars + _CHANGE_COST
         if block is self._open[-1]:
             self.position.chars += chars
 
     def _settle(self, outcome: Outcome) -> None:
         call = outcome.call
-        found = [(block, m) for block in self._open for m in block.messages if m.call == call] if call else []
-        if not found and outcome.output:  # Its call is damaged or far back. The output is still history.
-            self._append(Message(Kind.TOOL, "", call=outcome.call or "?"))
-            found = [(self._open[-1], self._open[-1].messages[-1])]
-        for block, message in found:
-            if message.settled:
-                continue
-            message.settled = outcome.final or message.kind is Kind.LOOKUP
-            message.exit_code, message.failed = outcome.exit_code, outcome.failed
-            message.name = outcome.action or message.name
-            before = len(message.output)
-            if message.kind is Kind.LOOKUP:
-                message.text = ""
-            elif outcome.output and (message.kind is not Kind.EDIT or outcome.failed):
-                output = outcome.output if outcome.replace else message.output + outcome.output
-                message.output = scrub_within(output, limits.OUTPUT_CHARS)
-            self._grew(block, len(message.output) - before)
+        calls = [
+            (block, message) for block in self._open for message in block.messages if call and message.call == call
+        ]
+        if not calls and outcome.output:  # Its call is damaged or far back. The output is still history.
+            self._append(Message(Kind.TOOL, "", call=call or "?"))
+            calls = [(self._open[-1], self._open[-1].messages[-1])]
+        for block, message in calls:
+            if not message.settled:
+                before = len(message.output)
+                _take_result(message, outcome)
+                self._grew(block, len(message.output) - before)
+
+
+def _take_result(message: Message, outcome: Outcome) -> None:
+    message.settled = outcome.final or message.kind is Kind.LOOKUP
+    message.exit_code, message.failed = outcome.exit_code, outcome.failed
+    message.name = outcome.action or message.name
+    if message.kind is Kind.LOOKUP:
+        message.text = ""
+    elif outcome.output and (message.kind is not Kind.EDIT or outcome.failed):
+        output = outcome.output if outcome.replace else message.output + outcome.output
+        message.output = scrub_within(output, limits.OUTPUT_CHARS)

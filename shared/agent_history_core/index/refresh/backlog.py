@@ -1,105 +1,87 @@
-"""Reading many files at once: worker processes parse, and this process writes in batches."""
+"""Working off what is too much to write at once, a transaction at a time, so that live updates can come between."""
 
 import os
-import queue
-import threading
-import time
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from typing import NamedTuple
 
-from agent_history_core.index.refresh.reader import Slice
-from agent_history_core.index.refresh.worker import Worker
-from agent_history_core.index.scan import Found
-from agent_history_core.index.store.store import Store
-from agent_history_core.index.store.writer import job_for
+from agent_history_core import locations
+from agent_history_core.errors import BusyError
+from agent_history_core.index.refresh.ledger import Ledger, write_slice
+from agent_history_core.index.refresh.plan import Plan
+from agent_history_core.index.refresh.pool import WorkerPool
+from agent_history_core.index.store import Store
+from agent_history_core.sources.interface import Transcript
+from agent_history_core.system import timeouts
+from agent_history_core.system.deadline import Deadline
+from agent_history_core.system.stamps import stamp_of
 
-_MOST_WORKERS = 3  # one writer keeps up with no more
-_BATCH_CHARS = 3 << 20
-_BATCH_SLICES = 500
-_BATCH_SECONDS = 0.5
-Batch = list[tuple[Found, Slice]]
+_LOCK = "backlog.lock"  # one process reads a backlog at a time. It touches this file as a sign of life
+_GATHER_SECONDS = 0.5  # for the workers to make a batch worth a transaction
+_FOLLOW_SECONDS = 0.5
+_YIELD_SECONDS = 0.003  # between two transactions, in which another process can take the write lock
+_MOST_PATHS = 200  # past this, a sweep is cheaper
+
+
+class Pause(NamedTuple):
+    """When the backlog's next step is due."""
+
+    seconds: float
+    sooner: Callable[[], bool] | None = None
 
 
 class Backlog:
-    def __init__(self, store: Store, files: list[Found], stop: threading.Event) -> None:
-        self._store, self._stop = store, stop
-        self._files = deque(files)
-        self._ready: queue.Queue[tuple[Found, Slice] | Exception | None] = queue.Queue()
-        self._room = threading.Condition()
-        self._queued = 0  # characters in slices that are not written yet
-        self._abandoned = False
+    """Owns the backlog's lock and its workers for as long as `steps` runs. Each step is one task of the write queue."""
 
-    def run(self, write: Callable[[Batch], None]) -> None:
-        count = min(_MOST_WORKERS, os.cpu_count() or 1, len(self._files))
-        threads = [threading.Thread(target=self._feed, daemon=True, name="feeder") for _ in range(count)]
-        for thread in threads:
-            thread.start()
-        try:
-            while count and not self._stop.is_set():
-                batch, ended = self._gather(count)
-                count -= ended
-                while self._store.database.waiting:  # a live append goes first
-                    time.sleep(0.002)
-                if batch:
-                    write(batch)
-                self._make_room(sum(_chars(piece) for _, piece in batch))
-                time.sleep(0.003)  # lets another process take the write lock
-        finally:
-            self._abandoned = True
-            self._make_room(0)
-            for thread in threads:
-                thread.join(1)
+    def __init__(
+        self, store: Store, ledger: Ledger, look: Callable[[Iterable[str] | None], Plan], wake: Callable[[], None]
+    ) -> None:
+        self._store, self._ledger, self._look, self._wake = store, ledger, look, wake
+        self._lock_path = locations.runtime_path(store.database.path, _LOCK)
 
-    def _make_room(self, chars: int) -> None:
-        with self._room:
-            self._queued -= chars
-            self._room.notify_all()
+    def steps(self) -> Generator[Pause, None, None]:
+        """Until nothing is pending and the store is tidy. Closing it ends the workers."""
+        while True:
+            yield from self._read_pending()
+            for _ in self._store.tidy_steps(timeouts.MAINTENANCE_LOCK):
+                yield Pause(_YIELD_SECONDS)
+                if self._ledger.pending:
+                    break
+            if not self._ledger.pending:
+                return
 
-    def _gather(self, feeders: int) -> tuple[Batch, int]:
-        batch: Batch = []
-        chars = ended = 0
-        deadline = time.monotonic() + _BATCH_SECONDS
-        while chars < _BATCH_CHARS and len(batch) < _BATCH_SLICES and ended < feeders:
+    def _read_pending(self) -> Iterator[Pause]:
+        last_sign, patience = stamp_of(self._lock_path), Deadline(timeouts.BACKLOG_LOCK)
+        while self._ledger.pending:
             try:
-                item = self._ready.get(timeout=max(0, deadline - time.monotonic()))
-            except queue.Empty:
-                break
-            if isinstance(item, Exception):
-                raise item
-            if item is None:
-                ended += 1
+                lock = self._store.database.lock(_LOCK)
+            except BusyError:  # another process is at it: follow its progress
+                if not self._still_changed():
+                    return
+                if (sign := stamp_of(self._lock_path)) != last_sign:
+                    last_sign, patience = sign, Deadline(timeouts.BACKLOG_LOCK)
+                elif patience.has_passed():
+                    raise
+                yield Pause(_FOLLOW_SECONDS)
             else:
-                batch.append(item)
-                chars += _chars(item[1])
-        return batch, ended
+                with lock:
+                    yield from self._read(self._still_changed())
 
-    def _feed(self) -> None:
-        worker = None
-        try:
-            worker = Worker()
-            while not self._abandoned and (found := self._next()):
-                with self._store.database.reading() as db:
-                    job = job_for(db, found, self._store.policy)
-                for piece in worker.read(job):
-                    with self._room:
-                        self._room.wait_for(lambda: self._queued < 2 * _BATCH_CHARS or self._abandoned)
-                        self._queued += _chars(piece)
-                    if self._abandoned:
-                        break
-                    self._ready.put((found, piece))
-        except Exception as error:
-            self._ready.put(error)
-        finally:
-            if worker:
-                worker.close()
-            self._ready.put(None)
+    def _still_changed(self) -> list[Transcript]:
+        """Look again, since another process may have read some. The latest come first."""
+        ledger = self._ledger
+        plan = self._look(list(ledger.pending) if len(ledger.pending) < _MOST_PATHS else None)
+        ledger.pending = {transcript.path: transcript for transcript, _ in plan.changed}
+        ledger.not_ready.update(plan.not_ready)
+        return list(ledger.pending.values())
 
-    def _next(self) -> Found | None:
-        try:
-            return self._files.popleft()
-        except IndexError:
-            return None
-
-
-def _chars(piece: Slice) -> int:
-    return 2000 + sum(len(terms) for _, derived in piece.blocks for _, terms in derived.passages)
+    def _read(self, transcripts: list[Transcript]) -> Iterator[Pause]:
+        with closing(WorkerPool(self._store, transcripts, self._wake)) as pool:
+            while not pool.is_finished():
+                with suppress(OSError):
+                    os.utime(self._lock_path)
+                yield Pause(_YIELD_SECONDS) if pool.is_ready() else Pause(_GATHER_SECONDS, pool.is_ready)
+                if batch := pool.take():
+                    with self._store.batch(timeouts.BACKLOG_LOCK) as writer:
+                        receipts = [write_slice(writer, transcript, piece) for transcript, piece in batch]
+                    self._ledger.record(receipts)

@@ -1,81 +1,114 @@
-"""Comparing the disk with the index."""
+"""Comparing the history on disk with the index."""
 
-import os
-import sqlite3
 import time
 from collections.abc import Iterable
-from typing import Any
+from functools import cache, partial
+from typing import NamedTuple
 
 from agent_history_core import locations
-from agent_history_core.index.scan import Found, Scan, Stamp, signature
+from agent_history_core.index.store import transcripts
+from agent_history_core.index.store.snapshot import Snapshot
+from agent_history_core.index.store.transcripts import Progress
+from agent_history_core.index.store.versions import newer_index
 from agent_history_core.locations import Root
+from agent_history_core.sources import SOURCES
+from agent_history_core.sources.formats.files import is_below
+from agent_history_core.sources.interface import Discovery, Transcript
+from agent_history_core.system.stamps import Stamp
 
-_UNPACKED = 10  # times its compressed size
+
+class Change(NamedTuple):
+    """A transcript that must be read."""
+
+    transcript: Transcript
+    size: int  # the bytes to read, at a guess
+
+
+class TitleChange(NamedTuple):
+    """A title file that must be applied."""
+
+    path: str
+    root: Root
+    revision: str  # empty if it is gone
 
 
 class Plan:
     """The work that would make the index match the disk."""
 
     def __init__(self) -> None:
-        self.seen: dict[str, Stamp] = {}
-        self.changed: list[tuple[Found, int]] = []  # with the number of bytes to read, at a guess
+        self.seen: dict[str, Transcript] = {}  # by path
+        self.changed: list[Change] = []  # the latest first
         self.removed: list[str] = []
-        self.title_files: list[tuple[str, Root, str]] = []  # with the new signature; empty if the file is gone
-        self.unreadable: dict[str, str] = {}
+        self.title_files: list[TitleChange] = []
+        self.unreadable: dict[str, str] = {}  # these three as in `Discovery`
+        self.not_ready: dict[str, str] = {}
+        self.stamps: dict[str, Stamp] = {}
         self.cost = 0.0  # of finding all this out, in processor seconds
 
 
-def survey(db: sqlite3.Connection, roots: list[Root], paths: Iterable[str] | None = None) -> Plan:
-    """Look at whole roots, or only at and below some paths. A root that is missing is left as it is."""
-    plan, began = Plan(), time.thread_time()
-    hinted = None if paths is None else {twin for path in paths for twin in _twins(path)}
+def survey(snapshot: Snapshot, index: str, roots: list[Root], paths: Iterable[str] | None = None) -> Plan:
+    """Look at whole homes, or only at what changes at some paths concern. A home that is away is left as it is."""
+    began, hints = time.thread_time(), None if paths is None else set(paths)
+    comparison = _Comparison(snapshot, index)
     for root in roots:
-        scan = Scan(root)
-        tops = scan.everything()
-        if hinted is not None:
-            tops = [path for path in hinted if _is_below(path, tops)]
-        if tops and locations.is_present(root):
-            for top in tops:
-                scan.add(top)
-            _compare(db, scan, tops, plan)
-    plan.changed.sort(key=lambda item: item[0].stamp.mtime, reverse=True)
+        source, home = root
+        changed = None if hints is None else [path for path in hints if path.startswith(home)]
+        if changed != [] and locations.is_present(root):
+            comparison.add(root, SOURCES[source].discover(home, changed, comparison.revisions_below))
+    plan = comparison.plan
+    plan.changed.sort(key=lambda change: change.transcript.modified, reverse=True)
     plan.cost = time.thread_time() - began
     return plan
 
 
-def _twins(path: str) -> tuple[str, ...]:
-    """A plain rollout hides its compressed twin, so a change to one concerns both."""
-    plain = path.removesuffix(".zst")
-    return (plain, plain + ".zst") if plain.endswith(".jsonl") else (path,)
+class _Comparison:
+    """Builds a plan, one discovery at a time."""
+
+    def __init__(self, snapshot: Snapshot, index: str) -> None:
+        self.plan = Plan()
+        self._snapshot, self._index, self._now = snapshot, index, time.time()
+        self._progress_below = cache(partial(transcripts.progress_below, snapshot.db))
+
+    def revisions_below(self, top: str) -> dict[str, str]:
+        return {path: progress.revision for path, progress in self._progress_below(top).items()}
+
+    def add(self, root: Root, found: Discovery) -> None:
+        held_back = [*found.unreadable, *found.not_ready]
+        self._compare_transcripts(found, SOURCES[root[0]].version, held_back)
+        self._compare_title_files(root, found, held_back)
+        self.plan.seen.update(found.transcripts)
+        self.plan.unreadable.update(found.unreadable)
+        self.plan.not_ready.update(found.not_ready)
+        self.plan.stamps.update(found.stamps)
+
+    def _compare_transcripts(self, found: Discovery, version: int, held_back: list[str]) -> None:
+        indexed: dict[str, Progress] = {}
+        for top in found.covered:
+            indexed.update(self._progress_below(top))
+        for path, transcript in found.transcripts.items():
+            progress = indexed.pop(path, None)
+            if progress and progress.source_version > version:
+                raise newer_index(self._index)
+            is_current = progress and progress.revision == transcript.revision and progress.source_version == version
+            is_due_for_retry = progress and 0 < progress.retry <= self._now
+            if (not is_current or is_due_for_retry) and path not in self.plan.seen:
+                self.plan.changed.append(Change(transcript, _bytes_to_read(transcript, progress, version)))
+        self.plan.removed += [path for path in indexed if not is_below(path, held_back)]
+
+    def _compare_title_files(self, root: Root, found: Discovery, held_back: list[str]) -> None:
+        applied: dict[str, str] = {}
+        for top in found.covered:
+            applied.update(transcripts.title_files_below(self._snapshot.db, top))
+        for path, revision in found.title_files.items():
+            if applied.pop(path, None) != revision:
+                self.plan.title_files.append(TitleChange(path, root, revision))
+        self.plan.title_files += [TitleChange(path, root, "") for path in applied if not is_below(path, held_back)]
 
 
-def _is_below(path: str, tops: Iterable[str]) -> bool:
-    return any(path == top or path.startswith(top + os.sep) for top in tops)
-
-
-def _rows(db: sqlite3.Connection, select: str, tops: list[str]) -> dict[str, Any]:
-    rows = {}
-    for top in map(os.fsencode, tops):
-        bounds = (top, top + os.sep.encode(), top + bytes([ord(os.sep) + 1]))
-        for row in db.execute(f"{select} WHERE path = ? OR (path > ? AND path < ?)", bounds):
-            rows[os.fsdecode(row[0])] = row
-    return rows
-
-
-def _compare(db: sqlite3.Connection, scan: Scan, tops: list[str], plan: Plan) -> None:
-    now, root = time.time(), scan.root
-    known = _rows(db, "SELECT path, signature, retry, offset * (1 - stale), omitted > stale FROM files", tops)
-    for path, stamp in scan.transcripts.items():
-        row = known.pop(path, None)
-        if row is None or row[1] != signature(stamp) or 0 < row[2] <= now:
-            grown = stamp.size - (row[3] if row and row[3] < stamp.size else 0)
-            size = 0 if row and row[4] else stamp.size * _UNPACKED if path.endswith(".zst") else grown
-            plan.changed.append((Found(path, root, stamp), size))  # of an omitted file, only the start is read
-    plan.removed += [path for path in known if not _is_below(path, scan.unreadable)]
-    known = _rows(db, "SELECT path, signature FROM side_files", tops)
-    for path, stamp in scan.title_files.items():
-        if known.pop(path, (None, None))[1] != signature(stamp):
-            plan.title_files.append((path, root, signature(stamp)))
-    plan.title_files += [(path, root, "") for path in known if not _is_below(path, scan.unreadable)]
-    plan.seen.update(scan.transcripts)
-    plan.unreadable.update(scan.unreadable)
+def _bytes_to_read(transcript: Transcript, progress: Progress | None, version: int) -> int:
+    if progress is None or progress.stale or progress.source_version != version:
+        return transcript.size
+    if progress.omitted:  # only its start is read
+        return 0
+    has_grown = progress.bytes_read < transcript.size
+    return transcript.size - progress.bytes_read if has_grown else transcript.size

@@ -1,196 +1,133 @@
-"""Reading a transcript from its checkpoint, in slices that are ready to be written."""
+"""Reading a transcript through its source, in slices that are ready to be written."""
 
+import math
 import os
-import zlib
-from collections.abc import Iterator
-from io import BufferedReader, RawIOBase
-from typing import BinaryIO, cast
+from collections.abc import Callable, Container, Iterator
+from contextlib import closing
 
 import msgspec
-from msgspec import Struct
 
 from agent_history_core.extract.text import scrub
 from agent_history_core.index import blocks
-from agent_history_core.index.blocks import StoredBlock
-from agent_history_core.index.derive import Derived, derive
-from agent_history_core.index.policy import Omissions
-from agent_history_core.index.refresh.assembly import Assembly, Position
-from agent_history_core.index.scan import Stamp, stamp
+from agent_history_core.index.blocks import Block, StoredBlock
+from agent_history_core.index.projections import Derived, derive
+from agent_history_core.index.refresh.assembly import Assembly
+from agent_history_core.index.slices import Job, Position, Slice
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Facts
-from agent_history_core.sources.formats.decoding import DECODE_ERRORS, decode_line, open_regular, salvage
-from agent_history_core.system import limits, zstd
+from agent_history_core.sources.interface import NotReadyError, Reading
 
 _SLICE_CHARS = 1 << 20
 _SLICE_BYTES = 64 << 20
-_EDGE_BYTES = 512
-_ALWAYS_VERIFIED = 256 << 10
-_CHUNK = 1 << 20
+_UNCHANGED_BYTES = 32 << 20  # compressed, that the first slice of a rewritten transcript may carry
+Digests = Callable[[], Container[int]]  # of the blocks that the index has from a transcript; asked only at a restart
 
 
-class Checkpoint(Struct):
-    stamp: Stamp | None = None
-    offset: int = 0
-    checksum: int = 0  # of every byte before the offset
-    edges: int = 0  # of the first and the last bytes before it
-    skipping: bool = False  # the offset lies inside a line that is too long
-    parser: bytes = b""
-    position: Position = msgspec.field(default_factory=Position)
-
-
-class Job(Struct):
-    path: bytes
-    source: str
-    omissions: Omissions
-    generation: str = ""
-    offset: int = 0
-    checkpoint: Checkpoint | None = None  # none: read from the start
-    facts: Facts = msgspec.field(default_factory=Facts)
-    open_blocks: list[StoredBlock] = []
-
-
-class Slice(Struct):
-    """The next piece of a file. It applies only to an index that still stands at `after`."""
-
-    after: tuple[str, int]  # generation and offset
-    generation: str = ""
-    checkpoint: Checkpoint = msgspec.field(default_factory=Checkpoint)
-    facts: Facts = msgspec.field(default_factory=Facts)
-    blocks: list[tuple[StoredBlock, Derived]] = []
-    anchors: list[tuple[int, int]] = []
-    captions: list[tuple[int, str]] = []
-    bytes_read: int = 0
-    last: bool = True
-    omitted: bool = False
-    error: str = ""
-
-
-def read(job: Job) -> Iterator[Slice]:
-    after = (job.generation, job.offset)
+def read(job: Job, indexed: Digests = frozenset, budget: float = math.inf) -> Iterator[Slice]:
+    """The last slice says so, and may hold a failure. Once more than `budget` bytes are read, it stops without one."""
+    token = job.token
     try:
-        with open_regular(os.fsdecode(job.path)) as file:
-            for piece in _Reading(job, file).slices():
+        saved = job.checkpoint.saved if job.checkpoint else None
+        with closing(SOURCES[job.transcript.source].read(job.transcript, saved, scrub)) as reading:
+            for piece in _Slicer(job, reading, indexed).slices(budget):
                 yield piece
-                after = (piece.generation, piece.checkpoint.offset)
+                token = piece.token
+    except NotReadyError as reason:
+        yield Slice(token, not_ready=str(reason))
     except OSError as error:
-        yield Slice(after, error=error.strerror or type(error).__name__)
-    except Exception as error:  # One file must never stop the rest. The message is left out: it may quote history.
-        yield Slice(after, error=f"reading it failed with {type(error).__name__}")
+        yield Slice(token, error=error.strerror or type(error).__name__)
+    except Exception as error:  # One transcript must never stop the rest. The message may quote history.
+        yield Slice(token, error=f"reading it failed with {type(error).__name__}")
 
 
-def checksum(file: BinaryIO | zstd.ZstdFile, length: int) -> int:
-    file.seek(0)
-    value = 0
-    while length and (chunk := file.read(min(length, _CHUNK))):
-        value, length = zlib.crc32(chunk, value), length - len(chunk)
-    return -1 if length else value
+class _Slicer:
+    """Cuts a reading into slices of bounded work. A block that the index has already counts as none.
 
+    So a rewritten transcript in which little has changed is one slice, and the writer sees all of it at once.
+    """
 
-def _edges(file: BinaryIO, offset: int) -> int:
-    """Read around the buffer, which would fetch kilobytes for each of these."""
-    descriptor, size, value = file.fileno(), min(offset, _EDGE_BYTES), 0
-    back = os.lseek(descriptor, 0, os.SEEK_CUR)
-    for start in (0, offset - size):
-        os.lseek(descriptor, start, os.SEEK_SET)
-        value = zlib.crc32(os.read(descriptor, size), value)
-    os.lseek(descriptor, back, os.SEEK_SET)
-    return value
+    def __init__(self, job: Job, reading: Reading, indexed: Digests) -> None:
+        self._job, self._reading = job, reading
+        self._token, self._starts_anew = job.token, reading.starts_anew
+        if job.checkpoint and not reading.starts_anew:
+            open_blocks = [block.opened() for block in job.checkpoint.open_blocks]
+            self._assembly = Assembly(reading, job.checkpoint.position, open_blocks)
+        else:
+            self._assembly = Assembly(reading, Position(), [])
+        self._indexed = indexed() if reading.starts_anew else frozenset()
+        self._bytes_read = 0  # since the last slice, like the next two
+        self._unchanged: dict[int, StoredBlock] = {}  # by seq
+        self._changed: dict[int, tuple[Block, StoredBlock]] = {}
 
-
-class _Reading:
-    def __init__(self, job: Job, file: BinaryIO) -> None:
-        self._job, self._file = job, file
-        self._stamp = stamp(os.fstat(file.fileno()))
-        self._compressed = job.path.endswith(b".zst")
-        self._after = (job.generation, job.offset)
-        saved = job.checkpoint if job.checkpoint and self._continues(job.checkpoint) else None
-        self._at = saved or Checkpoint()
-        self._generation = job.generation if saved else os.urandom(8).hex()
-        self._facts = job.facts if saved else Facts()
-        self._parser = SOURCES[job.source].parser(os.fsdecode(job.path), self._facts, self._at.parser, scrub)
-        self._assembly = Assembly(self._parser, self._at.position, [b.opened() for b in job.open_blocks if saved])
-        self._begun = self._at.offset
-
-    def _continues(self, saved: Checkpoint) -> bool:
-        """Whether the bytes before the checkpoint are still the ones that were read."""
-        old, new = saved.stamp, self._stamp
-        if old is None or self._compressed or new.size < saved.offset:
-            return False
-        appended = new.inode == old.inode and new.size > old.size and (new.mtime > old.mtime or os.name == "nt")
-        if (appended and saved.offset > _ALWAYS_VERIFIED) or (new == old and saved.offset < new.size):
-            return _edges(self._file, saved.offset) == saved.edges
-        return checksum(self._file, saved.offset) == saved.checksum
-
-    def slices(self) -> Iterator[Slice]:
-        self._file.seek(self._at.offset)
-        stream: BinaryIO | zstd.ZstdFile = self._file
-        if self._compressed:
-            stream = zstd.ZstdFile(self._file)
-        elif self._stamp.size - self._at.offset > _CHUNK // 16:
-            stream = BufferedReader(cast(RawIOBase, self._file), _CHUNK // 4)
-        at, assembly, checked = (
-            self._at,
-            self._assembly,
-            not self._job.omissions.exclude and not self._job.omissions.sessions,
-        )
-        try:
-            while (line := stream.readline(limits.LINE_BYTES)) and self._take(line):
-                at.offset += len(line)
-                at.checksum = zlib.crc32(line, at.checksum)
-                if not checked and self._facts.cwd:
-                    if self._job.omissions.covers(self._job.source, self._facts):
-                        break
-                    checked = True
-                if assembly.chars >= _SLICE_CHARS or at.offset - self._begun >= _SLICE_BYTES:
-                    yield self._slice(last=False)
-        except (EOFError, zstd.ZstdError):
-            self._facts.damaged += 1
+    def slices(self, budget: float) -> Iterator[Slice]:
+        assembly, facts, checked_cwd = self._assembly, self._reading.facts, ""
+        for events, size in self._reading.batches():
+            for event in events:
+                assembly.add(event)
+            self._bytes_read += size
+            budget -= size
+            if facts.cwd != checked_cwd:  # of an omitted transcript, only the start is read
+                if self._is_omitted():
+                    break
+                checked_cwd = facts.cwd
+            if (assembly.chars >= _SLICE_CHARS or self._bytes_read >= _SLICE_BYTES) and self._is_full():
+                yield self._slice(last=False)
+            if budget < 0:
+                return
         yield self._slice(last=True)
 
-    def _take(self, line: bytes) -> bool:
-        """Parse a line. False if it is the start of a record that is still being written."""
-        whole, at, parser = line.endswith(b"\n"), self._at, self._parser
-        if at.skipping or (not whole and len(line) >= limits.LINE_BYTES):
-            self._facts.oversized += not at.skipping
-            at.skipping = not whole
-            return True
-        if not whole and not self._is_complete(line):
-            return False
-        records, damaged = decode_line(line, parser.decode)
-        self._facts.damaged += damaged
-        for record in records:
-            for event in parser.events(record):
-                self._assembly.add(event)
-        return True
+    def _is_omitted(self) -> bool:
+        return self._job.omissions.covers(self._job.transcript.source, self._reading.facts)
 
-    def _is_complete(self, line: bytes) -> bool:
-        if not line.rstrip().endswith(b"}"):
-            return False
-        try:
-            self._parser.decode(line)
-        except DECODE_ERRORS:
-            return not salvage(line)[1]
-        return True
+    def _sort(self, taken: list[Block]) -> None:
+        for block in taken:
+            stored = blocks.stored(block)
+            if self._indexed and stored.digest() in self._indexed:
+                self._unchanged[block.seq] = stored
+                self._changed.pop(block.seq, None)
+            else:
+                self._changed[block.seq] = block, stored
+                self._unchanged.pop(block.seq, None)
+
+    def _is_full(self) -> bool:
+        if not self._indexed:
+            return True
+        self._sort(self._assembly.take())
+        changed = [message for block, _ in self._changed.values() for message in block.messages]
+        if sum(len(message.text) + len(message.output) for message in changed) >= _SLICE_CHARS:
+            return True
+        return sum(len(block.payload) for block in self._unchanged.values()) >= _UNCHANGED_BYTES
 
     def _slice(self, last: bool) -> Slice:
-        at, facts, parser = self._at, self._facts, self._parser
-        piece = Slice(self._after, self._generation, bytes_read=at.offset - self._begun, last=last)
-        if self._job.omissions.covers(self._job.source, facts):
-            piece.omitted, piece.checkpoint = True, Checkpoint(self._stamp)
-            self._assembly.take()
-        else:
-            at.stamp, at.parser = self._stamp, parser.state()
-            at.edges = 0 if self._compressed else _edges(self._file, at.offset)
-            piece.checkpoint = msgspec.structs.replace(at, position=msgspec.structs.replace(at.position))
-            piece.facts = _scrubbed(facts)
-            piece.blocks = [
-                (blocks.stored(block), derive(block.messages, 0, block.cwd, bool(facts.agent)))
-                for block in self._assembly.take() + self._assembly.provisional()
-            ]
-            piece.anchors, piece.captions = parser.anchors, [(key, scrub(text[:1000])) for key, text in parser.captions]
-        parser.anchors, parser.captions = [], []
-        self._after, self._begun = (self._generation, piece.checkpoint.offset), at.offset
+        reading = self._reading
+        piece = Slice(
+            after=self._token,
+            token=int.from_bytes(os.urandom(8), signed=True),
+            starts_anew=self._starts_anew,
+            last=last,
+            revision=reading.revision,
+            modified=reading.modified,
+            facts=_scrubbed(reading.facts),
+            bytes_read=self._bytes_read,
+            omitted=self._is_omitted(),
+        )
+        self._sort(self._assembly.take() + self._assembly.provisional())
+        anchors, captions = reading.take_captions()
+        if not piece.omitted:
+            piece.cursor, piece.position = reading.cursor(), msgspec.structs.replace(self._assembly.position)
+            piece.blocks = self._blocks()
+            piece.anchors, piece.captions = anchors, [(key, scrub(title[:1000])) for key, title in captions]
+        self._token, self._starts_anew, self._indexed = piece.token, False, frozenset()
+        self._bytes_read, self._unchanged, self._changed = 0, {}, {}
         return piece
+
+    def _blocks(self) -> list[tuple[StoredBlock, Derived | None]]:
+        in_subagent = bool(self._reading.facts.agent)
+        found: list[tuple[StoredBlock, Derived | None]] = [(stored, None) for stored in self._unchanged.values()]
+        found += [
+            (stored, derive(block.messages, 0, block.cwd, in_subagent)) for block, stored in self._changed.values()
+        ]
+        return sorted(found, key=lambda pair: pair[0].seq)
 
 
 def _scrubbed(facts: Facts) -> Facts:

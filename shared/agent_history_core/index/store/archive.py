@@ -1,47 +1,29 @@
-"""The opt-in archive: redacted copies of transcripts, in a store that no rebuild touches.
+"""The opt-in archive: redacted copies of transcripts, in a file that no rebuild touches.
 
-Each reading of a file from its start is one *copy*. A copy that the index no longer has as a live file is
-served as an archived file, and the rule for forks hides whatever a live file holds too.
+A transcript has one *copy*, which follows it until it loses a message. Then that copy stays as it is, and a new one
+begins. A copy that no live transcript has is served as an archived transcript, and the rule for forks hides whatever
+a live one holds too.
 """
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import groupby
-from typing import Any
 
-import msgspec
-
-from agent_history_core.errors import StorageError
-from agent_history_core.index.blocks import StoredBlock, links, pack, unpack
+from agent_history_core.index.blocks import pack, split_hashes, unpack
 from agent_history_core.index.policy import Policy
-from agent_history_core.index.refresh.assembly import OPEN_BLOCKS
-from agent_history_core.index.refresh.reader import Checkpoint
-from agent_history_core.index.store.database import connect, is_damage, statements
-from agent_history_core.index.store.sessions import decode_facts
-from agent_history_core.index.store.writer import Writer, stored_blocks, untitled
+from agent_history_core.index.store.archive_file import ArchiveFile, Copy
+from agent_history_core.index.store.transcripts import decode_facts, stored_blocks, untitled
+from agent_history_core.index.store.writer import Writer, Written
 from agent_history_core.locations import archive_path
 
-APPLICATION_ID = 0x41484D41  # "AHMA"
-VERSION = 1
-_SCHEMA = f"""
-CREATE TABLE copies (
-    id INTEGER PRIMARY KEY, generation TEXT NOT NULL UNIQUE, source TEXT NOT NULL, session TEXT NOT NULL,
-    title TEXT NOT NULL, offset INT NOT NULL, blocks INT NOT NULL, facts BLOB NOT NULL
-);
-CREATE TABLE blocks (
-    copy INT NOT NULL, seq INT NOT NULL, turn INT NOT NULL, lead INT NOT NULL, time INT NOT NULL,
-    branch TEXT NOT NULL, cwd TEXT NOT NULL, chain BLOB NOT NULL, payload BLOB NOT NULL, PRIMARY KEY (copy, seq)
-);
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION}"""
-_BLOCK = "seq, turn, lead, time, branch, cwd, chain, payload"
-_RESTORED_PER_BATCH = 2 << 20
+PATH_PREFIX = "archive:"  # of an archived transcript's path in the index
+_RESTORED_BYTES_PER_BATCH = 2 << 20
 
 
 class Archive:
-    """Used only under the index's write lock, so it has one connection at a time."""
+    """Keeps the archive and the index in step. Used only under the index's write lock."""
 
     def __init__(self, index: str, enabled: bool) -> None:
         self.path, self.enabled = archive_path(index), enabled
@@ -51,151 +33,138 @@ class Archive:
 
     def state(self) -> str:
         """Changes when the archive is turned on or off, or when its file is put there by other hands."""
-        return f"{self.enabled} {os.stat(self.path).st_ino}" if self.exists() else "wanted" * self.enabled
+        if self.exists():
+            return f"{self.enabled} {os.stat(self.path).st_ino}"
+        return "wanted" if self.enabled else ""
 
     @contextmanager
-    def _open(self) -> Iterator["_Store"]:
-        store = _Store(self.path)
-        with closing(store):
-            store.prepare()
-            yield store
-            store.run("COMMIT")
+    def _open(self) -> Iterator[ArchiveFile]:
+        with closing(ArchiveFile(self.path)) as archive:
+            archive.begin()
+            yield archive
+            archive.commit()
 
-    def save(self, index: sqlite3.Connection, files: list[int]) -> None:
-        """Bring the copies of these live files up to date."""
+    def save(self, index: sqlite3.Connection, files: Mapping[int, Written | None]) -> None:
+        """Bring the copies of these live transcripts up to date, given what this transaction changed in each."""
         if self.enabled and files:
-            with self._open() as store:
-                for file in files:
-                    _save(store, index, file)
+            with self._open() as archive:
+                for file, written in files.items():
+                    _save(archive, index, file, written)
 
     def unsaved(self, index: sqlite3.Connection) -> list[int]:
         if not self.enabled:
             return []
-        with self._open() as store:
-            saved = dict(store.run("SELECT generation, offset FROM copies"))
-        rows = index.execute("SELECT id, generation, offset FROM files WHERE session AND NOT archived")
-        return [file for file, generation, offset in rows if saved.get(generation) != offset]
+        with self._open() as archive:
+            saved = {copy.generation: copy.token for copy in archive.copies()}
+        rows = index.execute("SELECT id, generation, token FROM files WHERE session AND NOT archived")
+        return [file for file, generation, token in rows if saved.get(generation) != token]
 
     def restore(self, writer: Writer) -> bool:
-        """Give the index some of the copies that it lacks. True if there may be more."""
+        """Give the index some copies that it lacks, and delete those that add nothing. True if there may be more."""
         if not self.exists():
             return False
-        index, room = writer.db, _RESTORED_PER_BATCH
-        held = dict(index.execute("SELECT generation, archived * id FROM files WHERE session").fetchall())
-        with self._open() as store:
-            for copy, generation, source, session in store.run("SELECT id, generation, source, session FROM copies"):
-                if held.get(generation) == 0 or (generation in held and not _has_live(index, session)):
+        index, room = writer.db, _RESTORED_BYTES_PER_BATCH
+        live = {
+            generation for (generation,) in index.execute("SELECT generation FROM files WHERE session AND NOT archived")
+        }
+        restored = dict(index.execute("SELECT generation, id FROM files WHERE session AND archived"))
+        with self._open() as archive:
+            for copy in archive.copies():
+                if copy.generation in live or (copy.generation in restored and not _is_live(index, copy.session)):
                     continue
-                if self.enabled and _is_superseded(store, index, copy, session):
-                    store.delete(copy)
-                    if generation in held:
-                        writer.remove(held[generation])
-                elif generation not in held:
-                    room -= _restore(store, writer, copy, generation, source)
+                if self.enabled and _is_superseded(archive, index, copy):
+                    archive.delete(copy.id)
+                    if copy.generation in restored:
+                        writer.remove(restored[copy.generation])
+                elif copy.generation not in restored:
+                    room -= _restore(archive, writer, copy)
                     if room < 0:
                         return True
         return False
+
+    def discard(self, generations: list[str]) -> None:
+        if generations and self.exists():
+            with self._open() as archive:
+                for copy in filter(None, map(archive.copy_of, generations)):
+                    archive.delete(copy.id)
 
     def purge(self, policy: Policy) -> None:
         """Remove what the policy omits, from every byte of the file."""
         if not self.exists():
             return
-        with self._open() as store:
-            for copy, source, facts in store.run("SELECT id, source, facts FROM copies"):
-                if policy.omissions.covers(source, decode_facts(facts)):
-                    store.delete(copy)
-            for row, copy, lead in store.run("SELECT rowid, copy, lead FROM blocks") if policy.traces else []:
-                if lead in policy.traces:
-                    [(chain, payload, facts)] = store.run(
-                        "SELECT chain, payload, facts FROM blocks, copies WHERE blocks.rowid = ? AND id = copy", row
-                    )
-                    if (kept := policy.blank(lead, chain, messages := unpack(payload))) != messages:
-                        store.run("UPDATE blocks SET payload = ? WHERE rowid = ?", pack(kept), row)
-                        store.run("UPDATE copies SET title = '', facts = ? WHERE id = ?", untitled(facts), copy)
+        with self._open() as archive:
+            for copy in archive.copies():
+                if policy.omissions.covers(copy.source, decode_facts(copy.facts)):
+                    archive.delete(copy.id)
+                elif policy.traces:
+                    _blank_forgotten(archive, copy, policy)
 
     def problems(self) -> list[str]:
-        with self._open() as store:
-            return [text for (text,) in store.run("PRAGMA integrity_check(3)") if text != "ok"]
+        with self._open() as archive:
+            return archive.damage()
 
 
-class _Store:
-    """The archive's connection. Its errors are its own, so damage here is never taken for damage to the index."""
-
-    def __init__(self, path: str) -> None:
-        self._path = path
-        self._db = connect(path)
-
-    def prepare(self) -> None:
-        self.run("PRAGMA secure_delete = ON")
-        self.run("BEGIN")
-        [(owner, version)] = self.run("SELECT * FROM pragma_application_id, pragma_user_version")
-        if not self.run("SELECT 1 FROM sqlite_master LIMIT 1"):
-            statements(self._db, _SCHEMA)
-        elif owner != APPLICATION_ID or version > VERSION:
-            raise StorageError(f"{self._path} is not an archive that this release can use; upgrade agent-history-mcp")
-
-    def run(self, sql: str, *values: object) -> list[Any]:
-        try:
-            return self._db.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            advice = "restore it from a backup or move it away" if is_damage(error) else "indexing waits until it can"
-            raise StorageError(f"cannot use the archive {self._path}: {error}; {advice}") from error
-
-    def delete(self, copy: int) -> None:
-        self.run("DELETE FROM blocks WHERE copy = ?", copy)
-        self.run("DELETE FROM copies WHERE id = ?", copy)
-
-    def close(self) -> None:
-        self._db.close()
-
-
-def _save(store: _Store, index: sqlite3.Connection, file: int) -> None:
+def _save(archive: ArchiveFile, index: sqlite3.Connection, file: int, written: Written | None) -> None:
     row = index.execute(
-        "SELECT generation, f.source, sid, CASE WHEN EXISTS (SELECT 1 FROM titles WHERE rowid = s.id) THEN title"
-        " ELSE name END, offset, facts, data FROM files f JOIN sessions s ON s.id = session"
-        " JOIN checkpoints ON file = f.id WHERE f.id = ?",
+        "SELECT generation, files.source, sid, CASE WHEN titled THEN title ELSE side_title END, token,"
+        " (SELECT coalesce(max(seq) + 1, 0) FROM blocks WHERE file = files.id), facts"
+        " FROM files JOIN sessions ON sessions.id = session WHERE files.id = ? AND NOT files.archived",
         (file,),
     ).fetchone()
     if not row:
         return
-    generation, source, session, title, offset, facts, checkpoint = row
-    saved = store.run("SELECT id, blocks FROM copies WHERE generation = ?", generation)
-    copy, start = (saved[0][0], saved[0][1] - OPEN_BLOCKS) if saved else (None, 0)
-    count = msgspec.msgpack.decode(checkpoint, type=Checkpoint).position.blocks
-    values = (copy, generation, source, session, title, offset, count, facts)
-    [(copy,)] = store.run("INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id", *values)
-    store.run("DELETE FROM blocks WHERE copy = ? AND seq >= ?", copy, start)
-    for block in stored_blocks(index, file, start):
-        store.run("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", copy, *msgspec.structs.astuple(block))
+    now = Copy(None, *row)
+    before = archive.copy_of(now.generation)
+    copy = archive.put_copy(now._replace(id=before.id) if before else now)
+    token_before, changed = written or Written(now.token, set())
+    if before and before.token == token_before:
+        archive.delete_blocks(copy, now.blocks)
+        blocks = (block for seq in sorted(changed) for block in stored_blocks(index, file, seq, seq + 1))
+    else:  # it is new, or missed some writes while the archive was off
+        archive.delete_blocks(copy, 0)
+        blocks = (block for block in stored_blocks(index, file, 0))
+    for block in blocks:
+        archive.put_block(copy, block)
 
 
-def _has_live(index: sqlite3.Connection, session: str) -> bool:
-    query = "SELECT 1 FROM sessions s JOIN files f ON f.session = s.id WHERE sid = ? AND NOT f.archived"
+def _blank_forgotten(archive: ArchiveFile, copy: Copy, policy: Policy) -> None:
+    for seq, turn_key, message_hashes in archive.outline(copy.id):
+        if turn_key in policy.traces:
+            block = archive.block(copy.id, seq)
+            messages = unpack(block.payload)
+            if (kept := policy.blank(turn_key, message_hashes, messages)) != messages:
+                block.payload = pack(kept)
+                archive.put_block(copy.id, block)
+                archive.put_copy(copy._replace(title="", facts=untitled(copy.facts)))
+
+
+def _is_live(index: sqlite3.Connection, session: str) -> bool:
+    query = "SELECT 1 FROM sessions JOIN files ON session = sessions.id WHERE sid = ? AND NOT files.archived"
     return index.execute(query, (session,)).fetchone() is not None
 
 
-def _is_superseded(store: _Store, index: sqlite3.Connection, copy: int, session: str) -> bool:
-    """Whether a live file of the session, and so its own copy, holds every message of this one."""
-    rows = store.run("SELECT lead, chain FROM blocks WHERE copy = ? ORDER BY seq", copy)
-    for lead, turn in groupby(rows, key=lambda row: row[0]):
-        chains = index.execute(
-            "SELECT chain FROM blocks b JOIN contents ON block = b.id JOIN files f ON f.id = file"
-            " JOIN sessions s ON s.id = session WHERE lead = ? AND sid = ? AND NOT f.archived",
-            (lead, session),
+def _is_superseded(archive: ArchiveFile, index: sqlite3.Connection, copy: Copy) -> bool:
+    """Whether the session's live transcripts, and so their own copies, hold every message of this one."""
+    for turn_key, blocks in groupby(archive.outline(copy.id), key=lambda block: block.turn_key):
+        rows = index.execute(
+            "SELECT message_hashes FROM blocks JOIN contents ON block = blocks.id JOIN files ON files.id = file"
+            " JOIN sessions ON sessions.id = session WHERE turn_key = ? AND sid = ? AND NOT files.archived",
+            (turn_key, copy.session),
         )
-        if not set(links(b"".join(row[0] for row in chains))).issuperset(links(b"".join(row[1] for row in turn))):
+        live = {found for (hashes,) in rows for found in split_hashes(hashes)}
+        if not all(live.issuperset(split_hashes(block.message_hashes)) for block in blocks):
             return False
     return True
 
 
-def _restore(store: _Store, writer: Writer, copy: int, generation: str, source: str) -> int:
-    [(title, facts)] = store.run("SELECT title, facts FROM copies WHERE id = ?", copy)
-    file = writer.file(f"archive:{generation}".encode(), (source, ""))
-    writer.db.execute("UPDATE files SET archived = 1, generation = ? WHERE id = ?", (generation, file))
-    writer.describe(file, source, decode_facts(facts), title)
+def _restore(archive: ArchiveFile, writer: Writer, copy: Copy) -> int:
+    """Returns the copy's size."""
+    file = writer.file(f"{PATH_PREFIX}{copy.generation}".encode(), (copy.source, ""))
+    writer.db.execute("UPDATE files SET archived = 1, generation = ? WHERE id = ?", (copy.generation, file))
+    writer.describe(file, copy.source, decode_facts(copy.facts), copy.title)
     size = 0
-    for (seq,) in store.run("SELECT seq FROM blocks WHERE copy = ? ORDER BY seq", copy):
-        block = StoredBlock(*store.run(f"SELECT {_BLOCK} FROM blocks WHERE copy = ? AND seq = ?", copy, seq)[0])
+    for outline in archive.outline(copy.id):
+        block = archive.block(copy.id, outline.seq)
         writer.put(file, block, None)
         size += len(block.payload)
     return size

@@ -6,37 +6,33 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from agent_history_core import locations
-from agent_history_core.errors import CorruptError, NewerIndexError, StorageError
-from agent_history_core.index.store import schema
+from agent_history_core.errors import CorruptError, StorageError
+from agent_history_core.index.store import versions
+from agent_history_core.system import timeouts
+from agent_history_core.system.deadline import NEVER, Deadline
 from agent_history_core.system.files import FileLock
+from agent_history_core.system.stamps import stamp_of
 
-LOCK_SECONDS = 2.0
 _IDLE_READERS = 4
 _WAL_BYTES = 32 << 20
-
-
-def statements(db: sqlite3.Connection, script: str) -> None:
-    """Run a script inside the open transaction, which `executescript` would commit."""
-    for statement in script.split(";\n"):
-        db.execute(statement)
-
-
-def setting(db: sqlite3.Connection, key: str, default: Any = 0) -> Any:
-    row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-    return row[0] if row else default
-
-
-def set_setting(db: sqlite3.Connection, key: str, value: int | str) -> None:
-    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+_STEPS_BETWEEN_CLOCK_READS = 200_000  # of SQLite's virtual machine: a few milliseconds
+_READER_PRAGMAS = ("query_only = 1", "cache_size = -12000", "temp_store = MEMORY")
+_WRITER_PRAGMAS = (
+    "page_size = 8192",
+    "journal_mode = WAL",
+    "synchronous = NORMAL",
+    "cache_size = -24000",
+    "wal_autocheckpoint = 2000",
+    f"journal_size_limit = {_WAL_BYTES}",
+)
 
 
 def connect(path: str) -> sqlite3.Connection:
     if not os.path.exists(path):  # Never open an existing one: closing it would drop SQLite's locks.
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-    return sqlite3.connect(path, timeout=5, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(path, timeout=timeouts.SQLITE_BUSY, isolation_level=None, check_same_thread=False)
 
 
 def is_damage(error: Exception) -> bool:
@@ -44,30 +40,17 @@ def is_damage(error: Exception) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "unsupported file format" in str(error)
 
 
-def reset_derived(db: sqlite3.Connection) -> None:
-    """Empty the derived tables and have every file read again. Stored text stays, for roots that are away."""
-    for table in schema.DERIVED_TABLES:
-        db.execute(f"DROP TABLE IF EXISTS {table}")
-    statements(db, schema.DERIVED)
-    db.execute("UPDATE blocks SET skip = NULL, messages = 0")
-    db.execute("UPDATE files SET stale = 1, signature = '', messages = 0, retry = 0")
-    db.execute("DELETE FROM side_files")
-    db.execute("DELETE FROM meta WHERE key IN ('passages', 'reconciled')")
-    set_setting(db, "derivation", schema.DERIVATION)
-    set_setting(db, "unindexed", db.execute("SELECT EXISTS (SELECT 1 FROM blocks)").fetchone()[0])
-    set_setting(db, "identity", os.urandom(8).hex())
-
-
 class Database:
+    """Owns the index file's connections and locks, and turns SQLite's errors into ours."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.damaged_path = locations.runtime_path(path, "damaged.sqlite")
-        self.waiting = 0  # threads that want the write lock
-        self._guard = threading.RLock()
+        self._guard = threading.RLock()  # over the pool of connections
         self._readers: list[sqlite3.Connection] = []
         self._writer: sqlite3.Connection | None = None
         self._users = 0
-        self._in_use: FileLock | None = None  # held, shared, while any connection is open
+        self._open_lock: FileLock | None = None  # held, shared, while any connection is open
         self._inode = 0
         self._last_use = 0.0
 
@@ -78,69 +61,70 @@ class Database:
             locations.make_runtime_folder(self.path)
             return FileLock(locations.runtime_path(self.path, name), timeout, shared)
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        """A consistent snapshot."""
-        with self._using():
-            with self._guard:
-                db = self._readers.pop() if self._readers else None
-            db = db or self._open_reader()
-            try:
-                db.execute("BEGIN")
-                if not self._is_current(db):
-                    db.rollback()
-                    with self.writing(timeout=30):
-                        db.execute("BEGIN")
-                yield db
-            finally:
-                db.rollback()
-                with self._guard:
-                    if len(self._readers) < _IDLE_READERS:
-                        self._readers.append(db)
-                    else:
-                        db.close()
+    def is_current(self) -> bool:
+        """False if the index must first be made or upgraded, which any transaction then does."""
+        with self._using(), self._reader() as db:
+            return versions.is_current(db, self.path)
 
     @contextmanager
-    def writing(self, timeout: float = LOCK_SECONDS) -> Iterator[sqlite3.Connection]:
+    def reading(self, deadline: Deadline = NEVER) -> Iterator[sqlite3.Connection]:
+        """A consistent snapshot, whose statements end at the deadline."""
+        with self._using(), self._reader() as db:
+            if not versions.is_current(db, self.path):
+                db.rollback()
+                with self.writing(timeouts.MAINTENANCE_LOCK):
+                    db.execute("BEGIN")
+            if not deadline.is_never:
+                db.set_progress_handler(deadline.has_passed, _STEPS_BETWEEN_CLOCK_READS)
+            try:
+                yield db
+            except sqlite3.OperationalError:
+                deadline.check()
+                raise
+            finally:
+                db.set_progress_handler(None, 0)
+
+    @contextmanager
+    def writing(self, timeout: float = timeouts.WRITE_LOCK) -> Iterator[sqlite3.Connection]:
         """A transaction under the write lock, which also covers the WAL checkpoint that a commit may run."""
-        with self._using(), self._write_lock(timeout):
-            db = self._writer = self._writer or self._open_writer()
+        with self._using(), self.lock("write.lock", timeout):
+            db = self._writer = self._writer or self._open(_WRITER_PRAGMAS)
             try:
                 db.execute("BEGIN IMMEDIATE")
-                if not self._is_current(db):
-                    _upgrade(db)
+                if not versions.is_current(db, self.path):
+                    versions.upgrade(db)
                     db.commit()
                     db.execute("BEGIN IMMEDIATE")
                 yield db
                 db.commit()
             finally:
                 db.rollback()
-            if self._size("-wal") > 2 * _WAL_BYTES:  # readers kept it from being reused
-                db.execute("PRAGMA busy_timeout = 500")
+            if _size(self.path + "-wal") > 2 * _WAL_BYTES:  # readers kept it from being reused
+                db.execute(f"PRAGMA busy_timeout = {timeouts.CHECKPOINT * 1000:.0f}")
                 db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-                db.execute("PRAGMA busy_timeout = 5000")
+                db.execute(f"PRAGMA busy_timeout = {timeouts.SQLITE_BUSY * 1000:.0f}")
 
     def size(self) -> int:
-        return self._size("") + self._size("-wal")
+        return _size(self.path) + _size(self.path + "-wal")
 
     def close(self, idle_for: float = 0) -> bool:
         """Close the connections, unless they are in use. They reopen on demand. True if any were closed."""
         with self._guard:
-            idle = bool(self._in_use) and not self._users and time.monotonic() - self._last_use >= idle_for
+            idle = bool(self._open_lock) and not self._users and time.monotonic() - self._last_use >= idle_for
             if idle:
                 self._close()
             return idle
 
     def set_aside(self) -> None:
         """Move a damaged index out of the way, once no process has it open."""
-        damaged, deadline = self._inode, time.monotonic() + 10
-        while self._in_use and self._inode == damaged and time.monotonic() < deadline:
+        damaged, deadline = self._inode, Deadline(timeouts.SET_ASIDE)
+        while self._open_lock and self._inode == damaged and not deadline.has_passed():
             self.close()
             time.sleep(0.01)
         with self._translated(), self._guard:
             if self._current_inode() != damaged:
                 return
-            with self.lock("open.lock", 10), suppress(FileNotFoundError):
+            with self.lock("open.lock", timeouts.SET_ASIDE), suppress(FileNotFoundError):
                 if self._current_inode() == damaged:
                     for ending in ("-wal", "-shm"):
                         with suppress(FileNotFoundError):
@@ -148,35 +132,37 @@ class Database:
                     os.replace(self.path, self.damaged_path)
                     os.utime(self.damaged_path)
 
-    def _size(self, ending: str) -> int:
-        try:
-            return os.stat(self.path + ending).st_size
-        except OSError:
-            return 0
-
     def _current_inode(self) -> int:
         try:
             return os.stat(self.path).st_ino
         except FileNotFoundError:
             return 0
 
-    def _write_lock(self, timeout: float) -> FileLock:
+    @contextmanager
+    def _reader(self) -> Iterator[sqlite3.Connection]:
+        """A connection from the pool, in a transaction."""
         with self._guard:
-            self.waiting += 1
+            idle = self._readers.pop() if self._readers else None
+        db = idle or self._open(_READER_PRAGMAS)
         try:
-            return self.lock("write.lock", timeout)
+            db.execute("BEGIN")
+            yield db
         finally:
+            db.rollback()
             with self._guard:
-                self.waiting -= 1
+                if len(self._readers) < _IDLE_READERS:
+                    self._readers.append(db)
+                else:
+                    db.close()
 
     @contextmanager
     def _using(self) -> Iterator[None]:
         with self._translated():
             with self._guard:
-                if not self._users and self._in_use and self._current_inode() != self._inode:
+                if not self._users and self._open_lock and self._current_inode() != self._inode:
                     self._close()  # someone deleted or replaced the file
-                if not self._in_use:
-                    self._in_use = self.lock("open.lock", 15, shared=True)
+                if not self._open_lock:
+                    self._open_lock = self.lock("open.lock", timeouts.OPEN_LOCK, shared=True)
                     connect(self.path).close()
                     self._inode = self._current_inode()
                 self._users += 1
@@ -200,16 +186,18 @@ class Database:
 
     def _close(self) -> None:
         # SQLite checkpoints on close only as the sole connection, under its own exclusive lock.
-        for db in [*self._readers, *filter(None, [self._writer])]:
+        for db in self._readers:
             db.close()
-        if self._in_use:
-            self._in_use.release()
-        self._readers, self._writer, self._in_use = [], None, None
+        if self._writer:
+            self._writer.close()
+        if self._open_lock:
+            self._open_lock.release()
+        self._readers, self._writer, self._open_lock = [], None, None
 
-    def _open(self, *pragmas: str) -> sqlite3.Connection:
+    def _open(self, pragmas: tuple[str, ...]) -> sqlite3.Connection:
         db = connect(self.path)
         try:
-            self._is_current(db)  # refuses a stranger's database before anything is changed in it
+            versions.is_current(db, self.path)  # refuses a stranger's database before anything is changed in it
             for pragma in pragmas:
                 db.execute(f"PRAGMA {pragma}")
         except BaseException:
@@ -217,42 +205,7 @@ class Database:
             raise
         return db
 
-    def _open_reader(self) -> sqlite3.Connection:
-        return self._open("query_only = 1", "cache_size = -12000", "temp_store = MEMORY")
 
-    def _open_writer(self) -> sqlite3.Connection:
-        return self._open(
-            "page_size = 8192",
-            "journal_mode = WAL",
-            "synchronous = NORMAL",
-            "cache_size = -24000",
-            "wal_autocheckpoint = 2000",
-            f"journal_size_limit = {_WAL_BYTES}",
-        )
-
-    def _is_current(self, db: sqlite3.Connection) -> bool:
-        owner, version, tables = db.execute(
-            "SELECT application_id, user_version, EXISTS (SELECT 1 FROM sqlite_master)"
-            " FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
-        if not tables:
-            return False
-        if owner != schema.APPLICATION_ID:
-            raise StorageError(
-                f"{self.path} is another program's database; set {locations.INDEX_VARIABLE} to a new path"
-            )
-        derivation = setting(db, "derivation") if version <= schema.VERSION else 0
-        if version > schema.VERSION or derivation > schema.DERIVATION:
-            raise NewerIndexError(f"a later release wrote the index {self.path}; upgrade agent-history-mcp")
-        return bool(version == schema.VERSION and derivation == schema.DERIVATION)
-
-
-def _upgrade(db: sqlite3.Connection) -> None:
-    if db.execute("SELECT 1 FROM sqlite_master").fetchone():
-        for version in range(db.execute("PRAGMA user_version").fetchone()[0], schema.VERSION):
-            statements(db, schema.MIGRATIONS[version])
-    else:
-        statements(db, schema.STORED)
-        db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {schema.VERSION}")
-    reset_derived(db)
+def _size(path: str) -> int:
+    found = stamp_of(path)
+    return found.size if found else 0

@@ -1,196 +1,306 @@
-"""One transaction's changes to the index. A file's checkpoint commits together with its rows."""
+"""One transaction's changes to the index. A transcript's checkpoint commits together with its rows."""
 
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
 
 import msgspec
 
+from agent_history_core.index import meta
 from agent_history_core.index.blocks import StoredBlock, pack, unpack
-from agent_history_core.index.derive import Derived
 from agent_history_core.index.policy import Policy
-from agent_history_core.index.postings import Postings
-from agent_history_core.index.refresh.assembly import OPEN_BLOCKS
-from agent_history_core.index.refresh.reader import Checkpoint, Job, Slice
-from agent_history_core.index.scan import Found, signature
+from agent_history_core.index.projections import Derived
+from agent_history_core.index.slices import Slice
 from agent_history_core.index.store import forks, sessions
-from agent_history_core.index.store.database import set_setting
+from agent_history_core.index.store.indexer import Indexer
+from agent_history_core.index.store.rewrite import Rewrite
+from agent_history_core.index.store.transcripts import BEYOND_EVERY_BLOCK, untitled
 from agent_history_core.locations import Root
+from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Facts
+from agent_history_core.sources.interface import Transcript
 
-_LONGEST_RETRY = 3600
-
-
-def stored_blocks(db: sqlite3.Connection, file: int, start: int, end: int = 1 << 62) -> Iterable[StoredBlock]:
-    rows = db.execute(
-        "SELECT seq, turn, lead, time, branch, cwd, chain, payload FROM blocks JOIN contents ON block = id"
-        " WHERE file = ? AND seq >= ? AND seq < ? ORDER BY seq",
-        (file, start, end),
-    )
-    return (StoredBlock(*row) for row in rows)
+_FIRST_RETRY_SECONDS = 5
+_LONGEST_RETRY_SECONDS = 3600
+NewBlocks = list[tuple[StoredBlock, Derived | None]]
 
 
-def untitled(facts: bytes) -> bytes:
-    """Stored facts without their titles, since a fork's title may quote its forgotten parent."""
-    return msgspec.msgpack.encode(msgspec.structs.replace(sessions.decode_facts(facts), custom_title="", auto_title=""))
+class Verdict(Enum):
+    """What became of a slice."""
+
+    WRITTEN = "written"
+    NOT_NEEDED = "the index has that revision already, or it cannot be read now"
+    OVERTAKEN = "the index has moved on without it, so the transcript must be looked at again"
 
 
-def job_for(db: sqlite3.Connection, found: Found, policy: Policy) -> Job:
-    """Where to go on reading a file."""
-    job = Job(os.fsencode(found.path), found.root[0], policy.omissions)
-    row = db.execute(
-        "SELECT id, generation, offset, stale, facts, data FROM files LEFT JOIN checkpoints ON file = id"
-        " WHERE path = ?",
-        (job.path,),
-    ).fetchone()
-    if row:
-        file, job.generation, job.offset, stale, facts, data = row
-        if data and not stale:
-            job.checkpoint, job.facts = msgspec.msgpack.decode(data, type=Checkpoint), sessions.decode_facts(facts)
-            end = job.checkpoint.position.blocks
-            job.open_blocks = list(stored_blocks(db, file, end - OPEN_BLOCKS, end))
-    return job
+class Written(NamedTuple):
+    """What a transaction changed in a transcript, so that the archive can copy just that."""
+
+    token_before: int
+    seqs: set[int]
+
+
+class _FileState(NamedTuple):
+    token: int
+    revision: str
+    generation: str
+    failures: int
+    stale: int
+    source_version: int
+    agent: str
+    shared: int
 
 
 class Writer:
+    """Owns a transaction's writes to the stored tables. `finish` then settles the forks and sums up the sessions."""
+
     def __init__(self, db: sqlite3.Connection, policy: Policy, before_loss: Callable[[int], None]) -> None:
         self.db = db
-        self.written: set[int] = set()  # files that took new content
+        self.indexer = Indexer(db)
+        self.written: dict[int, Written] = {}  # by transcript
+        self.wrongly_kept: list[str] = []  # generations that turned out to be of an excluded project
         self._policy = policy
-        self._before_loss = before_loss  # called with a file whose content is about to go
-        self._postings = Postings(db)
-        self._sessions: set[int] = set()
-        self._unsettled: set[int] = set()
+        self._before_loss = before_loss  # called with a transcript that is about to lose messages
+        self._sessions: set[int] = set()  # to sum up
+        self._unsettled: set[int] = set()  # transcripts whose shared turns must be credited anew
 
-    def apply(self, found: Found, piece: Slice, name: str) -> bool:
-        """Write a slice. False if another writer has moved the file on meanwhile."""
-        db, file = self.db, self.file(os.fsencode(found.path), found.root)
-        generation, offset, failures, stale, read_at = db.execute(
-            "SELECT generation, offset, failures, stale, signature FROM files WHERE id = ?", (file,)
-        ).fetchone()
-        if (generation, offset) != piece.after or (stale and piece.generation == generation and not piece.error):
-            return False
+    def apply(self, transcript: Transcript, piece: Slice, side_title: str) -> Verdict:
+        """Write a slice, unless another process has been at its transcript meanwhile."""
+        file = self.file(os.fsencode(transcript.path), (transcript.source, transcript.home))
+        state, version = self._state(file), SOURCES[transcript.source].version
+        must_start_anew = bool(state.stale) or state.source_version != version
+        if state.token != piece.after:
+            return Verdict.OVERTAKEN
         if piece.error:
-            retry = int(time.time()) + min(_LONGEST_RETRY, 5 << min(failures, 10))
-            db.execute(
-                "UPDATE files SET error = ?, failures = failures + 1, retry = ?, signature = ? WHERE id = ?",
-                (piece.error, retry, signature(found.stamp), file),
-            )
-            return True
-        stamp = piece.checkpoint.stamp or found.stamp
-        if read_at == signature(stamp) and (piece.generation, piece.checkpoint.offset) == piece.after and not failures:
-            return False  # that writer read it to the end, too
-        if generation and piece.generation != generation:
-            self._before_loss(file)
-            self.empty(file)
-        omitted = piece.omitted or self._policy.omissions.covers(found.root[0], piece.facts)
-        db.execute(
-            "UPDATE files SET signature = ?, generation = ?, offset = ?, modified = ?, omitted = ?, stale = 0,"
-            " error = '', failures = 0, retry = 0 WHERE id = ?",
+            self._note_failure(file, piece.error, transcript.revision, state.failures, must_start_anew, version)
+            return Verdict.WRITTEN
+        if must_start_anew and not piece.starts_anew:
+            return Verdict.OVERTAKEN
+        if piece.revision == state.revision and not must_start_anew and not state.failures:
+            return Verdict.NOT_NEEDED
+        omitted = piece.omitted or self._policy.omissions.covers(transcript.source, piece.facts)
+        if omitted:
+            self._omit(file, state, piece.facts)
+        else:
+            self._write_content(file, state, transcript.source, piece, side_title)
+        self._note_progress(file, piece, version, omitted)
+        return Verdict.WRITTEN
+
+    def file(self, path: bytes, root: Root) -> int:
+        """A transcript's row, which is made if there is none."""
+        source, home = root
+        insert = "INSERT OR IGNORE INTO files (path, home, source) VALUES (?, ?, ?)"
+        self.db.execute(insert, (path, os.fsencode(home), source))
+        return int(self.db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()[0])
+
+    def _state(self, file: int) -> _FileState:
+        select = f"SELECT {', '.join(_FileState._fields)} FROM files WHERE id = ?"
+        return _FileState._make(self.db.execute(select, (file,)).fetchone())
+
+    def _note_failure(self, file: int, error: str, revision: str, failures: int, stale: bool, version: int) -> None:
+        retry = int(time.time()) + min(_LONGEST_RETRY_SECONDS, _FIRST_RETRY_SECONDS << min(failures, 10))
+        self.db.execute(
+            "UPDATE files SET error = ?, failures = ?, retry = ?, revision = ?, stale = ?, source_version = ?"
+            " WHERE id = ?",
+            (error, failures + 1, retry, revision, stale, version, file),
+        )
+
+    def _note_progress(self, file: int, piece: Slice, version: int, omitted: bool) -> None:
+        can_go_on = piece.cursor is not None and not omitted
+        self.db.execute(
+            "UPDATE files SET token = ?, revision = ?, modified = ?, source_version = ?, omitted = ?,"
+            " bytes_read = CASE WHEN ? THEN bytes_read + ? ELSE 0 END, stale = 0, error = '', failures = 0, retry = 0"
+            " WHERE id = ?",
             (
-                signature(stamp) * piece.last,
-                piece.generation,
-                piece.checkpoint.offset,
-                stamp.mtime // 10**9,
+                piece.token,
+                piece.revision if piece.last else "",
+                int(piece.modified),
+                version,
                 omitted,
+                can_go_on,
+                piece.bytes_read,
                 file,
             ),
         )
-        if omitted:
-            self.empty(file)
-            return True
-        db.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", (file, msgspec.msgpack.encode(piece.checkpoint)))
-        self.describe(file, found.root[0], piece.facts, name)
-        self._drop_blocks(file, max([piece.checkpoint.position.blocks, *(block.seq + 1 for block, _ in piece.blocks)]))
-        for block, derived in piece.blocks:
+        if can_go_on:
+            checkpoint = (file, piece.cursor, msgspec.msgpack.encode(piece.position))
+            self.db.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)", checkpoint)
+        else:
+            self.db.execute("DELETE FROM checkpoints WHERE file = ?", (file,))
+
+    def _omit(self, file: int, state: _FileState, facts: Facts) -> None:
+        """The policy keeps it out. If the same session was taken in before its project was known, that is purged."""
+        query = "SELECT sid FROM files JOIN sessions ON sessions.id = session WHERE files.id = ?"
+        if held := self.db.execute(query, (file,)).fetchone():
+            if held[0] == facts.session:
+                self.wrongly_kept.append(state.generation)
+                meta.set_setting(self.db, meta.POLICY, "to be enforced again")
+            else:
+                self._before_loss(file)
+        self.written.pop(file, None)
+        self.empty(file)
+        self.db.execute("UPDATE files SET generation = '' WHERE id = ?", (file,))
+
+    def _write_content(self, file: int, state: _FileState, source: str, piece: Slice, side_title: str) -> None:
+        self.written.setdefault(file, Written(state.token, set()))
+        blocks = piece.blocks
+        if not state.generation:
+            self._begin_generation(file)
+        elif piece.starts_anew:
+            blocks = self._rewrite(file, state, piece)
+        self.describe(file, source, piece.facts, side_title)
+        self._drop_from(file, max([piece.position.blocks, *(block.seq + 1 for block, _ in piece.blocks)]))
+        for block, derived in blocks:
             self.put(file, block, derived)
         self._put_captions(file, piece)
-        self.written.add(file)
-        return True
 
-    def file(self, path: bytes, root: Root) -> int:
-        self.db.execute(
-            "INSERT OR IGNORE INTO files (path, home, source) VALUES (?, ?, ?)", (path, os.fsencode(root[1]), root[0])
-        )
-        return int(self.db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()[0])
+    def _begin_generation(self, file: int) -> None:
+        self.db.execute("UPDATE files SET generation = ? WHERE id = ?", (os.urandom(8).hex(), file))
 
-    def describe(self, file: int, source: str, facts: Facts, name: str) -> None:
-        """Record what a file says about itself, and put it in its session."""
+    def _rewrite(self, file: int, state: _FileState, piece: Slice) -> NewBlocks:
+        """Keep the blocks that have not changed, and drop those that are gone. Returns the ones left to put."""
+        rewrite = Rewrite(self.db, file, [block for block, _ in piece.blocks])
+        if rewrite.loses_a_message():
+            self._before_loss(file)
+            self._begin_generation(file)
+        if bool(state.agent) != bool(piece.facts.agent):  # equal blocks are indexed otherwise in a subagent run
+            self.empty(file)
+            return piece.blocks
+        if state.shared:
+            self._unsettled |= forks.relatives(self.db, file)
+        for old in rewrite.dropped:
+            self._drop_from(file, old.seq, old.seq + 1)
+        moved = {old.id: new for old, new in rewrite.kept.items() if (old.seq, old.turn) != (new.seq, new.turn)}
+        self._move(file, moved)
+        self._reset_description(file)
+        kept = {new.seq for new in rewrite.kept.values()}
+        return [(block, derived) for block, derived in piece.blocks if block.seq not in kept]
+
+    def _move(self, file: int, moved: dict[int, StoredBlock]) -> None:
+        """In two passes, since no two blocks may ever have the same place."""
+        self.db.executemany("UPDATE blocks SET seq = -1 - seq WHERE id = ?", [(block,) for block in moved])
+        places = [(new.seq, new.turn, block) for block, new in moved.items()]
+        self.db.executemany("UPDATE blocks SET seq = ?, turn = ? WHERE id = ?", places)
+        self.written[file].seqs.update(new.seq for new in moved.values())
+
+    def describe(self, file: int, source: str, facts: Facts, side_title: str) -> None:
+        """Record what a transcript says about itself, and put it in its session."""
         db, sid = self.db, facts.session or facts.agent
         db.execute("INSERT OR IGNORE INTO sessions (source, sid) VALUES (?, ?)", (source, sid))
         session = db.execute("SELECT id FROM sessions WHERE sid = ? AND source = ?", (sid, source)).fetchone()[0]
-        old, born, shared, blanked = db.execute(
+        old_session, born, shared, blanked = db.execute(
             "SELECT session, born, shared, blanked FROM files WHERE id = ?", (file,)
         ).fetchone()
         stored = msgspec.msgpack.encode(facts)
+        if blanked:
+            stored, side_title = untitled(stored), ""
         db.execute(
-            "UPDATE files SET session = ?, agent = ?, born = ?, facts = ?, name = ? WHERE id = ?",
-            (session, facts.agent, facts.born, untitled(stored) if blanked else stored, name * (not blanked), file),
+            "UPDATE files SET session = ?, agent = ?, born = ?, facts = ?, side_title = ? WHERE id = ?",
+            (session, facts.agent, facts.born, stored, side_title, file),
         )
-        self._sessions.update(filter(None, (old, session)))
-        if shared and (old, born) != (session, facts.born):
+        self._sessions.update(filter(None, (old_session, session)))
+        if shared and (old_session, born) != (session, facts.born):
             self._unsettled |= forks.relatives(db, file)
 
     def put(self, file: int, block: StoredBlock, derived: Derived | None) -> None:
-        """Store a new or changed block. Without `derived`, or if it is a copy, it is indexed at the end."""
-        db = self.db
-        row = db.execute("SELECT id, skip, lead FROM blocks WHERE file = ? AND seq = ?", (file, block.seq)).fetchone()
-        if row and row[2] != block.lead:  # it held a queued prompt for the time being
-            self._drop_blocks(file, block.seq, block.seq + 1)
-            row = None
-        if block.lead in self._policy.traces:
-            messages = unpack(block.payload)
-            if (kept := self._policy.blank(block.lead, block.chain, messages)) != messages:
-                block.payload, derived = pack(kept), None
-                facts = untitled(db.execute("SELECT facts FROM files WHERE id = ?", (file,)).fetchone()[0])
-                db.execute("UPDATE files SET blanked = 1, name = '', facts = ? WHERE id = ?", (facts, file))
-        old = self._postings.derived(row[0], row[1]) if row else Derived()
-        key = row[0] if row else db.execute(
-            "INSERT INTO blocks (file, seq, turn, lead, time, branch) VALUES (?, ?, ?, ?, ?, ?)",
-            (file, block.seq, block.turn, block.lead, block.time, block.branch),
-        ).lastrowid  # fmt: skip
-        assert key is not None
-        db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?)", (key, block.chain, block.cwd, block.payload))
-        twins = forks.twins(db, block.lead, file, block.turn)
+        """Store a new or changed block. Without `derived`, or if it is a copy, it is indexed by `finish`."""
+        if self._blank_forgotten(file, block):
+            derived = None
+        key, old = self._store(file, block)
+        twins = forks.twins(self.db, block.turn_key, file, block.turn)
         if twins or derived is None:
-            self._postings.change(file, key, old, Derived(), None)
+            self.indexer.change(file, key, old, None, None)
             self._unsettled.update((file, *twins))
             return
-        self._postings.change(file, key, old, derived, 0)
-        before = db.execute(
-            "SELECT lead, turn FROM blocks WHERE file = ? AND seq = ?", (file, block.seq - 1)
-        ).fetchone()
-        if not row and before and before[1] != block.turn and forks.twins(db, before[0], file, before[1]):
-            self._unsettled.add(file)  # here it parts from its relatives, which may change who came first
+        self.indexer.change(file, key, old, derived, 0)
+        if not old and self._parts_from_relatives(file, block):
+            self._unsettled.add(file)  # that may change which of them came first
 
-    def rename(self, file: int, name: str) -> None:
-        self.db.execute("UPDATE files SET name = ? WHERE id = ?", (name, file))
+    def _blank_forgotten(self, file: int, block: StoredBlock) -> bool:
+        """Take a forgotten session's messages out of a copy of its block. True if there were any."""
+        if block.turn_key not in self._policy.traces:
+            return False
+        messages = unpack(block.payload)
+        kept = self._policy.blank(block.turn_key, block.message_hashes, messages)
+        if kept == messages:
+            return False
+        block.payload = pack(kept)
+        facts = untitled(self.db.execute("SELECT facts FROM files WHERE id = ?", (file,)).fetchone()[0])
+        self.db.execute("UPDATE files SET blanked = 1, side_title = '', facts = ? WHERE id = ?", (facts, file))
+        return True
+
+    def _store(self, file: int, block: StoredBlock) -> tuple[int, Derived | None]:
+        """Write a block's row and content. Returns its id, and what the block in that place gave until now."""
+        db = self.db
+        select = "SELECT id, inherited_mask, turn_key FROM blocks WHERE file = ? AND seq = ?"
+        key, mask, turn_key = db.execute(select, (file, block.seq)).fetchone() or (None, None, block.turn_key)
+        if turn_key != block.turn_key:  # the place held a queued prompt for the time being
+            self._drop_from(file, block.seq, block.seq + 1)
+            key = None
+        if key is None:
+            old, key = None, db.execute(
+                "INSERT INTO blocks (file, seq, turn, turn_key, time, branch, digest) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (file, block.seq, block.turn, block.turn_key, block.time, block.branch, block.digest()),
+            ).lastrowid  # fmt: skip
+        else:
+            old = self.indexer.derived(key, mask)
+            db.execute("UPDATE blocks SET digest = ? WHERE id = ?", (block.digest(), key))
+        assert key is not None
+        content = (key, block.message_hashes, block.cwd, block.payload)
+        db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?)", content)
+        if file in self.written:
+            self.written[file].seqs.add(block.seq)
+        return key, old
+
+    def _parts_from_relatives(self, file: int, block: StoredBlock) -> bool:
+        """Whether a block of the transcript's own begins a turn right after one that others hold too."""
+        select = "SELECT turn_key, turn FROM blocks WHERE file = ? AND seq = ?"
+        turn_key, turn = self.db.execute(select, (file, block.seq - 1)).fetchone() or (0, block.turn)
+        return turn != block.turn and bool(forks.twins(self.db, turn_key, file, turn))
+
+    def set_side_title(self, file: int, title: str) -> None:
+        self.db.execute("UPDATE files SET side_title = ? WHERE id = ?", (title, file))
         self.touch(file)
-        self.written.add(file)
+        self.written.setdefault(file, Written(self._state(file).token, set()))
+
+    def note_title_file(self, path: str, revision: str) -> None:
+        """Record that a title file has been applied. With no revision, it is gone."""
+        self.db.execute("DELETE FROM side_files WHERE path = ?", (os.fsencode(path),))
+        if revision:
+            self.db.execute("INSERT INTO side_files VALUES (?, ?)", (os.fsencode(path), revision))
 
     def touch(self, file: int) -> None:
-        """Have the file's session summed up again."""
-        self._sessions.update(
-            row[0] for row in self.db.execute("SELECT session FROM files WHERE id = ? AND session", (file,))
-        )
+        """Have the transcript's session summed up again."""
+        rows = self.db.execute("SELECT session FROM files WHERE id = ? AND session", (file,))
+        self._sessions.update(session for (session,) in rows)
 
     def reindex(self, file: int) -> None:
-        """Index a file's stored blocks, without reading the file."""
+        """Index a transcript's stored blocks, without reading it."""
         self._unsettled.add(file)
         self.touch(file)
 
     def empty(self, file: int) -> None:
-        """Remove all that was read from a file."""
-        db = self.db
+        """Remove all that was read from a transcript."""
         self.touch(file)
-        self._drop_blocks(file, 0)
-        self._touch_captioned([row[0] for row in db.execute("SELECT key FROM captions WHERE file = ?", (file,))])
-        for table in ("checkpoints", "anchors", "captions"):
+        self._drop_from(file, 0)
+        self._reset_description(file)
+        self.db.execute("DELETE FROM checkpoints WHERE file = ?", (file,))
+        self.db.execute(
+            "UPDATE files SET session = NULL, agent = '', side_title = '', facts = x'80' WHERE id = ?", (file,)
+        )
+
+    def _reset_description(self, file: int) -> None:
+        """Clear what a reading from the start tells anew."""
+        db = self.db
+        self._touch_captioned([key for (key,) in db.execute("SELECT key FROM captions WHERE file = ?", (file,))])
+        for table in ("anchors", "captions"):
             db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
         db.execute(
-            "UPDATE files SET session = NULL, agent = '', name = '', inherits = '', shared = 0, blanked = 0,"
-            " withheld = 0, turn_base = 0, facts = x'80' WHERE id = ?",
+            "UPDATE files SET bytes_read = 0, inherits = '', shared = 0, blanked = 0, withheld = 0, turn_base = 0"
+            " WHERE id = ?",
             (file,),
         )
 
@@ -198,34 +308,40 @@ class Writer:
         self._before_loss(file)
         self.empty(file)
         self.db.execute("DELETE FROM files WHERE id = ?", (file,))
-        self.written.discard(file)
+        self.written.pop(file, None)
+
+    def remove_path(self, path: str) -> bool:
+        """False if the index does not have that transcript."""
+        row = self.db.execute("SELECT id FROM files WHERE path = ?", (os.fsencode(path),)).fetchone()
+        if row:
+            self.remove(row[0])
+        return row is not None
 
     def finish(self) -> None:
-        for file in forks.settle(self.db, self._postings, self._unsettled):
+        for file in forks.settle(self.db, self.indexer, self._unsettled):
             self.touch(file)
-        self._postings.flush()
         for session in self._sessions:
-            sessions.sum_up(self.db, session)
+            self.indexer.retitle(session, sessions.sum_up(self.db, session))
+        self.indexer.flush()
         if self._sessions:
-            set_setting(self.db, "updated", int(time.time() * 1000))
+            meta.set_setting(self.db, meta.UPDATED, int(time.time() * 1000))
         self._sessions, self._unsettled = set(), set()
 
-    def _drop_blocks(self, file: int, start: int, end: int = 1 << 62) -> None:
+    def _drop_from(self, file: int, start: int, end: int = BEYOND_EVERY_BLOCK) -> None:
         db = self.db
-        rows = db.execute(
-            "SELECT id, skip, lead, turn FROM blocks WHERE file = ? AND seq >= ? AND seq < ?", (file, start, end)
-        )
-        for block, skip, lead, turn in rows.fetchall():
-            self._postings.change(file, block, self._postings.derived(block, skip), Derived(), None)
+        select = "SELECT id, inherited_mask, turn_key, turn FROM blocks WHERE file = ? AND seq >= ? AND seq < ?"
+        for block, mask, turn_key, turn in db.execute(select, (file, start, end)).fetchall():
+            self.indexer.change(file, block, self.indexer.derived(block, mask), None, None)
             db.execute("DELETE FROM blocks WHERE id = ?", (block,))
             db.execute("DELETE FROM contents WHERE block = ?", (block,))
-            self._unsettled |= forks.twins(db, lead, file, turn)
+            self._unsettled |= forks.twins(db, turn_key, file, turn)
 
     def _put_captions(self, file: int, piece: Slice) -> None:
         captions = [(key, file, title) for key, title in piece.captions if key not in self._policy.anchors]
-        self.db.executemany("INSERT OR REPLACE INTO anchors VALUES (?, ?, ?)", [(file, *a) for a in piece.anchors])
+        anchors = [(file, key, moment) for key, moment in piece.anchors]
+        self.db.executemany("INSERT OR REPLACE INTO anchors VALUES (?, ?, ?)", anchors)
         self.db.executemany("INSERT OR REPLACE INTO captions VALUES (?, ?, ?)", captions)
-        self._touch_captioned([caption[0] for caption in captions])
+        self._touch_captioned([key for key, _, _ in captions])
         if len(captions) < len(piece.captions):
             self.db.execute("UPDATE files SET withheld = 1 WHERE id = ?", (file,))
 

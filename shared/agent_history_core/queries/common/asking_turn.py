@@ -1,46 +1,43 @@
 """The turn that is asking, which would otherwise be its own best hit."""
 
-import sqlite3
 import time
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import terms
+from agent_history_core.index.projections import open_calls
+from agent_history_core.index.projections.open_calls import OpenCall
+from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.history import History
+from agent_history_core.sources import SPECS
 
 _UNANSWERED_SECONDS = 600  # an older call was left by an agent that died, and hides nothing
 
 
-def is_call_unwritten(db: sqlite3.Connection, caller: Caller) -> bool:
+def is_call_unwritten(snapshot: Snapshot, caller: Caller) -> bool:
     """Whether the caller named its call, and a transcript in use may be about to record it."""
-    if not caller.tool_use_id or db.execute("SELECT 1 FROM lookups WHERE call = ?", (caller.tool_use_id,)).fetchone():
+    if not caller.tool_use_id or open_calls.has_call(snapshot, caller.tool_use_id):
         return False
-    in_use = "SELECT 1 FROM files WHERE source = 'claude' AND messages AND modified > ?"
-    return db.execute(in_use, (time.time() - _UNANSWERED_SECONDS,)).fetchone() is not None
+    naming_their_calls = [spec.name for spec in SPECS.values() if spec.call_id_key]
+    return snapshot.has_written_since(naming_their_calls, time.time() - _UNANSWERED_SECONDS)
 
 
 def asking_blocks(history: History, caller: Caller, query: str) -> set[int]:
-    db, words = history.db, None
-    turns = set()
-    for call, text, file, turn, modified in db.execute(
-        "SELECT call, text, file, turn, modified FROM lookups CROSS JOIN blocks b ON b.id = block"
-        " CROSS JOIN files f ON f.id = file WHERE turn = (SELECT max(turn) FROM blocks WHERE file = f.id) OR call = ?",
-        (caller.tool_use_id,),
-    ):
-        words = words or set(terms.query_words(query[:1000])[:20])
-        recent = time.time() - modified < _UNANSWERED_SECONDS
-        if (call and call == caller.tool_use_id) or (
-            recent and words <= set(terms.query_words(text.replace("\\n", " ")))
-        ):
-            turns.add((file, turn))
-    if caller.thread_id:
-        turns.update(
-            db.execute(
-                "SELECT f.id, (SELECT max(turn) FROM blocks WHERE file = f.id) FROM files f WHERE NOT f.archived AND"
-                " (agent = ?1 OR (agent = '' AND session IN (SELECT id FROM sessions WHERE sid = ?1)))"
-                " ORDER BY born DESC LIMIT 1",
-                (caller.thread_id,),
-            )
-        )
+    """The asking turn's blocks. If a subagent asks, also those of the turn that started it."""
+    snapshot = history.snapshot
+    calls = open_calls.in_last_turns(snapshot, or_call=caller.tool_use_id)
+    turns = {(call.file, call.turn) for call in calls if _is_asking(call, caller, query)}
+    if caller.thread_id and (last := snapshot.last_turn(caller.thread_id)):
+        turns.add(last)
     blocks = [ref for file, turn in turns for ref in history.turn(file, turn)]
-    parents = {(parent.file, parent.turn) for ref in blocks[:1] if ref.agent and (parent := history.parent(ref))}
-    return {ref.id for ref in blocks} | {ref.id for file, turn in parents for ref in history.turn(file, turn)}
+    if blocks and blocks[0].agent and (parent := history.parent(blocks[0])):
+        blocks += history.turn(parent.file, parent.turn)
+    return {ref.id for ref in blocks}
+
+
+def _is_asking(call: OpenCall, caller: Caller, query: str) -> bool:
+    """The caller named this call, or it is recent and holds the query's words."""
+    if call.call and call.call == caller.tool_use_id:
+        return True
+    if time.time() - call.modified >= _UNANSWERED_SECONDS:
+        return False
+    return set(terms.query_words(query[:1000])[:20]) <= set(terms.query_words(call.text.replace("\\n", " ")))

@@ -1,25 +1,31 @@
 """Choosing the piece of a passage that shows why it matched."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
 from agent_history_core.extract import terms
 from agent_history_core.extract.redact import ascii_lower
-from agent_history_core.index.store.schema import BLOCK_SHIFT, MESSAGE_SHIFT, OUTPUT_BIT
+from agent_history_core.index.passages import BLOCK_SHIFT, OUTPUT_BIT, position_of
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import Term
 from agent_history_core.sources.events import Message
 
 CHARS = 300
-_OCCURRENCES = 30
+_WIDEST_MATCH = CHARS * 3 // 4
+_OCCURRENCES = 30  # of each term that are considered
+_MISSES_PER_OCCURRENCE = 20  # so many finds inside other words use up as much of the search as one occurrence
 _LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789")
 _ACCENTED = re.compile("[\u00c0-\u024f]")
 _WORD_END = re.compile(r"[a-z]{0,12}|[A-Z]{0,12}")
+_Place = tuple[int, int, Term]  # where a term's beginning starts and ends in a text
 
 
 class Passage(NamedTuple):
+    """A message's text or its output, and where it stands."""
+
     block: int
     position: int
     is_output: bool
@@ -31,14 +37,22 @@ class Passage(NamedTuple):
 
 
 class Excerpt(NamedTuple):
+    """A piece of a text on one line, with the weight of the terms in it and their spellings there."""
+
     text: str
     start: int
     weight: float
     matches: list[str]
 
 
+class _Window(NamedTuple):
+    weight: float = 0.0
+    begin: int = 0
+    end: int = 0
+
+
 def passage(history: History, row: int) -> Passage:
-    block, position = row >> BLOCK_SHIFT, row % (1 << BLOCK_SHIFT) >> MESSAGE_SHIFT
+    block, position = row >> BLOCK_SHIFT, position_of(row)
     return Passage(block, position, bool(row & OUTPUT_BIT), history.messages(block)[position])
 
 
@@ -47,52 +61,69 @@ def holds_phrase(text: str, phrase: str) -> bool:
     words = re.findall(r"[^\W_]+", terms.folded(phrase))
     if not words:
         return False
-    first = re.escape(words[0])  # it opens the pattern, since a literal is found fastest
-    before = rf"(?<![a-z0-9]{first})" * words[0].isascii()
-    rest = "".join(rf"[\W_]{{0,40}}+{re.escape(word)}" for word in words[1:]) + "(?![a-z0-9])" * words[-1].isascii()
+    pattern = re.escape(words[0])  # a literal opens the pattern, since that is found fastest
+    if words[0].isascii():
+        pattern += rf"(?<![a-z0-9]{pattern})"
+    pattern += "".join(rf"[\W_]{{0,40}}+{re.escape(word)}" for word in words[1:])
+    if words[-1].isascii():
+        pattern += "(?![a-z0-9])"
     lower = terms.folded(text) if not phrase.isascii() or _ACCENTED.search(text) else ascii_lower(text)
-    return bool(re.search(first + before + rest, lower))
+    return bool(re.search(pattern, lower))
+
+
+def excerpt(text: str, found: list[Term]) -> Excerpt:
+    """The window that holds the greatest weight of distinct terms, marked where it is cut."""
+    places = sorted(_places(text, found), key=itemgetter(0))
+    window = _densest(places)
+    start = _start_before(text, window)
+    end = start + CHARS
+    shown = ("…" if start > 0 else "") + " ".join(text[start:end].split()) + ("…" if end < len(text) else "")
+    words = {text[first : _word_end(text, last)] for first, last, _ in places if start <= first < end}
+    return Excerpt(shown, start, window.weight, sorted(words))
+
+
+def _start_before(text: str, window: _Window) -> int:
+    """A third of the spare room goes before the match. The excerpt begins with its line, or else with a word."""
+    if len(text) <= CHARS:
+        return 0
+    spare = CHARS - (window.end - window.begin)
+    start = max(0, min(window.begin - spare // 3, len(text) - CHARS))
+    start = max(start, text.rfind("\n", start, window.begin) + 1)
+    is_inside_a_word = start > 0 and not text[start - 1].isspace()
+    space = text.find(" ", start, window.begin)
+    return space + 1 if is_inside_a_word and 0 <= space < start + 20 else start
 
 
 @lru_cache(maxsize=256)
 def _needle(word: str, stem: str) -> str:
     """What every form of the word begins with: the stem of `copy` is `copi`."""
-    same = next((n for n, (a, b) in enumerate(zip(word, stem, strict=False)) if a != b), len(stem))
-    return word[: max(same, 2)]
+    differing = (number for number, (one, other) in enumerate(zip(word, stem, strict=False)) if one != other)
+    return word[: max(next(differing, len(stem)), 2)]
 
 
-def _places(text: str, found: list[Term]) -> list[tuple[int, int, Term]]:
+def _lower_in_place(text: str, found: list[Term]) -> str:
+    """The text in lower case, with each character where it was. Folding is slow, and done only where it matters."""
+    if text.isascii() or (all(term.word.isascii() for term in found) and not _ACCENTED.search(text)):
+        return ascii_lower(text)
+    folded = terms.folded(text)
+    return folded if len(folded) == len(text) else text.lower().ljust(len(text))[: len(text)]
+
+
+def _places(text: str, found: list[Term]) -> list[_Place]:
     """Where each term begins a word, or a part of an identifier."""
-    lower = ascii_lower(text)
-    if not text.isascii() and (not all(term.word.isascii() for term in found) or _ACCENTED.search(text)):
-        lower = folded if len(folded := terms.folded(text)) == len(text) else text.lower().ljust(len(text))[: len(text)]
-    places = []
+    lower, places = _lower_in_place(text, found), []
     for term in found:
-        needle, at, effort = _needle(term.word, term.stem), -1, _OCCURRENCES * 20
-        size, spaced = len(needle), needle.isascii()
+        needle, at, effort = _needle(term.word, term.stem), -1, _OCCURRENCES * _MISSES_PER_OCCURRENCE
+        size, has_word_bounds = len(needle), needle.isascii()
         while effort > 0 and (at := lower.find(needle, at + 1)) >= 0:
-            inside = at and lower[at - 1] in _LETTERS and not text[at].isupper()
-            if spaced and (inside or (size < 3 and lower[at + size : at + size + 1] in _LETTERS)):
+            is_inside_a_word = at and lower[at - 1] in _LETTERS and not text[at].isupper()
+            is_a_short_prefix = size < 3 and lower[at + size : at + size + 1] in _LETTERS
+            if has_word_bounds and (is_inside_a_word or is_a_short_prefix):
                 effort -= 1
             else:
-                effort -= 20
+                effort -= _MISSES_PER_OCCURRENCE
                 places.append((at, at + size, term))
     return places
-
-
-def excerpt(text: str, found: list[Term]) -> Excerpt:
-    """The window that holds the greatest weight of distinct terms, marked where it is cut."""
-    places = _places(text, found)
-    places.sort(key=itemgetter(0))
-    weight, first, last = _densest(places)
-    begin, end = (places[first][0], places[last][1]) if places else (0, 0)
-    start = max(0, min(begin - (CHARS - (end - begin)) // 3, len(text) - CHARS))
-    start = max(start, text.rfind("\n", start, begin) + 1) if len(text) > CHARS else 0
-    if start and not text[start - 1].isspace() and 0 <= (space := text.find(" ", start, begin)) < start + 20:
-        start = space + 1
-    shown = " ".join(text[start : start + CHARS].split())
-    words = {text[a : _word_end(text, b)] for a, b, _ in places if start <= a < start + CHARS}
-    return Excerpt("…" * (start > 0) + shown + "…" * (start + CHARS < len(text)), start, weight, sorted(words))
 
 
 def _word_end(text: str, position: int) -> int:
@@ -100,17 +131,23 @@ def _word_end(text: str, position: int) -> int:
     return found.end() if found else position
 
 
-def _densest(places: list[tuple[int, int, Term]]) -> tuple[float, int, int]:
-    best, first, weight = (0.0, 0, 0), 0, 0.0
-    inside: dict[str, int] = {}
+def _densest(places: list[_Place]) -> _Window:
+    """Slide a window over the places. Its first leaves when the window is too wide, or holds that term again."""
+    best, first, weight = _Window(), 0, 0.0
+    if places:
+        best = _Window(0.0, places[0][0], places[0][1])
+    inside: dict[str, int] = defaultdict(int)
     for last, (_, end, term) in enumerate(places):
-        weight += 0 if inside.get(term.stem) else term.weight
-        inside[term.stem] = inside.get(term.stem, 0) + 1
-        while first < last and (end - places[first][0] > CHARS * 3 // 4 or inside[places[first][2].stem] > 1):
-            leaving = places[first][2]
+        if not inside[term.stem]:
+            weight += term.weight
+        inside[term.stem] += 1
+        begin, _, leaving = places[first]
+        while first < last and (end - begin > _WIDEST_MATCH or inside[leaving.stem] > 1):
             inside[leaving.stem] -= 1
-            weight -= 0 if inside[leaving.stem] else leaving.weight
+            if not inside[leaving.stem]:
+                weight -= leaving.weight
             first += 1
-        if weight > best[0] + 1e-9:
-            best = (weight, first, last)
+            begin, _, leaving = places[first]
+        if weight > best.weight + 1e-9:
+            best = _Window(weight, begin, end)
     return best

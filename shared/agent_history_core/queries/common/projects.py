@@ -1,12 +1,12 @@
 """Which recorded folders belong to a project. Subfolders and worktrees count."""
 
 import os
-import sqlite3
 import time
 from functools import lru_cache
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
+from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.sources.formats.decoding import open_regular
 
 
@@ -34,12 +34,13 @@ def _main_checkout(path: str, minute: int) -> str:
     return path
 
 
-def homes(db: sqlite3.Connection) -> dict[str, str]:
+def homes(snapshot: Snapshot) -> dict[str, str]:
     """For each recorded folder, its place in the main checkout."""
-    found = {cwd: main_checkout(cwd) for (cwd,) in db.execute("SELECT DISTINCT project FROM sessions")}
+    found = {cwd: main_checkout(cwd) for cwd in snapshot.project_folders()}
     for cwd, home in found.items():
         if name := paths.home_worktree_project(home):  # it is gone, and only its name is left to go by
-            namesakes = {h for h in found.values() if h.endswith("/" + name) and not paths.home_worktree_project(h)}
+            checkouts = (other for other in found.values() if not paths.home_worktree_project(other))
+            namesakes = {checkout for checkout in checkouts if checkout.endswith("/" + name)}
             if len(namesakes) == 1:
                 found[cwd] = namesakes.pop()
     return found
@@ -54,15 +55,14 @@ def resolve(given: str, caller: Caller) -> set[str]:
     return {main_checkout(os.path.normpath(form)) for form in (path, real)}
 
 
-def matching(db: sqlite3.Connection, project: str, caller: Caller) -> list[str]:
+def matching(snapshot: Snapshot, project: str, caller: Caller) -> list[str]:
     """The recorded folders that a path or a name stands for."""
-    given, known = paths.portable(project.strip()), homes(db)
+    given = paths.portable(project.strip())
     anchored = given.startswith(("/", "~", "./", "../")) or given in (".", "..") or given[1:2] == ":"
     folders = resolve(given, caller) if anchored or "/" in given else set()
-    name = None if anchored else f"/{given.casefold()}/"
-    return [
-        cwd
-        for cwd, home in known.items()
-        if any(paths.is_within(place, folder) for folder in folders for place in (home, paths.portable(cwd)))
-        or (name and name in f"{home}/ {paths.portable(cwd)}/".casefold())
-    ]
+
+    def fits(place: str) -> bool:
+        has_the_name = not anchored and f"/{given}/".casefold() in f"{place}/".casefold()
+        return has_the_name or any(paths.is_within(place, folder) for folder in folders)
+
+    return [cwd for cwd, home in homes(snapshot).items() if fits(home) or fits(paths.portable(cwd))]

@@ -1,18 +1,17 @@
-"""A query's text as terms with their posting lists. Only quoted terms ever reach FTS5, so no text is syntax."""
+"""A query's text as terms with their posting lists."""
 
 import math
 import re
-import sqlite3
 from itertools import pairwise
 from typing import NamedTuple
-
-import msgspec
 
 from agent_history_core.errors import UsageError
 from agent_history_core.extract import terms
 from agent_history_core.extract.text import scrub
-from agent_history_core.index.store.database import setting
-from agent_history_core.index.store.schema import BLOCK_SHIFT, STRESSED, TEXT_TABLES
+from agent_history_core.index.passages import BLOCK_SHIFT
+from agent_history_core.index.projections import text as text_index
+from agent_history_core.index.projections import vocabulary
+from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.spelling import correct
 from agent_history_core.queries.common.types import Correction
 from agent_history_core.system import limits
@@ -24,18 +23,21 @@ _ENOUGH_WORDS = 3
 _UBIQUITOUS = 0.6  # of all blocks
 _LARGE_INDEX = 5000  # passages; below this, every list is short
 _COMMON_SHARE = 100  # a word in more than one passage of this many is common
+_LEAST_COMMON = 300
 _ALL_TO_UNREAD = 1.5  # estimates a word's uses from those outside readings
+_MOST_PHRASES = 8
 _MOST_PAIRS = 10
 _MOST_CORRECTIONS = 4
-_decode = msgspec.json.Decoder(list[int]).decode
 
 
 class Term(NamedTuple):
+    """A word of the query, or a pair of them, with the passages that hold it."""
+
     word: str
     stem: str
     weight: float  # inverse document frequency
     rows: list[int]  # in rising order
-    complete: bool
+    complete: bool  # the readings that hold it are among its rows
 
 
 def checked(name: str, text: str) -> str:
@@ -47,99 +49,112 @@ def checked(name: str, text: str) -> str:
     return clean
 
 
-def expression(stems: list[str] | tuple[str, ...]) -> str:
-    """A phrase. A lone CJK character also matches the pairs that begin with it."""
-    prefix = len(stems) == 1 and len(stems[0]) == 1 and ord(stems[0]) >= 0xE00
-    return '"' + " ".join(stems).replace('"', "") + ('"*' if prefix else '"')
-
-
-def matches(db: sqlite3.Connection, match: str, table: str = "passages") -> list[int]:
-    found = db.execute(f"SELECT group_concat(rowid) FROM {table}(?)", (match,)).fetchone()[0]
-    return _decode(f"[{found}]") if found else []
-
-
 def stems_of(text: str) -> list[str]:
     return [terms.stem(word) for word in terms.query_words(text) if word not in terms.STOP_WORDS]
 
 
+def _quoted_phrases(text: str) -> list[str]:
+    if "\n" in text:  # pasted output is full of quotes that ask for nothing
+        return []
+    return [phrase for phrase in _QUOTED.findall(text) if terms.query_words(phrase)][:_MOST_PHRASES]
+
+
 class Question:
-    def __init__(self, db: sqlite3.Connection, text: str, omitted: set[int], spelling: bool = True) -> None:
-        """`omitted` is the asking turn's blocks: a typo that only they hold still has no hits."""
-        self._db, self._passages = db, setting(db, "passages")
-        self._common = max(300, self._passages // _COMMON_SHARE)
+    """Owns a query's words, phrases and corrections, and the terms that are searched for, the rarest first."""
+
+    def __init__(self, snapshot: Snapshot, text: str, asking: set[int], spelling: bool = True) -> None:
+        """`asking` is the asking turn's blocks: a typo that only they hold still has no hits."""
+        self._snapshot, self._passages = snapshot, text_index.passage_count(snapshot)
+        self._common = max(_LEAST_COMMON, self._passages // _COMMON_SHARE)
         self.text = text
-        # Pasted output is full of quotes that ask for nothing.
-        self.phrases = [] if "\n" in text else [p for p in _QUOTED.findall(text) if terms.query_words(p)][:8]
+        self.phrases = _quoted_phrases(text)
         self.only_phrases = bool(self.phrases) and not terms.query_words(_QUOTED.sub(" ", text))
         self.corrections: list[Correction] = []
         every = terms.query_words(text)
         self.words = [word for word in every if word not in terms.STOP_WORDS] or every
-        stems = {word: word if word in terms.STOP_WORDS else terms.stem(word) for word in self.words}
-        quoted = {word for phrase in self.phrases for word in terms.query_words(phrase)}
-        found: dict[str, Term] = {}
-        for word in self._rarest(stems):
-            term = found.get(stems[word]) or self._term(word, stems[word])
-            correctable = spelling and word not in quoted and len(self.corrections) < _MOST_CORRECTIONS
-            unheard = all(row >> BLOCK_SHIFT in omitted for row in term.rows) and term.complete
-            if unheard and correctable and (better := correct(db, word)):
-                self.corrections.append(Correction(word, better))
-                stems[word] = terms.stem(better)
-                term = self._term(better, stems[word])
-            if term.rows:
-                found[term.stem] = term
-        self.terms = sorted(found.values(), key=lambda term: (len(term.rows), term.stem))
-        pairs = {pair for pair in pairwise(stems[word] for word in self.words) if pair[0] in found and pair[1] in found}
-        self._pairs = sorted(pairs, key=lambda p: (len(found[p[0]].rows) + len(found[p[1]].rows), p))[:_MOST_PAIRS]
+        self._stems = {word: word if word in terms.STOP_WORDS else terms.stem(word) for word in self.words}
+        self._found = self._look_up(asking, spelling)
+        self.terms = sorted(self._found.values(), key=lambda term: (len(term.rows), term.stem))
 
     def pairs(self) -> list[Term]:
-        """The passages in which neighbouring words of the query stand side by side."""
-        return [term for pair in self._pairs if (term := self._term("", *pair)).rows]
+        """The passages in which neighbouring words of the query stand side by side, for the rarest pairs."""
+        found = self._found
+        neighbours = pairwise(self._stems[word] for word in self.words)
+        pairs = {(first, second) for first, second in neighbours if first in found and second in found}
+        rarest = sorted(pairs, key=lambda pair: (sum(len(found[stem].rows) for stem in pair), pair))[:_MOST_PAIRS]
+        return [term for term in map(self._pair, rarest) if term.rows]
 
     def stressed(self, term: Term) -> list[int]:
-        return matches(self._db, expression([STRESSED + term.stem]))
+        return text_index.passages_stressing(self._snapshot, term.stem)
 
     def phrase_rows(self, phrase: str) -> list[int]:
         """The passages that may hold a phrase. Stems and stop words make this a superset."""
         stems = stems_of(phrase)
-        every = " AND ".join(expression([stem]) for stem in stems or terms.query_words(phrase))
-        in_order = expression(stems) if stems and phrase.isascii() else every
-        return matches(self._db, in_order) + matches(self._db, every, "readings")
+        wanted = stems or terms.query_words(phrase)
+        if stems and phrase.isascii():
+            passages = text_index.passages_with_phrase(self._snapshot, stems)
+        else:
+            passages = text_index.passages_with_all(self._snapshot, wanted)
+        return passages + text_index.readings_with_all(self._snapshot, wanted)
 
     def in_full(self, term: Term) -> Term:
         """The term with its readings too."""
         if term.complete:
             return term
-        rows = sorted(term.rows + matches(self._db, expression([term.stem]), "readings"))
+        rows = sorted(term.rows + text_index.readings_with_all(self._snapshot, [term.stem]))
         return term._replace(rows=rows, complete=True)
 
-    def _term(self, word: str, *stems: str) -> Term:
+    def _look_up(self, asking: set[int], spelling: bool) -> dict[str, Term]:
+        """The terms that have hits, by stem. A word that has none is corrected, unless it is quoted."""
+        quoted = {word for phrase in self.phrases for word in terms.query_words(phrase)}
+        found: dict[str, Term] = {}
+        for word in self._words_to_search():
+            term = found.get(self._stems[word]) or self._term(word, self._stems[word])
+            correctable = spelling and word not in quoted and len(self.corrections) < _MOST_CORRECTIONS
+            unheard_of = term.complete and all(row >> BLOCK_SHIFT in asking for row in term.rows)
+            if unheard_of and correctable and (better := correct(self._snapshot, word)):
+                self.corrections.append(Correction(word, better))
+                self._stems[word] = terms.stem(better)
+                term = self._term(better, self._stems[word])
+            if term.rows:
+                found[term.stem] = term
+        return found
+
+    def _term(self, word: str, stem: str) -> Term:
         """At first, readings are searched for the rarer words only: a common one in them tells little, at much cost."""
-        rows, single = matches(self._db, expression(stems)), len(stems) == 1
-        term = Term(word, " ".join(stems), 0, rows, complete=not single)
-        term = self.in_full(term) if len(rows) <= self._common else term
-        uses = min(self._passages, max(len(term.rows), len(rows) * _ALL_TO_UNREAD * single))
-        return term._replace(weight=math.log(1 + (self._passages - uses + 0.5) / (uses + 0.5)))
+        rows = text_index.passages_with_phrase(self._snapshot, [stem])
+        term = Term(word, stem, 0, rows, complete=False)
+        if len(rows) <= self._common:
+            term = self.in_full(term)
+        return term._replace(weight=self._weight(max(len(term.rows), len(rows) * _ALL_TO_UNREAD)))
+
+    def _pair(self, stems: tuple[str, str]) -> Term:
+        rows = text_index.passages_with_phrase(self._snapshot, stems)
+        return Term("", " ".join(stems), self._weight(len(rows)), rows, complete=True)
+
+    def _weight(self, uses: float) -> float:
+        uses = min(self._passages, uses)
+        return math.log(1 + (self._passages - uses + 0.5) / (uses + 0.5))
 
     def _without_ubiquitous(self, words: list[str]) -> list[str]:
         """Beside enough telling words, one that most turns hold changes no ranking, and has the longest list."""
         if not _ENOUGH_WORDS < len(words) <= limits.QUERY_WORDS or self._passages < _LARGE_INDEX:
             return words
-        select = "SELECT uses > (SELECT count(*) FROM blocks) * ? FROM words WHERE length = ? AND word = ?"
-        verdicts = {word: self._db.execute(select, (_UBIQUITOUS, len(word), word)).fetchone() for word in words}
-        telling = sum(verdict == (0,) for verdict in verdicts.values())
-        return [word for word in words if verdicts[word] != (1,)] if telling >= _ENOUGH_WORDS else words
+        most = self._snapshot.block_count() * _UBIQUITOUS
+        uses = {word: vocabulary.uses(self._snapshot, word) for word in words}
+        telling = [word for word in words if 0 < uses[word] <= most]
+        return [word for word in words if uses[word] <= most] if len(telling) >= _ENOUGH_WORDS else words
 
-    def _rarest(self, stems: dict[str, str]) -> list[str]:
-        """The words to search for. A long query keeps its rarest, and few of its common ones."""
-        words = self._without_ubiquitous(list(stems))
+    def _words_to_search(self) -> list[str]:
+        """A long query keeps its rarest words, and few of its common ones."""
+        words = self._without_ubiquitous(list(self._stems))
         if len(words) <= _SHORT_QUERY:
             return words
         words = list(dict.fromkeys(words[:_CONSIDERED] + words[-_CONSIDERED:]))
-        uses: dict[str, int] = {}
-        for word in words:
-            for table in TEXT_TABLES:
-                count = f"SELECT count(*) FROM (SELECT 1 FROM {table}(?) LIMIT {2 * self._common})"
-                uses[word] = uses.get(word) or self._db.execute(count, (expression([stems[word]]),)).fetchone()[0]
-        known = sorted(filter(uses.get, words), key=lambda word: (word.isdigit(), uses[word]))[: limits.QUERY_WORDS]
-        kept = [word for number, word in enumerate(known) if number < _SHORT_QUERY or uses[word] < 2 * self._common]
-        return kept + [word for word in words if not uses[word] and len(words) <= limits.QUERY_WORDS]
+        very_common = 2 * self._common
+        uses = {word: text_index.rough_uses(self._snapshot, self._stems[word], very_common) for word in words}
+        known = [word for word in words if uses[word]]
+        rarest = sorted(known, key=lambda word: (word.isdigit(), uses[word]))[: limits.QUERY_WORDS]
+        kept = rarest[:_SHORT_QUERY] + [word for word in rarest[_SHORT_QUERY:] if uses[word] < very_common]
+        perhaps_misspelt = [word for word in words if not uses[word]] if len(words) <= limits.QUERY_WORDS else []
+        return kept + perhaps_misspelt

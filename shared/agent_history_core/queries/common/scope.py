@@ -1,61 +1,39 @@
-"""A request's filters, as a condition on blocks."""
-
-import sqlite3
-from collections.abc import Iterable
-
-import msgspec
+"""A request's filters, as a selection of blocks."""
 
 from agent_history_core.caller import Caller
 from agent_history_core.errors import UsageError
+from agent_history_core.index.selection import Selection
+from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common import projects, times
 from agent_history_core.queries.common.types import Filtered
 
-BLOCKS = "blocks b JOIN files f ON f.id = b.file JOIN sessions s ON s.id = f.session"
-AMONG = "IN (SELECT value FROM json_each(?))"
-
-
-def as_list(values: Iterable[int | str]) -> str:
-    """The parameter for `AMONG`."""
-    return msgspec.json.encode(list(values)).decode()
-
 
 class Scope:
-    """`where` and `values` test `b`, `f` and `s`, as `BLOCKS` joins them."""
+    """Owns what the filters select, and the notes on a filter that can match nothing."""
 
-    def __init__(self, db: sqlite3.Connection, given: Filtered, caller: Caller) -> None:
-        self._db = db
-        self._tests: list[str] = []
-        self.values: list[int | str] = []
+    def __init__(self, snapshot: Snapshot, given: Filtered, caller: Caller) -> None:
+        self._snapshot = snapshot
         self.notes: list[str] = []
-        self.since = times.bound("since", given.since, caller) if given.since else None
-        self.until = times.bound("until", given.until, caller) if given.until else None
-        self.by_turn = bool(given.since or given.until or given.branch)
-        if self.since is not None and self.until is not None and self.since > self.until:
+        since = times.bound("since", given.since, caller) if given.since else None
+        until = times.bound("until", given.until, caller) if given.until else None
+        if since is not None and until is not None and since > until:
             raise UsageError(f"since ({given.since}) is later than until ({given.until})")
-        if given.project.strip():
-            folders = projects.matching(db, given.project, caller)
-            self.narrow(f"s.project {AMONG}", as_list(folders))
-            self.notes += [] if folders else [f"No indexed session belongs to the project {given.project[:200]!r}."]
-        for test, value in (
-            ("s.source = ?", given.source),
-            ("b.branch = ?", given.branch or None),
-            ("b.ended >= ?", self.since),
-            ("b.started <= ?", self.until),
-        ):
-            if value is not None:
-                self.narrow(test, value)
-
-    def narrow(self, test: str, value: int | str) -> None:
-        self._tests.append(test)
-        self.values.append(value)
-
-    @property
-    def where(self) -> str:
-        return " AND ".join(self._tests) or "1"
+        folders = projects.matching(snapshot, given.project, caller) if given.project.strip() else None
+        if folders == []:
+            self.notes.append(f"No indexed session belongs to the project {given.project[:200]!r}.")
+        self.selection = Selection(folders, given.source, given.branch or None, since, until)
 
     def blocks(self) -> set[int] | None:
         """The blocks that pass; None if all do."""
-        if not self._tests:
-            return None
-        query = f"SELECT json_group_array(b.id) FROM {BLOCKS} WHERE {self.where}"
-        return msgspec.json.decode(self._db.execute(query, self.values).fetchone()[0], type=set[int])
+        return None if self.selection.is_everything else self._snapshot.selected_block_ids(self.selection)
+
+
+class Visible:
+    """The blocks that a search may show: those inside its filters, except the asking turn's."""
+
+    def __init__(self, allowed: set[int] | None, asking: set[int]) -> None:
+        self.allowed = allowed  # None: all
+        self.asking = asking
+
+    def __contains__(self, block: int) -> bool:
+        return block not in self.asking and (self.allowed is None or block in self.allowed)

@@ -1,71 +1,64 @@
 """file_history: which sessions changed a file, when, and for what request?"""
 
-from typing import NamedTuple
-
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
+from agent_history_core.index.projections import edits as edits_table
+from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.common import projects
-from agent_history_core.queries.common.history import REF_COLUMNS, BlockRef, History
+from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import checked
-from agent_history_core.queries.common.scope import BLOCKS, Scope
+from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.common.types import Filtered
 from agent_history_core.queries.file_history.types import Change, FileHistory, FileResult
 
 
-class _Edit(NamedTuple):
-    time: int
-    position: int
-    path: str
-    action: str
-    home: str  # its path in the main checkout
-    ref: BlockRef
-
-
 def file_history(history: History, request: FileHistory, caller: Caller) -> FileResult:
     given = paths.portable(checked("path", request.path))
-    scope = Scope(history.db, Filtered(project=request.project), caller)
-    rows = history.db.execute(
-        f"SELECT e.time, position, e.path, action, s.project, {REF_COLUMNS} FROM edits e JOIN {BLOCKS}"
-        f" WHERE b.id = e.block AND e.name = ? AND {scope.where}",
-        (given.rpartition("/")[2], *scope.values),
-    ).fetchall()
-    homes = projects.homes(history.db) if rows else {}
-    edits = [
-        _Edit(row[0], row[1], row[2], row[3], _at_home(row[2], row[4], homes), BlockRef._make(row[5:])) for row in rows
-    ]
-    exact = projects.resolve(given, caller)
-    found = [edit for edit in edits if edit.home in exact]
-    if not (given.startswith(("/", "~", "../")) or given[1:2] == ":") and (request.project or not found):
-        found = [edit for edit in edits if ("/" + edit.home).endswith("/" + given.removeprefix("./"))] or found
-    turns: dict[tuple[int, int, str], list[_Edit]] = {}
+    scope = Scope(history.snapshot, Filtered(project=request.project), caller)
+    namesakes = edits_table.of_files_named(history.snapshot, given.rpartition("/")[2], scope.selection)
+    homes = projects.homes(history.snapshot) if namesakes else {}
+    main_paths = {edit: _in_main_checkout(edit, homes) for edit in namesakes}
+    found = _of_the_file(main_paths, given, bool(request.project), caller)
+    if namesakes and not found:
+        elsewhere = min(edit.path for edit in namesakes)
+        scope.notes.append(f"Files of that name were changed elsewhere, such as {elsewhere}.")
+    turns: dict[tuple[int, int, str], list[EditRow]] = {}
     for edit in sorted(found, key=lambda edit: (edit.ref.seq, edit.position)):
-        turns.setdefault((edit.ref.file, edit.ref.turn, edit.home), []).append(edit)
-    latest = sorted(
-        turns.values(),
-        key=lambda t: (t[-1].time, t[0].ref.sid, t[0].ref.order, t[0].home),
-        reverse=True,
-    )
-    if edits and not found:
-        scope.notes.append(f"Files of that name were changed elsewhere, such as {min(edit.path for edit in edits)}.")
-    return FileResult(
-        results=[_change(history, turn) for turn in latest[: request.limit]], total=len(latest), notes=scope.notes
-    )
+        turns.setdefault((edit.ref.file, edit.ref.turn, main_paths[edit]), []).append(edit)
+
+    def recency(edits: list[EditRow]) -> tuple[object, ...]:
+        first, last = edits[0], edits[-1]
+        return last.time, first.ref.sid, first.ref.order, main_paths[first]
+
+    latest = sorted(turns.values(), key=recency, reverse=True)
+    changes = [_change(history, edits) for edits in latest[: request.limit]]
+    return FileResult(results=changes, total=len(latest), notes=scope.notes)
 
 
-def _at_home(path: str, cwd: str, homes: dict[str, str]) -> str:
-    folder = paths.portable(cwd)
-    if folder and paths.is_within(path, folder):
-        return paths.in_main_checkout(homes[cwd] + path[len(folder) :])
-    return projects.main_checkout(path)
+def _in_main_checkout(edit: EditRow, homes: dict[str, str]) -> str:
+    folder = paths.portable(edit.project)
+    if folder and paths.is_within(edit.path, folder):
+        return paths.in_main_checkout(homes[edit.project] + edit.path[len(folder) :])
+    return projects.main_checkout(edit.path)
 
 
-def _change(history: History, edits: list[_Edit]) -> Change:
+def _of_the_file(main_paths: dict[EditRow, str], given: str, has_project: bool, caller: Caller) -> list[EditRow]:
+    """A relative path is taken from the caller's folder. Failing that, or within a named project, any ending fits."""
+    spellings = projects.resolve(given, caller)
+    exact = [edit for edit, path in main_paths.items() if path in spellings]
+    is_anchored = given.startswith(("/", "~", "../")) or given[1:2] == ":"
+    if is_anchored or (exact and not has_project):
+        return exact
+    ending = "/" + given.removeprefix("./")
+    return [edit for edit, path in main_paths.items() if f"/{path}".endswith(ending)] or exact
+
+
+def _change(history: History, edits: list[EditRow]) -> Change:
     first, last = edits[0], edits[-1]
-    action = last.action if last.action == "delete" else "add" if first.action == "add" else "update"
-    return Change(
-        **history.place(first.ref, last.time),
-        path=last.path,
-        action=action,
-        edits=len(edits),
-        prompt=history.request(first.ref, 300),
-    )
+    action = "update"
+    if last.action == "delete":
+        action = "delete"
+    elif first.action == "add":
+        action = "add"
+    prompt = history.request(first.ref, 300)
+    return Change(**history.place(first.ref, last.time), path=last.path, action=action, edits=len(edits), prompt=prompt)

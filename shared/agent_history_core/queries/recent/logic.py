@@ -7,9 +7,10 @@ from datetime import datetime
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths, shell
 from agent_history_core.extract.text import gist, one_line
+from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs, projects, times
-from agent_history_core.queries.common.history import REF_COLUMNS, BlockRef, History
-from agent_history_core.queries.common.scope import BLOCKS, Scope
+from agent_history_core.queries.common.history import History, session_fields
+from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, RecentWork, Work
 from agent_history_core.sources.events import Kind, Message
 
@@ -21,19 +22,18 @@ _FILES = 20
 
 
 def recent_work(history: History, request: RecentWork, caller: Caller) -> RecentResult:
-    db = history.db
-    scope = Scope(db, request, caller)
-    since = scope.since
+    snapshot = history.snapshot
+    scope = Scope(snapshot, request, caller)
+    since = scope.selection.since
     if since is None:  # the last week in which there was any work
-        latest = db.execute(f"SELECT max(b.ended) FROM {BLOCKS} WHERE {scope.where}", scope.values).fetchone()[0]
-        scope.narrow("b.ended >= ?", since := max(0, (latest or 0) - _DEFAULT_SPAN))
+        since = max(0, snapshot.latest_time(scope.selection) - _DEFAULT_SPAN)
     sessions: dict[int, list[BlockRef]] = defaultdict(list)
-    for row in db.execute(f"SELECT {REF_COLUMNS} FROM {BLOCKS} WHERE b.messages AND {scope.where}", scope.values):
-        sessions[(ref := BlockRef._make(row)).session].append(ref)
-    order = sorted(sessions, key=lambda s: (-max(ref.started for ref in sessions[s]), history.session(s).sid))
-    homes, grouped = projects.homes(db), defaultdict(list)
-    for session in order[: request.limit]:
-        work = _work(history, sorted(sessions[session], key=lambda ref: ref.order))
+    for ref in snapshot.selected_blocks(scope.selection._replace(since=since)):
+        sessions[ref.session].append(ref)
+    latest = sorted(sessions.values(), key=lambda refs: (-max(ref.started for ref in refs), refs[0].sid))
+    homes, grouped = projects.homes(snapshot), defaultdict(list)
+    for refs in latest[: request.limit]:
+        work = _work(history, sorted(refs, key=lambda ref: ref.order))
         grouped[homes[work.project]].append(work)
     return RecentResult(
         projects=[ProjectWork(project, found) for project, found in grouped.items()],
@@ -46,7 +46,10 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
 
 def _activity(refs: list[BlockRef], caller: Caller) -> dict[str, int]:
     zone = times.zone_of(caller)
-    turns = {(r.file, r.turn): r.started for r in sorted(refs, key=lambda r: -r.seq) if r.started and not r.agent}
+    turns: dict[tuple[int, int], int] = {}
+    for ref in sorted(refs, key=lambda ref: ref.seq):
+        if ref.started and not ref.agent:
+            turns.setdefault((ref.file, ref.turn), ref.started)
     days = Counter(datetime.fromtimestamp(time / 1000, zone).date().isoformat() for time in turns.values())
     return dict(sorted(days.items()))
 
@@ -64,7 +67,8 @@ def _work(history: History, blocks: list[BlockRef]) -> Work:
                 files[paths.relative(message.path, session.project)] += 1
             elif message.kind is Kind.COMMAND:
                 commits += _commits(message)
-                failing = failing if ref.agent else _still_failing(failing, message)
+                if not ref.agent:
+                    failing = _still_failing(failing, message)
             elif message.kind is Kind.PROMPT and not ref.agent:
                 goals.append(gist(message.text, 160))
                 unanswered = "" if message.text.startswith("/") else goals[-1]
@@ -74,7 +78,7 @@ def _work(history: History, blocks: list[BlockRef]) -> Work:
         unanswered = "The agent asked: " + one_line(outcome.rstrip().rpartition("\n")[2], 200)
     goals = list(dict.fromkeys(goals))
     return Work(
-        **session.fields(),
+        **session_fields(session),
         goals=([goal for goal in goals if len(goal) > 15] or goals)[:_GOALS],
         outcome=gist(outcome, 300),
         files=[path for path, _ in files.most_common(_FILES)],

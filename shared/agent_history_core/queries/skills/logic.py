@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from itertools import groupby
-from typing import NamedTuple
 
 from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError
-from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.scope import BLOCKS, Scope
+from agent_history_core.index.projections import commands
+from agent_history_core.index.projections.commands import WORD_SEPARATOR, StepRow
+from agent_history_core.index.store.snapshot import SessionRow
+from agent_history_core.queries.common.history import History, session_fields
+from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.common.types import Session
 from agent_history_core.queries.skills import wording, workflows
 from agent_history_core.queries.skills.types import Skill, SkillsResult, SuggestSkills
@@ -25,32 +27,19 @@ _ALIKE = 0.5
 _EVIDENCE = 10
 
 
-class _Step(NamedTuple):
-    session: int
-    file: int
-    block: int
-    name: str
-    command: str
-    error: str
+_Repeats = list[StepRow]  # a step, and the runs of it that follow at once
+_Steps = list[_Repeats]  # one transcript's
 
 
 def suggest_skills(history: History, request: SuggestSkills, caller: Caller) -> SkillsResult:
-    scope = Scope(history.db, request, caller)
-    rows = history.db.execute(
-        f"SELECT s.id, f.id, b.id, t.name, command, t.error FROM steps t JOIN {BLOCKS}"
-        f" WHERE b.id = t.block AND {scope.where} ORDER BY s.sid, f.agent, f.born, f.id, b.seq, position",
-        scope.values,
-    )
-    steps = [
-        [list(repeats) for _, repeats in groupby(found, key=lambda step: step.name)]
-        for _, found in groupby(
-            (_Step._make(row) for row in rows if not _CHORES.fullmatch(row[3])), key=lambda step: step.file
-        )
-    ]
-    families = _families(history)
-    found = _distinct(workflows.mine([Run(families[run[0][0].session], [s[0].name for s in run]) for run in steps]))
+    scope = Scope(history.snapshot, request, caller)
+    steps, families = _steps_by_transcript(history, scope), _families(history)
+    runs = [Run(families[run[0][0].session], [repeats[0].name for repeats in run]) for run in steps]
+    found = _distinct(workflows.mine(runs))
     if not request.draft:
-        return SkillsResult(results=[_skill(history, w, steps) for w in found[: request.limit]], notes=scope.notes)
+        return SkillsResult(
+            results=[_skill(history, workflow, steps) for workflow in found[: request.limit]], notes=scope.notes
+        )
     for workflow in found:
         if request.draft in (_id(workflow), wording.slug(wording.title(workflow.names))):
             skill = _skill(history, workflow, steps)
@@ -58,9 +47,17 @@ def suggest_skills(history: History, request: SuggestSkills, caller: Caller) -> 
     raise HistoryError(f"no suggestion has the id {request.draft[:80]!r}; give the same filters as when it was listed")
 
 
+def _steps_by_transcript(history: History, scope: Scope) -> list[_Steps]:
+    steps = (step for step in commands.in_order(history.snapshot, scope.selection) if not _CHORES.fullmatch(step.name))
+    return [
+        [list(repeats) for _, repeats in groupby(of_one_transcript, key=lambda step: step.name)]
+        for _, of_one_transcript in groupby(steps, key=lambda step: step.file)
+    ]
+
+
 def _families(history: History) -> dict[int, int]:
     """A fork is no further evidence, so it counts as the session that it came from."""
-    rows = history.db.execute("SELECT id, sid, forked_from FROM sessions").fetchall()
+    rows = history.snapshot.lineage()
     parents = {sid: parent for _, sid, parent in rows if parent}
     families = {}
     for key, sid, _ in rows:
@@ -97,38 +94,50 @@ def _id(workflow: Workflow) -> str:
     return f"{digest(chr(10).join(workflow.names)) % (1 << 32):08x}"
 
 
-def _skill(history: History, workflow: Workflow, steps: list[list[list[_Step]]]) -> Skill:
-    uses: dict[int, list[list[_Step]]] = {}  # one for each session, so that a long one does not outvote the rest
-    errors: dict[str, set[int]] = defaultdict(set)
-    for run, places in sorted(workflow.matches):
-        use = [steps[run][place] for place in places]
-        uses.setdefault(use[0][0].session, use)
-        for step in (step for repeats in use for step in repeats if step.error):
-            errors[f"{step.name}: {step.error}"].add(step.session)
+def _skill(history: History, workflow: Workflow, steps: list[_Steps]) -> Skill:
+    every_use = [[steps[run][place] for place in places] for run, places in sorted(workflow.matches)]
+    uses: dict[int, _Steps] = {}  # one for each session, so that a long one does not outvote the rest
+    for use in every_use:
+        uses.setdefault(_first(use).session, use)
     sessions = sorted(map(history.session, uses), key=lambda session: (-session.updated, session.sid))
     title, agents = wording.title(workflow.names), sorted({session.source for session in sessions})
-    projects = Counter(session.project.replace("\\", "/").rpartition("/")[2] for session in sessions)
-    refs = history.refs(uses[session.id][0][0].block for session in sessions[:6])
-    asked = sorted(
-        {history.request(ref, 100) for ref in refs.values()}, key=lambda text: (len(text) < 20, len(text), text)
-    )
     return Skill(
         id=_id(workflow),
         slug=wording.slug(title),
         title=title,
         confidence=round(workflow.confidence, 2),
-        when_to_use=[
-            f"In {', '.join(name for name, _ in projects.most_common(3))}",
-            *(f'Requests like "{a}"' for a in asked[:2]),
-        ],
+        when_to_use=_when_to_use(history, sessions, [_first(uses[session.id]).block for session in sessions[:6]]),
         why=f"These {len(workflow.names)} steps ran in this order in {workflow.families} independent sessions"
         f" ({' and '.join(agents)}).",
-        steps=[
-            wording.template([tuple(use[number][-1].command.split("\x1f")) for use in uses.values()])
-            for number in range(len(workflow.names))
-        ],
-        failures=sorted(errors, key=lambda error: (-len(errors[error]), error))[:3],
+        steps=[_template(each_use) for each_use in zip(*uses.values(), strict=True)],
+        failures=_usual_failures(every_use),
         sessions=workflow.families,
         agents=agents,
-        evidence=[Session(**session.fields()) for session in sessions[:_EVIDENCE]],
+        evidence=[Session(**session_fields(session)) for session in sessions[:_EVIDENCE]],
     )
+
+
+def _first(use: _Steps) -> StepRow:
+    return use[0][0]
+
+
+def _template(each_use: tuple[_Repeats, ...]) -> str:
+    """One step of the workflow. Where it was repeated, its last run counts."""
+    return wording.template([tuple(repeats[-1].command.split(WORD_SEPARATOR)) for repeats in each_use])
+
+
+def _when_to_use(history: History, sessions: list[SessionRow], blocks: list[int]) -> list[str]:
+    """The projects, and the shortest requests that still say something."""
+    projects = Counter(session.project.replace("\\", "/").rpartition("/")[2] for session in sessions)
+    requests = {history.request(ref, 100) for ref in history.refs(blocks).values()}
+    telling = sorted(requests, key=lambda text: (len(text) < 20, len(text), text))
+    where = f"In {', '.join(name for name, _ in projects.most_common(3))}"
+    return [where, *(f'Requests like "{request}"' for request in telling[:2])]
+
+
+def _usual_failures(uses: list[_Steps]) -> list[str]:
+    sessions: dict[str, set[int]] = defaultdict(set)
+    for use in uses:
+        for step in (step for repeats in use for step in repeats if step.error):
+            sessions[f"{step.name}: {step.error}"].add(step.session)
+    return sorted(sessions, key=lambda error: (-len(sessions[error]), error))[:3]

@@ -3,11 +3,11 @@
 import os
 from functools import lru_cache
 
-from agent_history_core.sources.base import Role
-from agent_history_core.sources.base import Source as JsonLinesSource
 from agent_history_core.sources.claude import SPEC
 from agent_history_core.sources.claude.parser import ClaudeParser
 from agent_history_core.sources.formats.decoding import objects, read_side_file
+from agent_history_core.sources.formats.files import Role
+from agent_history_core.sources.formats.json_lines import JsonLinesSource
 from agent_history_core.sources.values import string
 
 

@@ -2,11 +2,11 @@
 
 import os
 
-from agent_history_core.sources.base import Role
-from agent_history_core.sources.base import Source as JsonLinesSource
 from agent_history_core.sources.codex import SPEC
 from agent_history_core.sources.codex.parser import CodexParser
 from agent_history_core.sources.formats.decoding import objects, read_side_file
+from agent_history_core.sources.formats.files import Role
+from agent_history_core.sources.formats.json_lines import JsonLinesSource
 from agent_history_core.sources.values import string
 
 

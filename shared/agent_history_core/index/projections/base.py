@@ -1,0 +1,74 @@
+"""What a projection is."""
+
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from agent_history_core.index.projections.content import BlockContent
+
+Rows = TypeVar("Rows")
+
+
+class Projection(ABC, Generic[Rows]):
+    """Tables that follow from the blocks. An instance owns one transaction's changes to them.
+
+    It lives in a module of its own with its named reads, so that all SQL on its tables is in one place.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int]  # raise it when `derive` or `schema` changes: it alone is then made again, from the blocks
+    tables: ClassVar[tuple[str, ...]]
+    schema: ClassVar[str]  # makes the tables. Each statement ends with a semicolon and a newline
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    @staticmethod
+    @abstractmethod
+    def derive(block: BlockContent) -> Rows:
+        """What a block adds. A pure function, whose result can be pickled."""
+
+    @abstractmethod
+    def add(self, block: int, rows: Rows) -> None: ...
+
+    @abstractmethod
+    def remove(self, block: int, rows: Rows) -> None:
+        """Take out what `add` put in for the same rows. A block that changes is removed and added again."""
+
+    @abstractmethod
+    def check(self) -> list[str]:
+        """For `status --verify`: what is inconsistent in its tables."""
+
+    def retitle(self, session: int, title: str) -> None:
+        """Called whenever a session is summed up, with the title that it was given, if any."""
+
+    def is_full(self) -> bool:
+        """Whether it holds back so much that it should be flushed now."""
+        return False
+
+    def flush(self) -> None:
+        """Write what was held back. Called at least before each commit."""
+
+    def purge(self) -> None:
+        """Make sure that nothing that was removed is left in its tables, as it is in an FTS table's segments."""
+
+    def faults(self, queries: dict[str, str]) -> list[str]:
+        """For `check`: of some faults, each with a query that finds it, those that are found."""
+        return [fault for fault, query in queries.items() if self.db.execute(query).fetchone()]
+
+
+class TableProjection(Projection[Sequence[tuple[Any, ...]]]):
+    """The simple case: one table whose first column is `block`, and whose other columns `derive` gives, row by row."""
+
+    def add(self, block: int, rows: Sequence[tuple[Any, ...]]) -> None:
+        if rows:
+            values = ", ".join(["?"] * (1 + len(rows[0])))
+            self.db.executemany(f"INSERT INTO {self.tables[0]} VALUES ({values})", [(block, *row) for row in rows])
+
+    def remove(self, block: int, rows: Sequence[tuple[Any, ...]]) -> None:
+        self.db.execute(f"DELETE FROM {self.tables[0]} WHERE block = ?", (block,))
+
+    def check(self) -> list[str]:
+        strays = f"SELECT 1 FROM {self.tables[0]} WHERE block NOT IN (SELECT id FROM blocks)"
+        return self.faults({f"a row of {self.tables[0]} has no block": strays})

@@ -1,0 +1,79 @@
+"""The steps of command lines that did something, and did not only look around."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_history_core.extract import failures, shell
+from agent_history_core.index.projections.base import TableProjection
+from agent_history_core.index.projections.content import Analysed, BlockContent
+from agent_history_core.index.selection import PLACED_BLOCKS, Selection
+from agent_history_core.sources.events import Kind
+
+if TYPE_CHECKING:
+    from agent_history_core.index.store.snapshot import Snapshot
+
+STEPS_PER_COMMAND = 16  # a step's position is its message's times this, plus its place in the command line
+WORD_SEPARATOR = "\x1f"
+_MOST_WORDS = 24
+_WORD_CHARS = 80
+
+
+class StepRow(NamedTuple):
+    """One step, and where it stands."""
+
+    session: int
+    file: int
+    block: int
+    name: str
+    command: str  # its words, parted by WORD_SEPARATOR
+    error: str  # the signature of what it printed, if it was the command line's only step
+
+
+class Commands(TableProjection):
+    """Owns `steps`."""
+
+    name = "commands"
+    version = 1
+    tables = ("steps",)
+    schema = """
+CREATE TABLE steps (
+    block INT, position INT, name TEXT NOT NULL, command TEXT NOT NULL, error TEXT NOT NULL,
+    PRIMARY KEY (block, position)
+) WITHOUT ROWID;
+"""
+
+    @staticmethod
+    def derive(block: BlockContent) -> list[tuple[int, str, str, str]]:
+        return [row for found in block.messages if found.message.kind is Kind.COMMAND for row in _steps(found)]
+
+
+PROJECTION = Commands
+
+
+def _steps(found: Analysed) -> Iterator[tuple[int, str, str, str]]:
+    run = found.message
+    never_ran = run.failed and run.exit_code is None and not found.errors
+    if never_ran:
+        return
+    working = [step for step in shell.steps(run.text) if not step.looks][:STEPS_PER_COMMAND]
+    error = failures.signature(found.errors[0]) if found.errors and len(working) == 1 else ""
+    for number, step in enumerate(working):
+        command = WORD_SEPARATOR.join(word[:_WORD_CHARS] for word in step.words[:_MOST_WORDS])
+        yield found.position * STEPS_PER_COMMAND + number, shell.without_target(step.name), command, error
+
+
+def working_positions(snapshot: "Snapshot", block: int) -> list[int]:
+    """The places of a block's commands that did something."""
+    query = f"SELECT DISTINCT position / {STEPS_PER_COMMAND} FROM steps WHERE block = ? ORDER BY 1"
+    return [position for (position,) in snapshot.db.execute(query, (block,))]
+
+
+def in_order(snapshot: "Snapshot", selection: Selection) -> Iterator[StepRow]:
+    """Every step, transcript by transcript."""
+    condition, values = selection.condition()
+    rows = snapshot.db.execute(
+        f"SELECT session, file, block, name, command, error FROM steps JOIN {PLACED_BLOCKS} ON place.id = block"
+        f" WHERE {condition} ORDER BY sid, agent, born, file, seq, position",
+        values,
+    )
+    return map(StepRow._make, rows)

@@ -1,0 +1,62 @@
+"""The files that were changed through an agent's edit tools."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_history_core.extract import paths
+from agent_history_core.index.projections.base import TableProjection
+from agent_history_core.index.projections.content import BlockContent, changed_a_file
+from agent_history_core.index.selection import PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection
+
+if TYPE_CHECKING:
+    from agent_history_core.index.store.snapshot import Snapshot
+
+
+class EditRow(NamedTuple):
+    """One edit that succeeded, and where it stands."""
+
+    time: int
+    position: int
+    path: str
+    action: str
+    project: str
+    ref: BlockRef
+
+
+class Edits(TableProjection):
+    """Owns `edits`, which is searched by a file's bare name."""
+
+    name = "edits"
+    version = 1
+    tables = ("edits",)
+    schema = """
+CREATE TABLE edits (
+    block INT, position INT, name TEXT NOT NULL, path TEXT NOT NULL, action TEXT NOT NULL, time INT NOT NULL,
+    PRIMARY KEY (block, position)
+) WITHOUT ROWID;
+CREATE INDEX edits_by_name ON edits (name);
+"""
+
+    @staticmethod
+    def derive(block: BlockContent) -> list[tuple[int, str, str, str, int]]:
+        rows = []
+        for found in block.messages:
+            if changed_a_file(edit := found.message):
+                path = paths.portable(edit.path)
+                rows.append((found.position, path.rpartition("/")[2], path, edit.name, edit.time))
+        return rows
+
+
+PROJECTION = Edits
+
+
+def of_files_named(snapshot: "Snapshot", name: str, selection: Selection) -> list[EditRow]:
+    condition, values = selection.condition()
+    rows = snapshot.db.execute(
+        f"SELECT time, position, path, action, project, {REF_COLUMNS} FROM edits JOIN {PLACED_BLOCKS}"
+        f" ON place.id = block WHERE name = ? AND {condition}",
+        (name, *values),
+    )
+    return [
+        EditRow(time, position, path, action, project, BlockRef(*ref))
+        for time, position, path, action, project, *ref in rows
+    ]

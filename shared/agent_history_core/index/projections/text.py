@@ -1,0 +1,172 @@
+"""The text index: the terms of each passage, in two contentless FTS5 tables."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from agent_history_core.extract import terms
+from agent_history_core.index.meta import set_setting, setting
+from agent_history_core.index.passages import BLOCK_SHIFT, Field, field_of, slot
+from agent_history_core.index.projections.base import Projection
+from agent_history_core.index.projections.content import BlockContent
+
+if TYPE_CHECKING:
+    from agent_history_core.index.store.snapshot import Snapshot
+
+STRESSED = "_"  # marks a term that a prompt, answer or note holds more than once
+_COUNT = "passages"  # in the table of single values
+_HELD_CHARS = 8 << 20
+_FIRST_UNSPACED = 0xE00  # Thai, and after it the CJK scripts
+_decode_rowids = msgspec.json.Decoder(list[int]).decode
+Passages = list[tuple[int, str]]  # each one's slot and terms
+
+
+class Text(Projection[Passages]):
+    """Owns `passages` and `readings`. They keep no text, so a row is deleted by giving its terms again."""
+
+    name = "text"
+    version = 1
+    tables = ("passages", "readings")
+    schema = f"""
+CREATE VIRTUAL TABLE passages USING fts5 (terms, content='', columnsize=0, tokenize="ascii tokenchars '_'");
+INSERT INTO passages (passages, rank) VALUES ('hashsize', 16000000);
+-- Files that the agent read: over half of the text, and seldom the answer. They keep no word order.
+CREATE VIRTUAL TABLE readings USING fts5 (terms, content='', columnsize=0, detail=none, tokenize=ascii);
+INSERT INTO readings (readings, rank) VALUES ('hashsize', 16000000);
+DELETE FROM meta WHERE key = '{_COUNT}';
+"""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        super().__init__(db)
+        self._added: dict[int, str] = {}  # by rowid, like the next
+        self._removed: dict[int, str] = {}
+        self._chars = 0
+
+    @staticmethod
+    def derive(block: BlockContent) -> Passages:
+        passages = []
+        for found in block.messages:
+            if found.tokens:
+                passages.append(_passage(found.position, False, found.field, found.tokens))
+            if found.output_tokens:
+                passages.append(_passage(found.position, True, found.output_field, found.output_tokens))
+        return passages
+
+    def add(self, block: int, rows: Passages) -> None:
+        for place, text in rows:
+            rowid = block << BLOCK_SHIFT | place
+            if self._removed.get(rowid) == text:  # the block has changed, but not this passage
+                del self._removed[rowid]
+            else:
+                self._added[rowid] = text
+                self._chars += len(text)
+
+    def remove(self, block: int, rows: Passages) -> None:
+        for place, text in rows:
+            rowid = block << BLOCK_SHIFT | place
+            if self._added.pop(rowid, None) is None:
+                self._removed[rowid] = text
+                self._chars += len(text)
+
+    def is_full(self) -> bool:
+        return self._chars > _HELD_CHARS
+
+    def flush(self) -> None:
+        for table in self.tables:
+            deletion = f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)"
+            self.db.executemany(deletion, _rows_for(table, self._removed))
+            self.db.executemany(f"INSERT INTO {table} (rowid, terms) VALUES (?, ?)", _rows_for(table, self._added))
+        if grown := len(self._added) - len(self._removed):
+            set_setting(self.db, _COUNT, setting(self.db, _COUNT) + grown)
+        self._added, self._removed, self._chars = {}, {}, 0
+
+    def purge(self) -> None:
+        for table in self.tables:
+            self.db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+
+    def check(self) -> list[str]:
+        for table in self.tables:
+            self.db.execute(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
+        indexed, expected = sum(map(self._row_count, self.tables)), setting(self.db, _COUNT)
+        return [f"the text index has {indexed} passages, not {expected}"] if indexed != expected else []
+
+    def _row_count(self, table: str) -> int:
+        """FTS5's own count of its rows: the varint that opens its averages record."""
+        count = 0
+        for byte in self.db.execute(f"SELECT block FROM {table}_data WHERE id = 1").fetchone()[0]:
+            count = count << 7 | byte & 127
+            if byte < 128:
+                break
+        return count
+
+
+PROJECTION = Text
+
+
+def _passage(position: int, is_output: bool, field: Field, tokens: list[bytes]) -> tuple[int, str]:
+    text, length = terms.terms(dict.fromkeys(tokens) if field is Field.READING else tokens), len(tokens)
+    if field <= Field.NOTE:
+        # Stop words go last: they can be searched for, and they do not part the words around them.
+        counts = Counter(text.split())
+        stressed = [STRESSED + term for term, count in counts.items() if count > 1]
+        text, length = " ".join([text, STRESSED, *stressed, *terms.stop_words(tokens)]), counts.total()
+    return slot(position, is_output, field, max(1, length)), text
+
+
+def _rows_for(table: str, passages: dict[int, str]) -> Passages:
+    """Sorted, since FTS5 writes a new segment whenever rowids stop rising."""
+    wants_readings = table == "readings"
+    return sorted(row for row in passages.items() if (field_of(row[0]) == Field.READING) == wants_readings)
+
+
+def phrase(stems: Sequence[str]) -> str:
+    """Terms side by side, in FTS5's syntax. Only quoted terms ever reach it, so no text of a query is syntax.
+
+    A lone CJK character also matches the pairs that begin with it.
+    """
+    quoted = '"' + " ".join(stems).replace('"', "") + '"'
+    is_lone_character = len(stems) == 1 and len(stems[0]) == 1 and ord(stems[0]) >= _FIRST_UNSPACED
+    return quoted + "*" if is_lone_character else quoted
+
+
+def _matching(snapshot: "Snapshot", table: str, match: str) -> list[int]:
+    """One string of rowids is far quicker to fetch than a row for each."""
+    found = snapshot.db.execute(f"SELECT group_concat(rowid) FROM {table}(?)", (match,)).fetchone()[0]
+    return _decode_rowids(f"[{found}]") if found else []
+
+
+def _all_of(stems: Sequence[str]) -> str:
+    return " AND ".join(phrase([stem]) for stem in stems)
+
+
+def passage_count(snapshot: "Snapshot") -> int:
+    return int(setting(snapshot.db, _COUNT))
+
+
+def passages_with_phrase(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
+    """The rowids, in rising order, like those of the reads below. Readings are no part of these."""
+    return _matching(snapshot, "passages", phrase(stems))
+
+
+def passages_with_all(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
+    return _matching(snapshot, "passages", _all_of(stems))
+
+
+def passages_stressing(snapshot: "Snapshot", stem: str) -> list[int]:
+    return _matching(snapshot, "passages", phrase([STRESSED + stem]))
+
+
+def readings_with_all(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
+    return _matching(snapshot, "readings", _all_of(stems))
+
+
+def rough_uses(snapshot: "Snapshot", stem: str, at_most: int) -> int:
+    """How many passages hold a term, or if none does, how many readings."""
+    for table in Text.tables:
+        count = f"SELECT count(*) FROM (SELECT 1 FROM {table}(?) LIMIT ?)"
+        if uses := snapshot.db.execute(count, (phrase([stem]), at_most)).fetchone()[0]:
+            return int(uses)
+    return 0

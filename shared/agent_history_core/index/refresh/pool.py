@@ -1,0 +1,99 @@
+"""Reading many transcripts at once, in worker processes. Their slices wait here for the thread that writes."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
+
+from agent_history_core.index.refresh.worker import Worker
+from agent_history_core.index.slices import Slice
+from agent_history_core.index.store import Store
+from agent_history_core.index.store.transcripts import indexed_digests, job_for
+from agent_history_core.sources.interface import Transcript
+
+_MOST_WORKERS = 3  # one writer keeps up with no more
+_BATCH_BYTES = 4 << 20
+_WAITING_BYTES = 6 << 20  # then the workers pause
+_SLICE_COST = 8000  # in bytes, so that a batch has at most some 500 slices
+_JOIN_SECONDS = 1
+
+
+class WorkerPool:
+    """Owns the workers, a thread that feeds each, and the slices that they have made. It never writes."""
+
+    def __init__(self, store: Store, transcripts: list[Transcript], on_ready: Callable[[], None]) -> None:
+        self._store, self._on_ready = store, on_ready
+        self._unread = deque(transcripts)
+        self._room = threading.Condition()  # guards all below
+        self._waiting: deque[tuple[Transcript, Slice, int]] = deque()
+        self._waiting_bytes = 0
+        self._workers: list[Worker] = []
+        self._failure: Exception | None = None
+        self._closed = False
+        self._feeding = min(_MOST_WORKERS, os.cpu_count() or 1, len(transcripts))
+        self._feeders = [threading.Thread(target=self._feed, daemon=True, name="feeder") for _ in range(self._feeding)]
+        for feeder in self._feeders:
+            feeder.start()
+
+    def is_ready(self) -> bool:
+        """Whether there is no point in waiting for more before `take`."""
+        return self._waiting_bytes >= _BATCH_BYTES or not self._feeding or self._failure is not None
+
+    def is_finished(self) -> bool:
+        with self._room:
+            return not self._feeding and not self._waiting and self._failure is None
+
+    def take(self) -> list[tuple[Transcript, Slice]]:
+        """A transaction's worth of slices, in order. Raises what stopped a feeder."""
+        batch, taken = [], 0
+        with self._room:
+            if self._failure:
+                raise self._failure
+            while self._waiting and taken < _BATCH_BYTES:
+                transcript, piece, size = self._waiting.popleft()
+                batch.append((transcript, piece))
+                taken += size
+            self._waiting_bytes -= taken
+            self._room.notify_all()
+        return batch
+
+    def close(self) -> None:
+        with self._room:
+            self._closed = True
+            self._room.notify_all()
+            for worker in self._workers:
+                worker.kill()
+        for feeder in self._feeders:
+            feeder.join(_JOIN_SECONDS)
+
+    def _feed(self) -> None:
+        try:
+            with closing(Worker()) as worker:
+                with self._room:
+                    self._workers.append(worker)
+                while transcript := self._next():
+                    self._read(worker, transcript)
+        except Exception as error:
+            self._failure = error
+        finally:
+            with self._room:
+                self._feeding -= 1
+            self._on_ready()
+
+    def _next(self) -> Transcript | None:
+        with self._room:
+            return self._unread.popleft() if self._unread and not self._closed else None
+
+    def _read(self, worker: Worker, transcript: Transcript) -> None:
+        with self._store.database.reading() as db:
+            job, indexed = job_for(db, transcript, self._store.policy), indexed_digests(db, transcript.path)
+        for piece, size in worker.read(job, indexed):
+            with self._room:
+                self._room.wait_for(lambda: self._waiting_bytes < _WAITING_BYTES or self._closed)
+                if self._closed:
+                    return
+                self._waiting.append((transcript, piece, size + _SLICE_COST))
+                self._waiting_bytes += size + _SLICE_COST
+            if self.is_ready():
+                self._on_ready()

@@ -1,0 +1,54 @@
+"""The named reads of `status`: how much is stored, and from where."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_history_core.index import meta
+from agent_history_core.index.store.snapshot import Snapshot
+from agent_history_core.index.store.transcripts import decode_facts
+from agent_history_core.locations import Root
+from agent_history_core.sources.events import Facts
+
+
+class Condition(NamedTuple):
+    """How the reading of a live transcript went."""
+
+    path: str
+    error: str
+    facts: Facts
+    is_empty: bool
+
+
+def sessions_by_source(snapshot: Snapshot) -> dict[str, int]:
+    return dict(snapshot.db.execute("SELECT source, count(*) FROM sessions WHERE messages GROUP BY source"))
+
+
+def archived_sessions(snapshot: Snapshot) -> int:
+    return int(snapshot.db.execute("SELECT count(*) FROM sessions WHERE archived").fetchone()[0])
+
+
+def last_update(snapshot: Snapshot) -> int:
+    return int(meta.setting(snapshot.db, meta.UPDATED))
+
+
+def transcripts_by_root(snapshot: Snapshot) -> dict[Root, int]:
+    rows = snapshot.db.execute("SELECT source, home, count(*) FROM files WHERE NOT archived GROUP BY source, home")
+    return {(source, os.fsdecode(home)): count for source, home, count in rows}
+
+
+def sessions_idle_since(snapshot: Snapshot, root: Root, time: float) -> int:
+    source, home = root
+    query = (
+        "SELECT count(DISTINCT session) FROM files"
+        " WHERE home = ? AND source = ? AND agent = '' AND messages AND modified < ?"
+    )
+    return int(snapshot.db.execute(query, (os.fsencode(home), source, time)).fetchone()[0])
+
+
+def conditions(snapshot: Snapshot) -> Iterator[Condition]:
+    is_empty = "NOT EXISTS (SELECT 1 FROM blocks WHERE file = files.id)"
+    for path, error, facts, empty in snapshot.db.execute(
+        f"SELECT path, error, facts, {is_empty} FROM files WHERE NOT archived"
+    ):
+        yield Condition(os.fsdecode(path), error, decode_facts(facts), bool(empty))

@@ -1,0 +1,189 @@
+"""The named reads of sessions and blocks. Each projection has its own reads, which take a snapshot too."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from agent_history_core.index import meta
+from agent_history_core.index.blocks import blanked, unpack
+from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
+from agent_history_core.index.store import versions
+from agent_history_core.sources.events import Message
+from agent_history_core.system.deadline import NEVER, Deadline
+
+_LAST_CHARACTER = "\U0010ffff"
+_MOST_NAMESAKES = 5
+
+
+class SessionRow(NamedTuple):
+    """A session as it was last summed up."""
+
+    id: int
+    source: str
+    sid: str
+    title: str
+    project: str
+    branch: str
+    started: int
+    updated: int
+    archived: int
+    live: int
+    messages: int
+    turns: int
+    subagents: int
+    forked_from: str
+
+
+class Named(NamedTuple):
+    """A session or a subagent run, and the id that names it."""
+
+    session: int
+    agent: str
+    name: str
+
+
+class Extent(NamedTuple):
+    """How much a snapshot holds, and whether all of that is indexed."""
+
+    identity: str
+    live_transcripts: int
+    archived_transcripts: int
+    is_being_derived: bool
+
+
+_SESSION_COLUMNS = ", ".join(SessionRow._fields)
+
+
+class Snapshot:
+    """One consistent state of the index. Only code in `index/` uses its connection."""
+
+    def __init__(self, db: sqlite3.Connection, deadline: Deadline = NEVER) -> None:
+        self.db = db
+        self._deadline = deadline
+
+    def identity(self) -> str:
+        return str(meta.setting(self.db, meta.IDENTITY))
+
+    def extent(self) -> Extent:
+        # By their paths, which have an index. The semicolon is the character after the colon.
+        archived = "path > CAST('archive:' AS BLOB) AND path < CAST('archive;' AS BLOB)"
+        query = f"SELECT (SELECT count(*) FROM files), (SELECT count(*) FROM files WHERE {archived})"
+        every, kept = self.db.execute(query).fetchone()
+        is_being_derived = bool(meta.setting(self.db, meta.UNINDEXED) or versions.backfill_marks(self.db))
+        return Extent(self.identity(), every - kept, kept, is_being_derived)
+
+    # Blocks. Those that hold no message of their own are left out, except from the counts and the bare ids.
+
+    def _refs(self, condition: str, *values: int | str) -> list[BlockRef]:
+        query = f"SELECT {REF_COLUMNS} FROM {PLACED_BLOCKS} WHERE messages AND {condition}"
+        return list(map(BlockRef._make, self.db.execute(query, values)))
+
+    def blocks(self, ids: Iterable[int]) -> list[BlockRef]:
+        return self._refs(f"id {AMONG}", as_list(ids))
+
+    def selected_blocks(self, selection: Selection) -> list[BlockRef]:
+        condition, values = selection.condition()
+        return self._refs(condition, *values)
+
+    def blocks_of_turn(self, file: int, turn: int) -> list[BlockRef]:
+        return sorted(self._refs("file = ? AND turn = ?", file, turn), key=lambda ref: ref.seq)
+
+    def blocks_of_run(self, session: int, agent: str) -> list[BlockRef]:
+        """Of one subagent run, or with no agent of the session's own transcripts."""
+        return self._refs("session = ? AND agent = ?", session, agent)
+
+    def blocks_after(self, ref: BlockRef, limit: int) -> list[BlockRef]:
+        return self._refs("file = ? AND seq > ? ORDER BY seq LIMIT ?", ref.file, ref.seq, limit)
+
+    def own_block_at(self, session: int, time: int) -> BlockRef | None:
+        """In a session's own transcripts, the last block that had begun by then, or else the first."""
+        nearest_before = "ORDER BY started > ?, abs(started - ?), seq DESC LIMIT 1"
+        return next(iter(self._refs(f"session = ? AND agent = '' {nearest_before}", session, time, time)), None)
+
+    def selected_block_ids(self, selection: Selection) -> set[int]:
+        condition, values = selection.condition()
+        query = f"SELECT json_group_array(id) FROM {PLACED_BLOCKS} WHERE {condition}"
+        return msgspec.json.decode(self.db.execute(query, values).fetchone()[0], type=set[int])
+
+    def latest_block_ids(self, ids: Iterable[int], limit: int) -> set[int]:
+        query = f"SELECT id FROM blocks WHERE id {AMONG} ORDER BY started DESC, turn_key, seq LIMIT ?"
+        return {block for (block,) in self.db.execute(query, (as_list(ids), limit))}
+
+    def latest_time(self, selection: Selection) -> int:
+        condition, values = selection.condition()
+        return self.db.execute(f"SELECT max(ended) FROM {PLACED_BLOCKS} WHERE {condition}", values).fetchone()[0] or 0
+
+    def block_count(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM blocks").fetchone()[0])
+
+    def messages(self, block: int) -> list[Message]:
+        """All of a block's messages, in their stored places. Those credited elsewhere are blank."""
+        self._deadline.check()  # a query's own long loops all come by here
+        query = "SELECT inherited_mask, payload FROM blocks JOIN contents ON block = id WHERE id = ?"
+        mask, payload = self.db.execute(query, (block,)).fetchone()
+        return blanked(unpack(payload), mask)
+
+    # Sessions
+
+    def session(self, key: int) -> SessionRow:
+        return SessionRow._make(
+            self.db.execute(f"SELECT {_SESSION_COLUMNS} FROM sessions WHERE id = ?", (key,)).fetchone()
+        )
+
+    def latest_sessions(self, selection: Selection, limit: int, offset: int) -> tuple[list[SessionRow], int]:
+        """A page of the sessions that have a message in the selection, and how many there are in all."""
+        if selection.parts_sessions or selection.session is not None:
+            condition, values = selection.condition()
+            condition = f"EXISTS (SELECT 1 FROM {PLACED_BLOCKS} WHERE session = listed.id AND messages AND {condition})"
+        else:
+            condition, values = selection.condition("listed")
+        chosen = f"FROM sessions AS listed WHERE messages AND {condition}"
+        total = self.db.execute(f"SELECT count(*) {chosen}", values).fetchone()[0]
+        page = f"SELECT {_SESSION_COLUMNS} {chosen} ORDER BY updated DESC, sid, source LIMIT ? OFFSET ?"
+        return list(map(SessionRow._make, self.db.execute(page, (*values, limit, offset)))), total
+
+    def sessions_beginning(self, prefix: str) -> list[Named]:
+        """The first few whose id begins so."""
+        query = "SELECT id, '', sid FROM sessions WHERE sid >= ? AND sid < ? ORDER BY sid LIMIT ?"
+        return list(map(Named._make, self.db.execute(query, (prefix, prefix + _LAST_CHARACTER, _MOST_NAMESAKES))))
+
+    def subagent_runs_beginning(self, prefix: str) -> list[Named]:
+        query = (
+            "SELECT DISTINCT session, agent, agent FROM files WHERE agent >= ? AND agent < ? AND messages"
+            " ORDER BY agent LIMIT ?"
+        )
+        return list(map(Named._make, self.db.execute(query, (prefix, prefix + _LAST_CHARACTER, _MOST_NAMESAKES))))
+
+    def subagent_runs(self, session: int) -> list[str]:
+        query = "SELECT DISTINCT agent FROM files WHERE session = ? AND agent != '' AND messages ORDER BY born, agent"
+        return [agent for (agent,) in self.db.execute(query, (session,))]
+
+    def live_transcript(self, session: int) -> str | None:
+        """The path of the session's own transcript, if it still has one."""
+        query = "SELECT min(path) FROM files WHERE session = ? AND agent = '' AND NOT archived"
+        path = self.db.execute(query, (session,)).fetchone()[0]
+        return os.fsdecode(path) if path else None
+
+    def project_folders(self) -> list[str]:
+        return [folder for (folder,) in self.db.execute("SELECT DISTINCT project FROM sessions")]
+
+    def lineage(self) -> list[tuple[int, str, str]]:
+        """Each session's key and id, and the id of the session that it was forked from."""
+        return self.db.execute("SELECT id, sid, forked_from FROM sessions").fetchall()
+
+    def last_turn(self, name: str) -> tuple[int, int] | None:
+        """The transcript and the turn at which a live session or subagent run now stands."""
+        last: tuple[int, int] | None = self.db.execute(
+            "SELECT id, (SELECT max(turn) FROM blocks WHERE file = files.id) FROM files WHERE NOT archived"
+            " AND (agent = :name OR (agent = '' AND session IN (SELECT id FROM sessions WHERE sid = :name)))"
+            " ORDER BY born DESC LIMIT 1",
+            {"name": name},
+        ).fetchone()
+        return last
+
+    def has_written_since(self, sources: list[str], time: float) -> bool:
+        query = f"SELECT 1 FROM files WHERE source {AMONG} AND messages AND modified > ?"
+        return self.db.execute(query, (as_list(sources), time)).fetchone() is not None

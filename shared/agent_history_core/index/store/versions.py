@@ -1,0 +1,112 @@
+"""Whether an index is this release's, and making it so. Each kind of change costs only what it must."""
+
+import os
+import sqlite3
+from typing import Any
+
+import msgspec
+
+from agent_history_core import locations
+from agent_history_core.errors import NewerIndexError, StorageError
+from agent_history_core.index import meta
+from agent_history_core.index.meta import set_setting, setting
+from agent_history_core.index.projections import all_projections
+from agent_history_core.index.projections.base import Projection
+from agent_history_core.index.store import schema
+
+
+def newer_index(path: str) -> NewerIndexError:
+    advice = "restart this agent, or upgrade agent-history-mcp if that does not help"
+    return NewerIndexError(f"a later release wrote the index {path}; {advice}")
+
+
+def _numbers(db: sqlite3.Connection, key: str) -> dict[str, int]:
+    numbers: dict[str, int] = msgspec.json.decode(setting(db, key, "{}"))
+    return numbers
+
+
+def _set_numbers(db: sqlite3.Connection, key: str, numbers: dict[str, int]) -> None:
+    set_setting(db, key, msgspec.json.encode(numbers).decode())
+
+
+def _our_projections() -> dict[str, int]:
+    return {kind.name: kind.version for kind in all_projections()}
+
+
+def _pragma(db: sqlite3.Connection, name: str) -> int:
+    return int(db.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def _is_empty(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone() is None
+
+
+def is_current(db: sqlite3.Connection, path: str) -> bool:
+    """False for an empty or an older index. Raises for a later release's, and for another program's database."""
+    if _is_empty(db):
+        return False
+    if _pragma(db, "application_id") != schema.APPLICATION_ID:
+        raise StorageError(f"{path} is another program's database; set {locations.INDEX_VARIABLE} to a new path")
+    version = _pragma(db, "user_version")
+    if version > schema.VERSION:
+        raise newer_index(path)
+    derivation, stored, ours = setting(db, meta.DERIVATION), _numbers(db, meta.PROJECTIONS), _our_projections()
+    if derivation > schema.DERIVATION or any(number > ours.get(name, 0) for name, number in stored.items()):
+        raise newer_index(path)
+    return version == schema.VERSION and derivation == schema.DERIVATION and stored == ours
+
+
+def upgrade(db: sqlite3.Connection) -> None:
+    if _is_empty(db):
+        schema.statements(db, schema.STORED)
+        db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+    else:
+        from agent_history_core.index.store.migrations import MIGRATIONS
+
+        for version in range(_pragma(db, "user_version"), schema.VERSION):
+            MIGRATIONS[version](db)
+    db.execute(f"PRAGMA user_version = {schema.VERSION}")
+    if setting(db, meta.DERIVATION) == schema.DERIVATION:
+        _renew_projections(db)
+    else:
+        reset_derived(db)
+
+
+def _renew_projections(db: sqlite3.Connection) -> None:
+    """Empty each projection that is new or has changed. `Indexer.backfill` fills it from the stored blocks."""
+    stored, marks = _numbers(db, meta.PROJECTIONS), backfill_marks(db)
+    for kind in all_projections():
+        if stored.get(kind.name) != kind.version:
+            _empty(db, kind)
+            marks[kind.name] = 0
+    _set_numbers(db, meta.PROJECTIONS, _our_projections())
+    set_backfill_marks(db, marks)
+
+
+def reset_derived(db: sqlite3.Connection) -> None:
+    """Empty every projection and have every transcript read again. Stored text stays, for homes that are away."""
+    for kind in all_projections():
+        _empty(db, kind)
+    db.execute("UPDATE blocks SET inherited_mask = NULL, messages = 0")
+    db.execute("UPDATE files SET stale = 1, revision = '', messages = 0, retry = 0")
+    db.execute("DELETE FROM side_files")
+    db.execute("DELETE FROM meta WHERE key IN (?, ?)", (meta.RECONCILED, meta.BACKFILL))
+    _set_numbers(db, meta.PROJECTIONS, _our_projections())
+    set_setting(db, meta.DERIVATION, schema.DERIVATION)
+    set_setting(db, meta.UNINDEXED, db.execute("SELECT EXISTS (SELECT 1 FROM blocks)").fetchone()[0])
+    set_setting(db, meta.IDENTITY, os.urandom(8).hex())
+
+
+def _empty(db: sqlite3.Connection, kind: type[Projection[Any]]) -> None:
+    for table in kind.tables:
+        db.execute(f"DROP TABLE IF EXISTS {table}")
+    schema.statements(db, kind.schema)
+
+
+def backfill_marks(db: sqlite3.Connection) -> dict[str, int]:
+    """The projections that are being derived again. Each holds just the blocks whose id is at most its mark."""
+    return _numbers(db, meta.BACKFILL)
+
+
+def set_backfill_marks(db: sqlite3.Connection, marks: dict[str, int]) -> None:
+    _set_numbers(db, meta.BACKFILL, marks)
