@@ -6,15 +6,20 @@ from typing import NamedTuple
 
 _LONGEST = 4000
 _WORD = re.compile(
+    # an operator, or a redirection that holds an `&`
     r"""\d?>&\d|&>>?|&&|\|\||\|&|[;|\n&()]"""
+    # a word, made of plain characters, `$(...)`, escapes and quoted strings. A closing mark may be missing
     r"""|(?:[^\s;|&()'"\\$]++|\$\((?:[^()]++|\([^()]*+\))*+\)?|\$|\\.?|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++""",
     re.DOTALL,
 )
+# The opening of a here-document, such as `<<'EOF'`. It captures the word that ends it.
 _HEREDOC = re.compile(r"""<<-?[ ]?['"\\]?(\w{1,40})['"]?""")
 _OPERATORS = frozenset({"&&", "||", ";", "|", "|&", "\n", "&", "(", ")"})
 _REDIRECT = re.compile(r"\d?[<>]|&>")
 _ASSIGNMENT = re.compile(r"\w+=")
-_PLAIN = re.compile(r"(?!v\d)[a-z][a-z0-9]*+(?:[:_-](?!v\d|latest)[a-z][a-z0-9]*+)*+")
+# A word that may be a subcommand: `build` or `test:unit`, but not `v2` or `app:latest`.
+_SUBCOMMAND = re.compile(r"(?!v\d)[a-z][a-z0-9]*+(?:[:_-](?!v\d|latest)[a-z][a-z0-9]*+)*+")
+# A program's name, with a lower-case letter in it and perhaps a version or an extension: `python3.12`, `run.sh`.
 _PROGRAM = re.compile(r"(?=.*[a-z])[A-Za-z_][\w+-]{0,60}(?:[\d.]{0,9}\d|\.(?:py|[cm]?[jt]s|sh|rb|pl|exe|bat|cmd|ps1))?")
 _SCRIPT = re.compile(r"[\w./@-]{1,200}\.(?:py|[cm]?[jt]s|sh|rb|pl|php)")
 
@@ -23,8 +28,10 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Words that stand before the program.
 _PREFIXES = _set("sudo env time nohup exec command nice do then else if while until ! { rtk xvfb-run")
 _SYNTAX = _set("for done fi esac case elif function in } [ [[ break continue return exit local declare select trap")
+# Programs that only look around, and then subcommands that do.
 _LOOKING = _set(
     """ls ll cat head tail less more grep egrep rg ag find fd tree pwd cd pushd popd echo printf wc which type file
     stat du df nl sort uniq cut tr awk sed jq yq diff cmp date whoami id uname hostname true false test sleep wait
@@ -38,10 +45,12 @@ _LOOKING_AT = {
     ),
     "go": _set("env version doc list"),
 }
-_LISTINGS = re.compile(
+# The forms in which git's other subcommands only list something.
+_GIT_LISTINGS = re.compile(
     r"git (?:(?:branch|remote|tag)(?: -[-alrvn]\S*(?: .*)?)?"
     r"|(?:stash|worktree) list.*|remote (?:get-url|show) .*|config --(?:get|list).*)"
 )
+# How many subcommands belong to a step's name.
 _DEPTH = {
     **dict.fromkeys(_set("git go cargo make just dotnet mvn gradle gradlew pip pip3 brew apt apt-get ruff"), 1),
     **dict.fromkeys(_set("terraform helm systemctl swift flutter rails rake goreleaser golangci-lint alembic"), 1),
@@ -50,6 +59,7 @@ _DEPTH = {
     **dict.fromkeys(_set("docker podman"), 1),
     "docker-compose": 2,
 }
+# Subcommands that have subcommands of their own, as in `git stash pop`.
 _GROUPS = _set("mod tool stash worktree submodule remote image container volume network system buildx")
 _TAKES_VALUE = _set("-C -c -f -n --prefix --filter --cwd --dir --project --file --namespace --context --with -R --repo")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|zsh|ruby|perl|php|tsx|ts-node")
@@ -70,40 +80,55 @@ class Step(NamedTuple):
 
 
 def _without_heredocs(command: str) -> str:
-    kept, position = [], 0
-    while found := _HEREDOC.search(command, position):
-        body = command.find("\n", found.end())
-        if body < 0:
+    kept = []
+    position = 0
+    while opening := _HEREDOC.search(command, position):
+        body_start = command.find("\n", opening.end())
+        if body_start < 0:
             break
-        end = command.find(f"\n{found[1]}", body)
-        kept.append(command[position:body])
-        position = len(command) if end < 0 else end + 1 + len(found[1])
+        kept.append(command[position:body_start])
+        closing = f"\n{opening[1]}"
+        body_end = command.find(closing, body_start)
+        position = len(command) if body_end < 0 else body_end + len(closing)
     return "".join([*kept, command[position:]])
 
 
 @lru_cache(maxsize=512)
 def _steps(command: str) -> tuple[Step, ...]:
-    parts: list[tuple[list[str], str]] = []
+    simple_commands: list[list[str]] = []
+    operators: list[str] = []  # the one that follows each simple command
     words: list[str] = []
     for word in [*_WORD.findall(command.replace("\\\n", " ")), "\n"]:
         if word not in _OPERATORS:
             words.append(word)
         elif words:
-            parts.append((words, word))
+            simple_commands.append(words)
+            operators.append(word)
             words = []
-        elif parts and parts[-1][1] == ")":
-            parts[-1] = (parts[-1][0], word)
-    found, masked = [], len(command) >= _LONGEST  # what was cut off may hide the exit code
-    for number in reversed(range(len(parts))):
-        words, operator = parts[number]
-        masked |= operator == "&" or (operator != "&&" and number < len(parts) - 1)
-        if operator != "(" and (step := _step(words, masked or (number > 0 and parts[number - 1][1] == "||"))):
+        elif operators and operators[-1] == ")":  # what counts is the operator after the subshell
+            operators[-1] = word
+
+    # From the end backwards: once an operator hides an exit code, it hides those of all commands before it.
+    found = []
+    masked = len(command) >= _LONGEST  # what was cut off may hide the exit code
+    last = len(operators) - 1
+    for number in range(last, -1, -1):
+        operator = operators[number]
+        if operator == "&" or (operator != "&&" and number < last):
+            masked = True
+        if operator == "(":  # the words name a function or an array
+            continue
+        may_not_have_run = number > 0 and operators[number - 1] == "||"
+        if step := _step(simple_commands[number], masked or may_not_have_run):
             found.append(step)
     return tuple(reversed(found))
 
 
 def steps(command: str) -> tuple[Step, ...]:
-    return _steps((_without_heredocs(command) if "<<" in command else command)[:_LONGEST])
+    """The simple commands in a command line, in their order."""
+    if "<<" in command:
+        command = _without_heredocs(command)
+    return _steps(command[:_LONGEST])
 
 
 def only_looks(command: str) -> bool:
@@ -113,61 +138,99 @@ def only_looks(command: str) -> bool:
 def without_target(name: str) -> str:
     """A step's name without what may differ from one use to the next: a service, or a script's argument."""
     words = name.split()
-    script = next((number + 1 for number, word in enumerate(words) if _SCRIPT.fullmatch(word)), None)
-    return " ".join(words[: script or (3 if "compose" in words else 2 if words[0] == "docker-compose" else None)])
+    for number, word in enumerate(words):
+        if _SCRIPT.fullmatch(word):
+            return " ".join(words[: number + 1])
+    if "compose" in words:
+        return " ".join(words[:3])
+    if words[0] == "docker-compose":
+        return " ".join(words[:2])
+    return " ".join(words)
 
 
 def _step(given: list[str], masked: bool) -> Step | None:
+    """The step that a simple command's words make; None if they run no program."""
     words: list[str] = []
-    skip = writes = False
+    skip_next = writes_file = False
     for word in given:
         if word.startswith("#"):
             break
-        if skip:
-            skip = False
+        if skip_next:
+            skip_next = False
         elif _REDIRECT.match(word):
-            skip = word[-1] in "<>"
-            writes |= word[0] == ">" and not word.endswith(("null", "&2"))
-        elif words or not (word in _PREFIXES or word[0] == "-" or _ASSIGNMENT.match(word)):
-            skip = not words and word in ("timeout", "gtimeout")
-            words += [] if skip else [word]
-    program = words[0].strip("\"'").rpartition("/")[2] if words else ""
+            skip_next = word[-1] in "<>"  # its target is a word of its own
+            if word[0] == ">" and not word.endswith(("null", "&2")):
+                writes_file = True
+        elif words:
+            words.append(word)
+        elif word in ("timeout", "gtimeout"):
+            skip_next = True  # the duration
+        elif not (word in _PREFIXES or word[0] == "-" or _ASSIGNMENT.match(word)):
+            words.append(word)  # the program
+    if not words:
+        return None
+    program = words[0].strip("\"'").rpartition("/")[2]
     if program in _SYNTAX or not _PROGRAM.fullmatch(program):
         return None
+
     name = _name(program, words[1:])
     if program in _LOOKING:
-        looks = not (writes and "/dev/null" not in given) and not (program == "sed" and "-i" in " ".join(words[1:3]))
+        keeps_output = writes_file and "/dev/null" not in given
+        edits_in_place = program == "sed" and "-i" in " ".join(words[1:3])
+        looks = not (keeps_output or edits_in_place)
     else:
-        looks = name.partition(" ")[2] in _LOOKING_AT.get(program, ()) or words[-1] in ("--help", "--version", "-h")
-        looks = looks or (program == "git" and bool(_LISTINGS.fullmatch(" ".join(words))))
+        subcommand = name.partition(" ")[2]
+        looks = (
+            subcommand in _LOOKING_AT.get(program, ())
+            or words[-1] in ("--help", "--version", "-h")
+            or (program == "git" and bool(_GIT_LISTINGS.fullmatch(" ".join(words))))
+        )
     return Step(name, tuple(words), looks, masked)
 
 
 def _name(program: str, arguments: list[str]) -> str:
+    """The program and its subcommands, without options and other arguments."""
     if program in _LOOKING or program in _NO_SUBCOMMANDS:
         return program
     if _INTERPRETER.fullmatch(program):
-        program = "python" if program.startswith("python") else program
-        for number, word in enumerate(arguments[:4]):
-            if word in ("-m", "--run") and arguments[number + 1 :]:
-                return f"{program} {word} {_name(arguments[number + 1][:60], arguments[number + 2 :])}"
-            if _SCRIPT.fullmatch(word):
-                return f"{program} {_name(word.rpartition('/')[2], arguments[number + 1 :])}"
-        return program
-    name, depth, skip = [program], _DEPTH.get(program, 1), False
+        return _interpreted_name(program, arguments)
+    name = [program]
+    usual_depth = _DEPTH.get(program, 1)
+    skip_next = False
     for word in arguments:
-        if skip or (word[0] == "-" and program in _DEPTH and (len(name) == 1 or name[-1] in ("run", "compose"))):
-            skip = not skip and word in _TAKES_VALUE
+        if skip_next:
+            skip_next = False
             continue
-        if (
-            len(name) > depth + (name[-1] in _GROUPS) + 2 * (name[1:2] == ["compose"])
-            or name[-1] in INSTALLS
-            or len(word) > 40
-        ):
+        previous = name[-1]
+        if word[0] == "-" and program in _DEPTH and (len(name) == 1 or previous in ("run", "compose")):
+            skip_next = word in _TAKES_VALUE  # an option before the subcommand, as in `git -C folder status`
+            continue
+        depth = usual_depth
+        if previous in _GROUPS:
+            depth += 1
+        if name[1:2] == ["compose"]:
+            depth += 2  # its subcommand and a service
+        if len(name) > depth or previous in INSTALLS or len(word) > 40:
             break
-        if _SCRIPT.fullmatch(word) and name[-1] == "run":
-            return " ".join([*name, word.rpartition("/")[2]])
-        if not _PLAIN.fullmatch(word):
+        if previous == "run" and _SCRIPT.fullmatch(word):
+            name.append(word.rpartition("/")[2])
+            break
+        if not _SUBCOMMAND.fullmatch(word):
             break
         name.append(word)
     return " ".join(name)
+
+
+def _interpreted_name(interpreter: str, arguments: list[str]) -> str:
+    """The interpreter and the module or script that it runs, such as `python -m pytest`."""
+    if interpreter.startswith("python"):
+        interpreter = "python"
+    for number, word in enumerate(arguments[:4]):
+        rest = arguments[number + 1 :]
+        if word in ("-m", "--run") and rest:
+            module = rest[0][:60]
+            return f"{interpreter} {word} {_name(module, rest[1:])}"
+        if _SCRIPT.fullmatch(word):
+            script = word.rpartition("/")[2]
+            return f"{interpreter} {_name(script, rest)}"
+    return interpreter

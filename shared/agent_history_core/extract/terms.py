@@ -19,14 +19,19 @@ STOP_WORDS = frozenset(
 )
 _LONGEST = 64
 _CACHED = 150_000
-_SPACED = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
+# A table that turns ASCII punctuation into spaces.
+_SPACED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256))
+# The parts of an identifier: a plural such as `URLs`, the `HTTP` or the `Server` of `HTTPServer`, or a number.
 _PARTS = re.compile(r"[A-Z]{2,}+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]++|\d++")
+# Thai, Japanese, Chinese and Korean, whose words cannot be found by splitting at spaces.
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_RUNS = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"
+_RUNS = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"  # a run of those scripts, or a word in any other
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class _Stemmer(threading.local):
+    """A stemmer for each thread, since one cannot be shared."""
+
     def __init__(self) -> None:
         self.stem: Callable[[str], str] = Stemmer.Stemmer("porter", 0).stemWord
 
@@ -37,7 +42,9 @@ _porter = _Stemmer()
 def tokens(text: str) -> list[bytes]:
     """Split at ASCII punctuation and space. `words` finishes the job for each distinct token."""
     data = text.encode("utf-8", "replace")
-    if (b"+" in data and b"++" in data) or (b"#" in data and (b"C# " in data or b"c# " in data)):
+    # The search for one byte is the quicker, and rules out most texts.
+    may_name_cpp = b"+" in data and b"++" in data
+    if may_name_cpp or (b"#" in data and (b"C# " in data or b"c# " in data)):
         data = (
             data.replace(b"C++", b"cpp ")
             .replace(b"c++", b"cpp ")
@@ -53,10 +60,13 @@ def words(token: bytes, query: bool = False) -> list[str]:
         return _with_parts(token.decode())
     found: list[str] = []
     for unspaced, word in re.findall(_RUNS, _unaccented(token.decode())):
-        if word:
-            found += _with_parts(word) if word.isascii() else [word.casefold()[:_LONGEST]]
+        if unspaced:
+            pairs = max(1, len(unspaced) - 1) if query else len(unspaced)
+            found += [unspaced[start : start + 2] for start in range(pairs)]
+        elif word.isascii():
+            found += _with_parts(word)
         else:
-            found += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - query))]
+            found.append(word.casefold()[:_LONGEST])
     return found
 
 
@@ -70,12 +80,15 @@ def folded(text: str) -> str:
 
 
 def _with_parts(word: str) -> list[str]:
+    """The word in lower case, and then its parts if it is in camel case."""
     lower = word.lower()
     if len(word) > _LONGEST or word == lower or word.isupper() or word[1:] == lower[1:]:
         return [lower[:_LONGEST]]
     parts = _PARTS.findall(word)
     random_looking = len(word) > 12 and len(word) < 3 * len(parts)
-    return [lower] if random_looking or len(parts) < 2 else [lower, *(part.lower() for part in parts)]
+    if random_looking or len(parts) < 2:
+        return [lower]
+    return [lower, *(part.lower() for part in parts)]
 
 
 def stem(word: str) -> str:
@@ -91,22 +104,27 @@ class _Terms(dict[bytes, str]):
 
     def __missing__(self, token: bytes) -> str:
         if token.isdigit():
-            found, spelt = token[:_LONGEST].decode(), ""
-        elif len(parts := words(token)) == 1:  # most tokens, and much quicker than the general case
-            word = parts[0]
-            found, spelt = "" if word in STOP_WORDS else stem(word), word if is_correctable(word) else ""
+            token_terms = token[:_LONGEST].decode()
+            token_spellings = ""
         else:
-            found = " ".join([stem(word) for word in parts if word not in STOP_WORDS])
-            spelt = " ".join(filter(is_correctable, parts))
+            parts = words(token)
+            if len(parts) == 1:  # most tokens, and much quicker than the general case
+                word = parts[0]
+                token_terms = "" if word in STOP_WORDS else stem(word)
+                token_spellings = word if is_correctable(word) else ""
+            else:
+                token_terms = " ".join([stem(word) for word in parts if word not in STOP_WORDS])
+                token_spellings = " ".join(filter(is_correctable, parts))
         if len(token) <= _LONGEST:
             if len(self) >= _CACHED:
                 release_memory()
-            self[token], _spellings[token] = found, spelt
-        return found
+            self[token] = token_terms
+            _spellings[token] = token_spellings
+        return token_terms
 
 
 class _Spellings(dict[bytes, str]):
-    """Filled together with the terms."""
+    """A token's words that a typo may be corrected to. Filled together with the terms."""
 
     def __missing__(self, token: bytes) -> str:
         return " ".join(filter(is_correctable, words(token)))

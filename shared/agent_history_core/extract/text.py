@@ -5,15 +5,20 @@ import unicodedata
 
 from agent_history_core.extract.redact import ascii_lower, redact
 
+# A terminal's escape sequences: `ESC [` for colours and the cursor, `ESC ]` for titles and links, or one character.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,999}(?:\x07|\x1b\\)|[@-Z\\-_])")
+# All but the tab, the newline and the carriage return.
 _ASCII_CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127], " ")
+# Control characters, Unicode's line separators and marks of direction, and lone surrogates.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _CONTROL_BYTES = bytes(_ASCII_CONTROLS)
 _BASE64 = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
 _TROUBLE = re.compile(r"error|fail|fatal|panic|exception|traceback|denied|not found")
+# Bold text, whose words are captured, the mark of a heading, a code fence, a rule, or an image's placeholder.
 _MARKUP = re.compile(r"\*\*(\S[^*\n]{0,200})(?<! )\*\*|^(?:#{1,4} |```\w*$|[-| :]{3,}+$)|\[Image #\d+\]", re.MULTILINE)
 _STOCK_OPENING = re.compile(r"^(?:Implement the following plan:|(?:Perfect|Excellent|Great)!)\s+")
-_TROUBLE_SCAN = 2 << 20
+_TROUBLE_SCAN = 2 << 20  # how far into a text lines that report trouble are looked for
+_CUT = "[… cut …]"
 
 
 def printable(text: str) -> str:
@@ -45,21 +50,31 @@ def _shorten(text: str, limit: int) -> str:
         return text
     share = limit * 2 // 5
     head, tail = text[:share], text[-share:]
-    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    head = head.rpartition("\n")[0] or head  # whole lines, where there are any
+    tail = tail.partition("\n")[2] or tail
     middle = text[len(head) : min(len(text) - len(tail), _TROUBLE_SCAN)]
-    lower = ascii_lower(middle)
-    room, position = limit - len(head) - len(tail) - 40, 0
+    trouble = _trouble_lines(middle, room=limit - len(head) - len(tail) - 40)
+    if trouble:
+        return "\n".join([head, _CUT, *trouble, _CUT, tail])
+    return "\n".join([head, _CUT, tail])
+
+
+def _trouble_lines(text: str, room: int) -> list[str]:
+    """The first distinct lines that report trouble, as many as fit in `room` characters."""
+    lower = ascii_lower(text)
     kept: dict[str, None] = {}
+    position = 0
     while found := _TROUBLE.search(lower, position):
         start = max(lower.rfind("\n", position, found.start()) + 1, position)
         end = lower.find("\n", found.end())
         position = end if end >= 0 else len(lower)
-        line = middle[start:position]
+        line = text[start:position]
         if len(line) <= 400 and line not in kept:
-            if (room := room - len(line) - 1) < 0:
+            room -= len(line) + 1
+            if room < 0:
                 break
             kept[line] = None
-    return "\n".join([head, "[… cut …]", *kept, *(["[… cut …]"] if kept else []), tail])
+    return list(kept)
 
 
 def one_line(text: str, limit: int) -> str:
@@ -68,9 +83,13 @@ def one_line(text: str, limit: int) -> str:
     if len(line) <= limit and len(text) <= 4 * limit:
         return line
     cut = line[: limit - 1]
-    return (cut.rpartition(" ")[0] if " " in cut[-20:] else cut) + "…"
+    if " " in cut[-20:]:
+        cut = cut.rpartition(" ")[0]
+    return cut + "…"
 
 
 def gist(text: str, limit: int) -> str:
     """Like `one_line`, for prose: without the Markdown and the stock openings that would use up the room."""
-    return one_line(_MARKUP.sub(r"\1", _STOCK_OPENING.sub("", text[: 4 * limit + 1])) or text, limit)
+    start = _STOCK_OPENING.sub("", text[: 4 * limit + 1])
+    plain = _MARKUP.sub(r"\1", start)
+    return one_line(plain or text, limit)

@@ -21,11 +21,21 @@ deadlock encryption localization migration pagination serialization telemetry ac
 # Names that are also everyday words, and count only as written here.
 _CAPITALISED = "React Rust Swift Stripe Slack Helm Electron Express Rails Ruby Unity Chrome Windows Bun Cobra Spark"
 _ALIASES = {"postgres": "PostgreSQL", "k8s": "Kubernetes", "mongo": "MongoDB", "oauth2": "OAuth", "sqlite3": "SQLite"}
-_KNOWN = {
-    form.encode(): name
-    for word, name in [*((name, name) for name in _NAMES.split()), *_ALIASES.items()]
-    for form in (word, word.lower(), word.upper(), word.title(), word + "s", word.lower() + "s")
-} | {name.encode(): name for name in _CAPITALISED.split()}
+
+
+def _names_by_token() -> dict[bytes, str]:
+    """Each spelling that counts, to the name of its topic."""
+    names_by_word = {name: name for name in _NAMES.split()} | _ALIASES
+    known = {}
+    for word, name in names_by_word.items():
+        for spelling in (word, word.lower(), word.upper(), word.title(), word + "s", word.lower() + "s"):
+            known[spelling.encode()] = name
+    for name in _CAPITALISED.split():
+        known[name.encode()] = name
+    return known
+
+
+_KNOWN = _names_by_token()
 
 # A noun pair is a topic if its second word names a thing, and its first word says which thing.
 _THINGS = """adapter agent algorithm api archive asset audit backend backup badge batch benchmark binary board branch
@@ -66,13 +76,16 @@ relevant remaining right same second section separate several short simple since
 strong such sure third three through too top true two under underlying until usual valid very via whether while whole
 within without wrong yet because across around matter mention however whatever longer larger bigger faster cleaner
 closer answer moment addition suggestion actually user"""
-_THING_WORDS, _VAGUE_WORDS = frozenset(_THINGS.split()), STOP_WORDS | frozenset(_VAGUE.split())
+_THING_WORDS = frozenset(_THINGS.split())
+_VAGUE_WORDS = STOP_WORDS | frozenset(_VAGUE.split())
 _NOT_NOUN_ENDINGS = ("ed", "ly", "est", "ous", "able", "ible", "ful", "less", "rer", "ier")
+# Two words after `the`, `our` or the like, as in `the retry queue`. It also captures the word that follows, if any.
 _PAIR = re.compile(r" (?:the|an?|our|this|my|its|your) ([a-z]{3,20}+)[ -]([a-z]{3,20}+)(?=[.,:;?!)]| ([a-z]++)|$)")
 _LONGEST = 20_000
 
 
 def topics(text: str, tokens: list[bytes], limit: int = 12) -> list[str]:
+    """The known names among the tokens, and then noun pairs until there are `limit` topics."""
     found = dict.fromkeys(sorted(_KNOWN[token] for token in _KNOWN.keys() & tokens))
     for first, second, after in _PAIR.findall(" " + ascii_lower(text[:_LONGEST])):
         if len(found) >= limit:
@@ -80,7 +93,8 @@ def topics(text: str, tokens: list[bytes], limit: int = 12) -> list[str]:
         thing = second if second in _THING_WORDS else second.removesuffix("s")
         if first in _VAGUE_WORDS or thing in _VAGUE_WORDS or first.endswith(_NOT_NOUN_ENDINGS):
             continue
-        ends_phrase = not after or after in STOP_WORDS or (thing == second and after.endswith(("s", "ed")))
+        verb_follows = thing == second and after.endswith(("s", "ed"))
+        ends_phrase = not after or after in STOP_WORDS or verb_follows
         if ends_phrase and (thing in _THING_WORDS or thing.endswith(_NOUN_ENDINGS)):
             found[f"{first} {thing}"] = None
     return list(found)
