@@ -9,7 +9,7 @@ from agent_history_core.system import limits
 
 _LATEST = 253_370_764_800_000  # the year 9999, in milliseconds
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,10})(?:\.0+)?")
-_YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
+_YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")  # 2026/03/14 or 2026.03.14
 
 
 def string(value: Any) -> str:
@@ -35,7 +35,10 @@ def json_object(text: Any) -> dict[str, Any]:
 
 
 def exit_code(value: Any) -> int | None:
-    found = _WHOLE_NUMBER.fullmatch(str(value)) if type(value) in (int, float, str) else None
+    """A whole number, given as a number or as a string. A boolean is none."""
+    if type(value) not in (int, float, str):
+        return None
+    found = _WHOLE_NUMBER.fullmatch(str(value))
     return int(found[1]) if found else None
 
 
@@ -43,7 +46,8 @@ def text_of(content: Any) -> str:
     """The text of a string, or of a list of blocks. Images have none."""
     if isinstance(content, str):
         return content
-    return "\n".join(text for block in sequence(content) if (text := string(mapping(block).get("text"))))
+    texts = [string(mapping(block).get("text")) for block in sequence(content)]
+    return "\n".join(filter(None, texts))
 
 
 def flatten(value: Any) -> str:
@@ -63,7 +67,9 @@ def flatten(value: Any) -> str:
 
 def tag(text: str, name: str) -> str:
     """The text between <name> and </name>."""
-    return text.partition(f"<{name}>")[2].partition(f"</{name}>")[0].strip()
+    _, _, after_opening = text.partition(f"<{name}>")
+    inside, _, _ = after_opening.partition(f"</{name}>")
+    return inside.strip()
 
 
 def without_tag(text: str, name: str) -> str:
@@ -71,7 +77,10 @@ def without_tag(text: str, name: str) -> str:
     opening, closing = f"<{name}>", f"</{name}>"
     kept = []
     position = 0
-    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
+    while (start := text.find(opening, position)) >= 0:
+        end = text.find(closing, start)
+        if end < 0:
+            break
         kept.append(text[position:start])
         position = end + len(closing)
     return "".join([*kept, text[position:]]) if kept else text
@@ -79,29 +88,33 @@ def without_tag(text: str, name: str) -> str:
 
 def diff(old: str, new: str) -> str:
     """A replacement as removed and added lines, without the lines that both begin or end with."""
-    before, after = old[: limits.MESSAGE_CHARS].splitlines(), new[: limits.MESSAGE_CHARS].splitlines()
-    start, shortest = 0, min(len(before), len(after))
-    while start < shortest and before[start] == after[start]:
-        start += 1
-    end = 0
-    while end < shortest - start and before[-1 - end] == after[-1 - end]:
-        end += 1
-    lines = [" " + line for line in before[max(0, start - 1) : start]]
-    lines += ["-" + line for line in before[start : len(before) - end]]
-    lines += ["+" + line for line in after[start : len(after) - end]]
+    before = old[: limits.MESSAGE_CHARS].splitlines()
+    after = new[: limits.MESSAGE_CHARS].splitlines()
+    shortest = min(len(before), len(after))
+    same_at_start = 0
+    while same_at_start < shortest and before[same_at_start] == after[same_at_start]:
+        same_at_start += 1
+    same_at_end = 0
+    while same_at_end < shortest - same_at_start and before[-1 - same_at_end] == after[-1 - same_at_end]:
+        same_at_end += 1
+    lines = [" " + before[same_at_start - 1]] if same_at_start else []  # one line of context
+    lines += ["-" + line for line in before[same_at_start : len(before) - same_at_end]]
+    lines += ["+" + line for line in after[same_at_start : len(after) - same_at_end]]
     return "\n".join(lines)
 
 
 def milliseconds(value: Any) -> int:
     """A time as ISO 8601, RFC 2822 or epoch seconds or milliseconds; 0 if it is none. No zone means UTC."""
     try:
-        number = _seconds(value) * 1000 if isinstance(value, str) else _from_epoch(value) * 1000
+        seconds = _seconds(value) if isinstance(value, str) else _from_epoch(value)
+        number = seconds * 1000
         return round(number) if 0 < number < _LATEST else 0
     except (ValueError, TypeError, OverflowError):
         return 0
 
 
 def _from_epoch(number: float) -> float:
+    """Seconds since the epoch. A number too large to be seconds is taken as milliseconds."""
     return number / 1000 if number > 1e11 else float(number)
 
 
@@ -118,4 +131,6 @@ def _seconds(text: str) -> float:
             from email.utils import parsedate_to_datetime
 
             moment = parsedate_to_datetime(text)
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if not moment.tzinfo:
+        moment = moment.replace(tzinfo=UTC)
+    return moment.timestamp()

@@ -13,39 +13,51 @@ from agent_history_core.sources.claude.records import Attachment, Body, Decoded,
 from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, digest
 from agent_history_core.sources.values import mapping, milliseconds, string, tag, text_of
 
-_REMEMBERED = 256
+_REMEMBERED = 256  # the most calls, queued prompts and record keys that the state holds, of each
 
 
 class _Queued(Struct, array_like=True):
+    """A prompt that was entered while the model was at work. Saved as an array, in this order."""
+
     key: int
     text: str  # empty unless the person typed it
     time: int
-    delivered: bool = False
+    delivered: bool = False  # the model was handed it in the middle of a turn
 
 
 class _State(Struct):
-    calls: dict[str, str] = {}  # unanswered call id to tool name
+    """What the parser carries from line to line. It is saved in the index, so the encoded names must not change."""
+
+    # The tool's name for each call that has no result yet, by the call's id.
+    open_calls: dict[str, str] = msgspec.field(name="calls", default_factory=dict)
     queue: list[_Queued] = []
-    recent: dict[int, None] = {}  # keys of the latest records, since a record can be written twice
-    absorbed: list[int] = []  # prompts taken from the queue, whose attachment may still come
-    bang: str = ""  # the `!` command that awaits its output
-    spoke: bool = False
-    warmup: bool = False
+    # The keys of the latest records, since a record can be written twice.
+    recent_records: dict[int, None] = msgspec.field(name="recent", default_factory=dict)
+    # The keys of prompts taken from the queue, whose attachment may still come.
+    delivered_keys: list[int] = msgspec.field(name="absorbed", default_factory=list)
+    # The call id of the `!` command that awaits its output.
+    typed_command_call: str = msgspec.field(name="bang", default="")
+    has_prompt: bool = msgspec.field(name="spoke", default=False)
+    # The file is a subagent's warm-up, which holds no work.
+    is_warmup: bool = msgspec.field(name="warmup", default=False)
 
 
 class ClaudeParser(Parser):
+    """Reads one Claude Code transcript: a session's own, or that of one of its subagents."""
+
     def __init__(self, path: str, facts: Facts, state: bytes, scrub: Callable[[str], str]) -> None:
         super().__init__(path, facts, state, scrub)
         self._state = msgspec.msgpack.decode(state, type=_State) if state else _State()
-        self._origin = ""
-        self._folder = path.removesuffix(".jsonl")
-        name = os.path.basename(self._folder)
+        self._origin = ""  # names the current record, alike in a fork's copy of it
+        self._session_folder = path.removesuffix(".jsonl")  # holds the session's side files
+        name = os.path.basename(self._session_folder)
         if not name.startswith("agent-"):
             facts.session = name
             return
         facts.agent = name.removeprefix("agent-")
         if parent := path.rpartition(f"{os.sep}subagents{os.sep}")[0]:
-            self._folder, facts.session = parent, os.path.basename(parent)
+            self._session_folder = parent
+            facts.session = os.path.basename(parent)
 
     def decode(self, line: bytes) -> Decoded:
         return records.decode(line)
@@ -66,11 +78,12 @@ class ClaudeParser(Parser):
         if kind in records.BOOKKEEPING:
             return
         if kind in ("user", "assistant", "system", "attachment"):
-            if self._note(record) and not self._state.warmup:
+            is_new = self._take_facts(record)
+            if is_new and not self._state.is_warmup:
                 yield from self._conversation(record, body)
         elif kind == "queue-operation":
-            self._note(record)
-            self._queue(record)
+            self._take_facts(record)
+            self._follow_queue(record)
         elif kind == "custom-title":
             facts.custom_title = string(record.custom_title)
         elif kind == "ai-title":
@@ -80,25 +93,27 @@ class ClaudeParser(Parser):
         else:
             facts.unknown += 1
 
-    def _note(self, record: Record) -> bool:
+    def _take_facts(self, record: Record) -> bool:
         """Take the facts from a record. False if it was seen before."""
-        facts, recent = self.facts, self._state.recent
+        facts, recent = self.facts, self._state.recent_records
         facts.time = milliseconds(record.timestamp) or facts.time
         facts.born = facts.born or facts.time
         facts.session = facts.session or string(record.session_id)
         facts.cwd = facts.cwd or string(record.cwd)
         facts.branch = string(record.git_branch) or facts.branch
         writer = string(mapping(record.forked_from).get("sessionId") or record.request_session_id or record.session_id)
-        if writer and writer != facts.session and not facts.agent:
-            facts.forked_from, facts.born = writer, max(facts.born, facts.time + 1)
+        if writer and writer != facts.session and not facts.agent:  # a copy of another session's record
+            facts.forked_from = writer
+            facts.born = max(facts.born, facts.time + 1)
         self._origin = f"{record.uuid} {facts.time}" if string(record.uuid) else ""
         if not self._origin:
             return True
-        if (key := digest(self._origin)) in recent:
+        key = digest(self._origin)
+        if key in recent:
             return False
         recent[key] = None
         if len(recent) > _REMEMBERED:
-            del recent[next(iter(recent))]
+            del recent[next(iter(recent))]  # the oldest
         return True
 
     def _conversation(self, record: Record, body: Body | Attachment | None) -> Iterator[Event]:
@@ -107,39 +122,45 @@ class ClaudeParser(Parser):
                 yield from self._queued_command(body)
         elif record.type == "system":
             self._anchor(record)
-            if record.subtype == "local_command" and words.slash_command(text := string(record.content)):
-                yield from self._said(record, [text])
+            if record.subtype == "local_command":
+                text = string(record.content)
+                if words.slash_command(text):
+                    yield from self._user_text(record, [text])
             elif record.subtype == "away_summary":
                 yield Message(Kind.NOTE, string(record.content).removesuffix("(disable recaps in /config)"))
         elif body is None:
-            self.facts.unknown += record.type != "attachment"
+            if record.type != "attachment":
+                self.facts.unknown += 1
         elif record.type == "user":
             yield from self._user(record, body)
         elif body.model != "<synthetic>" and not record.is_api_error_message:
-            yield from self._delivered()
+            yield from self._delivered_prompts()
             yield from self._assistant(record, body)
         else:
             self._anchor(record)
 
     def _anchor(self, record: Record) -> None:
+        """Note a record that a summary, perhaps in another file, may name to give this session its title."""
         if string(record.uuid) and not self.facts.agent:
             self.anchors.append((digest(record.uuid), self.facts.time))
 
     def _assistant(self, record: Record, body: Body) -> Iterator[Event]:
-        calls = self._state.calls
-        aside = record.is_sidechain and not self.facts.agent  # early versions kept subagents in the parent's file
+        open_calls = self._state.open_calls
+        # Early versions kept subagents in the parent's file.
+        from_subagent = record.is_sidechain and not self.facts.agent
         for block in records.blocks(body.content):
             if block.type == "text":
                 self._anchor(record)
-                yield Message(Kind.NOTE if aside else Kind.ANSWER, string(block.text))
+                yield Message(Kind.NOTE if from_subagent else Kind.ANSWER, string(block.text))
             elif block.type == "thinking":
                 yield Message(Kind.THOUGHT, string(block.thinking))
             elif block.type == "tool_use":
                 message = tools.call(block)
-                own = message and message.kind is Kind.LOOKUP
-                calls[string(block.id)] = "ToolSearch" if own else string(block.name)  # either way, no output is kept
-                if len(calls) > _REMEMBERED:
-                    del calls[next(iter(calls))]
+                is_own_call = message and message.kind is Kind.LOOKUP
+                # A call to this product is noted under the name of a tool whose output is not kept.
+                open_calls[string(block.id)] = "ToolSearch" if is_own_call else string(block.name)
+                if len(open_calls) > _REMEMBERED:
+                    del open_calls[next(iter(open_calls))]  # the oldest
                 if message:
                     yield message
 
@@ -147,84 +168,97 @@ class ClaudeParser(Parser):
         texts = []
         for block in records.blocks(body.content):
             if block.type == "tool_result":
-                tool = self._state.calls.pop(string(block.tool_use_id), "")
-                yield from tools.result(block, record, tool, self._folder)
+                tool = self._state.open_calls.pop(string(block.tool_use_id), "")
+                yield from tools.result(block, record, tool, self._session_folder)
             elif block.type == "text":
                 texts.append(string(block.text))
         if texts:
             self._anchor(record)
             if not record.is_meta:
-                yield from self._said(record, texts)
+                yield from self._user_text(record, texts)
 
-    def _said(self, record: Record, texts: list[str]) -> Iterator[Event]:
-        state, facts, whole = self._state, self.facts, "\n".join(texts).strip()
+    def _user_text(self, record: Record, texts: list[str]) -> Iterator[Event]:
+        """Sort out text in the user's role, of which only some is a prompt."""
+        state, facts = self._state, self.facts
+        whole = "\n".join(texts).strip()
         if record.is_compact_summary or whole.startswith(words.SUMMARY_OPENING):
             yield Message(Kind.NOTE, words.summary(whole))
         elif whole.startswith("<bash-input>"):
-            command = tag(whole, "bash-input")
-            state.bang = f"!{digest(self._origin)}"
-            yield Message(Kind.LOOKUP if own_calls.is_own_command(command) else Kind.COMMAND, command, call=state.bang)
+            state.typed_command_call = f"!{digest(self._origin)}"
+            yield own_calls.command_message(tag(whole, "bash-input"), state.typed_command_call)
         elif whole.startswith(("<bash-stdout>", "<bash-stderr>")):
-            yield Outcome(state.bang, f"{tag(whole, 'bash-stdout')}\n{tag(whole, 'bash-stderr')}".strip())
+            output = f"{tag(whole, 'bash-stdout')}\n{tag(whole, 'bash-stderr')}"
+            yield Outcome(state.typed_command_call, output.strip())
         elif report := words.report(whole):
             yield Message(Kind.NOTE, report)
-        elif whole == "Warmup" and (facts.agent or record.is_sidechain) and not state.spoke:
-            state.warmup = bool(facts.agent)
-        elif text := "\n".join(filter(None, map(words.typed, texts))):
-            state.spoke = True
+        elif whole == "Warmup" and (facts.agent or record.is_sidechain) and not state.has_prompt:
+            state.is_warmup = bool(facts.agent)
+        elif typed := "\n".join(filter(None, map(words.typed, texts))):
+            state.has_prompt = True
             if facts.agent or (_is_human(record.origin) and not record.is_sidechain):
-                self._unqueue(text)
-                yield from self._delivered()
-                yield Message(Kind.PROMPT, text)
+                self._unqueue(typed)
+                yield from self._delivered_prompts()
+                yield Message(Kind.PROMPT, typed)
             else:
-                yield Message(Kind.NOTE, text)
-        elif record.type == "user" and (name := words.slash_command(whole)) not in ("", "/clear", "/model"):
-            facts.fallback_title = facts.fallback_title or name
-            if whole.startswith("<command-message>"):  # a skill or custom command, which sets the model to work
-                yield Message(Kind.REMARK, name)
+                yield Message(Kind.NOTE, typed)
+        elif record.type == "user":
+            command = words.slash_command(whole)
+            if command not in ("", "/clear", "/model"):
+                facts.fallback_title = facts.fallback_title or command
+                if whole.startswith("<command-message>"):  # a skill or custom command, which sets the model to work
+                    yield Message(Kind.REMARK, command)
 
-    def _queue(self, record: Record) -> None:
+    def _follow_queue(self, record: Record) -> None:
         """Follow the prompt queue: `dequeue` leads to a user record, `remove` hands the text over mid-turn."""
-        queue, raw = self._state.queue, text_of(record.content)
-        text = words.typed(raw)
+        queue = self._state.queue
+        content = text_of(record.content)
+        typed = words.typed(content)
         if record.operation == "enqueue":
-            queue.append(_Queued(digest(text or raw), "" if text[:1] == "/" else self.scrub(text), self.facts.time))
+            text = "" if typed.startswith("/") else self.scrub(typed)
+            queue.append(_Queued(digest(typed or content), text, self.facts.time))
             del queue[:-_REMEMBERED]
         elif record.operation == "popAll":
             queue[:] = [item for item in queue if item.delivered]
         elif record.operation in ("dequeue", "remove"):
-            key = digest(text or raw)
-            item = next((item for item in queue if not item.delivered and (not raw or item.key == key)), None)
-            if item and record.operation == "remove":
+            key = digest(typed or content)
+            # A record without content means the first prompt that still waits.
+            item = next((item for item in queue if not item.delivered and (not content or item.key == key)), None)
+            if item is None:
+                return
+            if record.operation == "remove":
                 item.delivered = True
-            elif item:
+            else:
                 queue.remove(item)
 
     def _unqueue(self, text: str) -> None:
         key, queue = digest(text), self._state.queue
-        if item := next((item for item in queue if item.key == key), None):
-            queue.remove(item)
+        for item in queue:
+            if item.key == key:
+                queue.remove(item)
+                return
 
-    def _delivered(self) -> Iterator[Event]:
+    def _delivered_prompts(self) -> Iterator[Event]:
         """Prompts that the model was handed from the queue, and that no other record repeated."""
         state, origin = self._state, self._origin
-        state.absorbed = []
+        state.delivered_keys = []
         for item in [item for item in state.queue if item.delivered]:
             state.queue.remove(item)
             if item.text:
-                state.absorbed.append(item.key)
-                self._origin = origin and f"{origin} {item.key}"
+                state.delivered_keys.append(item.key)
+                self._origin = f"{origin} {item.key}" if origin else ""
                 yield Message(Kind.PROMPT, item.text, item.time)
         self._origin = origin
 
     def _queued_command(self, attachment: Attachment) -> Iterator[Event]:
-        raw = text_of(attachment.prompt)
-        if report := words.report(raw):
+        content = text_of(attachment.prompt)
+        if report := words.report(content):
             yield Message(Kind.NOTE, report)
-        elif attachment.command_mode in ("prompt", None) and (text := words.typed(raw)):
-            self._unqueue(text)
-            if digest(text) not in self._state.absorbed:
-                yield Message(Kind.PROMPT if _is_human(attachment.origin) else Kind.NOTE, text)
+            return
+        typed = words.typed(content) if attachment.command_mode in ("prompt", None) else ""
+        if typed:
+            self._unqueue(typed)
+            if digest(typed) not in self._state.delivered_keys:
+                yield Message(Kind.PROMPT if _is_human(attachment.origin) else Kind.NOTE, typed)
 
 
 def _is_human(origin: object) -> bool:

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 _NULL = Raw(b"null")
+# The types of record that are known to hold nothing of the conversation.
 BOOKKEEPING = frozenset(
     {
         "agent-name",
@@ -33,6 +34,8 @@ BOOKKEEPING = frozenset(
 
 
 class Block(Struct, gc=False):
+    """One piece of a message: text, thinking, a tool's call or a tool's result."""
+
     type: Any = None
     text: Any = None
     thinking: Any = None
@@ -45,11 +48,15 @@ class Block(Struct, gc=False):
 
 
 class Body(Struct, gc=False):
+    """The message in a user or assistant record."""
+
     model: Any = None
     content: str | list[Block | str | None] | None = None
 
 
 class Attachment(Struct, rename="camel", gc=False):
+    """What an attachment record adds to the conversation. Only a queued prompt is read."""
+
     type: Any = None
     command_mode: Any = None
     origin: Any = None
@@ -57,6 +64,8 @@ class Attachment(Struct, rename="camel", gc=False):
 
 
 class RunDetails(Struct, rename="camel", gc=False):
+    """What a record says of a tool's run, beside the result that the model was given."""
+
     return_code_interpretation: Any = None
     background_task_id: Any = None
     interrupted: Any = None
@@ -64,6 +73,8 @@ class RunDetails(Struct, rename="camel", gc=False):
 
 
 class Record(Struct, rename="camel", gc=False):
+    """One line of a transcript, of any type. A field may hold any JSON value, so its reader checks it."""
+
     type: Any = None
     subtype: Any = None
     uuid: Any = None
@@ -101,7 +112,9 @@ def decode(line: bytes) -> Decoded:
     record = _record(line)
     if record.type in ("user", "assistant"):
         return record, _body(record.message)
-    return record, _attachment(record.attachment) if record.type == "attachment" else None
+    if record.type == "attachment":
+        return record, _attachment(record.attachment)
+    return record, None
 
 
 def details(record: Record) -> RunDetails:
@@ -112,5 +125,6 @@ def details(record: Record) -> RunDetails:
 
 
 def blocks(content: object) -> list[Block]:
+    """A message's content as blocks. A bare string is a block of text."""
     items = content if isinstance(content, list) else [content]
     return [Block("text", item) if isinstance(item, str) else item for item in items if isinstance(item, Block | str)]

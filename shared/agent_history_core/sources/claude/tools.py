@@ -15,8 +15,10 @@ SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _DELEGATES = ("Agent", "Task")
 _PLUMBING = ("ToolSearch", "KillShell", "KillBash", "TaskStop", "EnterPlanMode", "TaskList", "TaskGet")
+# Tools whose output, when they succeed, says nothing worth keeping.
 _STOCK_REPLIES = (*_EDITORS, *_PLUMBING, "TodoWrite", "TaskCreate", "TaskUpdate", "Skill", "ExitPlanMode")
 _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+# The notice that an output was saved to a side file. It captures the file's name.
 _SAVED_AT = re.compile(r"saved to: [^\n]{0,999}[/\\]tool-results[/\\]([\w-][\w.-]{0,99}\.txt)")
 _GUTTER = re.compile(r"\n {0,9}\d{1,9}[→\t]")  # the line numbers of a file that was read
 _REFUSAL = "The user doesn't want to"
@@ -24,13 +26,15 @@ _SIDE_FILE_BYTES = 4 << 20
 
 
 def call(block: Block) -> Message | None:
+    """The message for a tool's call; None for a tool that only manages the session."""
     name, given, call_id = string(block.name), mapping(block.input), string(block.id)
     if name in SHELLS:
         command = string(given.get("command"))
         return Message(Kind.LOOKUP if own_calls.is_own_command(command) else Kind.COMMAND, command, call=call_id)
     if name in _EDITORS:
         path = string(given.get("file_path") or given.get("notebook_path"))
-        return Message(Kind.EDIT, _changes(given), call=call_id, name="add" if name == "Write" else "update", path=path)
+        action = "add" if name == "Write" else "update"
+        return Message(Kind.EDIT, _changes(given), call=call_id, name=action, path=path)
     if name in _PLUMBING:
         return None
     if own_calls.is_own_tool(name):
@@ -40,16 +44,21 @@ def call(block: Block) -> Message | None:
 
 
 def _changes(given: dict[str, Any]) -> str:
+    """The input of any of the editing tools, as a diff."""
     edits = [mapping(edit) for edit in sequence(given.get("edits"))] or [given]
-    return "\n".join(
-        diff(string(e.get("old_string")), string(e.get("new_string") or e.get("content") or e.get("new_source")))
-        for e in edits
-    )
+    diffs = []
+    for edit in edits:
+        old = string(edit.get("old_string"))
+        new = string(edit.get("new_string") or edit.get("content") or edit.get("new_source"))
+        diffs.append(diff(old, new))
+    return "\n".join(diffs)
 
 
 def result(block: Block, record: Record, tool: str, session_folder: str) -> Iterator[Event]:
+    """The outcome of a call to `tool`, and any words of the person's that came with it."""
     call_id, failed = string(block.tool_use_id), block.is_error is True
-    text = without_tag("\n".join(string(part.text) for part in blocks(block.content)), "system-reminder").strip()
+    text = "\n".join(string(part.text) for part in blocks(block.content))
+    text = without_tag(text, "system-reminder").strip()
     if failed and text.startswith(_REFUSAL):
         yield Outcome(call_id, failed=True)
         if reason := text.partition("the user said:")[2].strip():
@@ -58,38 +67,53 @@ def result(block: Block, record: Record, tool: str, session_folder: str) -> Iter
     if text.startswith("<persisted-output>"):
         text = _saved_output(text, session_folder) or text
     if tool in SHELLS:
-        yield _run(call_id, text, failed, record)
+        yield _command_outcome(call_id, text, failed, record)
     elif failed:
         yield Outcome(call_id, text, failed=True)
     elif tool == "AskUserQuestion":
         yield Outcome(call_id)
-        yield Message(Kind.REMARK, text.partition(": ")[2].partition(". You can now continue")[0] or text)
+        after_opening = text.partition(": ")[2]
+        answers = after_opening.partition(". You can now continue")[0]
+        yield Message(Kind.REMARK, answers or text)
     elif tool in _STOCK_REPLIES or text.startswith("Async agent launched"):
-        yield Outcome(call_id, action="update" if tool == "Write" and details(record).type == "update" else "")
+        overwrote_file = tool == "Write" and details(record).type == "update"
+        yield Outcome(call_id, action="update" if overwrote_file else "")
+    elif tool == "Read":
+        yield Outcome(call_id, _GUTTER.sub("\n", "\n" + text)[1:])
     else:
-        yield Outcome(call_id, _GUTTER.sub("\n", "\n" + text)[1:] if tool == "Read" else text)
+        yield Outcome(call_id, text)
 
 
-def _run(call_id: str, text: str, failed: bool, record: Record) -> Outcome:
+def _command_outcome(call_id: str, text: str, failed: bool, record: Record) -> Outcome:
+    """Only a failure states its exit code. Otherwise it is 0, unless the record gives a reason for doubt."""
     if failed:
-        found = _EXIT.match(text)
-        return Outcome(call_id, text[found.end() :] if found else text, int(found[1]) if found else None, failed=True)
+        if stated := _EXIT.match(text):
+            return Outcome(call_id, text[stated.end() :], exit_code=int(stated[1]), failed=True)
+        return Outcome(call_id, text, failed=True)
     run = details(record)
-    unknown = run.return_code_interpretation or run.background_task_id or run.interrupted
-    unknown = unknown or text.startswith("Command running in background")
-    return Outcome(call_id, "" if text == "(Bash completed with no output)" else text, None if unknown else 0)
+    exit_code_unknown = (
+        run.return_code_interpretation
+        or run.background_task_id
+        or run.interrupted
+        or text.startswith("Command running in background")
+    )
+    output = "" if text == "(Bash completed with no output)" else text
+    return Outcome(call_id, output, exit_code=None if exit_code_unknown else 0)
 
 
 def _saved_output(notice: str, session_folder: str) -> str:
     """An oversized output from its side file. Only the file's name is taken from the transcript."""
     found = _SAVED_AT.search(notice, 0, 2000)
-    path = os.path.join(session_folder, "tool-results", found[1]) if found else ""
-    if not path or os.path.islink(path) or os.path.islink(os.path.dirname(path)):
+    if not found:
+        return ""
+    path = os.path.join(session_folder, "tool-results", found[1])
+    if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
         return ""
     try:
         with open_regular(path) as file:
             data = file.read(_SIDE_FILE_BYTES)
-            if (size := os.fstat(file.fileno()).st_size) > _SIDE_FILE_BYTES:
+            size = os.fstat(file.fileno()).st_size
+            if size > _SIDE_FILE_BYTES:  # its end as well as its start
                 file.seek(max(_SIDE_FILE_BYTES, size - _SIDE_FILE_BYTES))
                 data += file.read(_SIDE_FILE_BYTES)
     except OSError:

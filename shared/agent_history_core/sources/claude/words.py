@@ -4,7 +4,9 @@ import re
 
 from agent_history_core.sources.values import tag, without_tag
 
+# Tags whose sections are added to what the person typed.
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+# The openings of texts that the person did not type at all.
 _INJECTED = (
     "<local-command-",
     "<system-reminder>",
@@ -49,7 +51,8 @@ def report(text: str) -> str:
     if text.startswith("<task-notification>"):
         return tag(text, "result")
     if text.startswith("<teammate-message"):
-        body = text.partition(">")[2].partition("</teammate-message>")[0].strip()
+        after_opening = text.partition(">")[2]
+        body = after_opening.partition("</teammate-message>")[0].strip()
         return "" if body.startswith("{") else body
     return ""
 
@@ -58,4 +61,5 @@ def summary(text: str) -> str:
     """A compaction summary without the fixed words around it."""
     if text.startswith(SUMMARY_OPENING):
         text = text.partition("\n")[2].strip() or text
-    return without_tag(text, "system-reminder").partition("\nIf you need specific details from before")[0].strip()
+    text = without_tag(text, "system-reminder")
+    return text.partition("\nIf you need specific details from before")[0].strip()

@@ -10,16 +10,21 @@ from agent_history_core.sources.patches import file_edits
 from agent_history_core.sources.values import diff, exit_code, json_object, mapping, sequence, string, text_of
 
 _SCRIPT_COMMAND = re.compile(
+    # a call in JavaScript up to its command, as in `tools.exec_command({cmd: `
     r"""tools\.(?:exec_command|shell_command)\(\s{0,99}\{[^{}]{0,300}?\b(?:cmd|command)["']?\s{0,9}:\s{0,99}"""
+    # the command: a string in any of the three kinds of quotes
     r"""("(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
 )
 _ESCAPE = re.compile(r"\\(.)")
+_ESCAPED = {"n": "\n", "t": "\t"}  # any other character after a backslash stands for itself
 _EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
-_RUNNING = re.compile(r"^(Process|Script) running with (?:session|cell) ID (\w{1,40})$", re.MULTILINE)
+_RUNNING = re.compile(r"^(?P<kind>Process|Script) running with (?:session|cell) ID (?P<id>\w{1,40})$", re.MULTILINE)
 _HEADERS = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Script ", "Process ")
 
 
 class Output(NamedTuple):
+    """What a call printed, and whether and how it ended."""
+
     text: str
     exit_code: int | None = None
     running: str = ""  # names the process or script, if it has not ended
@@ -44,7 +49,7 @@ def _unquote(literal: str) -> str:
     try:
         return string(json.loads(literal, strict=False))
     except ValueError:
-        return _ESCAPE.sub(lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), literal[1:-1])
+        return _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), literal[1:-1])
 
 
 def recorded_edits(changes: Any, call: str, cwd: str) -> list[Message]:
@@ -54,7 +59,9 @@ def recorded_edits(changes: Any, call: str, cwd: str) -> list[Message]:
         change = mapping(value)
         action = change["type"] if change.get("type") in ("add", "delete") else "update"
         content = string(change.get("content"))
-        text = string(change.get("unified_diff")) or (diff(content, "") if action == "delete" else diff("", content))
+        text = string(change.get("unified_diff"))
+        if not text:
+            text = diff(content, "") if action == "delete" else diff("", content)
         edits += file_edits(call, action, path, text, cwd, string(change.get("move_path")))
     return edits
 
@@ -62,14 +69,18 @@ def recorded_edits(changes: Any, call: str, cwd: str) -> list[Message]:
 def output(value: Any) -> Output:
     """A call's output without its header."""
     text = text_of(value) or text_of(mapping(value).get("content"))
-    if text.startswith('{"output"') and (wrapped := json_object(text)):
-        return Output(string(wrapped.get("output")), exit_code(mapping(wrapped.get("metadata")).get("exit_code")))
+    wrapped = json_object(text) if text.startswith('{"output"') else None
+    if wrapped:
+        metadata = mapping(wrapped.get("metadata"))
+        return Output(string(wrapped.get("output")), exit_code(metadata.get("exit_code")))
     header, separator, body = text.partition("\nOutput:\n")
     if not header.startswith(_HEADERS):
         return Output(text)
     exited, running = _EXITED.search(header), _RUNNING.search(header)
     return Output(
-        body if separator else text, int(exited[1]) if exited else None, running[1] + running[2] if running else ""
+        text=body if separator else text,
+        exit_code=int(exited[1]) if exited else None,
+        running=running["kind"] + running["id"] if running else "",
     )
 
 

@@ -5,10 +5,12 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+# The types of record, and then of item, that are known to hold nothing of the conversation.
 BOOKKEEPING = frozenset({"world_state", "token_usage_record", "inter_agent_communication_metadata"})
 SKIPPED_ITEMS = frozenset(
     {"additional_tools", "ghost_snapshot", "tool_search_call", "tool_search_output", "compaction"}
 )
+# The items that the earliest versions wrote as lines of their own, with no wrapper.
 BARE_ITEMS = frozenset(
     {
         "message",
@@ -24,6 +26,8 @@ _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context", "comp
 
 
 class Envelope(Struct, gc=False):
+    """The wrapper of one line: its type and time, around a payload that is still undecoded."""
+
     type: Any = None
     timestamp: Any = None
     ordinal: Any = None
@@ -82,7 +86,8 @@ def decode(line: bytes) -> Decoded:
         return envelope, _payload(envelope.payload)
     if kind is None and envelope.record_type is None:
         header = _payload(line)
-        return (Envelope("session_meta", envelope.timestamp), header) if header.id else (envelope, None)
+        if header.id:
+            return Envelope("session_meta", envelope.timestamp), header
     if isinstance(kind, str) and kind in BARE_ITEMS:
         return Envelope("response_item"), _payload(line)
     return envelope, None

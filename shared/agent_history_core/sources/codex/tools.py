@@ -16,7 +16,7 @@ from agent_history_core.sources.values import exit_code, flatten, json_object, m
 _SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
 _DELEGATES = ("spawn_agent", "send_input", "wait_agent")
 _SCRIPT_TOOL = re.compile(r"tools\.(mcp__\w+)")
-_REMEMBERED = 128
+_REMEMBERED = 128  # the most entries that each table of `Tools` keeps
 
 
 class Tools(Struct):
@@ -28,20 +28,22 @@ class Tools(Struct):
     scripted: dict[str, int] = {}  # a script's command to the key of its text, until its own record comes
 
     def call(self, item: Payload, cwd: str) -> Iterator[Event]:
+        """The messages for a call. One that only polls an earlier call has none."""
         name, call = string(item.name), string(item.call_id) or string(item.id)
         given = json_object(item.arguments) or mapping(item.action)
         text = string(item.input)
-        if namespace := string(item.namespace):
-            name = f"{namespace.rstrip('_')}__{name}" if namespace.startswith("mcp__") else name
+        namespace = string(item.namespace)
+        if namespace.startswith("mcp__"):
+            name = f"{namespace.rstrip('_')}__{name}"
         if name in ("write_stdin", "wait"):
-            asked = f"Script{given.get('cell_id')}" if name == "wait" else f"Process{given.get('session_id')}"
-            if asked in self.running:
-                self.polls[call] = self.running[asked]
+            polled = f"Script{given.get('cell_id')}" if name == "wait" else f"Process{given.get('session_id')}"
+            if polled in self.running:
+                self.polls[call] = self.running[polled]
                 return
         self.parts[call] = 0
         for table in (self.parts, self.running, self.polls, self.scripted):
             while len(table) > _REMEMBERED:
-                del table[next(iter(table))]
+                del table[next(iter(table))]  # the oldest
         if name in _SHELLS or item.type == "local_shell_call":
             text = calls.command_line(given.get("cmd") or given.get("command"))
             if not text.startswith(("apply_patch", "applypatch")):
@@ -49,57 +51,62 @@ class Tools(Struct):
                 return
             name = "apply_patch"
         if name == "apply_patch":
-            yield from patch_edits(text or string(given.get("input")), call, string(given.get("workdir")) or cwd)
+            patch = text or string(given.get("input"))
+            yield from patch_edits(patch, call, string(given.get("workdir")) or cwd)
         elif name == "exec":
             yield from self._script(text, call)
         elif own_calls.is_own_tool(name):
             yield Message(Kind.LOOKUP, flatten(given), call=call)
         else:
-            yield Message(Kind.NOTE if name in _DELEGATES else Kind.TOOL, text or flatten(given), call=call, name=name)
+            kind = Kind.NOTE if name in _DELEGATES else Kind.TOOL
+            yield Message(kind, text or flatten(given), call=call, name=name)
 
     def _script(self, script: str, call: str) -> Iterator[Event]:
-        own = any(own_calls.is_own_tool(name) for name in _SCRIPT_TOOL.findall(script))
-        commands = [] if own else calls.script_commands(script)
+        """Each command that a script spells out becomes a call of its own, with the id `CALL/NUMBER`."""
+        is_own_call = any(own_calls.is_own_tool(name) for name in _SCRIPT_TOOL.findall(script))
+        commands = [] if is_own_call else calls.script_commands(script)
         if not commands:
             text = "" if "tools.apply_patch" in script else script  # its edits have a record of their own
-            yield Message(Kind.LOOKUP if own else Kind.TOOL, text, call=call, name="exec")
+            yield Message(Kind.LOOKUP if is_own_call else Kind.TOOL, text, call=call, name="exec")
         self.parts[call] = len(commands)
         for number, text in enumerate(commands):
             self.scripted[f"{call}/{number}"] = digest(text)
             yield command_message(text, f"{call}/{number}")
 
     def output(self, item: Payload) -> Iterator[Event]:
+        """A call's output as the model was given it. That of a poll goes to the call that it asked about."""
         call = string(item.call_id)
         call = self.polls.pop(call, call)
         text, code, running = calls.output(item.output)
         if running:
             self.running[running] = call
-        count = self.parts.get(call, 0)
-        if not count:
+        command_count = self.parts.get(call, 0)
+        if not command_count:
             failed = bool(code) or text.startswith(("apply_patch verification failed", "patch rejected"))
-            yield Outcome(call, text, code, failed, final=not running)
+            yield Outcome(call, text, code, failed=failed, final=not running)
             return
         # A script's output is whatever it printed. It is final only with a command's exit code in it.
         results = calls.printed_results(text)
-        if len(results) == count:
-            for number, (piece, code, _) in enumerate(results):
-                yield Outcome(f"{call}/{number}", piece, code, bool(code), final=code is not None)
+        if len(results) == command_count:
+            for number, result in enumerate(results):
+                code = result.exit_code
+                yield Outcome(f"{call}/{number}", result.text, code, failed=bool(code), final=code is not None)
         else:
-            yield Outcome(f"{call}/{count - 1}", text.strip("\n"), final=False)
+            yield Outcome(f"{call}/{command_count - 1}", text.strip("\n"), final=False)
 
     def executed(self, item: Payload) -> Iterator[Event]:
         """A finished command's own record."""
         call, text = string(item.call_id) or string(item.id), calls.command_line(item.command)
         if call not in self.parts:
             key = digest(text)
-            scripted = next((part for part, other in self.scripted.items() if other == key), None)
-            if scripted:
-                del self.scripted[scripted]
-                call = scripted
+            call_in_script = next((part for part, text_key in self.scripted.items() if text_key == key), None)
+            if call_in_script:
+                del self.scripted[call_in_script]
+                call = call_in_script
             else:
                 yield command_message(text, call)
         code = exit_code(item.exit_code)
-        yield Outcome(call, string(item.aggregated_output), code, bool(code), replace=True)
+        yield Outcome(call, string(item.aggregated_output), code, failed=bool(code), replace=True)
 
     def changed(self, item: Payload, cwd: str) -> Iterator[Event]:
         """A finished patch's own record."""

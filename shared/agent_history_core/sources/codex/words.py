@@ -2,6 +2,7 @@
 
 import re
 
+# The openings of texts that the person did not type: instructions, one of Codex's own tags, or a warning.
 _INJECTED = re.compile(
     r"# AGENTS\.md instructions"
     r"|<(?:environment_context|skill|user_shell_command|user_instructions|turn_aborted|subagent_notification"
