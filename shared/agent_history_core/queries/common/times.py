@@ -8,7 +8,8 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from agent_history_core.caller import Caller
 from agent_history_core.errors import UsageError
 
-_AGO = re.compile(r"(\d{1,5}) ?([hdw])")
+_AGO = re.compile(r"(\d{1,5}) ?([hdw])")  # 12h, 3d or 2w
+_HOURS = {"h": 1, "d": 24, "w": 168}
 
 
 def iso(milliseconds: int) -> str | None:
@@ -31,29 +32,42 @@ def zone_of(caller: Caller) -> tzinfo | None:
 
 def bound(name: str, text: str, caller: Caller) -> int:
     """`since` or `until` in milliseconds. As `until`, a day means its last moment."""
-    zone, word = zone_of(caller), text.strip().lower()
+    zone = zone_of(caller)
     try:
-        day = _day(word, datetime.now(zone).date())
-        if ago := _AGO.fullmatch(word):
-            hours = int(ago[1]) * {"h": 1, "d": 24, "w": 168}[ago[2]]
-            moment = datetime.now(UTC) - timedelta(hours=hours)
-            day = moment.astimezone(zone).date() if name == "until" and ago[2] != "h" else None
-        elif day is None:
-            moment = datetime.fromisoformat(word.upper())
-        if day is not None:
-            moment = datetime.combine(day, datetime.max.time() if name == "until" else datetime.min.time())
-        if not 1971 <= moment.year <= 3000:  # beyond what every system can convert
-            return 0 if moment.year < 1971 else 1 << 60
-        return int((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() * 1000)
+        moment = _moment(text.strip().lower(), zone, end_of_day=name == "until")
+        # Not every system can convert the years outside these.
+        if moment.year < 1971:
+            return 0
+        if moment.year > 3000:
+            return 1 << 60
+        if not moment.tzinfo:
+            moment = moment.replace(tzinfo=zone)
+        return int(moment.timestamp() * 1000)
     except (ValueError, OverflowError):
         raise UsageError(
             f"{name}: cannot read {text[:40]!r} as a time; use 2026-03-14, 2026-03-14T09:30, today, yesterday, 3d or 2w"
         ) from None
 
 
+def _moment(word: str, zone: tzinfo | None, end_of_day: bool) -> datetime:
+    """The moment that a word names. One without a zone is on the caller's clock."""
+    time_of_day = datetime.max.time() if end_of_day else datetime.min.time()
+    if ago := _AGO.fullmatch(word):
+        number, unit = ago.groups()
+        moment = datetime.now(UTC) - timedelta(hours=int(number) * _HOURS[unit])
+        if end_of_day and unit != "h":
+            return datetime.combine(moment.astimezone(zone).date(), time_of_day)
+        return moment
+    if day := _day(word, today=datetime.now(zone).date()):
+        return datetime.combine(day, time_of_day)
+    return datetime.fromisoformat(word.upper())
+
+
 def _day(word: str, today: date) -> date | None:
-    if word in ("today", "yesterday"):
-        return today - timedelta(days=word == "yesterday")
+    if word == "today":
+        return today
+    if word == "yesterday":
+        return today - timedelta(days=1)
     try:
         return date.fromisoformat(word)
     except ValueError:

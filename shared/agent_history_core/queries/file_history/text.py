@@ -13,6 +13,5 @@ def render(result: FileResult, style: Style) -> str:
         ]
         for number, change in enumerate(result.results, 1)
     ]
-    return style.page(
-        result, sections, "No session changed that file.", more_with_a_higher_limit(sections, result.total)
-    )
+    footer = more_with_a_higher_limit(sections, result.total)
+    return style.page(result, sections, "No session changed that file.", footer)

@@ -3,6 +3,7 @@
 from agent_history_core.queries.common.style import Style, clip, more_with_a_higher_limit
 from agent_history_core.queries.fixes.types import Fix, FixResult
 
+# The words and the colour for each value of `rerun_passed`.
 _VERDICTS = {True: ("passed", "green"), False: ("failed again", "red"), None: ("not seen to pass", "yellow")}
 
 
@@ -24,9 +25,10 @@ def _fix(number: int, fix: Fix, style: Style) -> list[str]:
         *style.field("Edited", style.joined([_inside(path, fix.project) for path in fix.edited[:6]], ", ")),
     ]
     for diff in fix.diffs[:2]:
-        lines += style.lines(_inside(diff.path, fix.project), "   │ ", "dim") * (len(fix.edited) > 1)
+        if len(fix.edited) > 1:
+            lines += style.lines(_inside(diff.path, fix.project), "   │ ", "dim")
         for line in diff.diff.split("\n"):
-            lines += style.lines(line, "   │ ", "red" if line[:1] == "-" else "green")
+            lines += style.lines(line, "   │ ", "red" if line.startswith("-") else "green")
     verdict, look = _VERDICTS[fix.rerun_passed]
     return [
         *lines,

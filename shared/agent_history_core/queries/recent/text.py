@@ -6,9 +6,8 @@ from agent_history_core.queries.common.style import Style, clip, count
 from agent_history_core.queries.recent.types import RecentResult, Work
 
 _BARS = "▁▂▃▄▅▆▇█"
-
-
-_CHART_DAYS = 28
+_MOST_BARS = 28
+_MOST_FILES = 6
 
 
 def render(result: RecentResult, style: Style) -> str:
@@ -18,12 +17,15 @@ def render(result: RecentResult, style: Style) -> str:
         sections += [_work(work, style) for work in project.sessions]
     shown = sum(len(project.sessions) for project in result.projects)
     footer = f"{shown} of {count(result.total, 'session')} since {(result.since or 'the start')[:10]}."
-    footer += " For more, raise the limit or narrow the filters." * (shown < result.total)
+    if shown < result.total:
+        footer += " For more, raise the limit or narrow the filters."
     return style.page(result, sections, "No work in that period.", footer)
 
 
 def _work(work: Work, style: Style) -> list[str]:
-    files = ", ".join(work.files[:6]) + (f" and {len(work.files) - 6} more" if len(work.files) > 6 else "")
+    files = ", ".join(work.files[:_MOST_FILES])
+    if len(work.files) > _MOST_FILES:
+        files += f" and {len(work.files) - _MOST_FILES} more"
     return [
         *style.heading(None, work),
         *style.field("Goals", style.joined([clip(goal, 120) for goal in work.goals[:3]])),
@@ -38,12 +40,18 @@ def _work(work: Work, style: Style) -> list[str]:
 def _chart(activity: dict[str, int], style: Style) -> list[str]:
     """Turns per day; over a long period, each bar is several days."""
     first, last = date.fromisoformat(min(activity)), date.fromisoformat(max(activity))
-    first = min(first, last - timedelta(days=6))
-    step = (last - first).days // _CHART_DAYS + 1
-    bars = [0] * ((last - first).days // step + 1)
+    first = min(first, last - timedelta(days=6))  # a week at least
+    days = (last - first).days
+    days_per_bar = days // _MOST_BARS + 1
+    totals = [0] * (days // days_per_bar + 1)
     for day, turns in activity.items():
-        bars[(date.fromisoformat(day) - first).days // step] += turns
-    chart = "".join(
-        style.paint(_BARS[(n * len(_BARS) - 1) // max(bars)], "green") if n else style.paint("·", "dim") for n in bars
-    )
-    return [f"{first:%b %d} {chart} {last:%b %d}  {count(sum(bars), 'turn')}"]
+        totals[(date.fromisoformat(day) - first).days // days_per_bar] += turns
+    chart = "".join(_bar(turns, max(totals), style) for turns in totals)
+    return [f"{first:%b %d} {chart} {last:%b %d}  {count(sum(totals), 'turn')}"]
+
+
+def _bar(turns: int, most: int, style: Style) -> str:
+    if not turns:
+        return style.paint("·", "dim")
+    height = (turns * len(_BARS) - 1) // most
+    return style.paint(_BARS[height], "green")

@@ -36,6 +36,7 @@ _PURPOSES = [
         (r"\brollout\b", "watch the rollout"),
     )
 ]
+# A placeholder's name, by what the argument looks like. The first match counts.
 _SHAPES = [
     (re.compile(pattern), name)
     for pattern, name in (
@@ -48,17 +49,20 @@ _SHAPES = [
         (r".*[/.]", "path"),
     )
 ]
+# A placeholder's name, by the word before the argument.
 _AFTER_FLAG = {"-m": "message", "-am": "message", "-b": "branch", "origin": "branch", "-t": "tag"}
 
 
 def purposes(names: tuple[str, ...]) -> list[str]:
-    found = []
-    for name in names:
-        matches = ((pattern.search(name), purpose) for pattern, purpose in _PURPOSES)
-        found.append(
-            next((match.expand(purpose) for match, purpose in matches if match), f"run {name.rpartition(' run ')[2]}")
-        )
-    return list(dict.fromkeys(found))
+    """What the steps are for, each purpose once."""
+    return list(dict.fromkeys(_purpose(name) for name in names))
+
+
+def _purpose(name: str) -> str:
+    for pattern, purpose in _PURPOSES:
+        if match := pattern.search(name):
+            return match.expand(purpose)
+    return f"run {name.rpartition(' run ')[2]}"
 
 
 def _listed(items: list[str]) -> str:
@@ -66,13 +70,16 @@ def _listed(items: list[str]) -> str:
 
 
 def title(names: tuple[str, ...]) -> str:
+    """The steps' purposes as a phrase, followed by the programs that it does not name."""
     text = _listed(purposes(names))
-    if (mentions := text.count(" pull request")) > 1:
+    mentions = text.count(" pull request")
+    if mentions > 1:  # the last one speaks for all
         text = re.sub(r" (?:the|a) pull request", "", text, count=mentions - 1)
-    tools = list(
-        dict.fromkeys(tool for name in names if (tool := name.split()[0]) not in ("git", "gh") and tool not in text)
-    )
-    return text[0].upper() + text[1:] + (f" ({', '.join(tools[:3])})" if tools else "")
+    programs = dict.fromkeys(name.split()[0] for name in names)
+    unnamed = [program for program in programs if program not in ("git", "gh") and program not in text]
+    if unnamed:
+        text += f" ({', '.join(unnamed[:3])})"
+    return text[0].upper() + text[1:]
 
 
 def slug(text: str) -> str:
@@ -89,17 +96,24 @@ def template(uses: list[tuple[str, ...]]) -> str:
 
 
 def _shape(use: tuple[str, ...], steady: set[str]) -> tuple[str, ...]:
+    """One use of a step, with placeholders for the words that are not `steady` across its uses."""
     words: list[str] = []
     for number, word in enumerate(use):
-        before = use[number - 1] if number else ""
         if word.startswith("-") and word not in steady:
             word = re.sub(r"=.*", "=<value>", word, flags=re.DOTALL)
-        elif number and (word not in steady or "\n" in word):
-            named = _AFTER_FLAG.get(before) or (before[2:] if re.fullmatch(r"--[a-z-]+", before) else "")
-            word = f"<{named or next((name for pattern, name in _SHAPES if pattern.match(word)), 'name')}>"
+        elif number > 0 and (word not in steady or "\n" in word):
+            word = f"<{_placeholder_name(word, before=use[number - 1])}>"
         if not words or word != words[-1]:
             words.append(word)
     return tuple(words)
+
+
+def _placeholder_name(word: str, before: str) -> str:
+    if before in _AFTER_FLAG:
+        return _AFTER_FLAG[before]
+    if re.fullmatch(r"--[a-z-]+", before):
+        return before.removeprefix("--")
+    return next((name for pattern, name in _SHAPES if pattern.match(word)), "name")
 
 
 def draft(skill: Skill) -> str:
@@ -107,7 +121,9 @@ def draft(skill: Skill) -> str:
     lines = ["---", f"name: {skill.slug}", f"description: {json.dumps(description[:1000])}", "---", ""]
     lines += [f"# {skill.title}", "", "## When to use", "", *(f"- {line}" for line in skill.when_to_use), ""]
     lines += ["## Steps", "", "Fill in each `<placeholder>`, and stop at the first step that fails.", ""]
-    lines += [f"{number}. `{step.replace('`', chr(39))}`" for number, step in enumerate(skill.steps, 1)]
+    for number, step in enumerate(skill.steps, 1):
+        without_backticks = step.replace("`", "'")
+        lines.append(f"{number}. `{without_backticks}`")
     if skill.failures:
         lines += ["", "## Usual failures", "", *(f"- {failure}" for failure in skill.failures)]
     return "\n".join([*lines, ""])

@@ -7,34 +7,26 @@ from agent_history_core.queries.common.style import Style, count, size
 from agent_history_core.queries.common.types import IndexState
 from agent_history_core.queries.status.types import RootState, StatusResult
 
+_VERIFIED = {None: "", True: "the index matches its sources", False: "no"}
+
 
 def render(result: StatusResult, style: Style) -> str:
-    daemon = result.daemon
-    mode = f"daemon (pid {daemon.pid}), watcher: {daemon.watcher}"
-    if result.mode != "daemon":
-        mode = (
-            f"inline (the daemon, pid {daemon.pid}, does not serve this caller)"
-            if daemon.running
-            else "inline (no daemon is running)"
-        )
     agents = ", ".join(f"{number:,} {source}" for source, number in result.sessions_by_source.items())
     archive = "on" if result.archive else "off"
     lines = [
         style.paint(f"agent-history {__version__}", "bold"),
-        *style.field("Mode", mode, look="green" if result.mode == "daemon" else ""),
+        *style.field("Mode", _mode(result), look="green" if result.mode == "daemon" else ""),
         *style.field("Roots", style.joined([_root(root, style) for root in result.roots])),
         *style.field("Sessions", f"{result.sessions:,} ({agents}) in {count(result.files, 'file')}"),
         *style.field("Backlog", count(result.pending, "file") if result.pending else "none"),
         *style.field("Index", f"{style.path(result.index_path)} ({size(result.index_bytes)})"),
         *style.field("Last update", style.date(result.last_update) if result.last_update else "never"),
         *style.field("Archive", f"{archive}; {count(result.archived_sessions, 'session')} kept past deletion"),
-        *style.field("Forgotten", count(len(result.forgotten), "session") * bool(result.forgotten)),
-        *style.field(
-            "MCP server", style.joined([f"{agent}: {state}" for agent, state in result.registrations.items()])
-        ),
-        *style.field("Skill", style.joined([f"{agent}: {state}" for agent, state in result.skills.items()])),
+        *style.field("Forgotten", count(len(result.forgotten), "session") if result.forgotten else ""),
+        *style.field("MCP server", _by_agent(result.registrations, style)),
+        *style.field("Skill", _by_agent(result.skills, style)),
         *style.field("Service", result.service),
-        *style.field("Verified", {None: "", True: "the index matches its sources", False: "no"}[result.verified]),
+        *style.field("Verified", _VERIFIED[result.verified]),
     ]
     problems = [
         [
@@ -44,9 +36,25 @@ def render(result: StatusResult, style: Style) -> str:
         ]
         for problem in result.problems
     ]
-    return style.page(msgspec.structs.replace(result, index=IndexState()), [lines, *(problems or [["No problems."]])])
+    without_index_notes = msgspec.structs.replace(result, index=IndexState())
+    return style.page(without_index_notes, [lines, *(problems or [["No problems."]])])
+
+
+def _mode(result: StatusResult) -> str:
+    daemon = result.daemon
+    if result.mode == "daemon":
+        return f"daemon (pid {daemon.pid}), watcher: {daemon.watcher}"
+    if daemon.running:
+        return f"inline (the daemon, pid {daemon.pid}, does not serve this caller)"
+    return "inline (no daemon is running)"
+
+
+def _by_agent(states: dict[str, str], style: Style) -> str:
+    return style.joined([f"{agent}: {state}" for agent, state in states.items()])
 
 
 def _root(root: RootState, style: Style) -> str:
     state = count(root.files, "file") if root.exists else "no history there"
-    return f"{root.source} {style.path(root.path)} ({state}{'' if root.scanned else '; indexed for another caller'})"
+    if not root.scanned:
+        state += "; indexed for another caller"
+    return f"{root.source} {style.path(root.path)} ({state})"
