@@ -13,6 +13,8 @@ _POLL_SECONDS = 0.5
 
 
 class Backend:
+    """The channel to one server: the daemon's, or without one, that of a child which this starts and ends."""
+
     def __init__(self, daemon: Channel | None) -> None:
         self.inline = daemon is None
         self._child = None
@@ -32,7 +34,10 @@ class Backend:
         silent = 0.0  # counted in polls, so that a laptop's sleep is not taken for silence
         while silent < timeouts.SILENCE:
             line = self._channel.receive(_POLL_SECONDS)
-            silent = silent + _POLL_SECONDS if line is None and awaited() else 0
+            if line is None and awaited():
+                silent += _POLL_SECONDS
+            else:
+                silent = 0
             if line:
                 yield line
             elif silent == timeouts.PING:  # in a thread, since a send to a suspended daemon can block

@@ -20,11 +20,25 @@ from agent_history_mcp.backend import Backend
 
 _ATTEMPTS = 3  # a request that brings down whoever serves it is not sent for ever
 _RETURN_SECONDS = 1.0
-_REPLAY_ID = "agent-history-replay"
+_REPLAY_ID = "agent-history-replay"  # marks a repeated `initialize`, whose answer the agent must not see
+# `"id": 7` or `"id": "abc"`, in a request that is too long to decode.
 _REQUEST_ID = re.compile(rb'"id"\s*:\s*(\d{1,18}|"[^"\\]{0,99}")')
+# JSON-RPC's error codes.
+_INVALID_REQUEST = -32600
+_INTERNAL_ERROR = -32603
+
+
+class _Pending:
+    """A request that has no answer yet, and how many times it has been sent."""
+
+    def __init__(self, line: bytes) -> None:
+        self.line = line
+        self.attempts = 1
 
 
 class Relay:
+    """Passes messages between the agent and the current backend, and keeps what a new backend must be sent again."""
+
     def __init__(self, index: str, output: IO[bytes]) -> None:
         self._index, self._output = index, output
         self._lock = threading.RLock()
@@ -32,13 +46,14 @@ class Relay:
         self._backend: Backend | None = None
         self._initialize = self._initialized = b""  # the handshake, which is repeated to each new backend
         self._standing_in = False  # the handshake found no daemon, so the rest of it looks for none
-        self._pending: dict[str | int, tuple[bytes, int]] = {}  # each unanswered request, and its attempts
+        self._pending: dict[str | int, _Pending] = {}  # by the request's id
 
     def forward(self, line: bytes) -> None:
+        """Take one message from the agent."""
         message = protocol.decode(line)
-        method, key = message.get("method"), _id(message, "id")
         with self._lock:
-            if not (backend := self._backend):
+            backend = self._backend
+            if not backend:
                 if self._standing_in and self._stand_in(message, line):
                     return
                 daemon = protocol.reach_daemon(self._index, "mcp")
@@ -46,20 +61,26 @@ class Relay:
                 if self._standing_in:
                     return
                 backend = self._attach(daemon)
-            if method and key is not None:
-                self._pending[key] = (line, 1)
-            elif method == "notifications/initialized":
-                self._initialized = line
-            elif method == "notifications/cancelled":
-                self._pending.pop(_id(message.get("params"), "requestId") or 0, None)
+            self._remember(message, line)
             backend.send(line)
+
+    def _remember(self, message: dict[str, Any], line: bytes) -> None:
+        """Keep track of what would have to be sent again if the backend were lost."""
+        method, key = message.get("method"), _id(message, "id")
+        if method and key is not None:
+            self._pending[key] = _Pending(line)
+        elif method == "notifications/initialized":
+            self._initialized = line
+        elif method == "notifications/cancelled":
+            self._pending.pop(_id(message.get("params"), "requestId") or 0, None)
 
     def _stand_in(self, message: dict[str, Any], line: bytes) -> bool:
         """Take a message of the handshake without any backend. False if it needs one."""
         if message.get("method") == "notifications/initialized":
             self._initialized = line
             return True
-        key, result = _id(message, "id"), handshake.recorded(message, protocol.decode(self._initialize))
+        key = _id(message, "id")
+        result = handshake.recorded(message, protocol.decode(self._initialize))
         if key is None or result is None:
             return False
         self._note_answered(message)
@@ -79,21 +100,23 @@ class Relay:
         while os.getppid() == parent:
             time.sleep(_RETURN_SECONDS)
             backend = self._backend
-            if (
-                backend
-                and backend.inline
-                and not self._pending
-                and (channel := protocol.reach_daemon(self._index, "mcp"))
-            ):
-                with self._lock:
-                    if self._backend is backend and not self._pending:
-                        self._attach(channel)
-                        backend.close()
-                    else:
-                        channel.close()
+            if backend and backend.inline and not self._pending:
+                self._return_to_daemon(backend)
         self.end(0)
 
+    def _return_to_daemon(self, inline: Backend) -> None:
+        channel = protocol.reach_daemon(self._index, "mcp")
+        if not channel:
+            return
+        with self._lock:
+            if self._backend is inline and not self._pending:  # either may have changed while connecting
+                self._attach(channel)
+                inline.close()
+            else:
+                channel.close()
+
     def end(self, patience: float) -> None:
+        """End the process, after waiting up to `patience` seconds for the answers that are due."""
         deadline = time.monotonic() + patience
         while self._pending and time.monotonic() < deadline:
             time.sleep(0.01)
@@ -104,21 +127,26 @@ class Relay:
             os._exit(0)
 
     def _attach(self, channel: Channel | None) -> Backend:
+        """Make the daemon's channel the backend, or without one a new child, and repeat the handshake to it."""
         self._backend = backend = Backend(channel)
         threading.Thread(target=self._listen, args=(backend,), daemon=True).start()
-        for line in filter(None, (self._initialize, self._initialize and self._initialized)):
-            backend.send(line)
+        if self._initialize:
+            backend.send(self._initialize)
+            if self._initialized:
+                backend.send(self._initialized)
         return backend
 
     def _listen(self, backend: Backend) -> None:
+        """Pass a backend's messages to the agent, until that backend is lost."""
         with suppress(ChannelError):
             for line in backend.replies(lambda: bool(self._pending)):
                 message = protocol.decode(line)
                 key = None if "method" in message else _id(message, "id")
                 if key == _REPLAY_ID or self._backend is not backend:
                     continue
-                if key is not None and "result" in message:
-                    self._note_answered(protocol.decode(self._pending.get(key, (b"", 0))[0]))
+                request = None if key is None else self._pending.get(key)
+                if request and "result" in message:
+                    self._note_answered(protocol.decode(request.line))
                 self._write(line)
                 if key is not None:
                     self._pending.pop(key, None)
@@ -131,13 +159,15 @@ class Relay:
             if self._backend is not lost:
                 return
             self._backend = None
-            for key, (line, attempts) in list(self._pending.items()):
-                if attempts >= _ATTEMPTS:
+            for key, request in list(self._pending.items()):
+                if request.attempts >= _ATTEMPTS:
                     del self._pending[key]
-                    self.refuse(key, -32603, "the history server ended while answering; run `agent-history status`")
+                    reason = "the history server ended while answering; run `agent-history status`"
+                    self.refuse(key, _INTERNAL_ERROR, reason)
                 else:
-                    self._pending[key] = (line, attempts + 1)
-                    (self._backend or self._attach(None)).send(line)
+                    request.attempts += 1
+                    backend = self._backend or self._attach(None)
+                    backend.send(request.line)
 
     def _write(self, line: bytes) -> None:
         try:
@@ -153,6 +183,20 @@ def _id(message: Any, name: str) -> str | int | None:
     return key if type(key) in (str, int) else None
 
 
+def _skip_oversized(start: bytes) -> str | int | None:
+    """Read to the end of a request that is too long. Returns its id, if that stands near either end."""
+    end = start
+    while not end.endswith(b"\n"):
+        more = sys.stdin.buffer.readline(1 << 16)
+        if not more:
+            break
+        end = end[-200:] + more
+    found = _REQUEST_ID.search(start[:200]) or _REQUEST_ID.search(end[-200:])
+    if not found:
+        return None
+    return _id(protocol.decode(b"{" + found[0] + b"}"), "id")
+
+
 def main() -> None:
     if sys.argv[1:]:
         sys.exit("agent-history-mcp is an MCP server, and takes no arguments. See `agent-history --help`.")
@@ -161,12 +205,9 @@ def main() -> None:
     try:
         while line := sys.stdin.buffer.readline(limits.REQUEST_BYTES):
             if len(line) == limits.REQUEST_BYTES and not line.endswith(b"\n"):
-                first, last = line[:200], line
-                while not last.endswith(b"\n") and (more := sys.stdin.buffer.readline(1 << 16)):
-                    last = last[-200:] + more
-                found = _REQUEST_ID.search(first) or _REQUEST_ID.search(last[-200:])
-                key = _id(protocol.decode(b"{" + found[0] + b"}"), "id") if found else None
-                relay.refuse(key, -32600, f"the request is longer than the limit of {limits.REQUEST_BYTES} bytes")
+                key = _skip_oversized(line)
+                reason = f"the request is longer than the limit of {limits.REQUEST_BYTES} bytes"
+                relay.refuse(key, _INVALID_REQUEST, reason)
             elif line.strip():
                 relay.forward(line.strip())
     except KeyboardInterrupt:

@@ -46,12 +46,14 @@ def load(path: str) -> Config:
 
 
 class _Reader:
+    """Checks one settings file, and names the line of each mistake."""
+
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
 
     def config(self) -> Config:
         values = self._parse()
-        self._known(values, KEYS)
+        self._check_keys(values, KEYS)
         if values.get("version", VERSION) != VERSION:
             raise self._mistake("version", f"must be {VERSION}; a later release may have written this file")
         if not isinstance(values.get("archive", False), bool):
@@ -60,8 +62,8 @@ class _Reader:
         if not isinstance(roots, dict):
             examples = " or ".join(f'{name} = ["PATH"]' for name in list(SPECS)[:2])
             raise self._mistake("roots", f"must be a table: a line [roots], then {examples}")
-        self._known(roots, tuple(SPECS), " under [roots]")
-        folder = os.path.dirname(self._path)
+        self._check_keys(roots, tuple(SPECS), " under [roots]")
+        folder = os.path.dirname(self._path)  # a relative path starts here
         homes = [
             locations.root(source, os.path.join(folder, os.path.expanduser(path)))
             for source in roots
@@ -76,16 +78,20 @@ class _Reader:
         try:
             return tomllib.loads(self._text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            lines = self._text.rstrip().split("\n")
-            found = re.search(r"at line (\d+)", str(error))
-            number = min(int(found[1]), len(lines)) if found else len(lines)
-            keys = re.findall(r"^\s*([\w.-]+)\s*[=:]", "\n".join(lines[:number]), re.MULTILINE)
-            hint = "; put a Windows path in 'single quotes'" if "\\" in lines[number - 1] else ""
-            where = f"`{keys[-1]}` is" if keys else "this is"
-            reason = str(error).partition(" (at ")[0]
-            raise ConfigError(f"{self._path}, line {number}: {where} not valid TOML ({reason}){hint}") from error
+            raise self._syntax_mistake(str(error)) from error
 
-    def _known(self, values: dict[str, Any], keys: tuple[str, ...], where: str = "") -> None:
+    def _syntax_mistake(self, message: str) -> ConfigError:
+        """The TOML parser's message, with the line and the setting that it is about."""
+        lines = self._text.rstrip().split("\n")
+        found = re.search(r"at line (\d+)", message)
+        number = min(int(found[1]), len(lines)) if found else len(lines)
+        keys_so_far = re.findall(r"^\s*([\w.-]+)\s*[=:]", "\n".join(lines[:number]), re.MULTILINE)
+        subject = f"`{keys_so_far[-1]}`" if keys_so_far else "this"
+        reason = message.partition(" (at ")[0]
+        hint = "; put a Windows path in 'single quotes'" if "\\" in lines[number - 1] else ""
+        return ConfigError(f"{self._path}, line {number}: {subject} is not valid TOML ({reason}){hint}")
+
+    def _check_keys(self, values: dict[str, Any], keys: tuple[str, ...], where: str = "") -> None:
         for key in values:
             if key not in keys:
                 hint = "; move it above [roots]" if where and key in KEYS else ""
@@ -101,6 +107,7 @@ class _Reader:
         return items
 
     def _mistake(self, key: str, problem: str) -> ConfigError:
+        # The first line that has the key outside a comment, as in `key =`, `"key" =`, `[key]` or `key.other`.
         found = re.search(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?\s*[=\].]", self._text, re.MULTILINE)
         line = self._text.count("\n", 0, found.start()) + 1 if found else 1
         return ConfigError(f"{self._path}, line {line}: `{key}` {problem}")

@@ -20,6 +20,8 @@ class Channel(ABC):
 
 
 class Listener(ABC):
+    """The daemon's endpoint, which gives a channel for each client that connects."""
+
     @abstractmethod
     def accept(self) -> Channel:
         """The next client. Never waits on a client's own data. Raises ChannelError once closed."""

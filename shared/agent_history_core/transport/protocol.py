@@ -64,7 +64,10 @@ def greet(index: str, kind: str) -> tuple[Channel, dict[str, Any]] | None:
 def reach_daemon(index: str, kind: str) -> Channel | None:
     """A channel to a daemon that will serve this caller, if there is one."""
     found = greet(index, kind)
-    if found and not found[1].get("ok"):
-        found[0].close()
+    if found is None:
         return None
-    return found[0] if found else None
+    channel, answer = found
+    if not answer.get("ok"):
+        channel.close()
+        return None
+    return channel

@@ -40,10 +40,13 @@ def _is_own(peer: socket.socket) -> bool:
     if sys.platform != "linux":
         return True
     credentials = peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    return int.from_bytes(credentials[4:8], sys.byteorder) == os.getuid()
+    peer_user = int.from_bytes(credentials[4:8], sys.byteorder)  # they are a pid, a uid and a gid, of 4 bytes each
+    return peer_user == os.getuid()
 
 
 class SocketChannel(Channel):
+    """One connection over the socket. Each message is a line of at most `limit` bytes."""
+
     def __init__(self, connected: socket.socket, limit: int) -> None:
         connected.settimeout(timeouts.SEND)
         self._socket, self._limit = connected, limit
@@ -61,23 +64,31 @@ class SocketChannel(Channel):
 
     def receive(self, timeout: float | None = None) -> bytes | None:
         deadline = None if timeout is None else time.monotonic() + timeout
-        searched = 0
-        while (end := self._buffer.find(b"\n", searched)) < 0 and len(self._buffer) <= self._limit:
+        end = self._buffer.find(b"\n")
+        while end < 0 and len(self._buffer) <= self._limit:
             searched = len(self._buffer)
-            try:
-                if not self._poll.poll(None if deadline is None else max(0, deadline - time.monotonic()) * 1000):
-                    return None
-                data = self._socket.recv(1 << 16)
-            except OSError as error:
-                raise ChannelError("the connection was lost") from error
-            if not data:
-                raise ChannelError("the connection was closed")
-            self._buffer += data
+            if not self._read_more(deadline):
+                return None
+            end = self._buffer.find(b"\n", searched)
         if not 0 <= end <= self._limit:
             raise ChannelError(f"a message is longer than {self._limit} bytes")
         message = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
         return message
+
+    def _read_more(self, deadline: float | None) -> bool:
+        """Add what arrives next to the buffer. False if nothing has come by the deadline."""
+        milliseconds = None if deadline is None else max(0, deadline - time.monotonic()) * 1000
+        try:
+            if not self._poll.poll(milliseconds):
+                return False
+            data = self._socket.recv(1 << 16)
+        except OSError as error:
+            raise ChannelError("the connection was lost") from error
+        if not data:
+            raise ChannelError("the connection was closed")
+        self._buffer += data
+        return True
 
     def close(self) -> None:
         # The descriptor itself goes with the object, so a thread that still polls it never meets a reused number.
@@ -89,6 +100,8 @@ class SocketChannel(Channel):
 
 
 class SocketListener(Listener):
+    """Owns the listening socket and its file."""
+
     def __init__(self, path: str) -> None:
         self._path, self._closed = path, False
         self._socket = socket.socket(socket.AF_UNIX)
@@ -133,7 +146,8 @@ def listen(index: str) -> Listener:
 
 
 def connect(index: str, timeout: float) -> Channel:
-    path, client = socket_path(index), socket.socket(socket.AF_UNIX)
+    path = socket_path(index)
+    client = socket.socket(socket.AF_UNIX)
     try:
         _check_folder(path)
         client.settimeout(timeout)
