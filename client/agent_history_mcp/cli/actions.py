@@ -38,7 +38,8 @@ def resume(given: Namespace) -> None:
         )
         raise HistoryError(f"session {session.session_id} {reason}; `agent-history show ID --markdown` prints it")
     name, *rest = session.resume.split()
-    if not (program := shutil.which(name)):
+    program = shutil.which(name)
+    if not program:
         raise HistoryError(f"`{name}` is not on PATH; run `{session.resume}` in {session.project}")
     command = [os.path.abspath(program), *rest]
     if os.path.isabs(session.project) and os.path.isdir(session.project):

@@ -15,15 +15,21 @@ _EXAMPLES = ("setup", "search 'how did we fix the redis timeout'", "recent --sin
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
+    """Wraps a description, but leaves the lines of the examples as they are."""
+
     def _fill_text(self, text: str, width: int, indent: str) -> str:
-        keep = argparse.RawDescriptionHelpFormatter if text.startswith("examples:") else argparse.HelpFormatter
-        return keep._fill_text(self, text, width, indent)
+        if text.startswith("examples:"):
+            return super()._fill_text(text, width, indent)
+        return argparse.HelpFormatter._fill_text(self, text, width, indent)
 
 
 class _Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line, without the usage."""
+
     def error(self, message: str) -> NoReturn:
         problem = message.partition(" (choose from")[0] if "COMMAND" in message else message
-        problem += "; put -- before one that begins with a dash" * message.endswith((": QUERY", ": ERROR"))
+        if message.endswith((": QUERY", ": ERROR")):  # it is missing, perhaps because it was taken for an option
+            problem += "; put -- before one that begins with a dash"
         sys.stderr.write(f"{self.prog}: {problem} (see {self.prog} --help)\n")
         sys.exit(2)
 
@@ -32,51 +38,56 @@ def _examples(lines: tuple[str, ...]) -> str:
     return "examples:\n" + "\n".join(f"  agent-history {line}" for line in lines)
 
 
-def _daemon(parser: argparse.ArgumentParser) -> None:
+def _daemon_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "action", choices=("run", "start", "stop"), help="run: in the foreground; start: in the background"
     )
 
 
-def _setup(parser: argparse.ArgumentParser) -> None:
+def _setup_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="Show the plan, and write nothing")
     parser.add_argument("--yes", "-y", action="store_true", help="Ask nothing")
     parser.add_argument("--archive", action="store_true", help="Keep sessions after their agent deletes them")
 
 
-def _uninstall(parser: argparse.ArgumentParser) -> None:
+def _uninstall_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="Show the plan, and remove nothing")
     parser.add_argument("--yes", "-y", action="store_true", help="Ask nothing")
     parser.add_argument("--purge", action="store_true", help="Also delete the index, the archive and the settings")
 
 
-def _resume(parser: argparse.ArgumentParser) -> None:
+def _resume_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("session_id", metavar="ID", help="Session id, or a unique prefix of it")
 
 
-def _completion(parser: argparse.ArgumentParser) -> None:
+def _completion_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="The shell to print a script for")
 
 
+# Each command's description, its examples, and the function that adds its arguments.
 COMMANDS: dict[str, tuple[str, tuple[str, ...], Callable[[argparse.ArgumentParser], None]]] = {
     **{op.command: (op.description, op.examples, partial(commandline.add_arguments, op)) for op in OPERATIONS},
-    "resume": ("Open a session in its own agent and folder.", ("resume 7c1e0a52",), _resume),
+    "resume": ("Open a session in its own agent and folder.", ("resume 7c1e0a52",), _resume_arguments),
     "setup": (
         "Register the server and the skill with each agent, install the service, and build the index.",
         ("setup", "setup --yes --archive"),
-        _setup,
+        _setup_arguments,
     ),
     "uninstall": (
         "Undo setup. The data stays unless --purge is given.",
         ("uninstall", "uninstall --yes --purge"),
-        _uninstall,
+        _uninstall_arguments,
     ),
-    "daemon": ("Run, start or stop the daemon that keeps the index current.", ("daemon start", "daemon stop"), _daemon),
-    "completion": ("Print a shell completion script.", ("completion bash >> ~/.bashrc",), _completion),
+    "daemon": (
+        "Run, start or stop the daemon that keeps the index current.",
+        ("daemon start", "daemon stop"),
+        _daemon_arguments,
+    ),
+    "completion": ("Print a shell completion script.", ("completion bash >> ~/.bashrc",), _completion_arguments),
 }
 
 
-def _shared(parser: argparse.ArgumentParser) -> None:
+def _shared_arguments(parser: argparse.ArgumentParser) -> None:
     hidden = argparse.SUPPRESS
     parser.add_argument("--index", metavar="PATH", default=hidden, help="The index to use, like AGENT_HISTORY_GRAPH_DB")
     parser.add_argument(
@@ -89,14 +100,15 @@ def build(only: str = "") -> argparse.ArgumentParser:
     options: dict[str, Any] = {"formatter_class": _Formatter, "allow_abbrev": False}
     parser = _Parser(prog="agent-history", description=_OVERVIEW, epilog=_examples(_EXAMPLES), **options)
     parser.add_argument("--version", action="version", version=f"agent-history {__version__}")
-    _shared(parser)
+    _shared_arguments(parser)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands", prog="agent-history")
     for name, (description, examples, add_arguments) in COMMANDS.items():
         if name == only or only not in COMMANDS:
-            summary = description.partition(". ")[0].partition(": ")[0].rstrip(".")
+            first_sentence = description.partition(". ")[0]
+            summary = first_sentence.partition(": ")[0].rstrip(".")
             command = commands.add_parser(
                 name, help=summary, description=description, epilog=_examples(examples), **options
             )
             add_arguments(command)
-            _shared(command)
+            _shared_arguments(command)
     return parser

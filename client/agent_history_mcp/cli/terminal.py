@@ -5,7 +5,7 @@ import sys
 import time
 from contextlib import suppress
 
-_BAR = 24
+_BAR_WIDTH = 24
 
 
 def looks() -> tuple[int, bool]:
@@ -34,9 +34,8 @@ def use_utf8() -> None:
 def page(text: str) -> None:
     """Show a text through the pager if it is longer than the terminal."""
     pager = os.environ.get("PAGER", "more" if sys.platform == "win32" else "less")
-    if not (
-        sys.stdout.isatty() and sys.stdin.isatty() and pager.strip() and text.count("\n") >= (_size().lines or 24) - 1
-    ):
+    can_page = sys.stdout.isatty() and sys.stdin.isatty() and pager.strip()
+    if not can_page or _fits_on_screen(text):
         print(text)
         return
     import signal
@@ -48,17 +47,21 @@ def page(text: str) -> None:
         print(text)
 
 
+def _fits_on_screen(text: str) -> bool:
+    height = _size().lines or 24
+    return text.count("\n") + 1 < height
+
+
 def confirm(question: str, default: bool) -> bool:
+    """Ask until the answer is yes, no or empty. The end of the input means no."""
+    choices = "Y/n" if default else "y/N"
     with suppress(EOFError):
-        while (answer := input(f"{question} [{'Y/n' if default else 'y/N'}] ").strip().lower()) not in (
-            "",
-            "y",
-            "yes",
-            "n",
-            "no",
-        ):
-            pass
-        return answer.startswith("y") if answer else default
+        while True:
+            answer = input(f"{question} [{choices}] ").strip().lower()
+            if not answer:
+                return default
+            if answer in ("y", "yes", "n", "no"):
+                return answer.startswith("y")
     return False
 
 
@@ -66,19 +69,21 @@ class Progress:
     """A bar on standard error, if that is a terminal."""
 
     def __init__(self) -> None:
-        self._began, self._shown = time.monotonic(), 0
+        self._began = time.monotonic()
+        self._shown_width = 0
 
     def __call__(self, done: int, total: int) -> None:
         if total and sys.stderr and sys.stderr.isatty():
-            filled = _BAR * done // total
-            bar, seconds = "█" * filled + "░" * (_BAR - filled), time.monotonic() - self._began
+            filled = _BAR_WIDTH * done // total
+            bar = "█" * filled + "░" * (_BAR_WIDTH - filled)
+            seconds = time.monotonic() - self._began
             line = f"Indexing {bar} {done:,} of {total:,} files, {seconds:.0f} s"
-            self._shown = len(line)
+            self._shown_width = len(line)
             print("\r" + line, end="", file=sys.stderr, flush=True)
 
     def __enter__(self) -> "Progress":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._shown:
-            print("\r" + " " * self._shown + "\r", end="", file=sys.stderr, flush=True)
+        if self._shown_width:
+            print("\r" + " " * self._shown_width + "\r", end="", file=sys.stderr, flush=True)

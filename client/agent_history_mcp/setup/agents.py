@@ -27,6 +27,7 @@ class Agent(NamedTuple):
 
     @property
     def named_home(self) -> str:
+        """The home that its account names; empty for the usual one."""
         given = os.environ.get(self.registration.account_variable, "") if self.account is None else self.account
         return locations.expand(given) if given else ""
 
@@ -58,7 +59,9 @@ class Agent(NamedTuple):
         return found if isinstance(found, dict) else None
 
     def add_command(self, index: str) -> list[str]:
-        variables = ["--env", f"{locations.INDEX_VARIABLE}={index}"] if index != locations.default_index_path() else []
+        variables = []
+        if index != locations.default_index_path():
+            variables = ["--env", f"{locations.INDEX_VARIABLE}={index}"]
         return [*self._command("add"), *variables, "--", *module_command(_MODULE)]
 
     def remove_command(self) -> list[str]:
@@ -72,44 +75,52 @@ AGENTS = tuple(Agent(spec.name, spec.title, spec.registration) for spec in SPECS
 
 
 def state(agent: Agent, index: str, record: Record) -> str:
+    """One of "registered", "not registered", "outdated" and "name taken"."""
     servers = agent.servers()
-    if servers is None:
+    if servers is None:  # only setup's own record can tell
         recorded = record.registered.get(agent.key)
-        return (
-            "not registered" if not recorded else "registered" if recorded == agent.add_command(index) else "outdated"
-        )
+        if not recorded:
+            return "not registered"
+        return "registered" if recorded == agent.add_command(index) else "outdated"
     entry = servers.get(SERVER)
     if not isinstance(entry, dict):
         return "not registered"
     command = [entry.get("command"), *(entry.get("args") or [])]
     if _MODULE not in str(command).replace("-", "_"):
         return "name taken"
-    used = (entry.get("env") or {}).get(locations.INDEX_VARIABLE, locations.default_index_path())
-    return "registered" if command == module_command(_MODULE) and used == index else "outdated"
+    its_index = (entry.get("env") or {}).get(locations.INDEX_VARIABLE, locations.default_index_path())
+    return "registered" if command == module_command(_MODULE) and its_index == index else "outdated"
 
 
 def register(agent: Agent, index: str, record: Record) -> list[Step]:
-    now, command = state(agent, index, record), agent.add_command(index)
+    current_state = state(agent, index, record)
+    if current_state == "registered":
+        return []
+    command = agent.add_command(index)
 
     def run() -> None:
-        if now == "name taken":
+        if current_state == "name taken":
             raise LeftToDo(
                 f"{agent.title} has another server named {SERVER}. Remove or rename it, and run setup again."
             )
-        if now == "outdated":
+        if current_state == "outdated":
             attempt(agent.remove_command())
         run_all(command)
         record.registered[agent.key] = command
 
-    return [] if now == "registered" else [Step(f"Register the MCP server with {agent.title}", run)]
+    return [Step(f"Register the MCP server with {agent.title}", run)]
 
 
 def accounts(record: Record) -> list[Agent]:
     """Each agent as this shell has it, and with every other home that setup registered it in."""
     known = {agent.name: agent for agent in AGENTS}
-    pairs = [key.partition(" ")[::2] for key in record.registered]
-    recorded = [known[name]._replace(account=home) for name, home in pairs if name in known]
-    return list({agent.key: agent for agent in (*AGENTS, *recorded)}.values())
+    by_key = {agent.key: agent for agent in AGENTS}
+    for key in record.registered:
+        name, _, home = key.partition(" ")
+        if name in known:
+            agent = known[name]._replace(account=home)
+            by_key[agent.key] = agent
+    return list(by_key.values())
 
 
 def unregister(agent: Agent, index: str, record: Record) -> list[Step]:

@@ -28,23 +28,19 @@ _ARCHIVE_OFFER = (
 def setup(dry_run: bool, yes: bool, archive: bool) -> None:
     from agent_history_mcp.setup import settings
 
-    index, record, style = locations.index_path(), Record.load(), Style(*terminal.looks())
+    index = locations.index_path()
+    record = Record.load()
+    style = Style(*terminal.looks())
     found = [agent for agent in agents.AGENTS if agent.is_installed()]
     if found:
         _say(style, f"Found {' and '.join(agent.title for agent in found)}.", look="bold")
     else:
         _say(style, f"Found neither {' nor '.join(agent.title for agent in agents.AGENTS)}.", look="bold")
-    steps = []
-    for agent in found:
-        steps += agents.register(agent, index, record) + skill.install(agent, index, record)
-        if skill.state(agent, index, record) == "your own version":
-            _say(style, f"{agent.title} has your own {skill.NAME} skill, which stays as it is.")
-    # The index comes before the service, so that its progress can be shown.
-    steps += [Step(f"Build the index {index}", _build_index)] * (not os.path.exists(index))
-    steps += service.install(service.manager(), index, record)
+    steps = _setup_steps(style, found, index, record)
     if not _agreed(style, "setup", settings.save(archive) + steps, dry_run, yes, default=True):
         return
-    if not (yes or archive or record.index or config.load(locations.config_path()).archive):
+    is_first_setup = not record.index
+    if is_first_setup and not (yes or archive or config.load(locations.config_path()).archive):
         archive = terminal.confirm(_ARCHIVE_OFFER, default=False)
     record.index = index
     try:
@@ -59,22 +55,35 @@ def setup(dry_run: bool, yes: bool, archive: bool) -> None:
     _say(style, "Try: agent-history recent" if found else "Run setup again once an agent is installed.")
 
 
+def _setup_steps(style: Style, found: list[agents.Agent], index: str, record: Record) -> list[Step]:
+    """All that setup has to do except save the settings, which depends on a later answer."""
+    steps = []
+    for agent in found:
+        steps += agents.register(agent, index, record) + skill.install(agent, index, record)
+        if skill.state(agent, index, record) == "your own version":
+            _say(style, f"{agent.title} has your own {skill.NAME} skill, which stays as it is.")
+    if not os.path.exists(index):  # before the service, so that its progress can be shown
+        steps.append(Step(f"Build the index {index}", _build_index))
+    return steps + service.install(service.manager(), index, record)
+
+
 def _build_index() -> None:
     refresh = BY_COMMAND["refresh"]
-    _say(Style(*terminal.looks()), refresh.render(client.ask(refresh, {}), Style()), "  ", "dim")
+    style = Style(*terminal.looks())
+    result = client.ask(refresh, {})
+    _say(style, refresh.render(result, Style()), "  ", "dim")
 
 
 def uninstall(dry_run: bool, yes: bool, purge: bool) -> None:
     record, style = Record.load(), Style(*terminal.looks())
-    index = (
-        locations.index_path() if os.environ.get(locations.INDEX_VARIABLE) else record.index or locations.index_path()
-    )
+    index = _index_to_uninstall(record)
     steps = [step for agent in agents.accounts(record) for step in agents.unregister(agent, index, record)]
     steps += skill.remove(record) + service.remove(service.manager(), record)
     if control.is_running(index):
         steps.append(Step("Stop the daemon", lambda: _stop(index)))
-    data = _data(index)
-    steps += [_deletion(path) for path in data if purge]
+    data = _data_paths(index)
+    if purge:
+        steps += [_deletion(path) for path in data]
     if not _agreed(style, "uninstall", steps, dry_run, yes, default=False):
         return
     _run(style, steps)
@@ -89,35 +98,47 @@ def uninstall(dry_run: bool, yes: bool, purge: bool) -> None:
         _say(style, f"\nYour data stays in {os.path.dirname(index)}; `agent-history uninstall --purge` deletes it.")
 
 
+def _index_to_uninstall(record: Record) -> str:
+    """The index that the caller names, or else the one that was set up."""
+    if record.index and not os.environ.get(locations.INDEX_VARIABLE):
+        return record.index
+    return locations.index_path()
+
+
 def _stop(index: str) -> None:
     control.stop(index)
 
 
-def _data(index: str) -> list[str]:
+def _data_paths(index: str) -> list[str]:
     """Our own files by name, since the index may lie in a folder that holds other things."""
     archive = locations.archive_path(index)
     paths = [index, index + "-wal", index + "-shm", index + ".d", archive, archive + "-journal"]
-    return [
-        path for path in (*paths, locations.forgotten_path(index), locations.config_path()) if os.path.lexists(path)
-    ]
+    paths += [locations.forgotten_path(index), locations.config_path()]
+    return [path for path in paths if os.path.lexists(path)]
 
 
 def _deletion(path: str) -> Step:
     def run() -> None:
         with suppress(FileNotFoundError):
-            shutil.rmtree(path) if os.path.isdir(path) else os.remove(path)
+            if os.path.isdir(path):
+                shutil.rmtree(path)
+            else:
+                os.remove(path)
 
     return Step(f"Delete {path}", run)
 
 
 def _say(style: Style, text: str, indent: str = "", look: str = "") -> None:
-    text = text.replace(os.path.expanduser("~") + os.sep, "~" + os.sep) if style.width else text
-    inner = indent + "  " if text[1:2] == " " else indent  # a list item hangs
-    first, *rest = style.lines(text, inner, look)
-    print(first.replace(inner, indent, 1), *rest, sep="\n", flush=True)
+    if style.width:
+        text = text.replace(os.path.expanduser("~") + os.sep, "~" + os.sep)
+    is_list_item = text[1:2] == " "  # after a mark such as `-`
+    hanging_indent = indent + "  " if is_list_item else indent
+    first, *rest = style.lines(text, hanging_indent, look)
+    print(first.replace(hanging_indent, indent, 1), *rest, sep="\n", flush=True)
 
 
 def _agreed(style: Style, command: str, steps: list[Step], dry_run: bool, yes: bool, default: bool) -> bool:
+    """Show the plan, and find out whether to carry it out."""
     if not steps:
         _say(style, "Nothing to do.")
         return False

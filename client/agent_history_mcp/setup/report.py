@@ -13,7 +13,8 @@ def complete(status: StatusResult) -> None:
         status.registrations[agent.name] = agents.state(agent, index, record)
         status.skills[agent.name] = skill.state(agent, index, record)
     status.service = service.state(service.manager())
-    if outdated := [name for name, state in status.registrations.items() if state == "outdated"]:
+    outdated = [name for name, state in status.registrations.items() if state == "outdated"]
+    if outdated:
         message = f"the server is registered with another command or index in {' and '.join(outdated)}"
         status.problems.append(Problem("registration", message, "Run `agent-history setup`, unless you meant it so."))
     if status.mode == "inline" and (pid := control.recorded_pid(index)):

@@ -21,7 +21,9 @@ _PACKAGE = Path(__file__).parent.parent
 def _template(name: str) -> bytes:
     """From the wheel, or in a checkout from its `systemd` folder."""
     folder = _PACKAGE / "templates"
-    return ((folder if folder.is_dir() else _PACKAGE.parent.parent / "systemd") / name).read_bytes()
+    if not folder.is_dir():
+        folder = _PACKAGE.parent.parent / "systemd"
+    return (folder / name).read_bytes()
 
 
 def daemon_command(index: str, python: str = sys.executable) -> list[str]:
@@ -30,6 +32,8 @@ def daemon_command(index: str, python: str = sys.executable) -> list[str]:
 
 
 class Manager(ABC):
+    """One system's service manager: where the service's file lies, what it holds, and the commands that control it."""
+
     kind: str
     path: Path
     check: list[str]  # succeeds while the manager has the service
@@ -37,27 +41,39 @@ class Manager(ABC):
     stop: list[list[str]]
 
     @abstractmethod
-    def render(self, command: list[str]) -> bytes: ...
+    def render(self, command: list[str]) -> bytes:
+        """The content of the file for a service that runs this command."""
 
 
 class Systemd(Manager):
+    """Linux: a unit of the user's own systemd."""
+
     kind = "systemd user service"
 
     def __init__(self) -> None:
-        unit, control = "agent-history.service", ["systemctl", "--user"]
+        unit = "agent-history.service"
+        systemctl = ["systemctl", "--user"]
         self.path = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "systemd", "user", unit)
-        self.check = [*control, "is-active", unit]
-        self.start = [[*control, "daemon-reload"], [*control, "enable", "--now", unit]]
-        self.stop = [[*control, "disable", "--now", unit]]
+        self.check = [*systemctl, "is-active", unit]
+        self.start = [[*systemctl, "daemon-reload"], [*systemctl, "enable", "--now", unit]]
+        self.stop = [[*systemctl, "disable", "--now", unit]]
 
     def render(self, command: list[str]) -> bytes:
-        words = [re.sub(r'(["\\])', r"\\\1", word).replace("%", "%%").replace("\n", "\\n") for word in command]
-        words[1:] = [word.replace("$", "$$") for word in words[1:]]  # variables are not expanded in the program's path
-        line = "ExecStart=" + " ".join(f'"{word}"' for word in words)
-        return os.fsencode(re.sub(r"(?m)^ExecStart=.*$", lambda _: line, _template(self.path.name).decode()))
+        program, *arguments = [_systemd_quoted(word) for word in command]
+        arguments = [word.replace("$", "$$") for word in arguments]  # variables are not expanded in the program's path
+        line = "ExecStart=" + " ".join([program, *arguments])
+        template = _template(self.path.name).decode()
+        return os.fsencode(re.sub(r"(?m)^ExecStart=.*$", lambda _: line, template))
+
+
+def _systemd_quoted(word: str) -> str:
+    escaped = word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n")
+    return f'"{escaped}"'
 
 
 class Launchd(Manager):
+    """macOS: an agent in the user's login session."""
+
     kind = "launchd agent"
 
     def __init__(self, user: int) -> None:
@@ -72,21 +88,27 @@ class Launchd(Manager):
 
 
 class LogonTask(Manager):
+    """Windows: a scheduled task that starts when the user logs on."""
+
     kind = "logon task"
 
     def __init__(self) -> None:
-        self.path, task = Path(locations.data_home(), "agent-history-task.xml"), ["/TN", "agent-history"]
+        task = ["/TN", "agent-history"]
+        self.path = Path(locations.data_home(), "agent-history-task.xml")
         self.check = ["schtasks", "/Query", *task]
         self.start = [["schtasks", "/Create", "/F", *task, "/XML", str(self.path)], ["schtasks", "/Run", *task]]
         self.stop = [["schtasks", "/Delete", "/F", *task]]
 
     def render(self, command: list[str]) -> bytes:
+        program, *arguments = command
+        program = re.sub(r"(?i)python\.exe$", "pythonw.exe", program)  # it opens no console
         values = {
-            "Command": '"' + re.sub(r"(?i)python\.exe$", "pythonw.exe", command[0]) + '"',  # it opens no console
-            "Arguments": subprocess.list2cmdline(command[1:]),
+            "Command": f'"{program}"',
+            "Arguments": subprocess.list2cmdline(arguments),
             "UserId": "\\".join(filter(None, (os.environ.get("USERDOMAIN"), getpass.getuser()))),
         }
         text = _template(self.path.name).decode().replace('encoding="UTF-8"', 'encoding="UTF-16"')
+        # Replace the text of each of those elements.
         text = re.sub(
             r"<(Command|Arguments|UserId)>[^<]*", lambda found: f"<{found[1]}>{escape(values[found[1]])}", text
         )
@@ -102,13 +124,21 @@ def manager() -> Manager:
 def state(service: Manager) -> str:
     if not service.path.exists():
         return "not installed"
-    return f"{service.kind}, {'installed but not active' if attempt(service.check) else 'active'}"
+    activity = "active" if _is_active(service) else "installed but not active"
+    return f"{service.kind}, {activity}"
+
+
+def _is_active(service: Manager) -> bool:
+    failure = attempt(service.check)
+    return not failure
 
 
 def install(service: Manager, index: str, record: Record) -> list[Step]:
     wanted = service.render(daemon_command(index))
     current = service.path.is_file() and service.path.read_bytes() == wanted
-    active = service.path.is_file() and not attempt(service.check)
+    active = service.path.is_file() and _is_active(service)
+    if current and active:
+        return []
 
     def run() -> None:
         if active:
@@ -125,15 +155,16 @@ def install(service: Manager, index: str, record: Record) -> list[Step]:
             raise
 
     verb = "Start" if current else "Install and start"
-    return [] if current and active else [Step(f"{verb} the {service.kind} {service.path}", run)]
+    return [Step(f"{verb} the {service.kind} {service.path}", run)]
 
 
 def remove(service: Manager, record: Record) -> list[Step]:
     path = Path(record.service or service.path)
 
     def run() -> None:
-        active = not attempt(service.check)
-        failures = [failure for command in service.stop if (failure := attempt(command))]
+        active = _is_active(service)
+        outcomes = [attempt(command) for command in service.stop]
+        failures = [failure for failure in outcomes if failure]
         path.unlink(missing_ok=True)
         record.service = ""
         if active and failures:

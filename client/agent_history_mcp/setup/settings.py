@@ -15,9 +15,11 @@ def save(archive: bool) -> list[Step]:
     current, text = config.load(path), config.read_text(path)
     named = [root for root in locations.named_roots() if locations.is_expected(root) or locations.is_present(root)]
     roots = [root for root in named if root not in current.roots]
-    changes = [f"the {source} history in {home}" for source, home in roots] + ["archive = true"] * (
-        archive and not current.archive
-    )
+    changes = [f"the {source} history in {home}" for source, home in roots]
+    if archive and not current.archive:
+        changes.append("archive = true")
+    if text and not changes:
+        return []
 
     def run() -> None:
         document = tomlkit.parse(text or f"{_OPENING}version = {config.VERSION}\narchive = false\nexclude = []\n")
@@ -25,13 +27,12 @@ def save(archive: bool) -> list[Step]:
             document["archive"] = True
         for source, home in roots:
             table = document.setdefault("roots", tomlkit.table())
-            if isinstance(table.setdefault(source, []), str):
+            if isinstance(table.setdefault(source, []), str):  # a single path, written without a list
                 table[source] = [str(table[source])]
             table[source].append(home)
         write_private(path, tomlkit.dumps(document).encode())
 
-    return (
-        [Step(f"Write {path}" + (f" with {' and '.join(changes)}" if changes else ""), run)]
-        if changes or not text
-        else []
-    )
+    description = f"Write {path}"
+    if changes:
+        description += f" with {' and '.join(changes)}"
+    return [Step(description, run)]

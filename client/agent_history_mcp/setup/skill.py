@@ -19,23 +19,31 @@ def _folder(agent: Agent) -> Path:
 
 
 def _wanted(agent: Agent, index: str) -> dict[Path, bytes]:
-    files = {
-        _folder(agent) / name: (_PACKAGED / name).read_bytes() for name in ("SKILL.md", "scripts/search_history.py")
-    }
+    """The skill's files, as setup would write them now."""
+    folder = _folder(agent)
+    files = {folder / name: (_PACKAGED / name).read_bytes() for name in ("SKILL.md", "scripts/search_history.py")}
     launcher = {"python": sys.executable, "index": index if index != locations.default_index_path() else None}
-    return {**files, _folder(agent) / "scripts" / "launcher.json": json.dumps(launcher).encode()}
+    files[folder / "scripts" / "launcher.json"] = json.dumps(launcher).encode()
+    return files
 
 
 def _hash(path: Path) -> str:
     return sha256(path.read_bytes()).hexdigest()
 
 
+def _is_as_written(path: Path, record: Record) -> bool:
+    return path.is_file() and _hash(path) == record.files.get(str(path))
+
+
 def state(agent: Agent, index: str, record: Record) -> str:
+    """One of "installed", "not installed", "outdated" and "your own version"."""
     wanted = _wanted(agent, index)
     differing = [path for path, data in wanted.items() if not path.is_file() or path.read_bytes() != data]
-    if any(path.exists() and (not path.is_file() or _hash(path) != record.files.get(str(path))) for path in differing):
+    if not differing:
+        return "installed"
+    if any(path.exists() and not _is_as_written(path, record) for path in differing):
         return "your own version"
-    return "installed" if not differing else "not installed" if not any(map(Path.exists, wanted)) else "outdated"
+    return "outdated" if any(path.exists() for path in wanted) else "not installed"
 
 
 def install(agent: Agent, index: str, record: Record) -> list[Step]:
@@ -57,12 +65,11 @@ def remove(record: Record) -> list[Step]:
 
 def _remover(folder: Path, record: Record) -> Callable[[], None]:
     def run() -> None:
-        files = {
-            path: record.files.pop(name) for name in list(record.files) if (path := Path(name)).is_relative_to(folder)
-        }
-        if any(path.is_file() and _hash(path) != written for path, written in files.items()):
+        names = [name for name in record.files if Path(name).is_relative_to(folder)]
+        hashes = {Path(name): record.files.pop(name) for name in names}
+        if any(path.is_file() and _hash(path) != written for path, written in hashes.items()):
             raise LeftToDo(f"You have edited {folder}, so it stays. Delete it if you no longer want it.")
-        for path in files:
+        for path in hashes:
             path.unlink(missing_ok=True)
 
     return run

@@ -24,6 +24,8 @@ class LeftToDo(HistoryError):
 
 
 class Step(NamedTuple):
+    """One line of the plan, and the function that carries it out."""
+
     description: str
     run: Callable[[], None]
 
@@ -55,9 +57,9 @@ class Record(Struct):
 
     def write(self, path: Path, data: bytes) -> None:
         """Write a file, and note the folders that this creates."""
-        self.folders += [
-            str(folder) for folder in path.parents if not folder.exists() and str(folder) not in self.folders
-        ]
+        for folder in path.parents:
+            if not folder.exists() and str(folder) not in self.folders:
+                self.folders.append(str(folder))
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
 
@@ -69,14 +71,20 @@ class Record(Struct):
 
 
 def spelled(command: list[str]) -> str:
+    """A command as it would be typed in this system's shell."""
     return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
 
 
 def attempt(command: list[str], variables: dict[str, str] | None = None) -> str:
     """Run a command, with these variables set or, if empty, unset. Returns why it failed, or nothing."""
-    changed = variables or {}
-    env = {name: value for name, value in {**os.environ, **changed}.items() if value or name not in changed}
-    if not (program := shutil.which(command[0])):
+    env = dict(os.environ)
+    for name, value in (variables or {}).items():
+        if value:
+            env[name] = value
+        else:
+            env.pop(name, None)
+    program = shutil.which(command[0])
+    if not program:
         return f"`{command[0]}` is not on PATH"
     try:
         done = subprocess.run(
@@ -88,11 +96,15 @@ def attempt(command: list[str], variables: dict[str, str] | None = None) -> str:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"`{command[0]}` did not finish ({type(error).__name__})"
+    if done.returncode == 0:
+        return ""
     said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[:200]
-    return f"`{command[0]}` failed: {said or f'exit code {done.returncode}'}" if done.returncode else ""
+    reason = said or f"exit code {done.returncode}"
+    return f"`{command[0]}` failed: {reason}"
 
 
 def run_all(*commands: list[str], variables: dict[str, str] | None = None) -> None:
+    """Run commands in order. If one fails, it and the rest are left to do."""
     for number, command in enumerate(commands):
         if reason := attempt(command, variables):
             raise LeftToDo(f"{reason}. When you can, run:\n" + "\n".join(spelled(left) for left in commands[number:]))
