@@ -62,6 +62,7 @@ class Discovery:
         self.transcripts: dict[str, Transcript] = {}  # by path
         self.title_files: dict[str, str] = {}  # each one's revision
         self.stamps: dict[str, Stamp] = {}  # the files that were examined; the daemon polls the latest
+        self.look_again: list[str] = []  # paths at which a write is under way, which may end with no further event
         # These two hold back what is at or below a path, each with its reason.
         self.unreadable: dict[str, str] = {}  # `status` reports it
         self.not_ready: dict[str, str] = {}  # answers are stale until it has been read

@@ -1,6 +1,5 @@
 """What must be known of an agent without reading its history. Standard library only: the shim imports every spec."""
 
-import os
 import sys
 from collections.abc import Callable
 from typing import NamedTuple
@@ -59,7 +58,7 @@ class AgentSpec(NamedTuple):
 def editor_folders(below: str) -> tuple[str, ...]:
     """A path below the user folder of VS Code and of each of its common forks, on this system."""
     if sys.platform == "win32":
-        settings = os.environ.get("APPDATA") or "~/AppData/Roaming"
+        settings = "~/AppData/Roaming"
     elif sys.platform == "darwin":
         settings = "~/Library/Application Support"
     else:

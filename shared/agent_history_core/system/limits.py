@@ -1,6 +1,7 @@
 """Limits on input and output. docs/reliability.md says what happens past each."""
 
 LINE_BYTES = 96 << 20
+DOCUMENT_BYTES = 256 << 20
 MESSAGE_CHARS = 4 << 20
 OUTPUT_CHARS = 16_000
 QUERY_CHARS = 100_000

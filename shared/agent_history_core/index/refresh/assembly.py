@@ -78,6 +78,8 @@ class Assembly:
             if len(message.text) > limit:
                 facts.oversized += 1
         message.text = scrub_within(message.text, limit)
+        if message.output:  # a source may give a call together with its result
+            message.output = scrub_within(message.output, limits.OUTPUT_CHARS)
         message.time = message.time or facts.time
         if message.path or message.name:
             message.path, message.name = _scrub_name(message.path[:_PATH_CHARS]), _scrub_name(message.name[:200])

@@ -53,7 +53,7 @@ class Ledger:
         self.state = RefreshState()
         self.pending: dict[str, Transcript] = {}  # by path. One leaves only once it is read, or found to be current
         self.not_ready: dict[str, str] = {}
-        self.unfinished: set[str] = set()  # the paths of an update that failed
+        self.unfinished: set[str] = set()  # the paths of an update that failed, or at which a write was under way
         self.sweep_unfinished = False
         self.has_backlog = False
         self.failure: HistoryError | None = None

@@ -40,7 +40,8 @@ class Plan:
         self.changed: list[Change] = []  # the latest first
         self.removed: list[str] = []
         self.title_files: list[TitleChange] = []
-        self.unreadable: dict[str, str] = {}  # these three as in `Discovery`
+        self.unreadable: dict[str, str] = {}  # these four as in `Discovery`
+        self.look_again: list[str] = []
         self.not_ready: dict[str, str] = {}
         self.stamps: dict[str, Stamp] = {}
         self.cost = 0.0  # of finding all this out, in processor seconds
@@ -52,9 +53,8 @@ def survey(snapshot: Snapshot, index: str, roots: list[Root], paths: Iterable[st
     comparison = _Comparison(snapshot, index)
     for root in roots:
         source, home = root
-        changed = None if hints is None else [path for path in hints if path.startswith(home)]
-        if changed != [] and locations.is_present(root):
-            comparison.add(root, SOURCES[source].discover(home, changed, comparison.revisions_below))
+        if locations.is_present(root):
+            comparison.add(root, SOURCES[source].discover(home, hints, comparison.revisions_below))
     plan = comparison.plan
     plan.changed.sort(key=lambda change: change.transcript.modified, reverse=True)
     plan.cost = time.thread_time() - began
@@ -80,6 +80,7 @@ class _Comparison:
         self.plan.unreadable.update(found.unreadable)
         self.plan.not_ready.update(found.not_ready)
         self.plan.stamps.update(found.stamps)
+        self.plan.look_again += found.look_again
 
     def _compare_transcripts(self, found: Discovery, version: int, held_back: list[str]) -> None:
         indexed: dict[str, Progress] = {}

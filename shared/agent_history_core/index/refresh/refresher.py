@@ -105,7 +105,7 @@ class Refresher:
         ledger.unfinished, ledger.sweep_unfinished = paths or set(), paths is None
         try:
             plan = self._take_in(paths)
-            ledger.unfinished, ledger.sweep_unfinished = set(), False
+            ledger.unfinished, ledger.sweep_unfinished = set(plan.look_again), False
             return plan
         finally:
             ledger.publish()

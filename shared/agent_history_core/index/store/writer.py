@@ -133,7 +133,10 @@ class Writer:
 
     def _omit(self, file: int, state: _FileState, facts: Facts) -> None:
         """The policy keeps it out. If the same session was taken in before its project was known, that is purged."""
-        query = "SELECT sid FROM files JOIN sessions ON sessions.id = session WHERE files.id = ?"
+        query = (
+            "SELECT sid FROM files JOIN sessions ON sessions.id = session"
+            " WHERE files.id = ? AND EXISTS (SELECT 1 FROM blocks WHERE file = files.id)"
+        )
         if held := self.db.execute(query, (file,)).fetchone():
             if held[0] == facts.session:
                 self.wrongly_kept.append(state.generation)

@@ -5,13 +5,16 @@ import json
 import os
 import re
 import stat
+import time
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import msgspec
 
 from agent_history_core.sources import SPECS
-from agent_history_core.system import limits
+from agent_history_core.sources.interface import NotReadyError
+from agent_history_core.system import limits, timeouts
+from agent_history_core.system.stamps import stamp_of
 
 DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -22,15 +25,43 @@ _CREDENTIALS = frozenset(name for spec in SPECS.values() for name in spec.never_
 _ATTEMPTS = 64  # a cut record fails once per level of nesting
 
 
-def open_regular(path: str) -> BinaryIO:
-    """Open for reading, without ever blocking on a FIFO or following a link to credentials."""
+def refuse_credentials(path: str) -> None:
     if os.path.islink(path) and os.path.basename(os.path.realpath(path)) in _CREDENTIALS:
         raise OSError(errno.EPERM, "it links to a credentials file", path)
+
+
+def unusable(path: str, problem: str) -> Exception:
+    """The error for a file that makes no sense: it is not ready if it has just changed, and otherwise unreadable."""
+    found = stamp_of(path)
+    if found and abs(time.time() - found.mtime / 1e9) < timeouts.HALF_WRITTEN:
+        return NotReadyError(f"{path} is half written")
+    return OSError(errno.EINVAL, problem, path)
+
+
+def open_regular(path: str) -> BinaryIO:
+    """Open for reading, without ever blocking on a FIFO or following a link to credentials."""
+    refuse_credentials(path)
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError(errno.EINVAL, "not a regular file", path)
     return open(descriptor, "rb")
+
+
+def decode_document(data: bytes) -> Any:
+    """One whole JSON value, in any of the spellings that `salvage` takes. Raises ValueError if it is none."""
+    try:
+        return msgspec.json.decode(data)
+    except DECODE_ERRORS:
+        pass
+    try:
+        return msgspec.json.decode(_strictly_spelt(_LENIENT.decode(data.decode("utf-8-sig", errors="replace"))))
+    except DECODE_ERRORS as error:
+        raise ValueError("not JSON") from error
+
+
+def _strictly_spelt(value: Any) -> bytes:
+    return _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode()
 
 
 def salvage(line: bytes) -> tuple[list[bytes], bool]:
@@ -51,7 +82,7 @@ def salvage(line: bytes) -> tuple[list[bytes], bool]:
             value, position = _LENIENT.raw_decode(text, found.start())
             gap = _BETWEEN.match(text, position)
             if gap and text[gap.end() : gap.end() + 1] not in (",", "]", "}"):  # else a piece of a cut record
-                records.append(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode())
+                records.append(_strictly_spelt(value))
         except (ValueError, RecursionError):
             position, failures, damaged = found.start() + 1, failures + 1, True
     return records, damaged or bool(text[position:].strip("\ufeff \t\r\n"))

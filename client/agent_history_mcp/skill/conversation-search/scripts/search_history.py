@@ -2,7 +2,7 @@
 """usage: search_history.py QUERY [--project PATH] [--since TIME] [--until TIME] [--limit N]
        search_history.py --recent [--project PATH] [--since TIME] [--until TIME]
 
-Searches past Claude Code and Codex conversations, and prints Score, Problem, Solution and Commands Run.
+Searches past conversations with coding agents, and prints Score, Problem, Solution and Commands Run.
 """
 
 # Any python3 runs this: it only hands over to the interpreter in which agent-history-mcp is installed.

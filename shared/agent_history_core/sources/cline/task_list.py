@@ -1,0 +1,35 @@
+"""`state/taskHistory.json`, which says in which folder each task ran."""
+
+import os
+from functools import lru_cache
+
+from agent_history_core.sources.formats.json_document import load
+from agent_history_core.sources.interface import NotReadyError
+from agent_history_core.sources.values import mapping, sequence, string
+from agent_history_core.system.stamps import Stamp, stamp_of
+
+
+def path_in(home: str) -> str:
+    return os.path.join(home, "state", "taskHistory.json")
+
+
+def folder_of(home: str, task: str) -> str | None:
+    """Empty if the list does not say; None while it is half written."""
+    path = path_in(home)
+    found = stamp_of(path)
+    try:
+        return _folders(path, found).get(task, "") if found else ""
+    except NotReadyError:
+        return None
+
+
+@lru_cache(maxsize=8)
+def _folders(path: str, version: Stamp) -> dict[str, str]:
+    try:
+        entries = [mapping(entry) for entry in sequence(load(path))]
+    except OSError:
+        return {}
+    return {
+        string(entry.get("id")): string(entry.get("cwdOnTaskInitialization") or entry.get("shadowGitConfigWorkTree"))
+        for entry in entries
+    }

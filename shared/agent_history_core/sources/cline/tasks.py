@@ -1,0 +1,171 @@
+"""Cline's task folders, as events. `ui_messages.json` has all that was shown, the closing answers included.
+
+How an action ended is not among its entries: the next request to the model, which is one of them, quotes that.
+"""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from agent_history_core.sources import own_calls
+from agent_history_core.sources.cline import task_actions
+from agent_history_core.sources.cline.task_actions import Action
+from agent_history_core.sources.events import Event, Kind, Message, Outcome
+from agent_history_core.sources.formats.json_document import load_if_there
+from agent_history_core.sources.interface import RestartingReading
+from agent_history_core.sources.values import flatten, json_object, mapping, milliseconds, sequence, string, text_of
+
+MESSAGES = "ui_messages.json"
+OLD_MESSAGES = "claude_messages.json"
+_REQUEST = "api_req_started"
+_WORKING_FOLDER = re.compile(
+    r"^# Current (?:Working|Workspace) Directory \(((?:/|[A-Za-z]:).{0,4096})\) Files", re.MULTILINE
+)
+_PROSE = {
+    "task": Kind.PROMPT,
+    "user_feedback": Kind.PROMPT,
+    "text": Kind.ANSWER,
+    "completion_result": Kind.ANSWER,
+    "reasoning": Kind.THOUGHT,
+    "condense": Kind.NOTE,
+    "new_task": Kind.NOTE,
+}
+
+
+def id_of(path: str) -> str:
+    return os.path.basename(os.path.dirname(path))
+
+
+def api_history_of(path: str) -> str:
+    return os.path.join(os.path.dirname(path), "api_conversation_history.json")
+
+
+class _Entry(NamedTuple):
+    kind: str
+    text: str
+    time: int
+    needs_approval: bool
+    is_partial: bool  # it is still streaming
+
+    @classmethod
+    def of(cls, given: Any) -> "_Entry":
+        entry = mapping(given)
+        is_ask = entry.get("type") == "ask"
+        kind = string(entry.get("ask") if is_ask else entry.get("say"))
+        return cls(kind, string(entry.get("text")), milliseconds(entry.get("ts")), is_ask, entry.get("partial") is True)
+
+    @property
+    def request(self) -> str:
+        return string(json_object(self.text).get("request"))
+
+    @property
+    def command(self) -> str:
+        return self.text.removesuffix("REQ_APP")
+
+
+class TaskParser:
+    """Owns the actions since the last request, until the next one tells how they ended."""
+
+    def __init__(self, path: str, cwd: str, reading: RestartingReading) -> None:
+        self._path, self._reading, self._facts = path, reading, reading.facts
+        self._facts.session, self._facts.cwd = id_of(path), cwd
+        self._actions: list[Action] = []
+        self._last_call = ""  # of the command or the MCP tool that further output belongs to
+        self._runs: Counter[str] = Counter()  # of each command in the whole task
+        self._runs_so_far: Counter[str] = Counter()
+
+    def events(self, document: Any) -> Iterator[Event]:
+        facts, entries = self._facts, [_Entry.of(entry) for entry in sequence(document)]
+        requests = [number for number, entry in enumerate(entries) if entry.kind == _REQUEST]
+        facts.cwd = facts.cwd or _working_folder([entries[number] for number in requests[:1]])
+        facts.unknown = sum(not entry.kind for entry in entries) if isinstance(document, list) else 1
+        self._runs.update(entry.command for entry in entries if entry.kind == "command" and not entry.is_partial)
+        for number, entry in enumerate(entries):
+            facts.time = entry.time or facts.time
+            facts.born = facts.born or facts.time
+            self._reading.turn_id = f"cline {facts.session} {entry.time}" if entry.time else ""
+            is_answered = bool(requests) and number < requests[-1]
+            yield from self._entry(entry, f"{entry.time}/{len(self._actions)}", is_answered)
+        yield from self._settle("")
+
+    def _entry(self, entry: _Entry, call: str, is_answered: bool) -> Iterator[Event]:
+        if entry.kind in _PROSE:
+            yield Message(_PROSE[entry.kind], entry.text.removesuffix("HAS_CHANGES").strip())
+        elif entry.kind == _REQUEST:
+            yield from self._settle(entry.request if self._actions else "")
+        elif entry.kind == "diff_error":  # an edit that failed has no entry but this, which stays partial
+            self._actions.append(Action(""))
+        elif not entry.is_partial:
+            yield from self._action(entry, call, is_answered)
+
+    def _action(self, entry: _Entry, call: str, is_answered: bool) -> Iterator[Event]:
+        kind, given = entry.kind, json_object(entry.text) if entry.kind != "command_output" else {}
+        if kind == "command":
+            self._runs_so_far[entry.command] += 1
+            self._actions.append(Action(call, entry.command, self._runs_so_far[entry.command]))
+            self._last_call = call
+            yield own_calls.command_message(entry.command, call)
+        elif kind == "command_output":
+            self._add_output(entry.text)
+        elif kind == "tool":
+            yield from self._tool(given, call, awaits_approval=entry.needs_approval and not is_answered)
+        elif kind == "use_mcp_server":
+            self._last_call = call
+            yield task_actions.mcp_call(given, call)
+        elif kind == "mcp_server_response" and self._last_call:
+            yield Outcome(self._last_call, entry.text, failed=entry.text.startswith("Error:"))
+        elif kind in ("followup", "plan_mode_respond"):
+            yield Message(Kind.ANSWER, string(given.get("question") or given.get("response")) if given else entry.text)
+            yield Message(Kind.REMARK, string(given.get("selected")))
+        elif kind == "subagent":  # it has no transcript of its own
+            for item in map(mapping, sequence(given.get("items"))):
+                yield Message(Kind.NOTE, string(item.get("prompt")))
+                yield Message(Kind.NOTE, string(item.get("result")))
+
+    def _add_output(self, chunk: str) -> None:
+        for action in self._actions:
+            if action.call == self._last_call and chunk:
+                action.output.append(chunk if chunk.endswith("\n") else chunk + "\n")
+
+    def _tool(self, given: dict[str, Any], call: str, awaits_approval: bool) -> Iterator[Event]:
+        name = string(given.get("tool"))
+        if name == "summarizeTask":
+            yield Message(Kind.NOTE, string(given.get("content")))
+        elif name not in task_actions.EDITS:
+            arguments = [given.get(key) for key in ("path", "regex", "filePattern")]
+            yield Message(Kind.TOOL, flatten(arguments), name=name)
+        elif not awaits_approval:
+            self._actions.append(Action(call, changed_nothing=task_actions.changes_nothing(given)))
+            yield from task_actions.edits(given, call, self._facts.cwd)
+
+    def _settle(self, request: str) -> Iterator[Event]:
+        actions, self._actions = self._actions, []
+        for action, verdict in zip(actions, task_actions.verdicts(actions, request), strict=True):
+            if action.call:
+                yield action.outcome(verdict or self._verdict_in_api_history(action))
+
+    def _verdict_in_api_history(self, action: Action) -> str:
+        """The other file has the verdicts too. It is believed only if it has one for each run of the command."""
+        verdicts = task_actions.command_verdicts(action.command, self._api_results) if action.command else []
+        return verdicts[action.run - 1] if verdicts and len(verdicts) == self._runs[action.command] else ""
+
+    @cached_property
+    def _api_results(self) -> str:
+        texts = []
+        with suppress(OSError):
+            for message in map(mapping, sequence(load_if_there(api_history_of(self._path)))):
+                if message.get("role") == "user":
+                    blocks = map(mapping, sequence(message.get("content")))
+                    texts += [string(block.get("text")) or text_of(block.get("content")) for block in blocks]
+        return "\n".join(texts)
+
+
+def _working_folder(first_request: list[_Entry]) -> str:
+    for entry in first_request:
+        if found := _WORKING_FOLDER.search(entry.request.rpartition("<environment_details>")[2]):
+            return found[1]
+    return ""
