@@ -8,7 +8,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from support.transcripts import START, Claude, Codex
+from sources.claude.writers import Claude
+from sources.codex.writers import Codex
+from support.transcripts import START
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _WORKFLOWS = (("ruff format .", "ruff check .", "pytest -q"), ("docker build .", "docker push app", "helm upgrade app"))

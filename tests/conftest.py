@@ -4,6 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from agent_history_core import locations
+from agent_history_core.sources import SPECS
+from support.decoys import failing_decoys, tidy_decoys  # noqa: F401  # fixtures
 from support.machine import Machine
 
 settings.register_profile(
@@ -16,11 +18,8 @@ settings.load_profile("seeded")
 def machine(tmp_path, monkeypatch):
     """Every test gets a scratch HOME, so none can reach the real one."""
     scratch = Machine(tmp_path / "home")
-    for name in (
-        locations.INDEX_VARIABLE,
-        "XDG_CONFIG_HOME",
-        *(v for agent in locations.AGENTS.values() for v in agent[0]),
-    ):
+    of_agents = [variable.name for spec in SPECS.values() for variable in spec.variables]
+    for name in (locations.INDEX_VARIABLE, "XDG_CONFIG_HOME", *of_agents):
         monkeypatch.delenv(name, raising=False)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(scratch.home))

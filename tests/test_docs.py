@@ -10,6 +10,7 @@ import pytest
 
 from agent_history_core import config, locations
 from agent_history_core.operations import OPERATIONS
+from agent_history_core.sources import SPECS
 from agent_history_core.system import limits
 from agent_history_mcp.cli import arguments
 
@@ -51,11 +52,17 @@ def test_each_tool_parameter_and_json_field_is_in_the_reference(operation):
 
 def test_each_setting_is_documented_and_the_example_loads(machine):
     text = page("docs/configuration.md")
-    variables = [locations.INDEX_VARIABLE, *(name for agent in locations.AGENTS.values() for name in agent[0])]
-    assert not missing([f"`{name}`" for name in (*config.KEYS, *locations.AGENTS, *variables)], text)
+    assert not missing([f"`{name}`" for name in (*config.KEYS, locations.INDEX_VARIABLE)], text)
     machine.configure(re.search(r"(?s)```toml\n(.*?)```", text)[1])
     loaded = config.load(str(machine.data / "config.toml"))
     assert loaded.archive and len(loaded.exclude) == len(loaded.roots) == 2
+
+
+@pytest.mark.parametrize("spec", SPECS.values(), ids=SPECS)
+def test_each_agent_is_documented_with_its_homes_and_the_files_that_are_never_opened(spec):
+    names = [spec.name, *spec.homes, *(variable.name for variable in spec.variables)]
+    assert not missing([f"`{name}`" for name in names], page("docs/agents.md"))
+    assert not missing([f"`{name}`" for name in spec.never_opened], page("docs/privacy.md"))
 
 
 def test_each_limit_is_documented():

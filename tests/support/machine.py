@@ -3,11 +3,12 @@
 import json
 import os
 import queue
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -19,7 +20,9 @@ from agent_history_core.engine import Engine
 from agent_history_core.index.refresh.refresher import Refresher
 from agent_history_core.index.store.store import Store
 from agent_history_core.operations import BY_COMMAND
-from support.transcripts import Claude, Codex
+from agent_history_core.sources import SPECS
+from sources.claude.writers import Claude
+from sources.codex.writers import Codex
 
 CLI = [sys.executable, "-m", "agent_history_mcp.cli"]
 SHIM = [sys.executable, "-m", "agent_history_mcp"]
@@ -48,6 +51,26 @@ def ids(result):
     return [found["session_id"] for found in result["results"]]
 
 
+def turns(machine, session_id, **arguments):
+    return machine.ask("show", session_id=session_id, **arguments)["turns"]
+
+
+def prompts(machine, session_id):
+    return [turn["prompt"] for turn in turns(machine, session_id)]
+
+
+def sql(path, statement):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(statement).fetchall()
+
+
+def indexed(machine, word):
+    """Whether the daemon has taken a word in by itself, with no query to prompt it."""
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(f"{machine.index.as_uri()}?mode=ro", uri=True)) as db:
+        return bool(db.execute("SELECT 1 FROM words WHERE word = ?", (word,)).fetchone())
+    return False
+
+
 class Machine:
     def __init__(self, home):
         self.home = Path(home).resolve()
@@ -70,12 +93,16 @@ class Machine:
     def codex(self, session_id, **options):
         return Codex(self.codex_home, session_id, **options)
 
+    def home_of(self, agent):
+        """Its usual home, unless a test has set `NAME_home`."""
+        return getattr(self, f"{agent}_home", self.home / SPECS[agent].homes[0].removeprefix("~/"))
+
     def configure(self, text):
         self.data.mkdir(mode=0o700, exist_ok=True)
         (self.data / "config.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
 
     def store(self, index=None):
-        roots = [locations.root("claude", str(self.claude_home)), locations.root("codex", str(self.codex_home))]
+        roots = [locations.root(agent, str(self.home_of(agent))) for agent in SPECS]
         return Store(str(index or self.index), roots, str(self.data / "config.toml"))
 
     def ask(self, command, caller=None, index=None, **arguments):
@@ -117,8 +144,6 @@ class Machine:
 
     def stored_bytes(self):
         """Every byte that we store, and also each stored text unpacked."""
-        import sqlite3
-
         from agent_history_core.system import zstd
 
         data = [path.read_bytes() for path in self.data.rglob("*") if path.is_file() and path.name != "config.toml"]

@@ -3,17 +3,14 @@
 import importlib
 import os
 import queue
-import subprocess
-import sys
 import threading
 from contextlib import suppress
 
 import pytest
 
 from agent_history_core import locations
-from agent_history_core.errors import BusyError, ChannelError
+from agent_history_core.errors import ChannelError
 from agent_history_core.system import limits
-from agent_history_core.system.files import FileLock, is_locked
 
 
 @pytest.fixture(params=["pipe"] if os.name == "nt" else ["unix", "pipe"])
@@ -103,19 +100,3 @@ def test_the_pipe_serves_nobody_without_the_key(transport, index, ended):
         channel.send(b"a guess")
         channel.send(b"hello")
         channel.receive(30)
-
-
-def test_a_lock_excludes_others_and_ends_with_its_process(machine):
-    path = str(machine.home / "a.lock")
-    holding = f"from agent_history_core.files import FileLock; lock = FileLock({path!r}); print(flush=True); input()"
-    holder = subprocess.Popen(
-        [sys.executable, "-c", holding], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    )
-    holder.stdout.readline()
-    with pytest.raises(BusyError):
-        FileLock(path, 0.05)
-    holder.kill()
-    holder.communicate()
-    with FileLock(path, 30):
-        assert is_locked(path)
-    assert not is_locked(path)

@@ -4,11 +4,9 @@ import os
 import shutil
 import signal
 import socket
-import sqlite3
 import sys
 import tempfile
 import time
-from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -21,20 +19,10 @@ from agent_history_core.system.stamps import stamp
 from agent_history_core.transport import protocol
 from agent_history_daemon import control
 from agent_history_daemon.activity import Activity
-from support.machine import AS_OLDER, ids, until
+from support.machine import AS_OLDER, ids, indexed, until
 from support.transcripts import line
 
 MUTED = "import agent_history_daemon.watcher as w; w._Handler.dispatch = lambda *_: None"
-
-
-def indexed(machine, word):
-    """Whether the daemon has taken a word in by itself, with no query to prompt it."""
-    with (
-        suppress(sqlite3.DatabaseError),
-        closing(sqlite3.connect(f"{machine.index.as_uri()}?mode=ro", uri=True)) as db,
-    ):
-        return bool(db.execute("SELECT 1 FROM words WHERE word = ?", (word,)).fetchone())
-    return False
 
 
 def test_start_and_stop_and_one_instance(machine):

@@ -1,24 +1,16 @@
-"""search_history, list_sessions and get_session."""
+"""search_history and its filters."""
 
-import os
-import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from agent_history_core.caller import Caller
-from agent_history_core.errors import HistoryError, UsageError
-from agent_history_core.system import limits, timeouts
+from agent_history_core.errors import UsageError
+from agent_history_core.system import limits
 from support.machine import ids
 from support.transcripts import START
 
-
-@pytest.fixture(autouse=True)
-def decoys(machine):
-    for number, topic in enumerate(["billing export", "login page", "search box", "image upload"]):
-        machine.claude(f"decoy{number}", cwd="/work/other").prompt(f"Please tidy the {topic}").run(
-            "npm test", "fine"
-        ).answer("Tidied.")
+pytestmark = pytest.mark.usefixtures("tidy_decoys")
 
 
 def test_a_hit_tells_what_was_asked_and_what_solved_it(machine):
@@ -158,78 +150,3 @@ def test_times_are_the_callers_and_test_the_turn(machine):
     assert [hit["turn"] for hit in machine.search("harpoon", since="3d")["results"]] == [2]
     with pytest.raises(UsageError, match="since: cannot read '03/04/2026'"):
         machine.search("harpoon", since="03/04/2026")
-
-
-def test_the_asking_turn_is_left_out_but_not_the_earlier_ones(machine):
-    session = machine.claude("s1").turn("we mended the trawl net").prompt("what about the trawl winch?")
-    session.call("mcp__agent-history__search_history", {"query": "trawl winch"})
-    assert [hit["turn"] for hit in machine.search("trawl winch")["results"]] == [1]
-    assert machine.ask("search", Caller(tool_use_id=session.call_id), query="winch")["results"] == []
-    assert machine.found("about the winch, from someone else") == ["s1"]
-    os.utime(session.path, (0, 0))  # its agent died long ago
-    assert [hit["turn"] for hit in machine.search("trawl winch")["results"]] == [2]
-    machine.codex("c1").turn("we painted the buoy").prompt("and the buoy chain?")
-    assert [hit["turn"] for hit in machine.ask("search", Caller(thread_id="c1"), query="buoy chain")["results"]] == [1]
-
-
-def test_a_typo_is_corrected_although_the_asking_turn_holds_it(machine):
-    machine.claude("s1").turn("the postgres migration stalled")
-    machine.codex("c1").prompt("what about postgers?")
-    assert ids(machine.ask("search", Caller(thread_id="c1"), query="postgers")) == ["s1"]
-
-
-def test_a_call_that_is_written_just_after_it_arrives_still_marks_its_turn(machine, monkeypatch):
-    session = machine.claude("s1").prompt("what about the trawl winch?")
-    call = session.key("toolu_")
-    monkeypatch.setattr(timeouts, "CALL_RECORD", 20)
-    threading.Timer(0.3, session.call, ["mcp__agent-history__search_history", {"query": "winch"}]).start()
-    assert machine.ask("search", Caller(tool_use_id=call), query="winch")["results"] == []
-
-
-def test_a_hit_in_a_huge_message_is_bounded_and_can_be_read_on(machine):
-    text = "lorem ipsum " * 50_000 + "the albatross landed " + "dolor sit " * 50_000
-    machine.claude("s1").turn("tell me", text)
-    hit = machine.search("albatross")["results"][0]
-    assert (
-        hit["excerpt"][0] == hit["excerpt"][-1] == "…"
-        and "albatross landed" in hit["excerpt"]
-        and len(hit["excerpt"]) < 400
-    )
-    page = machine.ask("show", session_id="s1", cursor=hit["cursor"], max_chars=2000)
-    [turn] = page["turns"]
-    assert "albatross" in turn["answer"] and len(turn["answer"]) <= 2000 and turn["cut"] and turn["continued"]
-    assert turn["answer"] + machine.ask("show", session_id="s1", cursor=page["next"])["turns"][0]["answer"] in text
-
-
-@pytest.mark.parametrize("size", [100, 333, 8000])
-def test_pages_add_up_to_the_whole_session(machine, size):
-    session = machine.claude("s1")
-    for number in range(6):
-        session.prompt(f"ask{number}-" * 90).run(f"make{number}").edit(f"f{number}.py").answer(f"say{number}-" * 150)
-    seen, cursor = {}, ""
-    while cursor is not None:
-        page = machine.ask("show", session_id="s1", cursor=cursor, max_chars=size)
-        assert sum(len(turn["prompt"] + turn["answer"]) for turn in page["turns"]) <= size
-        for turn in page["turns"]:
-            text = (
-                turn["prompt"]
-                + turn["answer"]
-                + "".join(c["command"] for c in turn["commands"])
-                + "".join(turn["edited"])
-            )
-            seen[turn["turn"]] = seen.get(turn["turn"], "") + text
-        cursor = page["next"]
-    assert seen == {n + 1: f"ask{n}-" * 90 + f"say{n}-" * 150 + f"make{n}/work/shop/f{n}.py" for n in range(6)}
-
-
-def test_ids_and_turns_that_do_not_exist_are_named(machine):
-    for arguments, message in [
-        ({"session_id": "nope"}, "no session has the id 'nope'"),
-        ({"session_id": "decoy"}, "ambiguous"),
-        ({"session_id": "decoy1", "turn": 9}, "has no turn 9; it has 1"),
-        ({"session_id": "decoy1", "cursor": "junk"}, "cursor: 'junk'"),
-        ({"session_id": "decoy1", "colour": 1}, "unknown argument 'colour'"),
-        ({"session_id": "decoy1", "max_chars": 0}, "max_chars: "),
-    ]:
-        with pytest.raises(HistoryError, match=message):
-            machine.ask("show", **arguments)

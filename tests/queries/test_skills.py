@@ -1,0 +1,46 @@
+"""suggest_skills, with its fact planted among decoys."""
+
+import re
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("failing_decoys")
+
+
+def deploy(session, number, extra=False):
+    session.prompt(f"Ship version {number} to staging").run("git status").run(f"docker build -t shop:{number} .").run(
+        "ls"
+    )
+    session.run(f"docker push shop:{number}", "Error: denied by the registry", 1).run(f"docker push shop:{number}")
+    if extra:
+        session.run("helm lint chart")
+    return session.run(f"kubectl rollout restart deploy/shop-{number}").answer("Shipped.")
+
+
+def test_a_workflow_in_three_sessions_becomes_one_skill(machine):
+    for number in range(4):
+        deploy((machine.codex if number % 2 else machine.claude)(f"d{number}"), number, extra=number > 0)
+    [skill] = machine.ask("skills")["results"]
+    assert skill["steps"] == [
+        "docker build -t <tag> .",
+        "docker push <name:tag>",
+        "kubectl rollout restart <path>",
+    ]
+    assert (skill["agents"], skill["failures"]) == (["claude", "codex"], ["docker push: Error: denied by the registry"])
+    assert len(skill["evidence"]) == skill["sessions"] >= 3 and 0 < skill["confidence"] < 1
+    deploy(machine.claude("d9"), 9, extra=True)
+    assert machine.ask("skills")["results"][0]["id"] == skill["id"]
+    draft = machine.cli("skills", "--draft", skill["id"]).stdout
+    assert (
+        re.match(r'---\nname: [a-z0-9-]{1,64}\ndescription: "[^\n]+"\n---\n', draft)
+        and "1. `docker build -t <tag> .`" in draft
+    )
+    assert not list(machine.home.rglob("SKILL.md"))
+
+
+def test_forks_and_everyday_commands_are_no_evidence(machine):
+    parent = deploy(machine.claude("p"), 1)
+    for number in range(3):
+        deploy(parent.fork(f"f{number}"), number + 2)
+    deploy(machine.claude("other"), 7)
+    assert machine.ask("skills")["results"] == []

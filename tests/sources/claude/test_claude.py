@@ -1,0 +1,49 @@
+"""What Claude Code writes, and what of it counts."""
+
+from datetime import timedelta
+
+import pytest
+
+from support.machine import ids, prompts, turns
+from support.transcripts import START, line
+
+
+def test_a_workflow_agent_belongs_to_its_session_even_once_that_is_gone(machine):
+    parent = machine.claude("s1").turn("first request").turn("survey the reef")
+    agent = machine.claude("s1", agent="a1", below="subagents/workflows/wf_1", start=START + timedelta(seconds=16))
+    agent.turn("count the corals", "Nine nudibranchs.")
+    (agent.path.parent / "journal.jsonl").write_bytes(line(parent.record("user", "journalword")))
+    [hit] = machine.search("nudibranchs")["results"]
+    assert (hit["session_id"], hit["turn"], hit["agent_id"], hit["title"]) == ("s1", 2, "a1", "first request")
+    assert prompts(machine, "s1") == ["first request", "survey the reef"]
+    assert prompts(machine, "a1") == ["count the corals"]
+    assert turns(machine, "s1", turn=2, agent_id="a1")[0]["answer"] == "Nine nudibranchs."
+    assert (ids(machine.ask("list")), machine.found("journalword")) == (["s1"], [])
+    parent.path.unlink()
+    [hit] = machine.search("nudibranchs")["results"]
+    assert (hit["session_id"], hit["resume"]) == ("s1", None)
+
+
+@pytest.mark.parametrize("forms", ["attachment", "remove", "remove attachment", "dequeue", "still queued"])
+def test_a_prompt_typed_mid_turn_is_found_once(machine, forms):
+    session, text = machine.claude("s1").prompt("start").call("Bash", {"command": "sleep 1"}), "also oil the hinges"
+    steps = [] if forms == "attachment" else [lambda: session.queue("enqueue", text)]
+    steps += [lambda: session.queue("remove")] * ("remove" in forms) + [lambda: session.result("")]
+    steps += [lambda: session.queued_command(text)] * ("attachment" in forms)
+    steps += [lambda: session.queue("dequeue").prompt(text)] * (forms == "dequeue") + [lambda: session.answer("Oiled.")]
+    for step in steps:
+        step()
+        machine.ask("refresh")
+    assert prompts(machine, "s1") == ["start", text]
+    assert turns(machine, "s1")[0]["commands"][0]["exit_code"] == 0
+    assert machine.search("hinges")["results"][0]["matched_in"] == "prompt"
+    machine.assert_equals_fresh_build("hinges")
+
+
+def test_the_end_of_an_oversized_output_comes_from_its_side_file(machine):
+    session = machine.claude("s1").prompt("run it").call("Bash", {"command": "make"})
+    saved = session.path.with_suffix("") / "tool-results" / "out.txt"
+    saved.parent.mkdir(parents=True)
+    saved.write_text("noise\n" * 20_000 + "error: middleword\n" + "noise\n" * 20_000 + "endword")
+    session.result("<persisted-output>\nFull output saved to: /elsewhere/tool-results/out.txt\n</persisted-output>")
+    assert machine.found("endword") == machine.found("middleword") == ["s1"]
