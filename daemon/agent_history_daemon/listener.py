@@ -23,6 +23,8 @@ from agent_history_core.transport import Channel, Listener, protocol
 
 
 class Host:
+    """Owns the daemon's connections: decides whom to serve, and hands their requests to the engine."""
+
     def __init__(
         self,
         engine: Engine,
@@ -50,7 +52,7 @@ class Host:
                 protocol.encode({"ok": not refusal, "reason": refusal, "pid": os.getpid(), "version": protocol.VERSION})
             )
             if refusal:
-                if _release(greeting.get("version")) > _release(protocol.VERSION):
+                if protocol.release_of(greeting.get("version")) > protocol.release_of(protocol.VERSION):
                     self._outdated()
             elif greeting["kind"] == "stop":
                 self._stop()
@@ -69,7 +71,7 @@ class Host:
     def _refusal(self, greeting: dict[str, Any]) -> str:
         if greeting.get("kind") == "stop":
             return ""
-        if greeting.get("version") != protocol.VERSION:
+        if not protocol.can_serve(greeting):
             return "it runs another version"
         try:
             roots = msgspec.convert(greeting.get("roots"), list[locations.Root])
@@ -123,7 +125,3 @@ class Host:
             return {"unparsed": str(error)}
         result = self._engine.run(operation.parse(commandline.values(operation, given)), caller)
         return {"text": commandline.output(operation, result, given, Style(message["width"], message["colour"]))}
-
-
-def _release(version: object) -> list[int]:
-    return [int(part) for part in str(version)[:40].replace("/", ".").split(".") if part.isdecimal()]

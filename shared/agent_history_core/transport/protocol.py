@@ -16,6 +16,22 @@ from agent_history_core.transport import Channel, connect
 
 VERSION = f"{__version__}/1"  # the release, and this protocol
 PING = b""
+_FIRST_WITH_THIS_PROTOCOL = [0, 1, 0]
+
+
+def release_of(version: object) -> list[int]:
+    """The numbers in a greeting's version, to compare."""
+    return [int(part) for part in str(version)[:40].partition("/")[0].split(".") if part.isdecimal()]
+
+
+def can_serve(greeting: dict[str, Any]) -> bool:
+    """A shim only relays, and runs for days, so one of an earlier release is served too. A CLI is not."""
+    version = greeting.get("version")
+    if version == VERSION:
+        return True
+    has_this_protocol = str(version).partition("/")[2] == VERSION.partition("/")[2]
+    is_earlier = _FIRST_WITH_THIS_PROTOCOL <= release_of(version) < release_of(VERSION)
+    return greeting.get("kind") == "mcp" and has_this_protocol and is_earlier
 
 
 def encode(message: Any) -> bytes:

@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from typing import NamedTuple
 
+from agent_history_core.extract.redact import MARK
 from agent_history_core.index.blocks import StoredBlock, split_hashes, unpack
 from agent_history_core.sources.events import Kind, Message
 
@@ -71,6 +72,9 @@ def _header(block: OldBlock | StoredBlock) -> tuple[int, int, int, int, str]:
 
 
 def _continues(new: Message, old: Message) -> bool:
-    """Some agents store their prose while it streams. Its last word may have been half of one, or of a secret."""
-    is_prose = old.kind is new.kind and old.kind in (Kind.ANSWER, Kind.THOUGHT)
-    return is_prose and new.time == old.time and new.text.startswith(old.text.rpartition(" ")[0])
+    """Some agents store their prose while it streams. Its last word may have been the first half of a secret."""
+    if new.kind is not old.kind or old.kind not in (Kind.ANSWER, Kind.THOUGHT) or new.time != old.time:
+        return False
+    before_last_word = old.text.rpartition(" ")[0]
+    was_a_secret = new.text.startswith(before_last_word) and MARK in new.text[len(before_last_word) :]
+    return was_a_secret or new.text.startswith(old.text)

@@ -1,0 +1,71 @@
+"""What is Cline's own: its homes, its list of tasks, and the outcomes that it records in its own way."""
+
+from pathlib import Path
+
+from agent_history_core.sources import SPECS
+from sources.cline.writers import Session, Task
+from support.machine import ids, turns
+from support.transcripts import write_json
+
+
+def test_its_variables_move_the_home_and_the_editors_tasks_are_still_read(machine):
+    editor = machine.home / SPECS["cline"].fixed_homes[0].removeprefix("~/")
+    Task(editor, "editor").turn("harbour")
+    Task(machine.home_of("cline"), "usual").turn("harbour")
+    Task(machine.home / "moved" / "data", "moved").turn("harbour")
+    sessions = Session(machine.home / "x", "added").turn("harbour").path.parents[1].rename(machine.home / "chats")
+    env = {"CLINE_DIR": str(machine.home / "moved"), "CLINE_SESSION_DATA_DIR": str(sessions)}
+    assert {hit["session_id"]: hit["resume"] for hit in machine.json("search", "harbour", env=env)["results"]} == {
+        "editor": None,
+        "moved": "cline -T moved",
+        "added": "cline --id added",
+    }
+
+
+def test_a_task_gets_its_project_when_the_list_names_it(machine):
+    task = Task(machine.home_of("cline"), "t1", listed=False).turn("harbour")
+    assert machine.ask("show", session_id="t1")["project"] == ""
+    task.list_it()
+    assert machine.ask("show", session_id="t1")["project"] == "/work/shop"
+
+
+def test_a_task_that_turns_out_to_be_excluded_leaves_no_trace(machine):
+    machine.configure("archive = true\nexclude = ['vault']")
+    task = Task(machine.home_of("cline"), "t1", cwd="/work/vault", listed=False).turn("zanzibarqx plans")
+    machine.ask("refresh")
+    task.list_it()
+    assert ids(machine.ask("list")) == []
+    assert b"anzibarqx" not in machine.stored_bytes()
+
+
+def test_no_task_is_read_while_the_list_is_half_written(machine):
+    machine.configure("exclude = ['vault']")
+    Task(machine.home_of("cline"), "t1", cwd="/work/vault").turn("zanzibarqx plans")
+    Path(machine.home_of("cline"), "state", "taskHistory.json").write_text('[{"id": "t1", "cw')
+    result = machine.ask("list")
+    assert (ids(result), result["index"]["stale"]) == ([], True)
+
+
+def test_another_tasks_entry_in_the_list_has_no_task_read_again(machine):
+    Task(machine.home_of("cline"), "t1").turn("harbour")
+    machine.ask("refresh")
+    Task(machine.home_of("cline"), "t2").turn("bilge")
+    assert machine.ask("refresh")["files_changed"] == 1
+
+
+def test_an_edit_that_failed_or_was_refused_changed_nothing(machine):
+    Session(machine.home_of("cline"), "s1").prompt("mend it").edit("no.py", success=False).edit("yes.py")
+    task = Task(machine.home_of("cline"), "t1").prompt("mend it")
+    task.edit("no.py", verdict="The user denied this operation.").edit("yes.py")
+    assert turns(machine, "s1")[0]["edited"] == turns(machine, "t1")[0]["edited"] == ["/work/shop/yes.py"]
+
+
+def test_a_commands_verdict_may_stand_only_in_what_was_sent_to_the_model(machine):
+    task = Task(machine.home_of("cline"), "t1").prompt("build it")
+    task.entry("command", "make", conversationHistoryIndex=0).entry("completion_result", "It broke.")
+    assert turns(machine, "t1")[0]["commands"][0]["exit_code"] is None
+    verdict = "[execute_command for 'make'] Result:\nCommand failed with exit code 2.\nOutput:\nbroken"
+    said = [("user", "build it"), ("assistant", "I will."), ("user", verdict)]
+    history = [{"role": role, "content": [{"type": "text", "text": text}]} for role, text in said]
+    write_json(task.path.with_name("api_conversation_history.json"), history)
+    assert turns(machine, "t1")[0]["commands"][0]["exit_code"] == 2
