@@ -5,6 +5,7 @@ import re
 
 from harness import arguments, report, scratch, workload
 
+from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Kind
 
@@ -32,11 +33,11 @@ def main() -> None:
     chance = random.Random(given.seed)
     with workload(given) as (folder, _), scratch(folder) as machine:
         machine.cli("refresh")
-        with machine.store().database.reading() as db:
-            history = History(db)
-            refs = sorted(history.select("1"), key=lambda ref: (ref.sid, ref.order))
+        with machine.store().snapshot() as snapshot:
+            history = History(snapshot)
+            refs = sorted(snapshot.selected_blocks(Selection()), key=lambda ref: (ref.sid, ref.order))
             runs = [(ref.sid, m) for ref in refs for m in history.messages(ref.id) if m.kind is Kind.COMMAND]
-            names = [name for (name,) in db.execute("SELECT name FROM entities ORDER BY name")]
+            names = [name for (name,) in snapshot.db.execute("SELECT name FROM entities ORDER BY name")]
         failed = [(session, run) for session, run in runs if (run.exit_code or 0) > 0 and _TROUBLE.search(run.output)]
         sample = chance.sample(failed, min(40, len(failed)))
         answers = [

@@ -2,18 +2,18 @@
 
 import os
 import sqlite3
+from functools import partial
 from pathlib import Path
 
 from harness import Machine, Query, accuracy, arguments, each, report, scratch, spread, timed, transcripts, workload
 
 from agent_history_core import requests
 from agent_history_core.caller import Caller
-from agent_history_core.extract import entities, terms
 from agent_history_core.index.blocks import unpack
-from agent_history_core.index.derive import derive
-from agent_history_core.index.postings import Postings
+from agent_history_core.index.projections import all_projections
+from agent_history_core.index.projections.base import Projection
+from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.store import schema
-from agent_history_core.index.store.database import statements
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.ranking import Signals
 from agent_history_core.queries.search.logic import search
@@ -34,42 +34,32 @@ def parse_all(history: Path) -> int:
 
 
 def build_stages(machine: Machine) -> None:
-    """The text index and the graph are built in one pass, so each is repeated here by itself, from the stored text."""
-    with machine.store().database.reading() as db:
-        blocks = [
-            (block, unpack(payload), cwd)
-            for block, payload, cwd in db.execute("SELECT block, payload, cwd FROM contents")
-        ]
-    prepared = [(message, terms.tokens(message.text), cwd) for _, messages, cwd in blocks for message in messages]
-    finding, _ = timed(
-        lambda: [list(entities.entities(m, tokens, entities.errors(m), cwd)) for m, tokens, cwd in prepared]
-    )
-    deriving, derived = timed(lambda: [(block, derive(messages, 0, cwd, False)) for block, messages, cwd in blocks])
+    """The projections are built in one pass, so each is repeated here by itself, from the stored text."""
+    with machine.store().snapshot() as snapshot:
+        rows = snapshot.db.execute("SELECT block, payload, cwd FROM contents").fetchall()
+    blocks = [(block, unpack(payload), cwd) for block, payload, cwd in rows]
+    seconds, contents = timed(lambda: [(key, BlockContent(messages, 0, cwd, False)) for key, messages, cwd in blocks])
+    report("tokens and error lines, one core", f"{seconds:.2f} s")
 
-    def write(text: bool) -> None:
+    def build(kind: type[Projection]) -> None:
         db = sqlite3.connect(":memory:")
-        statements(db, schema.STORED + schema.DERIVED)
-        postings = Postings(db)
-        for block, whole in derived:
-            part = (
-                type(whole)(whole.passages, whole.words)
-                if text
-                else type(whole)(mentions=whole.mentions, steps=whole.steps)
-            )
-            postings.change(0, block, type(whole)(), part, 0)
-        postings.flush()
+        schema.statements(db, schema.STORED + kind.schema)
+        projection = kind(db)
+        for block, content in contents:
+            projection.add(block, kind.derive(content))
+        projection.flush()
 
-    report("FTS build, one core", f"{deriving - finding + timed(lambda: write(True))[0]:.2f} s")
-    report("cold graph build, one core", f"{finding + timed(lambda: write(False))[0]:.2f} s")
+    for kind in all_projections():
+        report(f"projection {kind.name}, one core", f"{timed(partial(build, kind))[0]:.2f} s")
 
 
 def ranking(machine: Machine, queries: list[Query]) -> None:
-    database = machine.store().database
+    store = machine.store()
 
     def run(signals: Signals) -> tuple[list[float], list[list[object]]]:
         def ask(query: Query) -> list[object]:
-            with database.reading() as db:
-                return search(History(db), requests.Search(query=query["query"]), Caller(), signals).results
+            with store.snapshot() as snapshot:
+                return search(History(snapshot), requests.Search(query=query["query"]), Caller(), signals).results
 
         return each(ask, queries)
 

@@ -27,7 +27,7 @@ MOVED = {
     "zstd": "system.zstd",
     "sources.jsonl": "sources.formats.decoding",
     "sources.lookups": "sources.own_calls",
-    "index.archive": "index.store.archive",
+    "index.archive": "index.store.archive index.store.archive_file",
     "index.assembly": "index.refresh.assembly",
     "index.backlog": "index.refresh.backlog",
     "index.database": "index.store.database index.store.schema index.store.versions index.meta",
@@ -38,7 +38,8 @@ MOVED = {
     "index.postings": "released.derived",
     "index.reader": "index.refresh.reader",
     "index.scan": "system.stamps sources.formats.files",
-    "index.schema": "index.store.schema index.store.migrations index.passages released.derived",
+    "index.schema": "index.store.schema index.store.migrations index.passages released.derived"
+    " index.projections.text index.projections.commands",
     "index.sessions": "index.store.sessions",
     "index.titles": "index.refresh.titles",
     "index.worker": "index.refresh.worker",
@@ -87,7 +88,7 @@ def moved_names(old: str) -> Callable[[str], object]:
     """A module's `__getattr__`, which finds each name where it lives now."""
 
     def find(name: str) -> object:
-        folders = getattr(sys.modules[old], "__path__", ())
+        folders = vars(sys.modules[old]).get("__path__", ())
         is_submodule = any(
             os.path.exists(os.path.join(folder, entry)) for folder in folders for entry in (name, f"{name}.py")
         )

@@ -10,6 +10,7 @@ from agent_history_core.index.store.indexer import Indexer
 from agent_history_core.sources.events import Message
 
 DERIVED = "".join(kind.schema for kind in projections.all_projections())
+TEXT_TABLES = ("passages", "readings")
 DERIVED_TABLES = tuple(table for kind in projections.all_projections() for table in kind.tables)
 
 
