@@ -7,6 +7,7 @@ from agent_history_core import locations
 from agent_history_core.sources import SPECS
 from support.decoys import failing_decoys, tidy_decoys  # noqa: F401  # fixtures
 from support.machine import Machine
+from support.stand_ins import tools  # noqa: F401  # a fixture
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

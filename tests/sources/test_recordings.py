@@ -1,19 +1,30 @@
 """Histories that the real programs wrote. They are not part of this repository, so these tests may skip."""
 
 import json
+import shutil
 import tarfile
 
 import pytest
 
+from agent_history_core.sources import SPECS
 from support.machine import SHARED, ids
 
-TREES = sorted(path.parent for path in SHARED.glob("recordings/*/expected.json"))
+
+def expected_in(tree):
+    return json.loads((tree / "expected.json").read_bytes())["sessions"]
+
+
+RECORDED = [*SHARED.glob("recordings/*/expected.json"), *SHARED.glob("other-agents/recordings/*/expected.json")]
+TREES = sorted(path.parent for path in RECORDED if all(one["source"] in SPECS for one in expected_in(path.parent)))
 
 
 @pytest.mark.parametrize("tree", TREES, ids=lambda tree: tree.name)
 def test_a_recording_reads_back_as_expected(machine, tree):
-    machine.claude_home, machine.codex_home = tree / "claude", tree / "codex"
-    expected = json.loads((tree / "expected.json").read_bytes())["sessions"]
+    if (tree / "home").is_dir():
+        shutil.copytree(tree / "home", machine.home, dirs_exist_ok=True)
+    else:
+        machine.claude_home, machine.codex_home = tree / "claude", tree / "codex"
+    expected = expected_in(tree)
     assert sorted(ids(machine.ask("list", limit=100))) == sorted(session["id"] for session in expected)
     for session in expected:
         shown = machine.ask("show", session_id=session["id"])

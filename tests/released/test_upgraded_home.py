@@ -1,0 +1,109 @@
+"""A whole HOME as 0.1.0 left it after `setup`, with what that release said of each session."""
+
+import json
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from support.machine import ids, sql, turns
+from support.stand_ins import linux
+
+FROZEN = Path(__file__).parents[1] / "frozen"
+SAID_BY_THE_RELEASE = json.loads((FROZEN / "home-0.1.0.json").read_bytes())
+pytestmark = pytest.mark.posix
+
+
+@pytest.fixture(autouse=True)
+def home(machine):
+    """It was written as /home/sam, so the paths that it holds are moved along with it."""
+    with tarfile.open(FROZEN / "home-0.1.0.tar.gz") as packed:
+        packed.extractall(machine.home, filter="data")
+    for table, column in (("files", "path"), ("files", "home"), ("side_files", "path")):
+        moved = f"CAST(replace(CAST({column} AS TEXT), '/home/sam', '{machine.home}') AS BLOB)"
+        sql(machine.index, f"UPDATE {table} SET {column} = {moved}")
+    record = machine.data / "setup.json"
+    record.write_text(record.read_text().replace("/home/sam", str(machine.home)))
+
+
+def said(machine):
+    found = {}
+    for key in ids(machine.ask("list")):
+        shown = machine.ask("show", session_id=key)
+        found[key] = {name: shown[name] for name in SAID_BY_THE_RELEASE["live"]}
+        found[key]["turns"] = [
+            {name: turn[name] for name in ("prompt", "answer", "edited")}
+            | {"commands": [[run["command"], run["exit_code"]] for run in turn["commands"]]}
+            for turn in shown["turns"]
+        ]
+    return found
+
+
+@pytest.fixture
+def without_omitted(machine):
+    """An omitted transcript has no checkpoint, so its start is read again now that it has moved."""
+    for name in ("forgotten", "excluded"):
+        next(machine.claude_home.rglob(f"{name}.jsonl")).unlink()
+
+
+def layout(index):
+    with closing(sqlite3.connect(index)) as db:
+        named = db.execute("SELECT type, name FROM sqlite_master WHERE type != 'view'").fetchall()
+        return {name: db.execute(f"PRAGMA {kind}_xinfo('{name}')").fetchall() for kind, name in named}
+
+
+@pytest.mark.parametrize("then", ["nothing", "rebuild", "deleted index"])
+def test_every_session_reads_back_as_the_release_showed_it(machine, then):
+    if then == "rebuild":
+        machine.ask("refresh", rebuild=True)
+    elif then == "deleted index":
+        machine.index.unlink()
+    assert said(machine) == SAID_BY_THE_RELEASE
+    assert (machine.found("herons"), machine.found("fjords")) == (["live"], ["archived"])
+    assert b"anzibarqx" not in machine.stored_bytes()
+    assert machine.ask("status", verify=True)["verified"]
+
+
+def test_the_migration_reads_nothing_again_and_gives_the_tables_of_a_new_index(machine, without_omitted):
+    copies = sql(machine.data / "history_graph.archive.sqlite", "SELECT generation, blocks FROM copies")
+    assert machine.ask("refresh")["bytes_read"] == 0
+    assert sql(machine.data / "history_graph.archive.sqlite", "SELECT generation, blocks FROM copies") == copies
+    machine.ask("refresh", index=machine.home / "new.sqlite")
+    assert layout(machine.index) == layout(machine.home / "new.sqlite")
+
+
+def test_reading_goes_on_from_the_releases_checkpoint(machine, without_omitted):
+    session = machine.claude("live")
+    size, session.count = session.path.stat().st_size, 100
+    session.call_id = session.records()[-1]["message"]["content"][0]["id"]
+    session.result("Exit code 3\nno horn", failed=True).turn("ring the bell")
+    assert machine.ask("refresh")["bytes_read"] == session.path.stat().st_size - size
+    session.delete()
+    machine.index.unlink()
+    [_, second, third] = turns(machine, "live")
+    assert (second["commands"][0]["exit_code"], third["prompt"]) == (3, "ring the bell")
+
+
+def test_a_forgotten_session_can_be_brought_back(machine):
+    machine.ask("forget", session_id="forgotten", undo=True)
+    assert machine.found("zanzibarqx") == ["forgotten"]
+
+
+@linux
+def test_setup_renews_what_the_release_set_up(machine, tools):
+    settings = (machine.data / "config.toml").read_bytes()
+    assert set(machine.json("status")["skills"].values()) == {"outdated"}
+    machine.cli("setup", "--yes")
+    status = machine.json("status")
+    assert {*status["skills"].values(), *status["registrations"].values()} == {"installed", "registered"}
+    assert (machine.data / "config.toml").read_bytes() == settings
+
+
+@linux
+def test_uninstall_undoes_what_the_release_set_up(machine, tools):
+    machine.cli("uninstall", "--yes")
+    assert set(machine.json("status")["registrations"].values()) == {"not registered"}
+    assert not [path for path in (".claude/skills", ".codex/skills", ".config") if (machine.home / path).exists()]
+    assert said(machine) == SAID_BY_THE_RELEASE
