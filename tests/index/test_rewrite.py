@@ -65,6 +65,23 @@ def test_the_archive_keeps_a_message_that_was_replaced(machine, session):
     assert archived_copies(machine) == 2
 
 
+def test_the_archive_keeps_undone_turns_in_their_places(machine, session):
+    said = prompts(machine, "s1")
+    for number in range(2):
+        kept = session.records()
+        session.turn(f"undo{number}x")
+        machine.ask("refresh")
+        session.replace(kept)
+        session.turn(f"redo{number}x")
+        said += [f"undo{number}x", f"redo{number}x"]
+    for rebuild in (False, True):
+        machine.ask("refresh", rebuild=rebuild)
+        assert [(turn["turn"], turn["prompt"]) for turn in turns(machine, "s1")] == list(enumerate(said, 1))
+        assert machine.ask("show", session_id="s1")["title"] == "ask0x"
+        [hit] = machine.search("undo1x")["results"]
+        assert (hit["turn"], hit["archived"]) == (TURNS + 3, True)
+
+
 def test_blocks_that_only_move_are_not_derived_again(machine):
     session = write(machine, "cline", "sessions", "s1")
     for number in range(TURNS):

@@ -17,7 +17,7 @@ class BlockRef(NamedTuple):
     only_consulted: int  # it called this product and changed nothing
     session: int
     agent: str  # the subagent run; empty in the session's own transcript
-    turn_base: int
+    turn_base: int  # added to `turn`, gives the turn's number in the session
     archived: int
     sid: str
 
@@ -34,7 +34,8 @@ class BlockRef(NamedTuple):
 
 # A whole SELECT, to be used as a table. SQLite flattens it into the query around it.
 PLACED_BLOCKS = """(
-    SELECT blocks.id, file, seq, turn, blocks.started, only_consulted, session, agent, turn_base, files.archived, sid,
+    SELECT blocks.id, file, seq, turn, blocks.started, only_consulted, session, agent,
+        turn_base + turn_shift AS turn_base, files.archived, sid,
         ended, blocks.messages, blocks.branch, born, project, sessions.source
     FROM blocks JOIN files ON files.id = file JOIN sessions ON sessions.id = session
 ) AS place"""

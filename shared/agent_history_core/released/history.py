@@ -7,8 +7,9 @@ from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common import history
 
 _REFS = (
-    "SELECT b.id, b.file, b.seq, b.turn, b.started, b.only_consulted, f.session, f.agent, f.turn_base, f.archived,"
-    " s.sid FROM blocks b JOIN files f ON f.id = b.file JOIN sessions s ON s.id = f.session WHERE b.messages AND "
+    "SELECT b.id, b.file, b.seq, b.turn, b.started, b.only_consulted, f.session, f.agent,"
+    " f.turn_base + b.turn_shift, f.archived, s.sid"
+    " FROM blocks b JOIN files f ON f.id = b.file JOIN sessions s ON s.id = f.session WHERE b.messages AND "
 )
 
 

@@ -25,6 +25,8 @@ ALTER TABLE blocks RENAME COLUMN lead TO turn_key;
 ALTER TABLE blocks RENAME COLUMN skip TO inherited_mask;
 ALTER TABLE blocks RENAME COLUMN echo TO only_consulted;
 ALTER TABLE blocks ADD COLUMN digest INT;
+ALTER TABLE blocks ADD COLUMN turn_shift INT NOT NULL DEFAULT 0;
+CREATE INDEX shifted_blocks ON blocks (file) WHERE turn_shift != 0;
 CREATE INDEX blocks_by_turn_key ON blocks (turn_key, file, turn);
 ALTER TABLE contents RENAME COLUMN chain TO message_hashes;
 INSERT INTO meta VALUES (

@@ -36,7 +36,7 @@ CREATE TABLE files (
     blanked INT NOT NULL DEFAULT 0,       -- it had copies of a forgotten session's messages
     withheld INT NOT NULL DEFAULT 0,      -- it holds a title for a forgotten session
     messages INT NOT NULL DEFAULT 0,
-    turn_base INT NOT NULL DEFAULT 0,     -- added to a block's turn, gives the turn's number in the session
+    turn_base INT NOT NULL DEFAULT 0,     -- see turn_numbers.py
     facts BLOB NOT NULL DEFAULT x'80',
     token INT NOT NULL DEFAULT 0,         -- of the last slice that was written
     source_version INT NOT NULL DEFAULT 1
@@ -51,8 +51,10 @@ CREATE TABLE blocks (
     messages INT NOT NULL DEFAULT 0, started INT NOT NULL DEFAULT 0, ended INT NOT NULL DEFAULT 0,
     only_consulted INT NOT NULL DEFAULT 0,  -- it called this product and changed nothing
     digest INT,                             -- NULL if it was stored before there were any
+    turn_shift INT NOT NULL DEFAULT 0,      -- see turn_numbers.py
     UNIQUE (file, seq)
 );
+CREATE INDEX shifted_blocks ON blocks (file) WHERE turn_shift != 0;
 CREATE INDEX blocks_by_turn_key ON blocks (turn_key, file, turn);
 CREATE INDEX blocks_by_turn ON blocks (file, turn);
 CREATE TABLE contents (

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.blocks import blanked, unpack
 from agent_history_core.index.store.transcripts import decode_facts
+from agent_history_core.index.store.turn_numbers import number_turns
 from agent_history_core.sources.events import Facts, Kind, Message
 
 _TITLE_CHARS = 90
@@ -42,8 +43,10 @@ def sum_up(db: sqlite3.Connection, session: int) -> str:
     files = _own_files(db, session)
     started, updated = _times(db, session)
     given = _given_title(db, files) if messages else ""
+    numbering = number_turns(db, [file.id for file in files if not file.facts.agent])
+    opening_first = sorted(files, key=lambda file: file.id != numbering.opening_file)
     summary = {
-        "title": given or _title_from_prompts(db, files),
+        "title": given or _title_from_prompts(db, opening_first),
         "titled": bool(given),
         "project": next((file.facts.cwd for file in files if file.facts.cwd), ""),
         "branch": files[-1].facts.branch,
@@ -51,7 +54,7 @@ def sum_up(db: sqlite3.Connection, session: int) -> str:
         "started": started,
         "updated": updated,
         "messages": messages,
-        "turns": _number_turns(db, files),
+        "turns": numbering.last,
         "subagents": subagents,
         "archived": archived,
         "live": live,
@@ -79,19 +82,6 @@ def _own_files(db: sqlite3.Connection, session: int) -> list[_File]:
     if not any(file.messages for file in files):
         files += select("agent != '' ORDER BY messages = 0, born, agent LIMIT 1")
     return files
-
-
-def _number_turns(db: sqlite3.Connection, files: list[_File]) -> int:
-    """Number from 1 across the transcripts, leaving out the turns that a fork inherited. Returns the last number."""
-    total = 0
-    turns = "SELECT turn FROM blocks WHERE file = :file AND messages ORDER BY seq"
-    for file in files:
-        first, last = db.execute(f"SELECT ({turns} LIMIT 1), ({turns} DESC LIMIT 1)", {"file": file.id}).fetchone()
-        if first is not None and not file.facts.agent:
-            base = total + 1 - first
-            db.execute("UPDATE files SET turn_base = ? WHERE id = ? AND turn_base != ?", (base, file.id, base))
-            total = base + last
-    return total
 
 
 def _given_title(db: sqlite3.Connection, files: list[_File]) -> str:
