@@ -67,6 +67,8 @@ def test_the_archive_keeps_a_message_that_was_replaced(machine, session):
 
 def test_the_archive_keeps_undone_turns_in_their_places(machine, session):
     said = prompts(machine, "s1")
+    if len({turn["time"] for turn in turns(machine, "s1")}) == 1:
+        pytest.skip("this format has no times")
     for number in range(2):
         kept = session.records()
         session.turn(f"undo{number}x")

@@ -13,7 +13,7 @@ from agent_history_core.sources.values import diff, flatten, json_object, mappin
 _DELEGATES = ("spawn_agent", "team_run_task")
 _STOCK_REPLIES = ("skills", "team_spawn_teammate")
 _EXITED = re.compile(r"Command exited with code (-?\d{1,10})")
-_OUTPUT_LABELS = re.compile(r"\A\[Command exited with code -?\d{1,10}\]\n*|^\[stderr\]\n", re.MULTILINE)
+_EXIT_LABEL = re.compile(r"\[Command exited with code -?\d{1,10}\]\n*")
 _GUTTER = re.compile(r"^ {0,9}\d{1,9} \| ?", re.MULTILINE)  # the line numbers of a file that was read
 _REFUSAL = "This tool call was rejected"
 _QUERY_CHARS = 100  # a result quotes at least this much of its command
@@ -101,7 +101,8 @@ def _runs(calls: list[str], commands: list[str], results: list[dict[str, Any]]) 
 def _run(call: str, result: dict[str, Any]) -> Outcome:
     """A success records no number. A command that timed out or was aborted has none."""
     text, error = string(result.get("result")), string(result.get("error"))
-    output = _OUTPUT_LABELS.sub("", text)
+    label = _EXIT_LABEL.match(text)
+    output = text[label.end() if label else 0 :].removeprefix("[stderr]\n").replace("\n[stderr]\n", "\n")
     if result.get("success") is True:
         return Outcome(call, output, 0)
     if exited := _EXITED.search(error) or _EXITED.match(text, 1):
