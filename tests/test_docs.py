@@ -3,6 +3,8 @@
 import argparse
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import msgspec
@@ -76,6 +78,13 @@ def test_the_readme_shows_real_output_and_the_test_command_that_ci_runs(machine)
     command, output = re.search(r"(?s)```console\n\$ agent-history (.*?)\n(.*?)```", text).groups()
     assert machine.cli(*shlex.split(command)).stdout == output
     assert page(".ci/run").splitlines()[-1] in text.splitlines()
+
+
+def test_the_example_of_the_python_api_runs(machine):
+    machine.claude("s1").turn("redis timeout", "Raised it.")
+    program = re.search(r"(?s)```python\n(.*?)```", page("docs/python-api.md"))[1]
+    done = subprocess.run([sys.executable, "-c", program], env=machine.env, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("s1 1 Raised it.\n", "")
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
