@@ -27,6 +27,10 @@ def is_own_command(command: str) -> bool:
     return may_be and bool(_OWN_COMMAND.search(command[:4000]))
 
 
-def command_message(command: str, call: str) -> Message:
-    """A command line that the agent or the person ran: a lookup if it runs this product."""
-    return Message(Kind.LOOKUP if is_own_command(command) else Kind.COMMAND, command, call=call)
+def command_message(command: str, call: str, was_refused: bool = False) -> Message:
+    """A command line: a lookup if it runs this product. One that the person refused never ran, so it is no command."""
+    if is_own_command(command):
+        return Message(Kind.LOOKUP, command, call=call)
+    if was_refused:
+        return Message(Kind.TOOL, command, call=call, name="refused command")
+    return Message(Kind.COMMAND, command, call=call)

@@ -60,6 +60,24 @@ def test_an_edit_that_failed_or_was_refused_changed_nothing(machine):
     assert turns(machine, "s1")[0]["edited"] == turns(machine, "t1")[0]["edited"] == ["/work/shop/yes.py"]
 
 
+def test_a_refused_command_is_not_shown_as_run(machine):
+    session = Session(machine.home_of("cline"), "s1").prompt("tidy up")
+    session.tool("run_commands", {"commands": ["rm a"]}, '{"error": "This tool call was rejected"}', is_error=True)
+    task = Task(machine.home_of("cline"), "t1").prompt("tidy up").entry("command", "rm aREQ_APP", "ask")
+    task.request("[execute_command for 'rm a'] Result:\nThe user denied this operation.")
+    for writer in (session.run("ls"), task.run("ls")):
+        [turn] = turns(machine, writer.id, turn=1)
+        assert [run["command"] for run in turn["commands"]] == ["ls"]
+        assert turn["details"] == [{"kind": "tool", "name": "refused command", "text": "rm a"}]
+
+
+def test_a_summary_that_a_fork_copied_stays_its_parents(machine):
+    parent = Session(machine.home_of("cline"), "s1").turn("first")
+    made = parent.tick_milliseconds()
+    fork = parent.compact("summed up", made).turn("second").fork("f1").compact("summed up", made).turn("own words")
+    assert (machine.found("summed"), [turn["prompt"] for turn in turns(machine, fork.id)]) == (["s1"], ["own words"])
+
+
 def test_a_commands_verdict_may_stand_only_in_what_was_sent_to_the_model(machine):
     task = Task(machine.home_of("cline"), "t1").prompt("build it")
     task.entry("command", "make", conversationHistoryIndex=0).entry("completion_result", "It broke.")

@@ -78,8 +78,9 @@ class Session(Document):
         fork = Session(self.home, session_id, self.cwd, self.now + timedelta(hours=1), forked_from=self.id)
         return fork.add(*self.records())
 
-    def compact(self, summary):
-        messages = [{"role": "user", "metadata": {"kind": "compaction_summary", "summary": summary}}]
+    def compact(self, summary, made=None):
+        about = {"kind": "compaction_summary", "summary": summary, "generatedAt": made}
+        messages = [{"role": "user", "metadata": about}]
         path = self.path.with_name(f"{self.id}.compaction.json")
         write_json(path, {"source_message_count": len(self.kept), "messages": messages})
         return self

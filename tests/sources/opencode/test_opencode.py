@@ -57,12 +57,23 @@ def test_parts_may_lie_in_a_table_of_their_own(machine):
     assert commands(machine, "s1") == [("make", 2)]
 
 
-def test_a_refused_command_has_no_exit_code_and_the_reason_is_the_persons_words(machine):
+def test_a_refused_command_is_not_shown_as_run_and_the_reason_is_the_persons_words(machine):
     refusal = "The user rejected permission to use this specific tool call with the following feedback: keep the zebu"
     session = Rows(machine.home_of("opencode"), "s1").prompt("tidy up")
     session.tool("bash", {"command": "rm a"}, status="error", error=refusal)
-    assert all(code is None for _, code in commands(machine, "s1"))
+    assert commands(machine, "s1") == []
+    assert {"kind": "tool", "name": "refused command", "text": "rm a"} in turns(machine, "s1", turn=1)[0]["details"]
     assert machine.search("zebu")["results"][0]["matched_in"] == "remark"
+
+
+def test_an_output_keeps_why_it_ended_and_loses_the_advice_to_the_model(machine):
+    session = Rows(machine.home_of("opencode"), "s1").prompt("run them")
+    session.tool("bash", {"command": "slow"}, "began\n\n<shell_metadata>\nIt timed out. houserule\n</shell_metadata>")
+    session.run("long", "lines\n\nThe tool call succeeded but the output was truncated. houserule")
+    session.tool("read", {"filePath": "/a"}, "<content>1: first\n(Showing lines 1-1 of 9. houserule)\n</content>")
+    [turn] = turns(machine, "s1", turn=1)
+    assert [run["output"] for run in turn["commands"]] == ["began\nIt timed out", "lines"]
+    assert not any(word in machine.stored_bytes() for word in (b"houserule", b"content>", b"1: first"))
 
 
 def test_in_a_large_database_only_a_silent_change_to_an_idle_session_waits_for_verify(machine, monkeypatch):

@@ -29,13 +29,17 @@ class Tools:
     """Owns the calls that await their result."""
 
     def __init__(self, cwd: str) -> None:
+        self.refused: set[str] = set()  # the ids of calls, known ahead of their results
         self._cwd = cwd
         self._awaited: dict[str, _Awaited] = {}
 
     def call(self, block: dict[str, Any]) -> Iterator[Event]:
         name, call, given = string(block.get("name")), string(block.get("id")), block.get("input")
         commands = _command_lines(given) if name == "run_commands" else []
-        messages = [own_calls.command_message(command, f"{call}/{number}") for number, command in enumerate(commands)]
+        messages = [
+            own_calls.command_message(command, f"{call}/{number}", was_refused=call in self.refused)
+            for number, command in enumerate(commands)
+        ]
         messages = messages or self._other_messages(name, call, given)
         self._awaited[call] = _Awaited(name, list(dict.fromkeys(message.call for message in messages)), commands)
         yield from messages
@@ -63,8 +67,7 @@ class Tools:
         content, calls = block.get("content"), awaited.calls
         results = [mapping(result) for result in sequence(content)] or [json_object(content)]
         if block.get("is_error") is True:  # the input was invalid, or the person refused
-            error = string(results[0].get("error")) or text_of(content)
-            yield from (Outcome(call, "" if error.startswith(_REFUSAL) else error, failed=True) for call in calls)
+            yield from (Outcome(call, "" if is_refusal(block) else _error(content), failed=True) for call in calls)
         elif awaited.commands:
             yield from _runs(calls, awaited.commands, results)
         elif awaited.tool == "ask_question":
@@ -72,6 +75,15 @@ class Tools:
             yield Message(Kind.REMARK, text_of(content))
         else:
             yield _outcome(calls[0], awaited.tool, content, results)
+
+
+def is_refusal(block: dict[str, Any]) -> bool:
+    return block.get("is_error") is True and _error(block.get("content")).startswith(_REFUSAL)
+
+
+def _error(content: Any) -> str:
+    first = mapping(content[0]) if sequence(content) else json_object(content)
+    return string(first.get("error")) or text_of(content)
 
 
 def _command_lines(given: Any) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from agent_history_core.sources.cline import MESSAGES_ENDING
-from agent_history_core.sources.cline.session_tools import Tools
+from agent_history_core.sources.cline.session_tools import Tools, is_refusal
 from agent_history_core.sources.events import Event, Kind, Message
 from agent_history_core.sources.formats.json_document import load_if_there
 from agent_history_core.sources.interface import RestartingReading
@@ -80,19 +80,28 @@ class SessionParser:
         messages = document if isinstance(document, list) else mapping(document).get("messages")
         if not isinstance(messages, list):
             self._facts.unknown += 1
-        summarised, summary = self._summary()
-        for number, message in enumerate(map(mapping, sequence(messages)), 1):
+        messages = list(map(mapping, sequence(messages)))
+        blocks = (mapping(block) for message in messages for block in sequence(message.get("content")))
+        self._tools.refused = {string(block.get("tool_use_id")) for block in blocks if is_refusal(block)}
+        summarised, summary = self._summary(messages)
+        for number, message in enumerate(messages, 1):
             yield from self._message(message)
             if number == summarised:
                 yield Message(Kind.NOTE, summary)
 
-    def _summary(self) -> tuple[Any, str]:
-        """After how many messages the conversation was last compacted, and into what."""
+    def _summary(self, messages: list[dict[str, Any]]) -> tuple[Any, str]:
+        """After how many messages the conversation was last compacted, and into what.
+
+        A fork copies the summary with a new count, so the summary's time is believed first.
+        """
         with suppress(OSError):
             compaction = mapping(load_if_there(self._compaction_path))
             for message in sequence(compaction.get("messages")):
-                if summary := string(mapping(mapping(message).get("metadata")).get("summary")):
-                    return compaction.get("source_message_count"), summary
+                about = mapping(mapping(message).get("metadata"))
+                if summary := string(about.get("summary")):
+                    made = milliseconds(about.get("generatedAt"))
+                    earlier = [n for n, said in enumerate(messages, 1) if 0 < milliseconds(said.get("ts")) <= made]
+                    return max(earlier, default=compaction.get("source_message_count")), summary
         return None, ""
 
     def _message(self, message: dict[str, Any]) -> Iterator[Event]:

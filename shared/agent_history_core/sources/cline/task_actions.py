@@ -17,7 +17,8 @@ _VERDICT = r"\] Result:\s{1,4}([^\n]{0,200})"  # the first line of a result
 _AFTER_HEADER = re.compile(_VERDICT)
 _EDIT_VERDICT = re.compile(rf"\[(?:replace_in_file|write_to_file|apply_patch|new_rule) for [^\n]{{0,4096}}?{_VERDICT}")
 _EXIT_CODE = re.compile(r"Command (?:failed with|executed successfully \()\s?exit code (-?\d{1,10})")
-_NOT_DONE = ("The user denied this operation", "The tool execution failed", "Command terminated by signal")
+_REFUSAL = "The user denied this operation"
+_NOT_DONE = (_REFUSAL, "The tool execution failed", "Command terminated by signal")
 _SEARCH = re.compile(r"^[-<]{3,} SEARCH>?$\n?", re.MULTILINE)
 _DIVIDER = re.compile(r"^={3,}$\n?", re.MULTILINE)
 _REPLACE = re.compile(r"^[+>]{3,} REPLACE>?$", re.MULTILINE)
@@ -65,6 +66,11 @@ def command_verdicts(command: str, results: str) -> list[str]:
         every.append(found[1])
         position = found.end()
     return every
+
+
+def was_refused(command: str, request: str) -> bool:
+    said = command_verdicts(command, request)
+    return bool(said) and all(verdict.startswith(_REFUSAL) for verdict in said)
 
 
 def changes_nothing(given: dict[str, Any]) -> bool:

@@ -5,6 +5,7 @@ How an action ended is not among its entries: the next request to the model, whi
 
 import os
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -88,11 +89,12 @@ class TaskParser:
             facts.time = entry.time or facts.time
             facts.born = facts.born or facts.time
             self._reading.turn_id = f"cline {facts.session} {entry.time}" if entry.time else ""
-            is_answered = bool(requests) and number < requests[-1]
-            yield from self._entry(entry, f"{entry.time}/{len(self._actions)}", is_answered)
+            following = bisect_right(requests, number)
+            next_request = entries[requests[following]] if following < len(requests) else None
+            yield from self._entry(entry, f"{entry.time}/{len(self._actions)}", next_request)
         yield from self._settle("")
 
-    def _entry(self, entry: _Entry, call: str, is_answered: bool) -> Iterator[Event]:
+    def _entry(self, entry: _Entry, call: str, next_request: _Entry | None) -> Iterator[Event]:
         if entry.kind in _PROSE:
             yield Message(_PROSE[entry.kind], entry.text.removesuffix("HAS_CHANGES").strip())
         elif entry.kind == _REQUEST:
@@ -100,19 +102,20 @@ class TaskParser:
         elif entry.kind == "diff_error":  # an edit that failed has no entry but this, which stays partial
             self._actions.append(Action(""))
         elif not entry.is_partial:
-            yield from self._action(entry, call, is_answered)
+            yield from self._action(entry, call, next_request)
 
-    def _action(self, entry: _Entry, call: str, is_answered: bool) -> Iterator[Event]:
+    def _action(self, entry: _Entry, call: str, next_request: _Entry | None) -> Iterator[Event]:
         kind, given = entry.kind, json_object(entry.text) if entry.kind != "command_output" else {}
         if kind == "command":
             self._runs_so_far[entry.command] += 1
             self._actions.append(Action(call, entry.command, self._runs_so_far[entry.command]))
             self._last_call = call
-            yield own_calls.command_message(entry.command, call)
+            was_refused = next_request is not None and task_actions.was_refused(entry.command, next_request.request)
+            yield own_calls.command_message(entry.command, call, was_refused)
         elif kind == "command_output":
             self._add_output(entry.text)
         elif kind == "tool":
-            yield from self._tool(given, call, awaits_approval=entry.needs_approval and not is_answered)
+            yield from self._tool(given, call, awaits_approval=entry.needs_approval and next_request is None)
         elif kind == "use_mcp_server":
             self._last_call = call
             yield task_actions.mcp_call(given, call)

@@ -23,13 +23,13 @@ _SHELLS = ("bash", "shell")
 _EDITORS = ("edit", "multiedit", "write", "apply_patch", "patch")
 _DELEGATES = ("task", "subagent")
 _STOCK_REPLIES = ("skill", "todowrite", "todoread", "question", "invalid", "plan_enter", "plan_exit")
-_INJECTED_TAGS = ("system-reminder", "shell_metadata", "bash_metadata")
+_ENDING_TAGS = ("shell_metadata", "bash_metadata")  # they say that a command timed out or was aborted
+_TRUNCATION_ADVICE = "\n\nThe tool call succeeded but the output was truncated."
 _REFUSAL = re.compile(r"(?:Error: )?The user (?:rejected permission|declined|dismissed)")
 _VERDICT = re.compile(r"\n{0,2}^Exited with code -?\d{1,10}\s{0,2}\Z", re.MULTILINE)
 _GUTTER = re.compile(r"^\d{1,9}(?::|\|) ?", re.MULTILINE)  # the line numbers of a file that was read
-_READ_FRAME = re.compile(
-    r"^(?:</?(?:file|content)>|<(path|type)>.{0,999}</\1>|\(End of file .{0,99}\))$\n?", re.MULTILINE
-)
+_FRAME_LINE = r"</(?:file|content)>|<(path|type)>.{0,999}</\1>|\((?:End of file|Showing lines) .{0,99}\)"
+_READ_FRAME = re.compile(rf"^(?:<(?:file|content)>|(?:{_FRAME_LINE})$)\n?", re.MULTILINE)
 _CALLED_IN_CODE = re.compile(r"""(?:\.|\[["'])(\w{1,60})(?:["']\])?\(""")
 
 
@@ -96,7 +96,7 @@ def events(call: Call, cwd: str) -> Iterator[Event]:
 def _messages(call: Call, cwd: str) -> list[Message]:
     given = call.given
     if call.name in _SHELLS:
-        return [own_calls.command_message(string(given.get("command")), call.id)]
+        return [own_calls.command_message(string(given.get("command")), call.id, call.was_refused)]
     if call.name in _EDITORS:
         return _edits(call, cwd)
     if _is_own(call):
@@ -132,9 +132,7 @@ def _edits(call: Call, cwd: str) -> list[Message]:
 def _outcome(call: Call) -> Outcome:
     if call.status == "error":
         return Outcome(call.id, call.error, failed=True)
-    text = call.output
-    for name in _INJECTED_TAGS:
-        text = without_tag(text, name)
+    text = without_tag(call.output, "system-reminder").partition(_TRUNCATION_ADVICE)[0]
     if call.name in _SHELLS:
         return _run(call, text)
     if call.name in _STOCK_REPLIES:
@@ -154,6 +152,10 @@ def _run(call: Call, text: str) -> Outcome:
         return Outcome(call.id, final=False)
     code = exit_code(call.metadata.get("exit"))
     text = without_verdict(text)
+    for name in _ENDING_TAGS:
+        if ending := tag(text, name):
+            before_advice = ending.strip().partition(". ")[0]
+            text = f"{without_tag(text, name).rstrip()}\n{before_advice}".lstrip("\n")
     return Outcome(call.id, "" if text.strip() == "(no output)" else text, code, bool(code), final=call.has_ended)
 
 
