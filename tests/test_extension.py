@@ -46,6 +46,7 @@ def test_an_operation(machine, with_daemon):
         machine.daemon()
     assert machine.cli("longest").stdout == "Longest: the longest of them all\n"
     assert machine.json("longest", "--at-most", "15", "--project", "shop")["prompt"] == "a longer one"
+    assert machine.json("longest", "--containing", "short")["prompt"] == "short"
     assert "Find the longest prompt" in machine.cli("--help").stdout
     assert "--at-most" in machine.cli("completion", "bash").stdout
     shim = machine.shim()

@@ -9,6 +9,7 @@ from agent_history_core.index.projections import all_projections
 from agent_history_core.index.store import indexer, schema
 from agent_history_core.sources import SOURCES, SPECS
 from support.agents import specimen, write, writers_of
+from support.machine import sql
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +50,15 @@ def test_a_projections_version_has_it_alone_derived_again_from_the_blocks(machin
     assert {wanted for call in derive.call_args_list for wanted in call.args[4]} == {kind}
     assert machine.answers(["ask", "titled", "make a.py", "agian"]) == before
     assert machine.ask("status", verify=True)["verified"]
+
+
+def test_tables_that_no_projection_owns_any_more_are_dropped(machine, monkeypatch):
+    before = sql(machine.index, "SELECT name FROM sqlite_master ORDER BY name")
+    sql(machine.index, "CREATE TABLE edits_as_they_were (path)")
+    sql(machine.index, "CREATE VIRTUAL TABLE old_text USING fts5 (terms)")
+    monkeypatch.setattr(all_projections()[0], "version", all_projections()[0].version + 1)
+    assert machine.ask("status", verify=True)["verified"]
+    assert sql(machine.index, "SELECT name FROM sqlite_master ORDER BY name") == before
 
 
 def test_the_derivation_has_every_agent_read_again(machine, monkeypatch):

@@ -21,9 +21,10 @@ def write_json(path, value):
 class Transcript:
     """One invented session. Each call reaches the disk at once, as it would from the agent, and returns the session.
 
-    A writer is made from `(home, session_id, cwd=, start=)`, and has these for the conformance suite:
+    A writer is made from `(home, session_id, cwd="/work/shop", start=START)`, and has these for the conformance suite:
 
-        prompt(text)  answer(text)  run(command, output, code)  edit(path, old, new)
+        path                            the file that holds it
+        prompt(text)  answer(text)  run(command, output="", code=0)  edit(path, old="before", new="after")
         mcp(tool, arguments, output)    a call to this product's server
         boilerplate(text)               what the agent injects under the person's role
         oddities()                      one of each further kind of record that its parser knows
@@ -100,7 +101,10 @@ class JsonLines(Transcript):
 
 
 class Rewritten(Transcript):
-    """Records that the agent keeps in memory and stores again at each change. A subclass gives `save` and `delete`."""
+    """Records that the agent keeps in memory and stores again at each change. A subclass gives `save` and `delete`.
+
+    Tests put any JSON value in any place of `kept`, huge numbers and lone surrogates too, and `save` must store that.
+    """
 
     def __init__(self, session_id, cwd, start):
         super().__init__(session_id, cwd, start)

@@ -2,9 +2,10 @@
 
 import argparse
 from functools import cache
-from typing import Any, NamedTuple, NoReturn, get_args
+from typing import Annotated, Any, NamedTuple, NoReturn, get_args, get_origin
 
 import msgspec
+from msgspec import Meta
 
 from agent_history_core.errors import UsageError
 from agent_history_core.operations import BY_COMMAND, Operation
@@ -30,11 +31,11 @@ def _parameters(operation: Operation) -> list[_Parameter]:
     defaults = dict(zip(reversed(request.__struct_fields__), reversed(request.__struct_defaults__), strict=False))
     parameters = []
     for name in request.__struct_fields__:
-        annotated, meta = get_args(hints[name])
+        annotated, meta = get_args(hints[name]) if get_origin(hints[name]) is Annotated else (hints[name], Meta())
         kind = next(iter(get_args(annotated)), annotated)
         extra = meta.extra or {}
         default = defaults.get(name, msgspec.NODEFAULT)
-        description = meta.description.replace("`", "")
+        description = (meta.description or "").replace("`", "")
         parameters.append(_Parameter(name, kind, default, description, extra.get("metavar"), "words" in extra))
     return parameters
 

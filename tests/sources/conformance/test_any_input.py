@@ -5,11 +5,13 @@ import random
 import time
 from copy import deepcopy
 from itertools import product
+from unittest import mock
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.agents import specimen
+from agent_history_core.sources import SOURCES
+from support.agents import FORMATS, specimen, write
 from support.machine import ids, prompts
 
 values = st.recursive(
@@ -41,6 +43,15 @@ def test_any_cut_gives_a_beginning_of_the_session_and_then_the_whole(machine, ne
             so_far = list(filter(None, prompts(machine, "s1")))
             assert so_far == list(filter(None, said))[: len(so_far)]
     assert machine.answers(["ask"]) == whole
+
+
+def test_a_source_that_fails_is_reported_loses_nothing_and_stops_no_other(machine, agent, new):
+    new("s1").turn("harbour")
+    machine.ask("refresh")
+    write(machine, *next(form for form in FORMATS if form[0] != agent), "s2").turn("harbour wall")
+    with mock.patch.object(SOURCES[agent], "discover", side_effect=TypeError):
+        assert sorted(machine.found("harbour")) == ["s1", "s2"]
+        assert "internal error: TypeError" in machine.problems()["unreadable"]["paths"][0]
 
 
 def test_each_value_may_have_any_type(machine, new):

@@ -53,6 +53,17 @@ def test_every_tool_serves_it(machine, agent, new):
     assert machine.ask("status", verify=True)["sessions_by_source"][agent] == 4
 
 
+def test_a_failure_is_known_by_its_outcome_whatever_its_words(machine, new):
+    new("s1").prompt("start it").run("./widget", "cannot open the widget socket", 2).answer("It is down.")
+    assert ids(machine.ask("fix", error="cannot open the widget socket")) == ["s1"]
+
+
+def test_two_sessions_that_begin_alike_are_no_forks(machine, new):
+    for day in range(2):
+        new(f"s{day}", start=START + timedelta(days=day)).turn("run the tests")
+    assert prompts(machine, "s0") == prompts(machine, "s1") == ["run the tests"]
+
+
 def test_a_given_title_counts(machine, new):
     session = new("s1").turn("the opening request")
     machine.ask("refresh")

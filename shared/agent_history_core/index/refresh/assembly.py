@@ -29,7 +29,7 @@ class Assembly:
 
     def add(self, event: Event) -> None:
         if isinstance(event, Outcome):
-            self._settle(event)
+            self._give_result(event)
         elif event.call or event.text.strip():
             self._append(event)
 
@@ -97,7 +97,7 @@ class Assembly:
         if block is self._open[-1]:
             self.position.chars += chars
 
-    def _settle(self, outcome: Outcome) -> None:
+    def _give_result(self, outcome: Outcome) -> None:
         call = outcome.call
         calls = [
             (block, message) for block in self._open for message in block.messages if call and message.call == call

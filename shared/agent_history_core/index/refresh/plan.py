@@ -1,11 +1,13 @@
 """Comparing the history on disk with the index."""
 
+import sqlite3
 import time
 from collections.abc import Iterable
 from functools import cache, partial
 from typing import NamedTuple
 
 from agent_history_core import locations
+from agent_history_core.errors import HistoryError, unexpected
 from agent_history_core.index.store import transcripts
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.index.store.transcripts import Progress
@@ -13,7 +15,7 @@ from agent_history_core.index.store.versions import newer_index
 from agent_history_core.locations import Root
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.formats.files import is_below
-from agent_history_core.sources.interface import Discovery, Transcript
+from agent_history_core.sources.interface import Discovery, Indexed, Transcript
 from agent_history_core.system.stamps import Stamp
 
 
@@ -52,13 +54,25 @@ def survey(snapshot: Snapshot, index: str, roots: list[Root], paths: Iterable[st
     began, hints = time.thread_time(), None if paths is None else set(paths)
     comparison = _Comparison(snapshot, index)
     for root in roots:
-        source, home = root
         if locations.is_present(root):
-            comparison.add(root, SOURCES[source].discover(home, hints, comparison.revisions_below))
+            comparison.add(root, _discover(root, hints, comparison.revisions_below))
     plan = comparison.plan
     plan.changed.sort(key=lambda change: change.transcript.modified, reverse=True)
     plan.cost = time.thread_time() - began
     return plan
+
+
+def _discover(root: Root, hints: set[str] | None, indexed: Indexed) -> Discovery:
+    """A source that fails must not stop the others. It then covers nothing, so what was indexed from it stays."""
+    source, home = root
+    try:
+        return SOURCES[source].discover(home, hints, indexed)
+    except (HistoryError, sqlite3.Error):  # of our own index, through `indexed`
+        raise
+    except Exception as error:
+        failed = Discovery()
+        failed.unreadable[home] = str(unexpected(error))
+        return failed
 
 
 class _Comparison:

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import msgspec
 
+from agent_history_core.errors import unexpected
 from agent_history_core.extract.text import scrub
 from agent_history_core.index import blocks
 from agent_history_core.index.blocks import Block, StoredBlock
@@ -36,8 +37,8 @@ def read(job: Job, indexed: Digests = frozenset, budget: float = math.inf) -> It
         yield Slice(token, not_ready=str(reason))
     except OSError as error:
         yield Slice(token, error=error.strerror or type(error).__name__)
-    except Exception as error:  # One transcript must never stop the rest. The message may quote history.
-        yield Slice(token, error=f"reading it failed with {type(error).__name__}")
+    except Exception as error:  # one transcript must never stop the rest
+        yield Slice(token, error=f"reading it failed with an {unexpected(error)}")
 
 
 class _Slicer:
@@ -70,8 +71,10 @@ class _Slicer:
                 if self._is_omitted():
                     break
                 checked_cwd = facts.cwd
-            if (assembly.chars >= _SLICE_CHARS or self._bytes_read >= _SLICE_BYTES) and self._is_full():
-                yield self._slice(last=False)
+            if assembly.chars >= _SLICE_CHARS or self._bytes_read >= _SLICE_BYTES:
+                self._compare_with_index(assembly.take())
+                if self._is_full():
+                    yield self._slice(last=False)
             if budget < 0:
                 return
         yield self._slice(last=True)
@@ -79,7 +82,7 @@ class _Slicer:
     def _is_omitted(self) -> bool:
         return self._job.omissions.covers(self._job.transcript.source, self._reading.facts)
 
-    def _sort(self, taken: list[Block]) -> None:
+    def _compare_with_index(self, taken: list[Block]) -> None:
         for block in taken:
             stored = blocks.stored(block)
             if self._indexed and stored.digest() in self._indexed:
@@ -92,7 +95,6 @@ class _Slicer:
     def _is_full(self) -> bool:
         if not self._indexed:
             return True
-        self._sort(self._assembly.take())
         changed = [message for block, _ in self._changed.values() for message in block.messages]
         if sum(len(message.text) + len(message.output) for message in changed) >= _SLICE_CHARS:
             return True
@@ -111,13 +113,14 @@ class _Slicer:
             bytes_read=self._bytes_read,
             omitted=self._is_omitted(),
         )
-        self._sort(self._assembly.take() + self._assembly.provisional())
+        self._compare_with_index(self._assembly.take() + self._assembly.provisional())
         anchors, captions = reading.take_captions()
         if not piece.omitted:
             piece.cursor, piece.position = reading.cursor(), msgspec.structs.replace(self._assembly.position)
             piece.blocks = self._blocks()
             piece.anchors, piece.captions = anchors, [(key, scrub(title[:1000])) for key, title in captions]
-        self._token, self._starts_anew, self._indexed = piece.token, False, frozenset()
+        self._token, self._starts_anew = piece.token, False
+        self._indexed = frozenset()  # the writer drops every old block that the first slice does not hold
         self._bytes_read, self._unchanged, self._changed = 0, {}, {}
         return piece
 

@@ -128,7 +128,7 @@ def _save(archive: ArchiveFile, index: sqlite3.Connection, file: int, written: W
 
 
 def _blank_forgotten(archive: ArchiveFile, copy: Copy, policy: Policy) -> None:
-    for seq, turn_key, message_hashes in archive.outline(copy.id):
+    for seq, turn_key, message_hashes in archive.block_keys(copy.id):
         if turn_key in policy.traces:
             block = archive.block(copy.id, seq)
             messages = unpack(block.payload)
@@ -145,7 +145,7 @@ def _is_live(index: sqlite3.Connection, session: str) -> bool:
 
 def _is_superseded(archive: ArchiveFile, index: sqlite3.Connection, copy: Copy) -> bool:
     """Whether the session's live transcripts, and so their own copies, hold every message of this one."""
-    for turn_key, blocks in groupby(archive.outline(copy.id), key=lambda block: block.turn_key):
+    for turn_key, blocks in groupby(archive.block_keys(copy.id), key=lambda block: block.turn_key):
         rows = index.execute(
             "SELECT message_hashes FROM blocks JOIN contents ON block = blocks.id JOIN files ON files.id = file"
             " JOIN sessions ON sessions.id = session WHERE turn_key = ? AND sid = ? AND NOT files.archived",
@@ -163,8 +163,8 @@ def _restore(archive: ArchiveFile, writer: Writer, copy: Copy) -> int:
     writer.db.execute("UPDATE files SET archived = 1, generation = ? WHERE id = ?", (copy.generation, file))
     writer.describe(file, copy.source, decode_facts(copy.facts), copy.title)
     size = 0
-    for outline in archive.outline(copy.id):
-        block = archive.block(copy.id, outline.seq)
+    for keys in archive.block_keys(copy.id):
+        block = archive.block(copy.id, keys.seq)
         writer.put(file, block, None)
         size += len(block.payload)
     return size

@@ -40,7 +40,7 @@ class Copy(NamedTuple):
     facts: bytes
 
 
-class Outline(NamedTuple):
+class BlockKeys(NamedTuple):
     """A block without its text."""
 
     seq: int
@@ -91,9 +91,9 @@ class ArchiveFile:
         self.delete_blocks(copy, 0)
         self._run("DELETE FROM copies WHERE id = ?", copy)
 
-    def outline(self, copy: int | None) -> list[Outline]:
+    def block_keys(self, copy: int | None) -> list[BlockKeys]:
         return list(
-            map(Outline._make, self._run("SELECT seq, lead, chain FROM blocks WHERE copy = ? ORDER BY seq", copy))
+            map(BlockKeys._make, self._run("SELECT seq, lead, chain FROM blocks WHERE copy = ? ORDER BY seq", copy))
         )
 
     def block(self, copy: int | None, seq: int) -> StoredBlock:

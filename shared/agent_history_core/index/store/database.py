@@ -116,7 +116,10 @@ class Database:
             return idle
 
     def set_aside(self) -> None:
-        """Move a damaged index out of the way, once no process has it open."""
+        """Move a damaged index out of the way, once no process has it open.
+
+        Another thread or process may get there first and begin a new index. So after each wait, the inode is checked.
+        """
         damaged, deadline = self._inode, Deadline(timeouts.SET_ASIDE)
         while self._open_lock and self._inode == damaged and not deadline.has_passed():
             self.close()

@@ -33,10 +33,10 @@ class Indexer:
         return derive(unpack(payload), mask, cwd, bool(agent), wanted)
 
     def change(self, file: int, block: int, old: Derived | None, new: Derived | None, mask: int | None) -> None:
-        """Replace what a block gave with what it gives now."""
+        """Replace what a block gave with what it gives now. A mask of 0 hides nothing; None is "not indexed"."""
         for projection in self.projections:
-            if block > self._marks.get(projection.name, block):
-                continue  # the backfill will come to it
+            if self._awaits_backfill(projection, block):
+                continue
             if old:
                 projection.remove(block, old.rows[projection.name])
             if new:
@@ -53,6 +53,9 @@ class Indexer:
             "UPDATE files SET messages = messages + ? WHERE id = ?", (after.messages - before.messages, file)
         )
 
+    def _awaits_backfill(self, projection: Projection[Any], block: int) -> bool:
+        return projection.name in self._marks and block > self._marks[projection.name]
+
     def backfill(self) -> set[int]:
         """Give the next blocks to the projections that are being derived again. Returns those blocks' transcripts."""
         if not self._marks:
@@ -62,7 +65,7 @@ class Indexer:
             (min(self._marks.values()), _BACKFILLED_PER_BATCH),
         ).fetchall()
         for block, _, mask in rows:
-            lacking = [projection for projection in self.projections if block > self._marks.get(projection.name, block)]
+            lacking = [projection for projection in self.projections if self._awaits_backfill(projection, block)]
             derived = self.derived(block, mask, [type(projection) for projection in lacking])
             for projection in lacking:
                 if derived:

@@ -1,5 +1,6 @@
 """The index's stored tables and its versions. The derived tables belong to the projections."""
 
+import re
 import sqlite3
 
 APPLICATION_ID = 0x41484D49  # "AHMI"
@@ -65,6 +66,7 @@ CREATE INDEX anchors_by_key ON anchors (key);
 CREATE TABLE captions (key INT, file INT, title TEXT NOT NULL, PRIMARY KEY (key, file)) WITHOUT ROWID;
 CREATE INDEX captions_by_file ON captions (file);
 """
+STORED_TABLES = re.findall(r"CREATE TABLE (\w+)", STORED)
 
 
 def statements(db: sqlite3.Connection, script: str) -> None:

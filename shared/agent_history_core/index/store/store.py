@@ -167,8 +167,9 @@ def _remove_omitted(writer: Writer, policy: Policy) -> None:
             writer.remove(file)
         else:
             writer.empty(file)
+            # A new token turns away any slice of it that a worker has read meanwhile.
             db.execute("UPDATE files SET omitted = 1, token = random() WHERE id = ?", (file,))
     for turn_key in policy.traces:
         for file, seq in db.execute("SELECT file, seq FROM blocks WHERE turn_key = ?", (turn_key,)).fetchall():
             for block in list(stored_blocks(db, file, seq, seq + 1)):
-                writer.put(file, block, None)
+                writer.put(file, block, None)  # which blanks the forgotten messages in it

@@ -14,6 +14,8 @@ from agent_history_core.index.projections import all_projections
 from agent_history_core.index.projections.base import Projection
 from agent_history_core.index.store import schema
 
+_FTS_PARTS = ("config", "content", "data", "docsize", "idx")
+
 
 def newer_index(path: str) -> NewerIndexError:
     advice = "restart this agent, or upgrade agent-history-mcp if that does not help"
@@ -50,10 +52,12 @@ def is_current(db: sqlite3.Connection, path: str) -> bool:
     version = _pragma(db, "user_version")
     if version > schema.VERSION:
         raise newer_index(path)
+    if version < schema.VERSION:
+        return False
     derivation, stored, ours = setting(db, meta.DERIVATION), _numbers(db, meta.PROJECTIONS), _our_projections()
     if derivation > schema.DERIVATION or any(number > ours.get(name, 0) for name, number in stored.items()):
         raise newer_index(path)
-    return version == schema.VERSION and derivation == schema.DERIVATION and stored == ours
+    return derivation == schema.DERIVATION and stored == ours
 
 
 def upgrade(db: sqlite3.Connection) -> None:
@@ -66,15 +70,28 @@ def upgrade(db: sqlite3.Connection) -> None:
         for version in range(_pragma(db, "user_version"), schema.VERSION):
             MIGRATIONS[version](db)
     db.execute(f"PRAGMA user_version = {schema.VERSION}")
+    _drop_unowned_tables(db)
     if setting(db, meta.DERIVATION) == schema.DERIVATION:
         _renew_projections(db)
     else:
         reset_derived(db)
 
 
+def _drop_unowned_tables(db: sqlite3.Connection) -> None:
+    """Those of a projection that has renamed them, or is gone. No purge would reach the history in them."""
+    derived = {table for kind in all_projections() for table in kind.tables}
+    owned = {*schema.STORED_TABLES, *derived, *(f"{table}_{part}" for table in derived for part in _FTS_PARTS)}
+    # By name, so that an FTS table goes before its parts.
+    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name"
+    for (table,) in db.execute(query).fetchall():
+        if table not in owned:
+            db.execute(f'DROP TABLE IF EXISTS "{table}"')
+
+
 def _renew_projections(db: sqlite3.Connection) -> None:
     """Empty each projection that is new or has changed. `Indexer.backfill` fills it from the stored blocks."""
-    stored, marks = _numbers(db, meta.PROJECTIONS), backfill_marks(db)
+    stored = _numbers(db, meta.PROJECTIONS)
+    marks = {name: mark for name, mark in backfill_marks(db).items() if name in _our_projections()}
     for kind in all_projections():
         if stored.get(kind.name) != kind.version:
             _empty(db, kind)

@@ -31,7 +31,7 @@ NewBlocks = list[tuple[StoredBlock, Derived | None]]
 class Verdict(Enum):
     """What became of a slice."""
 
-    WRITTEN = "written"
+    WRITTEN = "its content, or its failure, is recorded"
     NOT_NEEDED = "the index has that revision already, or it cannot be read now"
     OVERTAKEN = "the index has moved on without it, so the transcript must be looked at again"
 
@@ -72,12 +72,12 @@ class Writer:
         file = self.file(os.fsencode(transcript.path), (transcript.source, transcript.home))
         state, version = self._state(file), SOURCES[transcript.source].version
         must_start_anew = bool(state.stale) or state.source_version != version
-        if state.token != piece.after:
+        if state.token != piece.after:  # the slice follows another one than the last that was written
             return Verdict.OVERTAKEN
         if piece.error:
             self._note_failure(file, piece.error, transcript.revision, state.failures, must_start_anew, version)
             return Verdict.WRITTEN
-        if must_start_anew and not piece.starts_anew:
+        if must_start_anew and not piece.starts_anew:  # a rebuild or a new policy came after the reading began
             return Verdict.OVERTAKEN
         if piece.revision == state.revision and not must_start_anew and not state.failures:
             return Verdict.NOT_NEEDED
@@ -164,7 +164,10 @@ class Writer:
         self.db.execute("UPDATE files SET generation = ? WHERE id = ?", (os.urandom(8).hex(), file))
 
     def _rewrite(self, file: int, state: _FileState, piece: Slice) -> NewBlocks:
-        """Keep the blocks that have not changed, and drop those that are gone. Returns the ones left to put."""
+        """Keep the blocks that have not changed, and drop those that are gone. Returns the ones left to put.
+
+        An old block that is neither kept nor dropped has a changed one in its place, and `put` updates it.
+        """
         rewrite = Rewrite(self.db, file, [block for block, _ in piece.blocks])
         if rewrite.loses_a_message():
             self._before_loss(file)

@@ -113,6 +113,6 @@ def shown(path: str | bytes) -> str:
 
 def no_history(store: Store) -> str:
     expected = [root for root in store.roots if locations.is_expected(root)]
-    places = ", ".join(shown(locations.transcript_folders(root)[0]) for root in expected)
-    variables = " or ".join(spec.variables[0].name for spec in SPECS.values() if spec.always_listed)
+    places = ", ".join(shown(next(iter(locations.transcript_folders(root)), root[1])) for root in expected)
+    variables = " or ".join(spec.variables[0].name for spec in SPECS.values() if spec.always_listed and spec.variables)
     return f"No history found. Looked in {places}; set {variables} if it is elsewhere."

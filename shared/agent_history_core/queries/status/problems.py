@@ -15,7 +15,7 @@ SHOWN_PATHS = 20
 _TRANSCRIPT_PROBLEMS = {
     "unreadable": (
         "{} could not be read",
-        "Check their permissions. They are tried again, and what was indexed stays.",
+        "See the reason beside each. They are tried again, and what was indexed stays.",
     ),
     "damaged": ("{} held damaged lines, which were skipped", "Nothing to do: every whole record in them is indexed."),
     "oversized": (

@@ -12,4 +12,5 @@ def longest_prompt(history: History, request: LongestPrompt, caller: Caller) -> 
     scope = Scope(history.snapshot, request, caller)
     messages = history.shown(history.snapshot.selected_blocks(scope.selection))
     prompts = [said.text for said in messages if said.kind is Kind.PROMPT and len(said.text) <= request.at_most]
-    return LongestResult(prompt=max(prompts, key=len, default=""), notes=scope.notes)
+    longest = max((prompt for prompt in prompts if request.containing in prompt), key=len, default="")
+    return LongestResult(prompt=longest, notes=scope.notes)

@@ -11,6 +11,7 @@ class LongestPrompt(Filtered, kw_only=True):
     """Asks for the longest prompt that passes the filters."""
 
     at_most: Annotated[int, Meta(ge=1, description="Skip prompts with more characters")] = 1000
+    containing: str = ""
 
 
 class LongestResult(Result, kw_only=True):
