@@ -66,8 +66,8 @@ MOVED = {
     "render.style": "queries.common.style",
     # These became packages of the same name, each of which calls `moved_names`.
     "sources": "sources.base sources.claude.source sources.codex.source",
-    "sources.claude": "sources.claude.source",
-    "sources.codex": "sources.codex.source",
+    "sources.claude": "sources.claude.source sources.claude.parser",
+    "sources.codex": "sources.codex.source sources.codex.parser",
     "queries.file_history": "queries.file_history.logic",
     "queries.fixes": "queries.fixes.logic",
     "queries.graph": "queries.graph.logic",

@@ -31,3 +31,13 @@ def _children(package: str, with_files: bool) -> Iterator[str]:
 def _defining(package: str, attribute: str, children: Iterable[str]) -> dict[str, Any]:
     modules = [import_module(f"{package}.{name}") for name in children]
     return {module.__name__: vars(module)[attribute] for module in modules if attribute in vars(module)}
+
+
+class ImportedOnUse:
+    """A class attribute whose module is imported when it is first read, and not at each start."""
+
+    def __init__(self, module: str, name: str) -> None:
+        self._module, self._name = module, name
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return getattr(import_module(self._module), self._name)

@@ -4,11 +4,11 @@ import os
 from functools import lru_cache
 
 from agent_history_core.sources.claude import SPEC
-from agent_history_core.sources.claude.parser import ClaudeParser
 from agent_history_core.sources.formats.decoding import objects, read_side_file
 from agent_history_core.sources.formats.files import Role
 from agent_history_core.sources.formats.json_lines import JsonLinesSource
 from agent_history_core.sources.values import string
+from agent_history_core.system.plugins import ImportedOnUse
 
 
 @lru_cache(maxsize=1)  # a scan asks for each file of a folder in turn
@@ -23,7 +23,7 @@ class Claude(JsonLinesSource):
     name = SPEC.name
     resume = SPEC.resume
     version = 1
-    parser = ClaudeParser
+    parser = ImportedOnUse(f"{__package__}.parser", "ClaudeParser")
 
     def role(self, folder: str, name: str) -> Role | None:
         if not name.endswith(".jsonl"):

@@ -3,11 +3,11 @@
 import os
 
 from agent_history_core.sources.codex import SPEC
-from agent_history_core.sources.codex.parser import CodexParser
 from agent_history_core.sources.formats.decoding import objects, read_side_file
 from agent_history_core.sources.formats.files import Role
 from agent_history_core.sources.formats.json_lines import JsonLinesSource
 from agent_history_core.sources.values import string
+from agent_history_core.system.plugins import ImportedOnUse
 
 
 class Codex(JsonLinesSource):
@@ -17,7 +17,7 @@ class Codex(JsonLinesSource):
     resume = SPEC.resume
     version = 1
     title_files = ("session_index.jsonl",)
-    parser = CodexParser
+    parser = ImportedOnUse(f"{__package__}.parser", "CodexParser")
 
     def role(self, folder: str, name: str) -> Role | None:
         if name in self.title_files:
