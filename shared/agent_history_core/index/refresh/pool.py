@@ -16,6 +16,7 @@ _MOST_WORKERS = 3  # one writer keeps up with no more
 _BATCH_BYTES = 4 << 20
 _WAITING_BYTES = 6 << 20  # then the workers pause
 _SLICE_COST = 8000  # in bytes, so that a batch has at most some 500 slices
+_GROUP_BYTES = 256 << 10
 _JOIN_SECONDS = 1
 
 
@@ -72,8 +73,8 @@ class WorkerPool:
             with closing(Worker()) as worker:
                 with self._room:
                     self._workers.append(worker)
-                while transcript := self._next():
-                    self._read(worker, transcript)
+                while group := self._next_group():
+                    self._read(worker, group)
         except Exception as error:
             self._failure = error
         finally:
@@ -81,19 +82,25 @@ class WorkerPool:
                 self._feeding -= 1
             self._on_ready()
 
-    def _next(self) -> Transcript | None:
+    def _next_group(self) -> list[Transcript]:
+        """One large transcript or several small ones, for which a trip to the worker costs as much as the reading."""
+        group, size = [], 0
         with self._room:
-            return self._unread.popleft() if self._unread and not self._closed else None
+            while self._unread and not self._closed and size < _GROUP_BYTES:
+                group.append(self._unread.popleft())
+                size += group[-1].size + _SLICE_COST
+        return group
 
-    def _read(self, worker: Worker, transcript: Transcript) -> None:
+    def _read(self, worker: Worker, group: list[Transcript]) -> None:
         with self._store.database.reading() as db:
-            job, indexed = job_for(db, transcript, self._store.policy), indexed_digests(db, transcript.path)
-        for piece, size in worker.read(job, indexed):
+            policy = self._store.policy
+            orders = [(job_for(db, transcript, policy), indexed_digests(db, transcript.path)) for transcript in group]
+        for job, piece, size in worker.read(orders):
             with self._room:
                 self._room.wait_for(lambda: self._waiting_bytes < _WAITING_BYTES or self._closed)
                 if self._closed:
                     return
-                self._waiting.append((transcript, piece, size + _SLICE_COST))
+                self._waiting.append((job.transcript, piece, size + _SLICE_COST))
                 self._waiting_bytes += size + _SLICE_COST
             if self.is_ready():
                 self._on_ready()

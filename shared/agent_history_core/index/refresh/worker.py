@@ -17,6 +17,7 @@ from agent_history_core.index.slices import Job, Slice
 from agent_history_core.system.processes import spawn
 
 _LENGTH_BYTES = 8
+Order = tuple[Job, set[int]]  # with the digests of the blocks that the index has from its transcript
 
 
 def _send(pipe: IO[bytes], value: object) -> None:
@@ -41,21 +42,27 @@ class Worker:
     def __init__(self) -> None:
         self._process, self._jobs, self._slices = spawn(__name__)
 
-    def read(self, job: Job, indexed: set[int]) -> Iterator[tuple[Slice, int]]:
-        """Like `reader.read`, with each slice's size. If the process dies, that counts as the transcript's error."""
-        token = job.token
-        try:
-            _send(self._jobs, (job, indexed))
-            while True:
-                piece, size = _receive(self._slices)
-                yield piece, size
-                if piece.last:
-                    return
-                token = piece.token
-        except (OSError, EOFError):
-            self.close()
-            yield Slice(token, error="the process that read it ended, perhaps for lack of memory"), 0
-            self._process, self._jobs, self._slices = spawn(__name__)
+    def read(self, orders: list[Order]) -> Iterator[tuple[Job, Slice, int]]:
+        """Like `reader.read` for each job in turn, with each slice's size.
+
+        If the process dies, that counts as the error of the transcript that it was at. A new one reads the rest.
+        """
+        has_the_rest = False
+        for number, (job, _) in enumerate(orders):
+            token, is_read = job.token, False
+            try:
+                if not has_the_rest:
+                    _send(self._jobs, orders[number:])
+                    has_the_rest = True
+                while not is_read:
+                    piece, size = _receive(self._slices)
+                    yield job, piece, size
+                    token, is_read = piece.token, piece.last
+            except (OSError, EOFError):
+                self.close()
+                yield job, Slice(token, error="the process that read it ended, perhaps for lack of memory"), 0
+                self._process, self._jobs, self._slices = spawn(__name__)
+                has_the_rest = False
 
     def kill(self) -> None:
         """From any thread: end the process, which also wakes the thread that is reading from it."""
@@ -77,9 +84,10 @@ def main() -> None:
         os.nice(2)  # the writer is the bottleneck, and queries matter more than either
     with suppress(BrokenPipeError, EOFError):
         while True:
-            (job, indexed), _ = _receive(sys.stdin.buffer)
-            for piece in read(job, indexed.copy):
-                _send(sys.stdout.buffer, piece)
+            orders, _ = _receive(sys.stdin.buffer)
+            for job, indexed in orders:
+                for piece in read(job, indexed.copy):
+                    _send(sys.stdout.buffer, piece)
     os._exit(0)
 
 
