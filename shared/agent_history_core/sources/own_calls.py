@@ -34,3 +34,10 @@ def command_message(command: str, call: str, was_refused: bool = False) -> Messa
     if was_refused:
         return Message(Kind.TOOL, command, call=call, name="refused command")
     return Message(Kind.COMMAND, command, call=call)
+
+
+def tool_message(name: str, arguments: str, call: str, kind: Kind = Kind.TOOL, path: str = "") -> Message:
+    """A tool's call: a lookup if the tool is one of this product's."""
+    if is_own_tool(name):
+        return Message(Kind.LOOKUP, arguments, call=call)
+    return Message(kind, arguments, call=call, name=name, path=path)

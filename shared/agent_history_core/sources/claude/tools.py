@@ -37,10 +37,8 @@ def call(block: Block) -> Message | None:
         return Message(Kind.EDIT, _changes(given), call=call_id, name=action, path=path)
     if name in _PLUMBING:
         return None
-    if own_calls.is_own_tool(name):
-        return Message(Kind.LOOKUP, flatten(given), call=call_id)
     kind = Kind.NOTE if name in _DELEGATES or name == "ExitPlanMode" else Kind.TOOL
-    return Message(kind, flatten(given), call=call_id, name=name, path=string(given.get("file_path")))
+    return own_calls.tool_message(name, flatten(given), call_id, kind, string(given.get("file_path")))
 
 
 def _changes(given: dict[str, Any]) -> str:

@@ -54,11 +54,9 @@ class Tools:
             return file_edits(call, action, path, diff(old, new), self._cwd)
         if "__" in name:  # SERVER__TOOL
             name = f"mcp__{name}"
-        if own_calls.is_own_tool(name):
-            return [Message(Kind.LOOKUP, flatten(given), call=call)]
         if name in _DELEGATES:
             return [Message(Kind.NOTE, string(arguments.get("task")), call=call, name=name)]
-        return [Message(Kind.TOOL, flatten(given), call=call, name=name)]
+        return [own_calls.tool_message(name, flatten(given), call)]
 
     def result(self, block: dict[str, Any]) -> Iterator[Event]:
         awaited = self._awaited.pop(string(block.get("tool_use_id")), None)

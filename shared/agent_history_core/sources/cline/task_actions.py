@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from agent_history_core.sources import own_calls
-from agent_history_core.sources.events import Kind, Message, Outcome
+from agent_history_core.sources.events import Message, Outcome
 from agent_history_core.sources.patches import absolute, file_edits, patch_edits
 from agent_history_core.sources.values import diff, flatten, json_object, string
 
@@ -99,6 +99,4 @@ def _replacement(section: str) -> str:
 def mcp_call(given: dict[str, Any], call: str) -> Message:
     name = f"mcp__{string(given.get('serverName'))}__{string(given.get('toolName'))}"
     arguments = flatten(json_object(given.get("arguments"))) or string(given.get("uri"))
-    if own_calls.is_own_tool(name):
-        return Message(Kind.LOOKUP, arguments, call=call)
-    return Message(Kind.TOOL, arguments, call=call, name=name)
+    return own_calls.tool_message(name, arguments, call)
