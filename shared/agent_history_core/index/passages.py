@@ -4,6 +4,7 @@ A passage's rowid is block | message (6 bits) | is output (1) | field (3) | leng
 the rowids in a posting list, and never FTS5's own bm25(), which costs ten times as much for each match.
 """
 
+from bisect import bisect_left
 from enum import IntEnum
 
 BLOCK_SHIFT = 15
@@ -13,6 +14,7 @@ FIELD_SHIFT = 5
 SLOT_MASK = (1 << BLOCK_SHIFT) - 1  # all but the block
 WEIGHT_MASK = OUTPUT_BIT - 1  # the field and the length class, which are all that BM25 needs
 LENGTH_MASK = (1 << FIELD_SHIFT) - 1
+_MOST_PASSAGES_IN_A_BLOCK = 128
 
 
 class Field(IntEnum):
@@ -46,3 +48,10 @@ def field_of(rowid: int) -> int:
 def position_of(rowid: int) -> int:
     """Its message's place in the block."""
     return (rowid & SLOT_MASK) >> MESSAGE_SHIFT
+
+
+def block_span(rows: list[int], block: int) -> tuple[int, int]:
+    """Where a block's passages lie in a posting list."""
+    start = bisect_left(rows, block << BLOCK_SHIFT)
+    limit = min(len(rows), start + _MOST_PASSAGES_IN_A_BLOCK)
+    return start, bisect_left(rows, (block + 1) << BLOCK_SHIFT, start, limit)

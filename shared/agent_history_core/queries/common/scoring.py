@@ -2,11 +2,10 @@
 
 import heapq
 import sys
-from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_history_core.index.passages import BLOCK_SHIFT, LENGTH_MASK, WEIGHT_MASK, Field, field_of
+from agent_history_core.index.passages import BLOCK_SHIFT, LENGTH_MASK, WEIGHT_MASK, Field, block_span, field_of
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.question import Question, Term
 from agent_history_core.queries.common.scope import Visible
@@ -40,7 +39,6 @@ _STRESSED_COUNT = 3  # what "more than once" counts as
 _FIRST_RUN = 60  # passages; each further run is four times as long
 _OPENING_POSTINGS = 2000  # the rarest terms, up to this many postings, choose the first candidates
 _OPENING_SHARE = 6  # or up to one in this many of all the query's postings
-_MOST_PASSAGES_IN_A_BLOCK = 128
 
 
 def _impacts(count: int, weights: dict[Field, float]) -> list[float]:
@@ -77,7 +75,7 @@ class PassageScores:
         """BM25 for a whole block, which rewards a query whose words are shared among its messages."""
         total = 0.0
         for term in self._question.terms:
-            start, end = _span(term.rows, block)
+            start, end = block_span(term.rows, block)
             if end > start:
                 frequency = sum([_ROW_WEIGHTS[row & WEIGHT_MASK] for row in term.rows[start:end]])
                 total += term.weight * frequency / (frequency + _K1)
@@ -90,7 +88,7 @@ class PassageScores:
         if allowed is not None:
             rows = [row for row in rows if row >> BLOCK_SHIFT in allowed]
         for block in self._visible.asking:
-            start, end = _span(rows, block)
+            start, end = block_span(rows, block)
             if end > start:
                 rows = rows[:start] + rows[end:]
         return term._replace(rows=rows)
@@ -144,10 +142,3 @@ def _summed_weights(terms: list[Term], longest: int) -> dict[int, float]:
         for row in filter(sums.__contains__, term.rows):
             sums[row] += weight
     return sums
-
-
-def _span(rows: list[int], block: int) -> tuple[int, int]:
-    """Where a block's passages lie in a posting list."""
-    start = bisect_left(rows, block << BLOCK_SHIFT)
-    limit = min(len(rows), start + _MOST_PASSAGES_IN_A_BLOCK)
-    return start, bisect_left(rows, (block + 1) << BLOCK_SHIFT, start, limit)

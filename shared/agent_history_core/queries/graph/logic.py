@@ -1,12 +1,11 @@
 """search_graph: sessions related to a problem, through the entities that they share with its best text hits."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from agent_history_core.caller import Caller
-from agent_history_core.index.passages import BLOCK_SHIFT
+from agent_history_core.index.passages import block_span
 from agent_history_core.index.projections import entities
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common import entity_graph
@@ -142,5 +141,5 @@ def _further_entities(history: History, ref: BlockRef, shown: list[str]) -> list
 
 def _touches(rows: list[int], block: int) -> bool:
     """Whether a posting list has a passage of the block."""
-    place = bisect_left(rows, block << BLOCK_SHIFT)
-    return place < len(rows) and rows[place] >> BLOCK_SHIFT == block
+    start, end = block_span(rows, block)
+    return end > start
