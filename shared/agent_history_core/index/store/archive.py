@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import groupby
 
-from agent_history_core.index.blocks import pack, split_hashes, unpack
+from agent_history_core.index.blocks import StoredBlock, pack, split_hashes, unpack
 from agent_history_core.index.policy import Policy
 from agent_history_core.index.store.archive_file import ArchiveFile, Copy
 from agent_history_core.index.store.transcripts import decode_facts, stored_blocks, untitled
@@ -117,12 +117,13 @@ def _save(archive: ArchiveFile, index: sqlite3.Connection, file: int, written: W
     before = archive.copy_of(now.generation)
     copy = archive.put_copy(now._replace(id=before.id) if before else now)
     token_before, changed = written or Written(now.token, set())
+    blocks: Iterator[StoredBlock]
     if before and before.token == token_before:
         archive.delete_blocks(copy, now.blocks)
         blocks = (block for seq in sorted(changed) for block in stored_blocks(index, file, seq, seq + 1))
     else:  # it is new, or missed some writes while the archive was off
         archive.delete_blocks(copy, 0)
-        blocks = (block for block in stored_blocks(index, file, 0))
+        blocks = stored_blocks(index, file, 0)
     for block in blocks:
         archive.put_block(copy, block)
 

@@ -53,7 +53,7 @@ def _layout_of(db: Connection, key: str) -> _Layout:
 
 def outlines(db: Connection, path: str, key: str | None) -> dict[str, Outline]:
     layouts, found = _layouts(db), {}
-    if not table_names(db):
+    if not layouts and not table_names(db):
         raise unusable(path, "the database is empty")
     if not layouts and os.path.basename(path).startswith("opencode"):
         raise OSError(errno.EINVAL, "its format is unknown to this release: it has no table of sessions", path)

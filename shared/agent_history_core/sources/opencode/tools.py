@@ -49,7 +49,8 @@ class Call(NamedTuple):
     @classmethod
     def of(cls, part: dict[str, Any], time: int, number: int) -> "Call":
         """Some providers reuse their ids, hence the time of its message."""
-        state, metadata = mapping(part.get("state")), mapping(mapping(part.get("state")).get("metadata"))
+        state = mapping(part.get("state"))
+        metadata = mapping(state.get("metadata"))
         given_id = string(part.get("callID") or part.get("id")) or number
         error = string(state.get("error")) or string(mapping(state.get("error")).get("message"))
         is_feedback = mapping(state.get("error")).get("type") == "permission.rejected"
