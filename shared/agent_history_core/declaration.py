@@ -33,6 +33,7 @@ class Declaration(NamedTuple):
     leaves_out_asking_turn: bool = False  # so the record of the call that asks is worth a short wait
     paged: bool = False  # `max_chars` cuts it. A person gets all of it through a pager, or as `text.markdown`
     output_is_history: bool = False  # what its command prints is indexed like any other command's
+    markdown: bool = False  # its command takes `--markdown`, and then prints `text.markdown(result)`
 
     @property
     def is_plain(self) -> bool:

@@ -36,7 +36,7 @@ class Operation(Struct, frozen=True):
         return _on_first_use(f"{self.package}.logic", self.declaration.logic)
 
     def markdown(self, result: Answer) -> str:
-        """Only a paged operation has this form."""
+        """Only an operation that is declared `paged` or `markdown` has this form."""
         text: str = _on_first_use(f"{self.package}.text", "markdown")(result)
         return text
 

@@ -17,11 +17,13 @@ class _Parameter(NamedTuple):
     """One field of a request, as the command line needs it."""
 
     name: str
-    kind: Any  # without its `| None`
+    kind: Any  # without its `| None`; of a list, that of its items
     default: Any  # `msgspec.NODEFAULT` if it is required
     description: str
     metavar: str | None
     takes_words: bool
+    is_positional: bool  # although it has a default
+    repeats: bool
 
 
 def _parameters(operation: Operation) -> list[_Parameter]:
@@ -36,7 +38,8 @@ def _parameters(operation: Operation) -> list[_Parameter]:
         extra = meta.extra or {}
         default = defaults.get(name, msgspec.NODEFAULT)
         description = (meta.description or "").replace("`", "")
-        parameters.append(_Parameter(name, kind, default, description, extra.get("metavar"), "words" in extra))
+        manner = ("words" in extra, "positional" in extra, get_origin(annotated) is list)
+        parameters.append(_Parameter(name, kind, default, description, extra.get("metavar"), *manner))
     return parameters
 
 
@@ -48,6 +51,10 @@ def _add_parameter(parameter: _Parameter, parser: argparse.ArgumentParser) -> No
             parser.add_argument(parameter.name, nargs="+", metavar=metavar, help=f"{text}; - reads standard input")
         else:
             parser.add_argument(parameter.name, metavar=metavar, help=text)
+    elif parameter.is_positional:
+        parser.add_argument(parameter.name, nargs="?", metavar=parameter.metavar, help=text)
+    elif parameter.repeats:
+        parser.add_argument(flag, action="append", metavar=parameter.metavar, help=f"{text}; may be repeated")
     elif parameter.kind is bool:
         parser.add_argument(flag, action="store_true", help=text)
     elif parameter.kind is int:
@@ -62,8 +69,8 @@ def add_arguments(operation: Operation, parser: argparse.ArgumentParser) -> None
         _add_parameter(parameter, parser)
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="Print the result as JSON")
-    if operation.declaration.paged:
-        output.add_argument("--markdown", action="store_true", help="Print all of it as Markdown")
+    if operation.declaration.paged or operation.declaration.markdown:
+        output.add_argument("--markdown", action="store_true", help="Print it as Markdown")
 
 
 def word_parameters(operation: Operation) -> list[str]:
@@ -73,7 +80,7 @@ def word_parameters(operation: Operation) -> list[str]:
 
 def values(operation: Operation, given: argparse.Namespace) -> dict[str, Any]:
     found = {name: getattr(given, name) for name in operation.request.__struct_fields__}
-    return {name: " ".join(value) if isinstance(value, list) else value for name, value in found.items()}
+    return found | {name: " ".join(found[name]) for name in word_parameters(operation)}
 
 
 def output(operation: Operation, result: Answer, given: argparse.Namespace, style: Style) -> str:

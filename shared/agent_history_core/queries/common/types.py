@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 else:
     AgentName = Literal[tuple(SPECS)]
 
-# A field's `extra` is for the command line: `metavar` names its value, and `words` lets it be given unquoted or as `-`.
+# A field's `extra` is for the command line: `metavar` names its value, `words` lets it be given unquoted or as `-`,
+# and `positional` makes a field with a default an argument and not a flag.
 Query = Annotated[
     str, Meta(description='Words, a question, code or an error; "quotes" for an exact phrase', extra={"words": True})
 ]
