@@ -1,0 +1,131 @@
+"""The runs of tests, linters and builds: how each ended, which was the last, and which are still failing."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agent_history_core.extract import entities, shell
+from agent_history_core.queries.common.check_steps import CheckStep, check_steps
+from agent_history_core.sources.events import Kind, Message
+
+# The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of the work.
+_STOPPED = frozenset({-1, 124, 130, 137, 143})
+# How checkers sum up a run that failed: `FAIL`, `2 failed`, `Failed: 2`, `Found 3 errors` or `BUILD FAILED`.
+_FAILURE = re.compile(
+    r"^\W{0,9}FAIL(?:ED|URES?)?\b"
+    r"|(?<![\w.:/#-])[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|[Ee]rrors?|Error\(s\)|issues?:)(?![\w-])"
+    r"|\b(?:Failed|Failures|Errors): {1,9}[1-9]|\b(?:BUILD|Build|result:) FAIL|^(?:#|ℹ) fail [1-9]|ERROR task failed",
+    re.MULTILINE,
+)
+_SUCCESS = re.compile(
+    r"^(?:ok|OK|PASS)\b|\b\d{1,6} pass(?:ed|ing)?\b|\b0 (?:[Ff]ail|[Ee]rror|issue)|\bPassed!|\bresult: ok"
+    r"|(?i:\bbuild succe|\bchecks passed|\bcompiled successfully|\bno issues found)",
+    re.MULTILINE,
+)
+_NAME = re.compile(r"\w{3,}")
+_MOST_FAILING = 20
+
+
+class Check(NamedTuple):
+    """A command that ran at least one test, linter or build."""
+
+    run: Message
+    steps: list[CheckStep]
+    passed: bool | None  # None if the transcript does not show how it ended
+    edited_since: bool = False  # files changed after it, so its result may no longer hold
+
+    @property
+    def command(self) -> str:
+        """The checks alone, without what was done around them or with their output."""
+        return " && ".join(dict.fromkeys(" ".join(check.step.words) for check in self.steps))
+
+    @property
+    def reason(self) -> str:
+        """The line of its output that best says why it failed; empty if none does."""
+        return next(iter(entities.errors(self.run) or _failure_lines(self.run)), "")
+
+
+def as_check(message: Message) -> Check | None:
+    """The message as a check, if it is one and was not refused."""
+    if message.kind is not Kind.COMMAND or (message.failed and message.exit_code is None and not message.output):
+        return None
+    steps = check_steps(message.text)
+    return Check(message, steps, _passed(message, steps)) if steps else None
+
+
+def last_check(messages: Iterable[Message]) -> Check | None:
+    """The last run of tests among the messages, which are in their order. Without any, the last linter or build."""
+    last: Check | None = None
+    for message in messages:
+        if check := as_check(message):
+            if last is None or _runs_tests(check) or not _runs_tests(last):
+                last = check
+        elif last and _is_change(message):
+            last = last._replace(edited_since=True)
+    return last
+
+
+def still_failing(messages: Iterable[Message]) -> list[Check]:
+    """The checks that failed, and that no later run took the place of. The latest is last."""
+    failing: list[Check] = []
+    for message in messages:
+        if check := as_check(message):
+            failing = [earlier for earlier in failing[-_MOST_FAILING:] if not _replaces(check, earlier)]
+            if check.passed is False:
+                failing.append(check)
+        elif _is_change(message):
+            failing = [earlier._replace(edited_since=True) for earlier in failing]
+    return failing
+
+
+def _is_change(message: Message) -> bool:
+    return message.kind is Kind.EDIT and not message.failed
+
+
+def _runs_tests(check: Check) -> bool:
+    return any(step.purpose in ("test", "check") for step in check.steps)
+
+
+def _failure_lines(run: Message) -> list[str]:
+    return [line.strip() for line in run.output.splitlines() if _FAILURE.search(line)]
+
+
+def _passed(run: Message, checks: list[CheckStep]) -> bool | None:
+    """The exit code decides only where it is the checks' own. After `| tail` or `&& git push`, the output does."""
+    if run.exit_code in _STOPPED:
+        return None
+    if not any(check.step.masked for check in checks):
+        if run.exit_code == 0:
+            return True
+        working = [step for step in shell.steps(run.text) if not step.looks]
+        if run.exit_code and len(working) == len(checks):
+            return False
+    if _FAILURE.search(run.output):
+        return False
+    if _SUCCESS.search(run.output):
+        return True if run.exit_code is not None else None
+    return False if entities.errors(run) else None
+
+
+def _replaces(later: Check, failed: Check) -> bool:
+    """Whether the later run has the last word on what failed. Of several checks, any may be the one that did."""
+    return any(_covers(new, old, failed) for new in later.steps for old in failed.steps)
+
+
+def _covers(new: CheckStep, old: CheckStep, failed: Check) -> bool:
+    """A retry often changes its tool or its arguments. It counts unless it is narrowed to something else."""
+    builds_too = new.purpose == "test" and old.purpose == "build"
+    if new.purpose != old.purpose and "check" not in (new.purpose, old.purpose) and not builds_too:
+        return False
+    if not new.targets or builds_too or new.targets & old.targets:
+        return True
+    about = " ".join([*old.targets, *entities.errors(failed.run), *_failure_lines(failed.run)])
+    return any(_names_part_of(target, about) for target in new.targets)
+
+
+def _names_part_of(target: str, text: str) -> bool:
+    """Whether a file, package or pattern of test names occurs in the text."""
+    path = target.partition("::")[0].removesuffix("/...").removeprefix("./").rstrip("/")
+    if "/" in path or "." in path:
+        return path.rpartition("/")[2] in text
+    return any(name in text for name in _NAME.findall(path))
