@@ -91,6 +91,11 @@ def _with_parts(word: str) -> list[str]:
     return [lower, *(part.lower() for part in parts)]
 
 
+def is_unspaced(word: str) -> bool:
+    """Whether it is a pair of characters from a script that is written without spaces."""
+    return not word.isascii() and bool(re.match(f"[{_UNSPACED}]", word))
+
+
 def stem(word: str) -> str:
     return word if len(word) < 3 or not word.isascii() else _porter.stem(word)
 

@@ -5,6 +5,7 @@ the rowids in a posting list, and never FTS5's own bm25(), which costs ten times
 """
 
 from bisect import bisect_left
+from collections.abc import Collection
 from enum import IntEnum
 
 BLOCK_SHIFT = 15
@@ -55,3 +56,11 @@ def block_span(rows: list[int], block: int) -> tuple[int, int]:
     start = bisect_left(rows, block << BLOCK_SHIFT)
     limit = min(len(rows), start + _MOST_PASSAGES_IN_A_BLOCK)
     return start, bisect_left(rows, (block + 1) << BLOCK_SHIFT, start, limit)
+
+
+def rows_within(rows: list[int], blocks: Collection[int]) -> list[int]:
+    """A posting list's passages in some blocks. It is quickest for blocks that lie together, as a session's do."""
+    if not blocks:
+        return []
+    start, end = bisect_left(rows, min(blocks) << BLOCK_SHIFT), bisect_left(rows, (max(blocks) + 1) << BLOCK_SHIFT)
+    return [row for row in rows[start:end] if row >> BLOCK_SHIFT in blocks]

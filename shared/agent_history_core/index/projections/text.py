@@ -163,6 +163,12 @@ def readings_with_all(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
     return _matching(snapshot, "readings", _all_of(stems))
 
 
+def rows_with_any(snapshot: "Snapshot", stems: Sequence[str], or_beginning: str) -> list[int]:
+    """The passages and readings that hold one of some terms, or a term with that beginning."""
+    match = " OR ".join([*(phrase([stem]) for stem in stems), phrase([or_beginning]) + "*"])
+    return sorted(row for table in Text.tables for row in _matching(snapshot, table, match))
+
+
 def rough_uses(snapshot: "Snapshot", stem: str, at_most: int) -> int:
     """How many passages hold a term, or if none does, how many readings."""
     for table in Text.tables:

@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections.abc import Container
 from itertools import pairwise
 from typing import NamedTuple
 
 from agent_history_core.errors import UsageError
 from agent_history_core.extract import terms
 from agent_history_core.extract.text import scrub
-from agent_history_core.index.passages import BLOCK_SHIFT
+from agent_history_core.index.passages import BLOCK_SHIFT, field_of
 from agent_history_core.index.projections import text as text_index
 from agent_history_core.index.projections import vocabulary
 from agent_history_core.index.store.snapshot import Snapshot
@@ -28,6 +29,8 @@ _ALL_TO_UNREAD = 1.5  # estimates a word's uses from those outside readings
 _MOST_PHRASES = 8
 _MOST_PAIRS = 10
 _MOST_CORRECTIONS = 4
+_HASH = re.compile(r"(?=[a-f]*\d)[0-9a-f]{4,64}|[a-f]{7,64}")  # a commit's, or any beginning of it that git would take
+_PRINTED_HASH = 7  # the shortest form that git prints
 
 
 class Term(NamedTuple):
@@ -62,19 +65,40 @@ def _quoted_phrases(text: str) -> list[str]:
 class Question:
     """Owns a query's words, phrases and corrections, and the terms that are searched for, the rarest first."""
 
-    def __init__(self, snapshot: Snapshot, text: str, asking: set[int], spelling: bool = True) -> None:
-        """`asking` is the asking turn's blocks: a typo that only they hold still has no hits."""
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        text: str,
+        asking: set[int],
+        spelling: bool = True,
+        fields: Container[int] | None = None,
+    ) -> None:
+        """`asking` is the asking turn's blocks: a typo that only they hold still has no hits.
+
+        With `fields`, only passages of those kinds are found.
+        """
+        self._fields = fields
         self._snapshot, self._passages = snapshot, text_index.passage_count(snapshot)
         self._common = max(_LEAST_COMMON, self._passages // _COMMON_SHARE)
         self.text = text
         self.phrases = _quoted_phrases(text)
         self.only_phrases = bool(self.phrases) and not terms.query_words(_QUOTED.sub(" ", text))
         self.corrections: list[Correction] = []
+        self.absent: list[Term] = []  # the words that were searched for and have no hits
         every = terms.query_words(text)
         self.words = [word for word in every if word not in terms.STOP_WORDS] or every
         self._stems = {word: word if word in terms.STOP_WORDS else terms.stem(word) for word in self.words}
         self._found = self._look_up(asking, spelling)
         self.terms = sorted(self._found.values(), key=lambda term: (len(term.rows), term.stem))
+
+    @property
+    def hashes(self) -> list[str]:
+        """The words that may be a commit's hash."""
+        return [word for word in self._stems if _HASH.fullmatch(word)]
+
+    def stem_of(self, word: str) -> str:
+        """The stem that one of the query's words was searched for as."""
+        return self._stems[word]
 
     def pairs(self) -> list[Term]:
         """The passages in which neighbouring words of the query stand side by side, for the rarest pairs."""
@@ -95,7 +119,7 @@ class Question:
             passages = text_index.passages_with_phrase(self._snapshot, stems)
         else:
             passages = text_index.passages_with_all(self._snapshot, wanted)
-        return passages + text_index.readings_with_all(self._snapshot, wanted)
+        return self._in_fields(passages + text_index.readings_with_all(self._snapshot, wanted))
 
     def in_full(self, term: Term) -> Term:
         """The term with its readings too."""
@@ -112,13 +136,29 @@ class Question:
             term = found.get(self._stems[word]) or self._term(word, self._stems[word])
             correctable = spelling and word not in quoted and len(self.corrections) < _MOST_CORRECTIONS
             unheard_of = term.complete and all(row >> BLOCK_SHIFT in asking for row in term.rows)
-            if unheard_of and correctable and (better := correct(self._snapshot, word)):
+            if _HASH.fullmatch(word) and (unheard_of or (len(word) >= _PRINTED_HASH and not word.isdigit())):
+                term = self._hash(word)
+            elif unheard_of and correctable and (better := correct(self._snapshot, word)):
                 self.corrections.append(Correction(word, better))
                 self._stems[word] = terms.stem(better)
                 term = self._term(better, self._stems[word])
+            if self._fields is not None:
+                term = term._replace(rows=self._in_fields(term.rows), complete=True)
             if term.rows:
                 found[term.stem] = term
+            else:
+                self.absent.append(term)
         return found
+
+    def _in_fields(self, rows: list[int]) -> list[int]:
+        return rows if self._fields is None else [row for row in rows if field_of(row) in self._fields]
+
+    def _hash(self, word: str) -> Term:
+        """A hash is found in its longer and its shorter forms too. All of them begin with the term's word."""
+        stem = self._stems[word]
+        shorter = [terms.stem(word[:length]) for length in range(_PRINTED_HASH, len(word))]
+        rows = text_index.rows_with_any(self._snapshot, [stem, *shorter], or_beginning=word)
+        return Term(word[:_PRINTED_HASH], stem, self._weight(len(rows)), rows, complete=True)
 
     def _term(self, word: str, stem: str) -> Term:
         """At first, readings are searched for the rarer words only: a common one in them tells little, at much cost."""
@@ -130,7 +170,7 @@ class Question:
 
     def _pair(self, stems: tuple[str, str]) -> Term:
         rows = text_index.passages_with_phrase(self._snapshot, stems)
-        return Term("", " ".join(stems), self._weight(len(rows)), rows, complete=True)
+        return Term("", " ".join(stems), self._weight(len(rows)), self._in_fields(rows), complete=True)
 
     def _weight(self, uses: float) -> float:
         uses = min(self._passages, uses)
