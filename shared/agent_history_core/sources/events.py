@@ -1,9 +1,12 @@
 """What every source turns its transcript lines into."""
 
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from hashlib import blake2b
 
 from msgspec import Struct
+
+REFUSED_COMMAND = "refused command"  # the name of a `TOOL` that is a command line which never ran
+COMPACTION_SUMMARY = "compaction summary"  # the name of a `NOTE` that replaced the conversation in the model's context
 
 
 class Kind(IntEnum):
@@ -21,8 +24,37 @@ class Kind(IntEnum):
     BLANK = 10  # the place of a forgotten message
 
 
+class StepState(StrEnum):
+    """How far a step of a plan has come. The values are stored."""
+
+    PENDING = "pending"
+    IN_PROGRESS = "in_progress"
+    COMPLETED = "completed"
+    CANCELLED = "cancelled"
+
+
+class PlanStep(Struct, array_like=True, omit_defaults=True, gc=False):
+    """An item of a to-do list. In a change to one, what is empty stays as it was."""
+
+    text: str
+    state: StepState | None = None
+    key: str = ""  # the agent's id for it, by which a later change names it
+
+
+class Plan(Struct, array_like=True, omit_defaults=True, gc=False):
+    """What a message says of the plan: a whole to-do list, a change to some of its steps, or a proposal in prose."""
+
+    steps: list[PlanStep] = []
+    is_change: bool = False
+    proposal: str = ""
+
+
 class Message(Struct, array_like=True, omit_defaults=True, gc=False):
-    """One thing said or done. Stored as an array: add fields at the end only."""
+    """One thing said or done. Stored as an array: add fields at the end only.
+
+    The fields after `settled` are its *marks*, which older archives lack. A message with no words and no call is not
+    kept: its compaction or its plan goes to the message before it. So marks change no hash and no turn.
+    """
 
     kind: Kind
     text: str  # the words, command line, diff or tool input
@@ -34,6 +66,10 @@ class Message(Struct, array_like=True, omit_defaults=True, gc=False):
     exit_code: int | None = None
     failed: bool = False
     settled: bool = False  # its final result has arrived
+    folder: str = ""  # where a command was told to run, if that is not the session's folder
+    unsandboxed: bool = False  # a command that ran outside the agent's sandbox
+    compacted: bool = False  # the model's context was compacted: after this message, or into it
+    plan: Plan | None = None
 
 
 class Outcome(Struct, gc=False):
@@ -46,6 +82,8 @@ class Outcome(Struct, gc=False):
     final: bool = True
     replace: bool = False  # the output is complete, not a further piece
     action: str = ""
+    refused: bool = False  # the person, a hook or a policy stopped the call before it ran
+    step_key: str = ""  # the id that the agent gave the step which the call added to its plan
 
 
 Event = Message | Outcome
@@ -67,6 +105,11 @@ class Facts(Struct):
     unknown: int = 0
     damaged: int = 0
     oversized: int = 0
+
+
+def compaction(summary: str = "") -> Message:
+    """The model's context was compacted here. Not every agent leaves a summary that can be read."""
+    return Message(Kind.NOTE, summary, name=COMPACTION_SUMMARY, compacted=True)
 
 
 def digest(text: str) -> int:

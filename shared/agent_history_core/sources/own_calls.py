@@ -3,7 +3,7 @@
 import re
 
 from agent_history_core.declaration import declarations
-from agent_history_core.sources.events import Kind, Message
+from agent_history_core.sources.events import REFUSED_COMMAND, Kind, Message
 
 TOOLS = frozenset(declared.tool for declared in declarations().values() if declared.tool)
 _COMMANDS = [declared.command for declared in declarations().values() if not declared.output_is_history]
@@ -32,7 +32,7 @@ def command_message(command: str, call: str, was_refused: bool = False) -> Messa
     if is_own_command(command):
         return Message(Kind.LOOKUP, command, call=call)
     if was_refused:
-        return Message(Kind.TOOL, command, call=call, name="refused command")
+        return Message(Kind.TOOL, command, call=call, name=REFUSED_COMMAND)
     return Message(Kind.COMMAND, command, call=call)
 
 

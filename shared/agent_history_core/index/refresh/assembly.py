@@ -2,10 +2,11 @@
 
 from functools import lru_cache
 
+from agent_history_core.extract import paths
 from agent_history_core.extract.text import scrub, scrub_within
 from agent_history_core.index.blocks import OPEN_BLOCKS, Block, message_hash
 from agent_history_core.index.slices import Position
-from agent_history_core.sources.events import Event, Kind, Message, Outcome, digest
+from agent_history_core.sources.events import REFUSED_COMMAND, Event, Kind, Message, Outcome, Plan, PlanStep, digest
 from agent_history_core.sources.interface import Reading
 from agent_history_core.system import limits
 
@@ -14,6 +15,9 @@ _BLOCK_MESSAGES = 60  # a mask is one integer, and a passage's rowid has six bit
 _CHANGE_COST = 50  # in characters, so that many empty messages fill a slice too
 _KEPT_WHOLE = (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.REMARK, Kind.NOTE)
 _PATH_CHARS = 4096
+_NAME_CHARS = 200
+_STEP_CHARS = 1000
+_MOST_STEPS = 200
 _scrub_name = lru_cache(maxsize=256)(scrub)  # the same few paths and tools recur
 
 
@@ -32,6 +36,8 @@ class Assembly:
             self._give_result(event)
         elif event.call or event.text.strip():
             self._append(event)
+        elif self._open and (event.compacted or event.plan):
+            self._mark_last_message(event)
 
     def take(self) -> list[Block]:
         """The blocks that changed since the last call."""
@@ -82,7 +88,24 @@ class Assembly:
             message.output = scrub_within(message.output, limits.OUTPUT_CHARS)
         message.time = message.time or facts.time
         if message.path or message.name:
-            message.path, message.name = _scrub_name(message.path[:_PATH_CHARS]), _scrub_name(message.name[:200])
+            message.path, message.name = (
+                _scrub_name(message.path[:_PATH_CHARS]),
+                _scrub_name(message.name[:_NAME_CHARS]),
+            )
+        if message.folder:
+            is_usual = paths.portable(message.folder) == paths.portable(facts.cwd)
+            message.folder = "" if is_usual else _scrub_name(message.folder[:_PATH_CHARS])
+        if message.plan:
+            message.plan = _scrubbed_plan(message.plan)
+
+    def _mark_last_message(self, marks: Message) -> None:
+        """A message of its own would have a hash that no archive and no forgotten list knows."""
+        block = self._open[-1]
+        last = block.messages[-1]
+        last.compacted = last.compacted or marks.compacted
+        if marks.plan:
+            last.plan = _scrubbed_plan(marks.plan)
+        self._grew(block, 0)
 
     def _begin_block(self, message: Message) -> None:
         position = self.position
@@ -112,10 +135,24 @@ class Assembly:
                 self._grew(block, len(message.output) - before)
 
 
+def _scrubbed_plan(plan: Plan) -> Plan:
+    steps = [
+        PlanStep(scrub_within(step.text, _STEP_CHARS), step.state, scrub_within(step.key, _NAME_CHARS))
+        for step in plan.steps[:_MOST_STEPS]
+    ]
+    return Plan(steps, plan.is_change, scrub_within(plan.proposal, limits.MESSAGE_CHARS))
+
+
 def _take_result(message: Message, outcome: Outcome) -> None:
     message.settled = outcome.final or message.kind is Kind.LOOKUP
     message.exit_code, message.failed = outcome.exit_code, outcome.failed
     message.name = outcome.action or message.name
+    if outcome.refused and message.kind is Kind.COMMAND:
+        message.kind, message.name = Kind.TOOL, REFUSED_COMMAND
+        message.exit_code, message.unsandboxed = None, False
+    if outcome.step_key and message.plan:
+        for step in message.plan.steps:
+            step.key = scrub_within(outcome.step_key, _NAME_CHARS)
     if message.kind is Kind.LOOKUP:
         message.text = ""
     elif outcome.output and (message.kind is not Kind.EDIT or outcome.failed):

@@ -133,6 +133,9 @@ class Snapshot:
             self.db.execute(f"SELECT {_SESSION_COLUMNS} FROM sessions WHERE id = ?", (key,)).fetchone()
         )
 
+    def session_of(self, file: int) -> int:
+        return int(self.db.execute("SELECT session FROM files WHERE id = ?", (file,)).fetchone()[0])
+
     def latest_sessions(self, selection: Selection, limit: int, offset: int) -> tuple[list[SessionRow], int]:
         """A page of the sessions that have a message in the selection, and how many there are in all."""
         if selection.parts_sessions or selection.session is not None:

@@ -1,6 +1,7 @@
 """The turn that is asking, which would otherwise be its own best hit."""
 
 import time
+from typing import NamedTuple
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import terms
@@ -11,6 +12,14 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.sources import SPECS
 
 _UNANSWERED_SECONDS = 600  # an older call was left by an agent that died, and hides nothing
+
+
+class Asking(NamedTuple):
+    """A session that may be the one that is asking."""
+
+    session: int
+    is_certain: bool  # the caller named the session, or its call
+    arguments: str = ""  # of its open call
 
 
 def is_call_unwritten(snapshot: Snapshot, caller: Caller) -> bool:
@@ -32,6 +41,19 @@ def asking_blocks(history: History, caller: Caller, query: str) -> set[int]:
     if blocks and blocks[0].agent and (parent := history.parent(blocks[0])):
         blocks += history.turn(parent.file, parent.turn)
     return {ref.id for ref in blocks}
+
+
+def asking_sessions(snapshot: Snapshot, caller: Caller) -> list[Asking]:
+    """The session that the caller names by its thread; or else each one with a call to this product under way."""
+    if caller.thread_id:
+        last = snapshot.last_turn(caller.thread_id)
+        return [Asking(snapshot.session_of(last[0]), is_certain=True)] if last else []
+    found = []
+    for call in open_calls.in_last_turns(snapshot, or_call=caller.tool_use_id):
+        is_named = bool(call.call) and call.call == caller.tool_use_id
+        if is_named or time.time() - call.modified < _UNANSWERED_SECONDS:
+            found.append(Asking(snapshot.session_of(call.file), is_named, call.text))
+    return found
 
 
 def _is_asking(call: OpenCall, caller: Caller, query: str) -> bool:

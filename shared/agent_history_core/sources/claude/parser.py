@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from agent_history_core.sources import own_calls
 from agent_history_core.sources.base import Parser
-from agent_history_core.sources.claude import records, tools, words
+from agent_history_core.sources.claude import plans, records, tools, words
 from agent_history_core.sources.claude.records import Attachment, Body, Decoded, Record
-from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, digest
+from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, compaction, digest
 from agent_history_core.sources.values import mapping, milliseconds, string, tag, text_of
 
 _REMEMBERED = 256  # the most calls, queued prompts and record keys that the state holds, of each
@@ -126,6 +126,8 @@ class ClaudeParser(Parser):
                 text = string(record.content)
                 if words.slash_command(text):
                     yield from self._user_text(record, [text])
+            elif record.subtype == "compact_boundary":
+                yield compaction()
             elif record.subtype == "away_summary":
                 yield Message(Kind.NOTE, string(record.content).removesuffix("(disable recaps in /config)"))
         elif body is None:
@@ -162,6 +164,10 @@ class ClaudeParser(Parser):
                 if len(open_calls) > _REMEMBERED:
                     del open_calls[next(iter(open_calls))]  # the oldest
                 if message:
+                    if message.kind is Kind.COMMAND:
+                        message.folder = string(record.cwd)  # the shell stays where an earlier command left it
+                    if from_subagent:
+                        message.plan = None
                     yield message
 
     def _user(self, record: Record, body: Body) -> Iterator[Event]:
@@ -182,7 +188,7 @@ class ClaudeParser(Parser):
         state, facts = self._state, self.facts
         whole = "\n".join(texts).strip()
         if record.is_compact_summary or whole.startswith(words.SUMMARY_OPENING):
-            yield Message(Kind.NOTE, words.summary(whole))
+            yield compaction(words.summary(whole))
         elif whole.startswith("<bash-input>"):
             state.typed_command_call = f"!{digest(self._origin)}"
             yield own_calls.command_message(tag(whole, "bash-input"), state.typed_command_call)
@@ -198,7 +204,7 @@ class ClaudeParser(Parser):
             if facts.agent or (_is_human(record.origin) and not record.is_sidechain):
                 self._unqueue(typed)
                 yield from self._delivered_prompts()
-                yield Message(Kind.PROMPT, typed)
+                yield Message(Kind.PROMPT, typed, plan=plans.in_prompt(typed))
             else:
                 yield Message(Kind.NOTE, typed)
         elif record.type == "user":

@@ -90,6 +90,7 @@ class Record(Struct, rename="camel", gc=False):
     is_api_error_message: Any = None
     origin: Any = None
     tool_denial_kind: Any = None
+    tool_call_ended: Any = None
     operation: Any = None
     content: Any = None
     custom_title: Any = None

@@ -22,7 +22,7 @@ class Claude(JsonLinesSource):
 
     name = SPEC.name
     resume = SPEC.resume
-    version = 1
+    version = 2
     parser = ImportedOnUse(f"{__package__}.parser", "ClaudeParser")
 
     def role(self, folder: str, name: str) -> Role | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent_history_core.sources import own_calls
+from agent_history_core.sources.claude import plans
 from agent_history_core.sources.claude.records import Block, Record, blocks, details
 from agent_history_core.sources.events import Event, Kind, Message, Outcome
 from agent_history_core.sources.formats.decoding import open_regular
@@ -16,12 +17,18 @@ _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _DELEGATES = ("Agent", "Task")
 _PLUMBING = ("ToolSearch", "KillShell", "KillBash", "TaskStop", "EnterPlanMode", "TaskList", "TaskGet")
 # Tools whose output, when they succeed, says nothing worth keeping.
-_STOCK_REPLIES = (*_EDITORS, *_PLUMBING, "TodoWrite", "TaskCreate", "TaskUpdate", "Skill", "ExitPlanMode")
+_STOCK_REPLIES = (*_EDITORS, *_PLUMBING, "TodoWrite", "TaskUpdate", "Skill", "ExitPlanMode")
 _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 # The notice that an output was saved to a side file. It captures the file's name.
 _SAVED_AT = re.compile(r"saved to: [^\n]{0,999}[/\\]tool-results[/\\]([\w-][\w.-]{0,99}\.txt)")
 _GUTTER = re.compile(r"\n {0,9}\d{1,9}[→\t]")  # the line numbers of a file that was read
 _REFUSAL = "The user doesn't want to"
+# How the result of a command begins that was not run. Recent versions also say so in `toolDenialKind`.
+_NOT_RUN = re.compile(
+    r"<tool_use_error>|(?:Hook )?PreToolUse:|Permission (?:to use|for this \w{1,20})|Claude requested permissions"
+    r"|This (?:Bash )?command (?:requires approval|contains multiple operations)"
+    r"|[^\n]{1,500} was blocked\. For security, Claude Code"
+)
 _SIDE_FILE_BYTES = 4 << 20
 
 
@@ -29,8 +36,9 @@ def call(block: Block) -> Message | None:
     """The message for a tool's call; None for a tool that only manages the session."""
     name, given, call_id = string(block.name), mapping(block.input), string(block.id)
     if name in SHELLS:
-        command = string(given.get("command"))
-        return Message(Kind.LOOKUP if own_calls.is_own_command(command) else Kind.COMMAND, command, call=call_id)
+        message = own_calls.command_message(string(given.get("command")), call_id)
+        message.unsandboxed = given.get("dangerouslyDisableSandbox") in (True, "true")
+        return message
     if name in _EDITORS:
         path = string(given.get("file_path") or given.get("notebook_path"))
         action = "add" if name == "Write" else "update"
@@ -38,7 +46,9 @@ def call(block: Block) -> Message | None:
     if name in _PLUMBING:
         return None
     kind = Kind.NOTE if name in _DELEGATES or name == "ExitPlanMode" else Kind.TOOL
-    return own_calls.tool_message(name, flatten(given), call_id, kind, string(given.get("file_path")))
+    message = own_calls.tool_message(name, flatten(given), call_id, kind, string(given.get("file_path")))
+    message.plan = plans.in_call(name, given)
+    return message
 
 
 def _changes(given: dict[str, Any]) -> str:
@@ -58,7 +68,7 @@ def result(block: Block, record: Record, tool: str, session_folder: str) -> Iter
     text = "\n".join(string(part.text) for part in blocks(block.content))
     text = without_tag(text, "system-reminder").strip()
     if failed and text.startswith(_REFUSAL):
-        yield Outcome(call_id, failed=True)
+        yield Outcome(call_id, failed=True, refused=_was_refused(text, record))
         if reason := text.partition("the user said:")[2].strip():
             yield Message(Kind.REMARK, reason)
         return
@@ -73,6 +83,8 @@ def result(block: Block, record: Record, tool: str, session_folder: str) -> Iter
         after_opening = text.partition(": ")[2]
         answers = after_opening.partition(". You can now continue")[0]
         yield Message(Kind.REMARK, answers or text)
+    elif tool == "TaskCreate":
+        yield Outcome(call_id, step_key=plans.created_task(text))
     elif tool in _STOCK_REPLIES or text.startswith("Async agent launched"):
         overwrote_file = tool == "Write" and details(record).type == "update"
         yield Outcome(call_id, action="update" if overwrote_file else "")
@@ -87,7 +99,7 @@ def _command_outcome(call_id: str, text: str, failed: bool, record: Record) -> O
     if failed:
         if stated := _EXIT.match(text):
             return Outcome(call_id, text[stated.end() :], exit_code=int(stated[1]), failed=True)
-        return Outcome(call_id, text, failed=True)
+        return Outcome(call_id, text, failed=True, refused=_was_refused(text, record))
     run = details(record)
     exit_code_unknown = (
         run.return_code_interpretation
@@ -97,6 +109,13 @@ def _command_outcome(call_id: str, text: str, failed: bool, record: Record) -> O
     )
     output = "" if text == "(Bash completed with no output)" else text
     return Outcome(call_id, output, exit_code=None if exit_code_unknown else 0)
+
+
+def _was_refused(text: str, record: Record) -> bool:
+    """Whether a call that failed never ran. One that the person interrupts is reported in the words of a refusal."""
+    if record.tool_call_ended == "stopped_during_run":
+        return False
+    return bool(record.tool_denial_kind or text.startswith(_REFUSAL) or _NOT_RUN.match(text))
 
 
 def _saved_output(notice: str, session_folder: str) -> str:

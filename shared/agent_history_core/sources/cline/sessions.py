@@ -8,7 +8,7 @@ from typing import Any
 
 from agent_history_core.sources.cline import MESSAGES_ENDING
 from agent_history_core.sources.cline.session_tools import Tools, is_refusal
-from agent_history_core.sources.events import Event, Kind, Message
+from agent_history_core.sources.events import Event, Kind, Message, compaction
 from agent_history_core.sources.formats.json_document import load_if_there
 from agent_history_core.sources.interface import RestartingReading
 from agent_history_core.sources.values import mapping, milliseconds, sequence, string, without_tag
@@ -87,7 +87,7 @@ class SessionParser:
         for number, message in enumerate(messages, 1):
             yield from self._message(message)
             if number == summarised:
-                yield Message(Kind.NOTE, summary)
+                yield compaction(summary)
 
     def _summary(self, messages: list[dict[str, Any]]) -> tuple[Any, str]:
         """After how many messages the conversation was last compacted, and into what.
@@ -95,13 +95,13 @@ class SessionParser:
         A fork copies the summary with a new count, so the summary's time is believed first.
         """
         with suppress(OSError):
-            compaction = mapping(load_if_there(self._compaction_path))
-            for message in sequence(compaction.get("messages")):
+            latest = mapping(load_if_there(self._compaction_path))
+            for message in sequence(latest.get("messages")):
                 about = mapping(mapping(message).get("metadata"))
                 if summary := string(about.get("summary")):
                     made = milliseconds(about.get("generatedAt"))
                     earlier = [n for n, said in enumerate(messages, 1) if 0 < milliseconds(said.get("ts")) <= made]
-                    return max(earlier, default=compaction.get("source_message_count")), summary
+                    return max(earlier, default=latest.get("source_message_count")), summary
         return None, ""
 
     def _message(self, message: dict[str, Any]) -> Iterator[Event]:

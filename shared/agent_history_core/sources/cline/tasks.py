@@ -12,10 +12,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from agent_history_core.sources import own_calls
+from agent_history_core.sources import own_calls, plans
 from agent_history_core.sources.cline import task_actions
 from agent_history_core.sources.cline.task_actions import Action
-from agent_history_core.sources.events import Event, Kind, Message, Outcome
+from agent_history_core.sources.events import Event, Kind, Message, Outcome, compaction
 from agent_history_core.sources.formats.json_document import load_if_there
 from agent_history_core.sources.interface import RestartingReading
 from agent_history_core.sources.values import flatten, json_object, mapping, milliseconds, sequence, string, text_of
@@ -32,7 +32,6 @@ _PROSE = {
     "text": Kind.ANSWER,
     "completion_result": Kind.ANSWER,
     "reasoning": Kind.THOUGHT,
-    "condense": Kind.NOTE,
     "new_task": Kind.NOTE,
 }
 
@@ -97,6 +96,10 @@ class TaskParser:
     def _entry(self, entry: _Entry, call: str, next_request: _Entry | None) -> Iterator[Event]:
         if entry.kind in _PROSE:
             yield Message(_PROSE[entry.kind], entry.text.removesuffix("HAS_CHANGES").strip())
+        elif entry.kind == "condense":
+            yield compaction(entry.text.strip())
+        elif entry.kind == "task_progress":
+            yield Message(Kind.NOTE, "", plan=plans.checklist(entry.text))
         elif entry.kind == _REQUEST:
             yield from self._settle(entry.request if self._actions else "")
         elif entry.kind == "diff_error":  # an edit that failed has no entry but this, which stays partial
@@ -137,7 +140,7 @@ class TaskParser:
     def _tool(self, given: dict[str, Any], call: str, awaits_approval: bool) -> Iterator[Event]:
         name = string(given.get("tool"))
         if name == "summarizeTask":
-            yield Message(Kind.NOTE, string(given.get("content")))
+            yield compaction(string(given.get("content")))
         elif name not in task_actions.EDITS:
             arguments = [given.get(key) for key in ("path", "regex", "filePattern")]
             yield Message(Kind.TOOL, flatten(arguments), name=name)

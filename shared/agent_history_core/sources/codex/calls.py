@@ -1,25 +1,24 @@
 """Taking commands, patches and exit codes out of the strings in which Codex records them."""
 
-import json
 import re
 import shlex
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from agent_history_core.sources.events import Message
 from agent_history_core.sources.patches import file_edits
 from agent_history_core.sources.values import diff, exit_code, json_object, mapping, sequence, string, text_of
 
-_SCRIPT_COMMAND = re.compile(
-    # a call in JavaScript up to its command, as in `tools.exec_command({cmd: `
-    r"""tools\.(?:exec_command|shell_command)\(\s{0,99}\{[^{}]{0,300}?\b(?:cmd|command)["']?\s{0,9}:\s{0,99}"""
-    # the command: a string in any of the three kinds of quotes
-    r"""("(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
-)
-_ESCAPE = re.compile(r"\\(.)")
-_ESCAPED = {"n": "\n", "t": "\t"}  # any other character after a backslash stands for itself
 _EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^(?P<kind>Process|Script) running with (?:session|cell) ID (?P<id>\w{1,40})$", re.MULTILINE)
 _HEADERS = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Script ", "Process ")
+# What a call returns in place of an output if the person, a reviewer or the policy did not let it run.
+_REFUSAL = re.compile(
+    r"(?:exec command )?rejected by (?:user|configuration)|This action was rejected|approval policy is \w{1,20}[;,] reject"
+    r"|`.{1,4000}?` rejected: "
+    r"""|(?:exec_command|exec|shell) (?:failed|error).{0,4000}?: (?:CreateProcess \{ message: ")?Rejected\(""",
+    re.DOTALL,
+)
 
 
 class Output(NamedTuple):
@@ -40,16 +39,13 @@ def command_line(command: Any) -> str:
     return shlex.join(argv) if argv else string(command)
 
 
-def script_commands(script: str) -> list[str]:
-    """The command lines that an `exec` script spells out."""
-    return [_unquote(literal) for literal in _SCRIPT_COMMAND.findall(script)]
-
-
-def _unquote(literal: str) -> str:
-    try:
-        return string(json.loads(literal, strict=False))
-    except ValueError:
-        return _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), literal[1:-1])
+def folder(recorded: Any) -> str:
+    """A folder given as a path or as a `file://` URI."""
+    given = string(recorded)
+    if not given.startswith("file://"):
+        return given
+    path = unquote(given.removeprefix("file://"))
+    return path[1:] if path[2:3] == ":" else path  # `/C:/work`
 
 
 def recorded_edits(changes: Any, call: str, cwd: str) -> list[Message]:
@@ -82,6 +78,11 @@ def output(value: Any) -> Output:
         exit_code=int(exited[1]) if exited else None,
         running=running["kind"] + running["id"] if running else "",
     )
+
+
+def is_refusal(text: str) -> bool:
+    """Of the output of a call that has no exit code. A script reports it as the error that ended it."""
+    return bool(_REFUSAL.match(text.rpartition("Script error:\n")[2].removeprefix("Error: ")))
 
 
 def printed_results(text: str) -> list[Output]:

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator
 import msgspec
 from msgspec import Struct
 
+from agent_history_core.sources import plans
 from agent_history_core.sources.base import Parser
 from agent_history_core.sources.codex import calls, records, words
 from agent_history_core.sources.codex.records import Decoded, Envelope, Payload
 from agent_history_core.sources.codex.tools import Tools
-from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, digest
+from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, compaction, digest
 from agent_history_core.sources.own_calls import command_message
 from agent_history_core.sources.values import (
     flatten,
@@ -96,7 +97,7 @@ class CodexParser(Parser):
         elif envelope.type == "turn_context":
             self._moved_to(string(payload.cwd))
         else:  # "compacted"
-            yield Message(Kind.NOTE, words.summary(string(payload.message)))
+            yield compaction(words.summary(string(payload.message)))
 
     def _moved_to(self, cwd: str) -> None:
         self._state.cwd = self.scrub(cwd) or self._state.cwd
@@ -170,7 +171,7 @@ class CodexParser(Parser):
         elif kind in ("agent_message", "AgentMessage"):
             yield from self._once(Kind.ANSWER, text_of(event.message or event.content), as_event=True)
         elif kind in ("exec_command_end", "CommandExecution") and event.source != "user_shell":
-            yield from state.tools.executed(event)
+            yield from state.tools.executed(event, state.cwd)
         elif kind in ("patch_apply_end", "FileChange"):
             yield from state.tools.changed(event, state.cwd)
         elif kind == "thread_name_updated":
@@ -206,4 +207,5 @@ class CodexParser(Parser):
         if not is_second_copy:
             unpaired.clear()
             unpaired[kind.name] = (key, as_event)
-            yield Message(kind, text)
+            plan = plans.proposal(words.proposed_plan(text)) if kind is Kind.ANSWER else None
+            yield Message(kind, text, plan=plan)

@@ -15,7 +15,7 @@ class Codex(JsonLinesSource):
 
     name = SPEC.name
     resume = SPEC.resume
-    version = 1
+    version = 2
     title_files = ("session_index.jsonl",)
     parser = ImportedOnUse(f"{__package__}.parser", "CodexParser")
 

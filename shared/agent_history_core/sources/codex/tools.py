@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 
-from agent_history_core.sources import own_calls
-from agent_history_core.sources.codex import calls
+from agent_history_core.sources import own_calls, plans
+from agent_history_core.sources.codex import calls, scripts
 from agent_history_core.sources.codex.records import Payload
 from agent_history_core.sources.events import Event, Kind, Message, Outcome, digest
 from agent_history_core.sources.own_calls import command_message
-from agent_history_core.sources.patches import patch_edits
+from agent_history_core.sources.patches import absolute, patch_edits
 from agent_history_core.sources.values import exit_code, flatten, json_object, mapping, string
 
 _SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
 _DELEGATES = ("spawn_agent", "send_input", "wait_agent")
 _SCRIPT_TOOL = re.compile(r"tools\.(mcp__\w+)")
+_FAILURES = ("apply_patch verification failed", "patch rejected", "exec_command failed")
 _REMEMBERED = 128  # the most entries that each table of `Tools` keeps
 
 
@@ -47,31 +49,34 @@ class Tools(Struct):
         if name in _SHELLS or item.type == "local_shell_call":
             text = calls.command_line(given.get("cmd") or given.get("command"))
             if not text.startswith(("apply_patch", "applypatch")):
-                yield command_message(text, call)
+                yield _command(text, call, given, cwd)
                 return
             name = "apply_patch"
         if name == "apply_patch":
             patch = text or string(given.get("input"))
             yield from patch_edits(patch, call, string(given.get("workdir")) or cwd)
         elif name == "exec":
-            yield from self._script(text, call)
+            yield from self._script(text, call, cwd)
         elif own_calls.is_own_tool(name):
             yield Message(Kind.LOOKUP, flatten(given), call=call)
         else:
             kind = Kind.NOTE if name in _DELEGATES else Kind.TOOL
-            yield Message(kind, text or flatten(given), call=call, name=name)
+            plan = plans.todo_list(given.get("plan"), "step") if name == "update_plan" else None
+            yield Message(kind, text or flatten(given), call=call, name=name, plan=plan)
 
-    def _script(self, script: str, call: str) -> Iterator[Event]:
+    def _script(self, script: str, call: str, cwd: str) -> Iterator[Event]:
         """Each command that a script spells out becomes a call of its own, with the id `CALL/NUMBER`."""
         is_own_call = any(own_calls.is_own_tool(name) for name in _SCRIPT_TOOL.findall(script))
-        commands = [] if is_own_call else calls.script_commands(script)
+        commands = [] if is_own_call else scripts.commands(script)
         if not commands:
             text = "" if "tools.apply_patch" in script else script  # its edits have a record of their own
             yield Message(Kind.LOOKUP if is_own_call else Kind.TOOL, text, call=call, name="exec")
         self.parts[call] = len(commands)
-        for number, text in enumerate(commands):
-            self.scripted[f"{call}/{number}"] = digest(text)
-            yield command_message(text, f"{call}/{number}")
+        for number, given in enumerate(commands):
+            self.scripted[f"{call}/{number}"] = digest(given["cmd"])
+            yield _command(given["cmd"], f"{call}/{number}", given, cwd)
+        if plan := plans.todo_list(scripts.plan_steps(script), "step"):
+            yield Message(Kind.NOTE, "", plan=plan)
 
     def output(self, item: Payload) -> Iterator[Event]:
         """A call's output as the model was given it. That of a poll goes to the call that it asked about."""
@@ -81,9 +86,10 @@ class Tools(Struct):
         if running:
             self.running[running] = call
         command_count = self.parts.get(call, 0)
+        refused = code is None and not running and calls.is_refusal(text)
         if not command_count:
-            failed = bool(code) or text.startswith(("apply_patch verification failed", "patch rejected"))
-            yield Outcome(call, text, code, failed=failed, final=not running)
+            failed = bool(code) or refused or text.startswith(_FAILURES)
+            yield Outcome(call, text, code, failed=failed, final=not running, refused=refused)
             return
         # A script's output is whatever it printed. It is final only with a command's exit code in it.
         results = calls.printed_results(text)
@@ -91,10 +97,12 @@ class Tools(Struct):
             for number, result in enumerate(results):
                 code = result.exit_code
                 yield Outcome(f"{call}/{number}", result.text, code, failed=bool(code), final=code is not None)
+        elif refused and command_count == 1:
+            yield Outcome(f"{call}/0", text.strip("\n"), failed=True, refused=True)
         else:
             yield Outcome(f"{call}/{command_count - 1}", text.strip("\n"), final=False)
 
-    def executed(self, item: Payload) -> Iterator[Event]:
+    def executed(self, item: Payload, cwd: str) -> Iterator[Event]:
         """A finished command's own record."""
         call, text = string(item.call_id) or string(item.id), calls.command_line(item.command)
         if call not in self.parts:
@@ -104,9 +112,9 @@ class Tools(Struct):
                 del self.scripted[call_in_script]
                 call = call_in_script
             else:
-                yield command_message(text, call)
-        code = exit_code(item.exit_code)
-        yield Outcome(call, string(item.aggregated_output), code, failed=bool(code), replace=True)
+                yield _command(text, call, {"workdir": calls.folder(item.cwd)}, cwd)
+        code, refused = exit_code(item.exit_code), item.status == "declined"
+        yield Outcome(call, string(item.aggregated_output), code, bool(code) or refused, replace=True, refused=refused)
 
     def changed(self, item: Payload, cwd: str) -> Iterator[Event]:
         """A finished patch's own record."""
@@ -114,3 +122,12 @@ class Tools(Struct):
         if call not in self.parts:
             yield from calls.recorded_edits(item.changes, call, cwd)
         yield Outcome(call, failed=item.success is False or item.status in ("failed", "declined"))
+
+
+def _command(text: str, call: str, given: dict[str, Any], cwd: str) -> Message:
+    """A command line, with where and how the call's other arguments have it run."""
+    message = command_message(text, call)
+    message.folder = absolute(string(given.get("workdir") or given.get("working_directory")), cwd) if cwd else ""
+    is_escalated = given.get("sandbox_permissions") == "require_escalated"
+    message.unsandboxed = is_escalated or given.get("with_escalated_permissions") is True
+    return message

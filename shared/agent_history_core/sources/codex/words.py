@@ -26,3 +26,8 @@ def typed(text: str) -> str:
 def summary(text: str) -> str:
     """A compaction summary without its fixed opening."""
     return text.partition("\n")[2].strip() if text.startswith(SUMMARY_OPENING) else text
+
+
+def proposed_plan(answer: str) -> str:
+    """The plan that an answer puts forward. Its tag stands on a line of its own."""
+    return f"\n{answer}".partition("\n<proposed_plan>\n")[2].partition("</proposed_plan>")[0]

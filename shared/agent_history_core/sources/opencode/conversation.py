@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from agent_history_core.sources.events import Event, Kind, Message, Outcome
+from agent_history_core.sources.events import Event, Kind, Message, Outcome, compaction
 from agent_history_core.sources.interface import RestartingReading
 from agent_history_core.sources.opencode import tools
 from agent_history_core.sources.own_calls import command_message
@@ -76,7 +76,7 @@ class Conversation:
         elif kind == "synthetic":
             yield from self._late_result(string(message.get("text")), mapping(message.get("metadata")))
         elif kind == "compaction":
-            yield Message(Kind.NOTE, string(message.get("summary")))
+            yield compaction(string(message.get("summary")))
         elif kind not in _SKIPPED_MESSAGES:
             self._facts.unknown += 1
 
@@ -105,7 +105,7 @@ class Conversation:
         for number, part in enumerate(parts):
             kind, text = part.get("type"), string(part.get("text")).strip()
             if kind == "text" and not part.get("synthetic"):
-                events.append(Message(Kind.NOTE if is_summary else Kind.ANSWER, text))
+                events.append(compaction(text) if is_summary else Message(Kind.ANSWER, text))
             elif kind == "reasoning":
                 events.append(Message(Kind.THOUGHT, text))
             elif kind == "tool":

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from agent_history_core.sources import own_calls
+from agent_history_core.sources import own_calls, plans
 from agent_history_core.sources.events import Event, Kind, Message, Outcome
-from agent_history_core.sources.patches import file_edits, patch_edits
+from agent_history_core.sources.patches import absolute, file_edits, patch_edits
 from agent_history_core.sources.values import (
     diff,
     exit_code,
@@ -26,6 +26,7 @@ _STOCK_REPLIES = ("skill", "todowrite", "todoread", "question", "invalid", "plan
 _ENDING_TAGS = ("shell_metadata", "bash_metadata")  # they say that a command timed out or was aborted
 _TRUNCATION_ADVICE = "\n\nThe tool call succeeded but the output was truncated."
 _REFUSAL = re.compile(r"(?:Error: )?The user (?:rejected permission|declined|dismissed)")
+_FORBIDDEN = ("The user has specified a rule", "Error: The user has specified a rule")  # by the settings
 _VERDICT = re.compile(r"\n{0,2}^Exited with code -?\d{1,10}\s{0,2}\Z", re.MULTILINE)
 _GUTTER = re.compile(r"^\d{1,9}(?::|\|) ?", re.MULTILINE)  # the line numbers of a file that was read
 _FRAME_LINE = r"</(?:file|content)>|<(path|type)>.{0,999}</\1>|\((?:End of file|Showing lines) .{0,99}\)"
@@ -97,14 +98,19 @@ def events(call: Call, cwd: str) -> Iterator[Event]:
 def _messages(call: Call, cwd: str) -> list[Message]:
     given = call.given
     if call.name in _SHELLS:
-        return [own_calls.command_message(string(given.get("command")), call.id, call.was_refused)]
+        was_refused = call.was_refused or call.error.startswith(_FORBIDDEN)
+        message = own_calls.command_message(string(given.get("command")), call.id, was_refused)
+        if workdir := string(given.get("workdir")):
+            message.folder = absolute(workdir, cwd)
+        return [message]
     if call.name in _EDITORS:
         return _edits(call, cwd)
     if _is_own(call):
         return [Message(Kind.LOOKUP, flatten(given), call=call.id)]
     kind = Kind.NOTE if call.name in _DELEGATES else Kind.TOOL
     path = string(given.get("filePath") or given.get("path")) if call.name == "read" else ""
-    return [Message(kind, flatten(given), call=call.id, name=call.name, path=path)]
+    plan = plans.todo_list(given.get("todos"), "content") if call.name == "todowrite" else None
+    return [Message(kind, flatten(given), call=call.id, name=call.name, path=path, plan=plan)]
 
 
 def _is_own(call: Call) -> bool:

@@ -1,0 +1,100 @@
+"""The session that a caller names: by its id, as `last` or as `current`."""
+
+import os
+
+from agent_history_core.caller import Caller
+from agent_history_core.errors import HistoryError
+from agent_history_core.extract import paths
+from agent_history_core.index.selection import Selection
+from agent_history_core.index.store.snapshot import SessionRow, Snapshot
+from agent_history_core.queries.common import projects
+from agent_history_core.queries.common.asking_turn import asking_sessions
+from agent_history_core.queries.common.history import History
+
+LAST = "last"
+CURRENT = "current"
+
+
+def resolve(history: History, given: str, caller: Caller, project: str = "") -> tuple[SessionRow, str]:
+    """The session, and the subagent run if the id is of one. `project` says where to look for the two words."""
+    word = given.strip().lower()
+    if word == LAST:
+        return _last(history, caller, project.strip()), ""
+    if word == CURRENT:
+        return _current(history, caller, project.strip()), ""
+    return history.find(given)
+
+
+def _last(history: History, caller: Caller, project: str) -> SessionRow:
+    """The latest session but the one that is asking: of the project, or else of the caller's, or else of all."""
+    snapshot = history.snapshot
+    nearby = _callers_folders(snapshot, caller)
+    asking = _asking(history, caller, nearby, LAST)
+    for folders in [_folders_of(snapshot, project, caller)] if project else [nearby, None]:
+        latest, _ = snapshot.latest_sessions(Selection(folders), limit=2, offset=0)
+        if others := [session for session in latest if session != asking]:
+            return others[0]
+    where = f"of the project {project[:200]!r} " if project else ""
+    if latest:
+        raise HistoryError(f"the only session {where}is the one that is asking; name it as {CURRENT!r}")
+    raise HistoryError(f"no session {where}is indexed, so there is no last one")
+
+
+def _current(history: History, caller: Caller, project: str) -> SessionRow:
+    """The session that is asking. If nothing shows which that is, the latest one where the caller stands."""
+    snapshot = history.snapshot
+    nearby = _callers_folders(snapshot, caller)
+    if asking := _asking(history, caller, nearby, CURRENT):
+        return asking
+    if caller.thread_id:
+        raise HistoryError(f"the current session, {caller.thread_id[:80]!r}, is not in the index")
+    candidates = [_folders_of(snapshot, project, caller)] if project else _own_folder_first(nearby, caller)
+    for folders in candidates:
+        latest, _ = snapshot.latest_sessions(Selection(folders), limit=1, offset=0)
+        if latest:
+            return latest[0]
+    raise HistoryError(
+        f"cannot tell which session is current: none is asking, and none ran in {(project or caller.cwd)[:200]!r};"
+        f" give an id, or {LAST!r}"
+    )
+
+
+def _asking(history: History, caller: Caller, nearby: list[str], word: str) -> SessionRow | None:
+    """Several agents may be calling at once. One elsewhere is believed only if its call holds the word."""
+    candidates = [(history.session(found.session), found) for found in asking_sessions(history.snapshot, caller)]
+    likely = [
+        (found.is_certain, session.project in nearby, word in found.arguments.lower(), session.updated, session.sid)
+        for session, found in candidates
+    ]
+    ranked = sorted(zip(likely, candidates, strict=True), key=lambda pair: pair[0], reverse=True)
+    return next((session for signs, (session, _) in ranked if any(signs[:3]) or not nearby), None)
+
+
+def _folders_of(snapshot: Snapshot, project: str, caller: Caller) -> list[str]:
+    folders = projects.matching(snapshot, project, caller)
+    if not folders:
+        raise HistoryError(f"no indexed session belongs to the project {project[:200]!r}")
+    return folders
+
+
+def _callers_folders(snapshot: Snapshot, caller: Caller) -> list[str]:
+    """The recorded folders of the project that the caller stands in, perhaps in a subfolder or a worktree."""
+    spellings = projects.resolve(caller.cwd, caller)
+    homes = projects.homes(snapshot)
+    around = [home for home in homes.values() if any(_is_in_project(path, home) for path in spellings)]
+    if not around:
+        return []
+    nearest = max(around, key=len)
+    return [folder for folder, home in homes.items() if _is_in_project(home, nearest)]
+
+
+def _is_in_project(path: str, folder: str) -> bool:
+    """A session may have run in the person's home, or above it. That makes no project of all that lies below."""
+    holds_everything = not folder or paths.is_within(paths.portable(os.path.expanduser("~")), folder)
+    return path == folder or (not holds_everything and paths.is_within(path, folder))
+
+
+def _own_folder_first(nearby: list[str], caller: Caller) -> list[list[str]]:
+    """Each worktree has a session of its own, so the caller's very folder comes before the rest of its project."""
+    spellings = {paths.portable(caller.cwd), paths.portable(os.path.realpath(caller.cwd))}
+    return [[folder for folder in nearby if paths.portable(folder) in spellings], nearby]

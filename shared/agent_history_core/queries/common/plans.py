@@ -1,0 +1,102 @@
+"""The plan that a session last had, and what is left of it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.index.store.snapshot import SessionRow
+from agent_history_core.queries.common.history import History
+from agent_history_core.sources.events import Message, Plan, PlanStep, StepState
+
+_BLOCKS_BACK = 1000  # a plan that was last touched before so many blocks is no longer the session's
+_OPEN = (StepState.PENDING, StepState.IN_PROGRESS)
+
+
+class Step(NamedTuple):
+    """A step of a to-do list, as the agent last left it."""
+
+    text: str
+    state: StepState
+
+
+class LatestPlan(NamedTuple):
+    """A to-do list, a proposal in prose, or both if the list followed from the proposal."""
+
+    steps: list[Step]
+    proposal: str
+    was_declined: bool  # the person did not let the agent go ahead with the proposal in this session
+    ref: BlockRef  # where the plan last changed
+
+    @property
+    def left(self) -> list[Step]:
+        return [step for step in self.steps if step.state in _OPEN]
+
+
+class _Record(NamedTuple):
+    ref: BlockRef
+    message: Message
+    plan: Plan
+
+
+def latest_plan(history: History, session: SessionRow, agent: str = "") -> LatestPlan | None:
+    """Of the session's own transcripts, or of one subagent run. None if it had none, or emptied its list."""
+    blocks = sorted(history.snapshot.blocks_of_run(session.id, agent), key=lambda ref: (ref.session_turn, ref.seq))
+    work = _Work()
+    for record in _records(history, blocks[-_BLOCKS_BACK:]):
+        work.take(record)
+    return work.plan()
+
+
+def _records(history: History, blocks: list[BlockRef]) -> Iterator[_Record]:
+    for ref in blocks:
+        for message in history.messages(ref.id):
+            if message.plan:
+                yield _Record(ref, message, message.plan)
+
+
+class _Work:
+    """Owns the plan of the piece of work in hand, as a session's records change it."""
+
+    def __init__(self) -> None:
+        self._steps: dict[str, Step] = {}  # by the agent's id for each, or else by its words
+        self._proposal: _Record | None = None
+        self._changed_in: BlockRef | None = None
+
+    def take(self, record: _Record) -> None:
+        if record.plan.proposal:
+            self._proposal, self._steps = record, {}
+        elif record.message.failed and record.message.output:  # the agent's tool did not take the list
+            return
+        elif record.plan.is_change:
+            for step in record.plan.steps:
+                self._change(step, record.ref)
+        else:
+            self._replace(record)
+        self._changed_in = record.ref
+
+    def _replace(self, record: _Record) -> None:
+        steps = {step.text: Step(step.text, step.state or StepState.PENDING) for step in record.plan.steps}
+        if self._steps and self._steps.keys().isdisjoint(steps) and self._is_over(record.ref):
+            self._proposal = None
+        self._steps = steps
+
+    def _change(self, step: PlanStep, ref: BlockRef) -> None:
+        if known := self._steps.get(step.key):
+            self._steps[step.key] = Step(step.text or known.text, step.state or known.state)
+        elif step.text:
+            if self._steps and self._is_over(ref):
+                self._proposal, self._steps = None, {}
+            self._steps[step.key or step.text] = Step(step.text, step.state or StepState.PENDING)
+
+    def _is_over(self, now: BlockRef) -> bool:
+        """Whether the list was finished in an earlier turn, so that new steps belong to other work."""
+        is_later_turn = self._changed_in is not None and self._changed_in.session_turn != now.session_turn
+        return is_later_turn and not any(step.state in _OPEN for step in self._steps.values())
+
+    def plan(self) -> LatestPlan | None:
+        proposal, steps = self._proposal, list(self._steps.values())
+        if not self._changed_in or not (proposal or steps):
+            return None
+        if not proposal:
+            return LatestPlan(steps, "", False, self._changed_in)
+        return LatestPlan(steps, proposal.plan.proposal, proposal.message.failed, self._changed_in)

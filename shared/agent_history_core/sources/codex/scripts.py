@@ -1,0 +1,57 @@
+"""Reading the JavaScript of an `exec` call for the commands and the plan that it spells out."""
+
+import json
+import re
+from typing import Any
+
+from agent_history_core.sources.values import string
+
+# A string in any of the three kinds of quotes.
+_LITERAL = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
+_COMMAND = re.compile(
+    # a call up to its command, as in `tools.exec_command({cmd: `
+    r"""tools\.(?:exec_command|shell_command)\(\s{0,99}\{(?P<before>[^{}]{0,300}?)"""
+    rf"""\b(?:cmd|command)["']?\s{{0,9}}:\s{{0,99}}(?P<command>{_LITERAL})"""
+)
+# What follows up to the end of the object, or of the list, that one is in.
+_REST_OF_OBJECT = re.compile(rf"""(?:[^}}"'`]++|{_LITERAL})*+""")
+_REST_OF_LIST = re.compile(rf"""(?:[^\]"'`]++|{_LITERAL})*+""")
+# A property whose value is a string; or else a string alone, so that nothing inside one is taken for a property.
+_PROPERTY = re.compile(rf"""["']?\b(\w{{1,40}})["']?\s{{0,9}}:\s{{0,99}}({_LITERAL})|{_LITERAL}""")
+_PLAN = re.compile(r"""\bplan["']?\s{0,9}[:=]\s{0,99}\[""")
+_ESCAPE = re.compile(r"\\(.)")
+_ESCAPED = {"n": "\n", "t": "\t"}  # any other character after a backslash stands for itself
+_ARGUMENT_CHARS = 2000  # how far after a command its other arguments are looked for
+
+
+def commands(script: str) -> list[dict[str, Any]]:
+    """The arguments of each command, as a direct call would have them. Only strings are read."""
+    found = []
+    for call in _COMMAND.finditer(script):
+        after = _REST_OF_OBJECT.match(script, call.end(), call.end() + _ARGUMENT_CHARS)
+        arguments = dict(_properties(call["before"]) + _properties(after[0] if after else ""))
+        found.append(arguments | {"cmd": _unquote(call["command"])})
+    return found
+
+
+def plan_steps(script: str) -> list[dict[str, str]] | None:
+    """The list that the script gives to `update_plan`, as a direct call would have it."""
+    opening = _PLAN.search(script) if "tools.update_plan" in script else None
+    items = _REST_OF_LIST.match(script, opening.end()) if opening else None
+    properties = _properties(items[0]) if items else []
+    texts = [value for name, value in properties if name == "step"]
+    states = [value for name, value in properties if name == "status"]
+    if not texts or len(texts) != len(states):
+        return None
+    return [{"step": text, "status": state} for text, state in zip(texts, states, strict=True)]
+
+
+def _properties(code: str) -> list[tuple[str, str]]:
+    return [(name, _unquote(literal)) for name, literal in _PROPERTY.findall(code) if name]
+
+
+def _unquote(literal: str) -> str:
+    try:
+        return string(json.loads(literal, strict=False))
+    except ValueError:
+        return _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), literal[1:-1])
