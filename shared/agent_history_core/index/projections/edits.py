@@ -1,11 +1,12 @@
 """The files that were changed through an agent's edit tools."""
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_history_core.extract import paths
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import BlockContent, changed_a_file
-from agent_history_core.index.selection import PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection
+from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
 
 if TYPE_CHECKING:
     from agent_history_core.index.store.snapshot import Snapshot
@@ -49,14 +50,23 @@ CREATE INDEX edits_by_name ON edits (name);
 PROJECTION = Edits
 
 
-def of_files_named(snapshot: "Snapshot", name: str, selection: Selection) -> list[EditRow]:
-    condition, values = selection.condition()
+def _edits(snapshot: "Snapshot", condition: str, values: Sequence[int | str]) -> list[EditRow]:
     rows = snapshot.db.execute(
         f"SELECT time, position, path, action, project, {REF_COLUMNS} FROM edits JOIN {PLACED_BLOCKS}"
-        f" ON place.id = block WHERE name = ? AND {condition}",
-        (name, *values),
+        f" ON place.id = block WHERE {condition} ORDER BY time, sid, agent, seq, position",
+        values,
     )
     return [
         EditRow(time, position, path, action, project, BlockRef(*ref))
         for time, position, path, action, project, *ref in rows
     ]
+
+
+def of_files_named(snapshot: "Snapshot", name: str, selection: Selection) -> list[EditRow]:
+    """In the order in which they were made, like every list here."""
+    condition, values = selection.condition()
+    return _edits(snapshot, f"name = ? AND {condition}", [name, *values])
+
+
+def in_blocks(snapshot: "Snapshot", blocks: Iterable[int]) -> list[EditRow]:
+    return _edits(snapshot, f"block {AMONG}", [as_list(blocks)])

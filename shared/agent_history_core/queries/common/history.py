@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agent_history_core.errors import HistoryError, UsageError
+from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.extract.text import gist
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store.snapshot import SessionRow, Snapshot
@@ -13,7 +14,6 @@ from agent_history_core.sources import SOURCES, SPECS
 from agent_history_core.sources.events import Kind, Message
 
 _SAFE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,199}")
-_TERSE_BYTES = 28  # a prompt this short, such as "yes, do it", needs the one before it
 _TURNS_BACK = 6
 _HIDDEN = (Kind.BLANK, Kind.LOOKUP)
 _CACHED_BLOCKS = 64
@@ -112,20 +112,20 @@ class History:
         }
 
     def request(self, ref: BlockRef, limit: int) -> str:
-        """What the person asked for in a block's turn. A terse prompt follows the last one that said more."""
+        """What the person asked for in a block's turn. A go-ahead follows the last prompt that said more."""
         ref = self.parent(ref) or ref
-        terse = ""
+        go_ahead = ""
         for prompt in self._prompts_back_from(ref):
-            if len(prompt.encode()) < _TERSE_BYTES:
-                terse = terse or gist(prompt, limit)
-            elif terse:
-                return f"{gist(prompt, limit - len(terse) - 10)} (then: {terse})"
+            if is_go_ahead(prompt):
+                go_ahead = go_ahead or gist(prompt, limit // 3)
+            elif go_ahead:
+                return f"{gist(prompt, limit - len(go_ahead) - 10)} (then: {go_ahead})"
             else:
                 return gist(prompt, limit)
         title = self.session(ref.session).title
-        if terse and ref.turn > _TURNS_BACK:
-            return f"{title} (then: {terse})"
-        return terse or title
+        if go_ahead and ref.turn > _TURNS_BACK:
+            return f"{title} (then: {go_ahead})"
+        return go_ahead or title
 
     def _prompts_back_from(self, ref: BlockRef) -> Iterator[str]:
         for turn in range(ref.turn, max(0, ref.turn - _TURNS_BACK), -1):

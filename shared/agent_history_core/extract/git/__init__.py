@@ -1,0 +1,19 @@
+"""What a call did with git or with a forge: its commits, pushes and pull requests. Only what its record shows."""
+
+from agent_history_core.extract.git.commits import Commit, commits_among, commits_made
+from agent_history_core.extract.git.hashes import Push, Sighting, is_same_hash, pushes, sightings
+from agent_history_core.extract.git.pulls import PULL_URL, PullRequest, pull_requests
+
+__all__ = [
+    "PULL_URL",
+    "Commit",
+    "PullRequest",
+    "Push",
+    "Sighting",
+    "commits_among",
+    "commits_made",
+    "is_same_hash",
+    "pull_requests",
+    "pushes",
+    "sightings",
+]

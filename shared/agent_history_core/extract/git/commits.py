@@ -1,0 +1,175 @@
+"""The commits that commands made. One that failed, or that a command merely printed, was not made there."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agent_history_core.extract import shell
+from agent_history_core.extract.git.calls import Call, calls_of, here_documents
+from agent_history_core.extract.git.hashes import SUBJECT_CHARS, Sighting, sightings
+from agent_history_core.sources.events import Kind, Message
+
+# How git announces a commit in every language: `[main 1a2b3c4] Subject`, perhaps with a remark after the branch.
+_ANNOUNCED = re.compile(r"^\[([^\]\n]{1,200}) ([0-9a-f]{7,64})\] (.+)$", re.MULTILINE)
+_REMARK = re.compile(r" ?[(\uff08].*")
+_WRAPPER_HASH = re.compile(r"^ok (?:✓ )?([0-9a-f]{7,64})\b", re.MULTILINE)  # rtk's whole report
+_MERGE_MADE = "Merge made by the"  # git does not translate it
+_CHANGES_COUNTED = re.compile(r"^ \d+ files? changed|^ create mode \d", re.MULTILINE)
+# Signs that a commit may have failed. The hints that name `git add` stand in every language's "nothing to commit".
+_TROUBLE = re.compile(r"fatal|error|fail|abort|nothing (?:added )?to commit|git add\b|CONFLICT", re.IGNORECASE)
+_QUIET = re.compile(r"--quiet|-[a-zA-Z]{0,4}q[a-zA-Z]{0,4}")
+_SCRATCH_FOLDER = re.compile(r"mktemp|/tmp/|\$TMP")
+_REPLAYING = ("cherry-pick", "revert")
+_MERGING = ("merge", "pull")
+_MOVING_HEAD = frozenset({"checkout", "switch", "reset", "rebase", "am", *_MERGING})
+_COMPARED_CHARS = 60
+
+
+class Commit(NamedTuple):
+    """A commit that was made."""
+
+    hash: str  # as long as git printed it; empty if it never did
+    subject: str  # where git chose it and never printed it, the command that made the commit
+    branch: str  # empty if git did not name it
+    how: str = "commit"  # or amend, cherry-pick, revert, merge
+
+
+class _Attempt(NamedTuple):
+    """A call that commits if it succeeds."""
+
+    commit: Commit
+    is_proven: bool
+    has_subject: bool
+
+
+def commits_made(run: Message) -> list[Commit]:
+    """The commits that one command shows that it made. `commits_among` also learns from the commands that follow."""
+    return [commit for _, commit in commits_among([run])]
+
+
+def commits_among(messages: Iterable[Message]) -> list[tuple[int, Commit]]:
+    """The commits of a run of messages, each with its message's place. A later log, `HEAD` or push gives the hash."""
+    attempts: list[tuple[int, _Attempt]] = []
+    last_is_head = False
+    for position, run in enumerate(messages):
+        if run.kind is not Kind.COMMAND or "git" not in run.text:
+            continue
+        calls = calls_of(run, "git")
+        made = _attempts(run, calls)
+        attempts += [(position, attempt) for attempt in made]
+        last_is_head = (last_is_head or bool(made)) and not _moves_head(calls, bool(made))
+        if any(not attempt.commit.hash for _, attempt in attempts):
+            for seen in sightings(run):
+                _learn_from(seen, attempts, last_is_head)
+    return [(position, attempt.commit) for position, attempt in attempts if attempt.is_proven]
+
+
+def _moves_head(calls: list[Call], committed: bool) -> bool:
+    """Whether the command line leaves `HEAD` at something else than the latest commit that was made."""
+    for call in reversed(calls):
+        if committed and _how(call):
+            return False
+        if call.subcommand in _MOVING_HEAD and not call.has("-b", "-c", "--"):
+            return True
+    return False
+
+
+def _learn_from(seen: Sighting, attempts: list[tuple[int, _Attempt]], last_is_head: bool) -> None:
+    """Give the hash to the latest attempt with that subject, or else, if it is `HEAD`, to the latest of all."""
+    for number in reversed(range(len(attempts))):
+        position, (commit, is_proven, has_subject) = attempts[number]
+        is_head = seen.is_head and last_is_head and number == len(attempts) - 1
+        can_compare = has_subject and bool(seen.subject)
+        fits = commit.subject == seen.subject if can_compare else is_head and is_proven
+        if fits:
+            if not commit.hash:
+                commit = commit._replace(hash=seen.hash, subject=seen.subject or commit.subject)
+                attempts[number] = position, _Attempt(commit, True, has_subject or bool(seen.subject))
+            return
+
+
+def _how(call: Call) -> str:
+    """The kind of commit that a call makes; empty if it makes none."""
+    if call.has("--no-commit", "--abort", "--quit", "--ff-only"):
+        return ""
+    if call.subcommand == "commit":
+        return "amend" if call.has("--amend") else "commit"
+    if call.subcommand in _REPLAYING:
+        return "" if call.has("-n") else call.subcommand
+    return "merge" if call.subcommand in _MERGING and not call.has("--squash", "--rebase") else ""
+
+
+def _attempts(run: Message, calls: list[Call]) -> list[_Attempt]:
+    if any(call.subcommand == "init" for call in calls) and _SCRATCH_FOLDER.search(run.text):
+        return []  # an experiment in a repository that is thrown away
+    making = [call for call in calls if _how(call) or (call.subcommand == "rebase" and call.has("--continue"))]
+    planned = list(zip(making, _subjects(making, run.text), strict=True))
+    announced = _announced(run, planned)
+    merges = [(call, subject) for call, subject in planned if _how(call) == "merge"]
+    if announced:
+        planned = merges[: run.output.count(_MERGE_MADE)]
+    silent = [_silent_attempt(run, call, subject, len(planned) == 1) for call, subject in planned]
+    return [_Attempt(commit, True, True) for commit in announced] + [attempt for attempt in silent if attempt]
+
+
+def _subjects(calls: list[Call], command: str) -> list[str]:
+    """The subject that each call spells out; empty where git or the shell supplies it."""
+    documents = here_documents(command) if calls else []
+    inline = (body for opening, body in documents if "commit" in opening or "merge" in opening)
+    subjects = []
+    for call in calls:
+        message, file = call.value("m", "--message"), call.value("F", "--file")
+        if call.subcommand in _REPLAYING:  # their -m names a parent
+            message = ""
+        elif "<<" in message or file in ("-", "/dev/stdin"):
+            message = next(inline, "")
+        elif file:
+            message = next((body for opening, body in documents if file in opening), "")
+        elif message.startswith("$"):
+            message = ""
+        subjects.append(message.strip().partition("\n")[0].strip()[:SUBJECT_CHARS])
+    return subjects
+
+
+def _announced(run: Message, planned: list[tuple[Call, str]]) -> list[Commit]:
+    """The commits that git announced, without those that a hook's tests or a `cat` printed."""
+    found = _ANNOUNCED.findall(run.output)
+    if not found or shell.only_looks(run.text):
+        return []
+    own = [line for line in found if line[2][:_COMPARED_CHARS] in run.text]  # also through an alias or `sh -c`
+    if any(not subject for _, subject in planned):
+        own = found
+    elif not own and planned and planned[-1][0].succeeded:  # a hook or the shell changed the subject
+        own = found[-len(planned) :]
+    commits = []
+    for place, short_hash, subject in own:
+        branch = _REMARK.sub("", place)
+        is_detached = " " in branch or "HEAD" in branch
+        commit = Commit(short_hash, subject.strip()[:SUBJECT_CHARS], "" if is_detached else branch)
+        commits.append(commit._replace(how=_how_announced(commit.subject, planned)))
+    return commits
+
+
+def _how_announced(subject: str, planned: list[tuple[Call, str]]) -> str:
+    spelled = [call for call, given in planned if given == subject]
+    unspelled = [call for call, given in planned if not given and call.subcommand not in _MERGING]
+    return next(filter(None, map(_how, spelled or unspelled)), "commit")
+
+
+def _silent_attempt(run: Message, call: Call, subject: str, is_alone: bool) -> _Attempt | None:
+    """A call whose commit git did not announce: it was quiet or a merge, or its output was cut or rewritten."""
+    how = _how(call)
+    is_untroubled = not _TROUBLE.search(run.output)
+    if how == "merge":
+        is_proven = _MERGE_MADE in run.output or (call.succeeded and call.has("--no-ff") and not run.output.strip())
+    else:
+        is_quiet = any(_QUIET.fullmatch(word) for word in call.arguments)
+        seems_made = is_quiet or bool(_CHANGES_COUNTED.search(run.output))
+        is_proven = call.succeeded or (run.exit_code == 0 and is_untroubled and seems_made)
+    never_ran = run.failed and run.exit_code is None
+    if not how or never_ran or not (is_proven or (subject and "nothing to commit" not in run.output)):
+        return None
+    reported = _WRAPPER_HASH.search(run.output) if is_alone else None
+    described = subject or " ".join(["git", call.subcommand, *call.arguments]).partition("\n")[0][:SUBJECT_CHARS]
+    commit = Commit(reported[1] if reported else "", described, "", how)
+    return _Attempt(commit, is_proven or bool(reported), bool(subject))
