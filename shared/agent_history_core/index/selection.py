@@ -36,11 +36,18 @@ class BlockRef(NamedTuple):
 PLACED_BLOCKS = """(
     SELECT blocks.id, file, seq, turn, blocks.started, only_consulted, session, agent,
         turn_base + turn_shift AS turn_base, files.archived, sid,
-        ended, blocks.messages, blocks.branch, born, project, sessions.source
+        ended, blocks.messages, blocks.branch, born, project, sessions.source,
+        CASE WHEN agent = '' AND turn + turn_base + turn_shift = turns THEN sessions.branch END AS final_branch
     FROM blocks JOIN files ON files.id = file JOIN sessions ON sessions.id = session
 ) AS place"""
 REF_COLUMNS = ", ".join(f"place.{name}" for name in BlockRef._fields)
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes `as_list`, so that a list of any length is one parameter
+
+# A turn belongs to each branch that it was on. The last one also belongs to the session's latest branch, which an
+# agent may have recorded after the last message, and which is all that an older archive knows of a switch.
+_ON_BRANCH = """(? IN ({0}.branch, {0}.final_branch) OR ({0}.file, {0}.turn) IN (
+    SELECT file, turn FROM switches CROSS JOIN blocks ON blocks.id = block WHERE ? IN (switches.branch, blocks.branch)
+))"""
 
 
 def as_list(values: Iterable[int | str]) -> str:
@@ -71,10 +78,13 @@ class Selection(NamedTuple):
         tests = {
             f"project {AMONG}": None if self.folders is None else as_list(self.folders),
             "source = ?": self.source,
-            "branch = ?": self.branch,
             "ended >= ?": self.since,
             "started <= ?": self.until,
             "session = ?": self.session,
         }
         wanted = {f"{table}.{test}": value for test, value in tests.items() if value is not None}
-        return " AND ".join(wanted) or "1", list(wanted.values())
+        conditions, values = list(wanted), list(wanted.values())
+        if self.branch is not None:
+            conditions.append(_ON_BRANCH.format(table))
+            values += [self.branch, self.branch]
+        return " AND ".join(conditions) or "1", values

@@ -19,6 +19,7 @@ class Position(Struct, array_like=True):
     turn: int = 0
     turn_key: int = 0
     chars: int = 0  # in the last block
+    branch: str = ""  # at the end of the last block
 
 
 class Checkpoint(NamedTuple):

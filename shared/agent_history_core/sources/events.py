@@ -6,6 +6,7 @@ from hashlib import blake2b
 from msgspec import Struct
 
 REFUSED_COMMAND = "refused command"  # the name of a `TOOL` that is a command line which never ran
+NOTICE = "notice"  # the name of a `NOTE` that the agent sent itself in place of a prompt. It begins a turn as one does
 COMPACTION_SUMMARY = "compaction summary"  # the name of a `NOTE` that replaced the conversation in the model's context
 
 
@@ -70,6 +71,7 @@ class Message(Struct, array_like=True, omit_defaults=True, gc=False):
     unsandboxed: bool = False  # a command that ran outside the agent's sandbox
     compacted: bool = False  # the model's context was compacted: after this message, or into it
     plan: Plan | None = None
+    switches: tuple[str, ...] = ()  # the git branches that were checked out at this point, in their order
 
 
 class Outcome(Struct, gc=False):
@@ -84,6 +86,7 @@ class Outcome(Struct, gc=False):
     action: str = ""
     refused: bool = False  # the person, a hook or a policy stopped the call before it ran
     step_key: str = ""  # the id that the agent gave the step which the call added to its plan
+    poll: str = ""  # the later call that fetched this result, and that keeps it if the first is too far back
 
 
 Event = Message | Outcome
@@ -105,6 +108,11 @@ class Facts(Struct):
     unknown: int = 0
     damaged: int = 0
     oversized: int = 0
+    branch_is_current: bool = False  # the source keeps `branch` up to date. Otherwise it follows from the commands
+
+
+def begins_turn(message: Message) -> bool:
+    return message.kind is Kind.PROMPT or (message.kind is Kind.NOTE and message.name == NOTICE)
 
 
 def compaction(summary: str = "") -> Message:

@@ -48,6 +48,7 @@ class BlockContent:
         kept = blanked(messages, mask)
         self.messages = [self._analyse(place, message) for place, message in enumerate(kept) if message.kind in _FIELDS]
         self.own_calls = [message for message in kept if message.kind is Kind.LOOKUP]
+        self.switches = [branch for message in kept for branch in message.switches]
 
     def _analyse(self, position: int, message: Message) -> Analysed:
         field = _FIELDS[message.kind]

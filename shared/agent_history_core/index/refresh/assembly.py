@@ -1,24 +1,15 @@
 """Assembling a transcript's events into scrubbed blocks."""
 
-from functools import lru_cache
-
-from agent_history_core.extract import paths
-from agent_history_core.extract.text import scrub, scrub_within
+from agent_history_core.extract.branches import branches_shown
 from agent_history_core.index.blocks import OPEN_BLOCKS, Block, message_hash
+from agent_history_core.index.refresh.cleaning import clean, clean_branch, clean_path, clean_plan, take_result
 from agent_history_core.index.slices import Position
-from agent_history_core.sources.events import REFUSED_COMMAND, Event, Kind, Message, Outcome, Plan, PlanStep, digest
+from agent_history_core.sources.events import Event, Kind, Message, Outcome, begins_turn, digest
 from agent_history_core.sources.interface import Reading
-from agent_history_core.system import limits
 
 _BLOCK_CHARS = 40_000
 _BLOCK_MESSAGES = 60  # a mask is one integer, and a passage's rowid has six bits for the message
 _CHANGE_COST = 50  # in characters, so that many empty messages fill a slice too
-_KEPT_WHOLE = (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.REMARK, Kind.NOTE)
-_PATH_CHARS = 4096
-_NAME_CHARS = 200
-_STEP_CHARS = 1000
-_MOST_STEPS = 200
-_scrub_name = lru_cache(maxsize=256)(scrub)  # the same few paths and tools recur
 
 
 class Assembly:
@@ -50,6 +41,7 @@ class Assembly:
         for number, message in enumerate(self._reading.waiting()):
             turn = self.position.turn + number + 1
             block = self._block(message, self.position.blocks + number, turn, self._turn_key(message, turn))
+            message.plan = message.plan and clean_plan(message.plan)
             block.messages, block.message_hashes = [message], message_hash(message)
             blocks.append(block)
         return blocks
@@ -58,16 +50,15 @@ class Assembly:
         return digest(self._reading.turn_name(first, turn))
 
     def _block(self, first: Message, seq: int, turn: int, turn_key: int) -> Block:
-        facts = self._reading.facts
-        branch, cwd = _scrub_name(facts.branch[:300]), _scrub_name(facts.cwd[:_PATH_CHARS])
-        return Block(seq, turn, turn_key, first.time, branch, cwd, [])
+        return Block(seq, turn, turn_key, first.time, self.position.branch, clean_path(self._reading.facts.cwd), [])
 
     def _append(self, message: Message) -> None:
-        self._clean(message)
-        position = self.position
-        if message.kind is Kind.PROMPT or not self._open:
+        position, facts = self.position, self._reading.facts
+        clean(message, facts)
+        if begins_turn(message) or not self._open:
             position.turn += 1
             position.turn_key = self._turn_key(message, position.turn)
+            position.branch = clean_branch(facts.branch)  # a switch between two turns belongs to neither
             self._begin_block(message)
         elif position.chars >= _BLOCK_CHARS or len(self._open[-1].messages) >= _BLOCK_MESSAGES:
             self._begin_block(message)
@@ -75,28 +66,7 @@ class Assembly:
         block.messages.append(message)
         block.message_hashes += message_hash(message)
         self._grew(block, len(message.text))
-
-    def _clean(self, message: Message) -> None:
-        facts = self._reading.facts
-        limit = limits.OUTPUT_CHARS
-        if message.kind in _KEPT_WHOLE:
-            limit = limits.MESSAGE_CHARS
-            if len(message.text) > limit:
-                facts.oversized += 1
-        message.text = scrub_within(message.text, limit)
-        if message.output:  # a source may give a call together with its result
-            message.output = scrub_within(message.output, limits.OUTPUT_CHARS)
-        message.time = message.time or facts.time
-        if message.path or message.name:
-            message.path, message.name = (
-                _scrub_name(message.path[:_PATH_CHARS]),
-                _scrub_name(message.name[:_NAME_CHARS]),
-            )
-        if message.folder:
-            is_usual = paths.portable(message.folder) == paths.portable(facts.cwd)
-            message.folder = "" if is_usual else _scrub_name(message.folder[:_PATH_CHARS])
-        if message.plan:
-            message.plan = _scrubbed_plan(message.plan)
+        self._note_branch()
 
     def _mark_last_message(self, marks: Message) -> None:
         """A message of its own would have a hash that no archive and no forgotten list knows."""
@@ -104,7 +74,7 @@ class Assembly:
         last = block.messages[-1]
         last.compacted = last.compacted or marks.compacted
         if marks.plan:
-            last.plan = _scrubbed_plan(marks.plan)
+            last.plan = clean_plan(marks.plan)
         self._grew(block, 0)
 
     def _begin_block(self, message: Message) -> None:
@@ -121,40 +91,40 @@ class Assembly:
             self.position.chars += chars
 
     def _give_result(self, outcome: Outcome) -> None:
-        call = outcome.call
-        calls = [
-            (block, message) for block in self._open for message in block.messages if call and message.call == call
-        ]
+        calls = self._calls(outcome.call) or self._calls(outcome.poll)
         if not calls and outcome.output:  # Its call is damaged or far back. The output is still history.
-            self._append(Message(Kind.TOOL, "", call=call or "?"))
+            self._append(Message(Kind.TOOL, "", call=outcome.poll or outcome.call or "?"))
             calls = [(self._open[-1], self._open[-1].messages[-1])]
         for block, message in calls:
             if not message.settled:
-                before = len(message.output)
-                _take_result(message, outcome)
-                self._grew(block, len(message.output) - before)
+                chars_before = len(message.output)
+                shown_before = self._branches_shown(message) if chars_before else []
+                take_result(message, outcome)
+                self._grew(block, len(message.output) - chars_before)
+                self._follow([name for name in self._branches_shown(message) if name not in shown_before])
+        self._note_branch()
 
+    def _calls(self, call: str) -> list[tuple[Block, Message]]:
+        if not call:
+            return []
+        return [(block, message) for block in self._open for message in block.messages if message.call == call]
 
-def _scrubbed_plan(plan: Plan) -> Plan:
-    steps = [
-        PlanStep(scrub_within(step.text, _STEP_CHARS), step.state, scrub_within(step.key, _NAME_CHARS))
-        for step in plan.steps[:_MOST_STEPS]
-    ]
-    return Plan(steps, plan.is_change, scrub_within(plan.proposal, limits.MESSAGE_CHARS))
+    def _branches_shown(self, command: Message) -> list[str]:
+        facts = self._reading.facts
+        if facts.branch_is_current:
+            return []
+        return branches_shown(command, clean_path(facts.cwd), self.position.branch)
 
+    def _follow(self, branches: list[str]) -> None:
+        """Take a command's word for the branch, where the agent does not record it."""
+        for branch in branches:
+            self._reading.facts.branch = branch
+            self._note_branch()
 
-def _take_result(message: Message, outcome: Outcome) -> None:
-    message.settled = outcome.final or message.kind is Kind.LOOKUP
-    message.exit_code, message.failed = outcome.exit_code, outcome.failed
-    message.name = outcome.action or message.name
-    if outcome.refused and message.kind is Kind.COMMAND:
-        message.kind, message.name = Kind.TOOL, REFUSED_COMMAND
-        message.exit_code, message.unsandboxed = None, False
-    if outcome.step_key and message.plan:
-        for step in message.plan.steps:
-            step.key = scrub_within(outcome.step_key, _NAME_CHARS)
-    if message.kind is Kind.LOOKUP:
-        message.text = ""
-    elif outcome.output and (message.kind is not Kind.EDIT or outcome.failed):
-        output = outcome.output if outcome.replace else message.output + outcome.output
-        message.output = scrub_within(output, limits.OUTPUT_CHARS)
+    def _note_branch(self) -> None:
+        """If the branch has changed inside a turn, the last message says so."""
+        branch = clean_branch(self._reading.facts.branch)
+        if self._open and branch != self.position.branch:
+            self.position.branch = branch
+            self._open[-1].messages[-1].switches += (branch,)
+            self._grew(self._open[-1], 0)

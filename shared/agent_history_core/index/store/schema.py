@@ -5,7 +5,7 @@ import sqlite3
 
 APPLICATION_ID = 0x41484D49  # "AHMI"
 VERSION = 2  # the stored tables. Raise it together with a migration in `migrations.py`.
-DERIVATION = 1  # how events become blocks, redaction included. Raising it reads every agent's history again.
+DERIVATION = 2  # how events become blocks, redaction included. Raising it reads every agent's history again.
 
 # A row of `files` is a transcript: a file, or one session in a database.
 STORED = """

@@ -65,8 +65,6 @@ class _Work:
     def take(self, record: _Record) -> None:
         if record.plan.proposal:
             self._proposal, self._steps = record, {}
-        elif record.message.failed and record.message.output:  # the agent's tool did not take the list
-            return
         elif record.plan.is_change:
             for step in record.plan.steps:
                 self._change(step, record.ref)

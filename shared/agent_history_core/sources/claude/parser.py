@@ -10,7 +10,7 @@ from agent_history_core.sources import own_calls
 from agent_history_core.sources.base import Parser
 from agent_history_core.sources.claude import plans, records, tools, words
 from agent_history_core.sources.claude.records import Attachment, Body, Decoded, Record
-from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, compaction, digest
+from agent_history_core.sources.events import NOTICE, Event, Facts, Kind, Message, Outcome, compaction, digest
 from agent_history_core.sources.values import mapping, milliseconds, string, tag, text_of
 
 _REMEMBERED = 256  # the most calls, queued prompts and record keys that the state holds, of each
@@ -70,7 +70,7 @@ class ClaudeParser(Parser):
 
     def waiting(self) -> list[Message]:
         self._origin = ""
-        return [Message(Kind.PROMPT, item.text, item.time) for item in self._state.queue if item.text]
+        return [_prompt(item.text, item.time) for item in self._state.queue if item.text]
 
     def events(self, decoded: Decoded) -> Iterator[Event]:
         record, body = decoded
@@ -100,7 +100,10 @@ class ClaudeParser(Parser):
         facts.born = facts.born or facts.time
         facts.session = facts.session or string(record.session_id)
         facts.cwd = facts.cwd or string(record.cwd)
-        facts.branch = string(record.git_branch) or facts.branch
+        if branch := string(record.git_branch):
+            facts.branch_is_current = True
+            if branch != "HEAD" or not facts.branch:  # it is detached for a moment in each rebase
+                facts.branch = branch
         writer = string(mapping(record.forked_from).get("sessionId") or record.request_session_id or record.session_id)
         if writer and writer != facts.session and not facts.agent:  # a copy of another session's record
             facts.forked_from = writer
@@ -204,7 +207,7 @@ class ClaudeParser(Parser):
             if facts.agent or (_is_human(record.origin) and not record.is_sidechain):
                 self._unqueue(typed)
                 yield from self._delivered_prompts()
-                yield Message(Kind.PROMPT, typed, plan=plans.in_prompt(typed))
+                yield _prompt(typed)
             else:
                 yield Message(Kind.NOTE, typed)
         elif record.type == "user":
@@ -252,7 +255,7 @@ class ClaudeParser(Parser):
             if item.text:
                 state.delivered_keys.append(item.key)
                 self._origin = f"{origin} {item.key}" if origin else ""
-                yield Message(Kind.PROMPT, item.text, item.time)
+                yield _prompt(item.text, item.time)
         self._origin = origin
 
     def _queued_command(self, attachment: Attachment) -> Iterator[Event]:
@@ -264,7 +267,14 @@ class ClaudeParser(Parser):
         if typed:
             self._unqueue(typed)
             if digest(typed) not in self._state.delivered_keys:
-                yield Message(Kind.PROMPT if _is_human(attachment.origin) else Kind.NOTE, typed)
+                yield _prompt(typed) if _is_human(attachment.origin) else Message(Kind.NOTE, typed)
+
+
+def _prompt(text: str, time: int = 0) -> Message:
+    """A notice keeps the turn that earlier releases gave it, since archives hold the keys of turns."""
+    if words.is_notice(text):
+        return Message(Kind.NOTE, text, time, name=NOTICE)
+    return Message(Kind.PROMPT, text, time, plan=plans.in_prompt(text))
 
 
 def _is_human(origin: object) -> bool:

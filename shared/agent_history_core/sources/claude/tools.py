@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent_history_core.sources import own_calls
-from agent_history_core.sources.claude import plans
+from agent_history_core.sources.claude import plans, words
 from agent_history_core.sources.claude.records import Block, Record, blocks, details
 from agent_history_core.sources.events import Event, Kind, Message, Outcome
 from agent_history_core.sources.formats.decoding import open_regular
@@ -70,19 +70,19 @@ def result(block: Block, record: Record, tool: str, session_folder: str) -> Iter
     if failed and text.startswith(_REFUSAL):
         yield Outcome(call_id, failed=True, refused=_was_refused(text, record))
         if reason := text.partition("the user said:")[2].strip():
-            yield Message(Kind.REMARK, reason)
+            yield words.reply(reason)
         return
     if text.startswith("<persisted-output>"):
         text = _saved_output(text, session_folder) or text
     if tool in SHELLS:
         yield _command_outcome(call_id, text, failed, record)
     elif failed:
-        yield Outcome(call_id, text, failed=True)
+        yield Outcome(call_id, text, failed=True, refused=_was_refused(text, record))
     elif tool == "AskUserQuestion":
         yield Outcome(call_id)
         after_opening = text.partition(": ")[2]
         answers = after_opening.partition(". You can now continue")[0]
-        yield Message(Kind.REMARK, answers or text)
+        yield words.reply(answers or text)
     elif tool == "TaskCreate":
         yield Outcome(call_id, step_key=plans.created_task(text))
     elif tool in _STOCK_REPLIES or text.startswith("Async agent launched"):

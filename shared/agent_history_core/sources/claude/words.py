@@ -2,6 +2,7 @@
 
 import re
 
+from agent_history_core.sources.events import Kind, Message
 from agent_history_core.sources.values import tag, without_tag
 
 # Tags whose sections are added to what the person typed.
@@ -23,6 +24,10 @@ _INJECTED = (
     "Unknown skill:",
 )
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
+# That a background task has begun, or that a tool can now be called.
+_NOTICE = re.compile(r'\{"task_id":"\w+",.*"task_type":"\w+"\}|Tool loaded\.', re.DOTALL)
+# The openings of what stands for the person's reply to a question that got none.
+_NO_REPLY = re.compile(r"No response after \d+s|The user wants to clarify these questions")
 SUMMARY_OPENING = "This session is being continued from a previous conversation"
 
 
@@ -43,6 +48,16 @@ def typed(text: str) -> str:
         arguments = tag(text, "command-args")
         return f"{name} {arguments}" if arguments else ""
     return "" if text.startswith(_INJECTED) or _BARE_COMMAND.fullmatch(text) else text
+
+
+def is_notice(text: str) -> bool:
+    """Of a text that is recorded just as a prompt is."""
+    return bool(_NOTICE.fullmatch(text))
+
+
+def reply(text: str) -> Message:
+    """The person's reply to a question or to a request for permission, unless Claude Code wrote it for them."""
+    return Message(Kind.NOTE if _NO_REPLY.match(text) else Kind.REMARK, text)
 
 
 def report(text: str) -> str:

@@ -11,11 +11,12 @@ from agent_history_core.sources.values import diff, exit_code, json_object, mapp
 
 _EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^(?P<kind>Process|Script) running with (?:session|cell) ID (?P<id>\w{1,40})$", re.MULTILINE)
+_PRINTED_OBJECT = re.compile(r'^\{(?:".*|(?:\n[ \t].*)++\n\})', re.MULTILINE)
 _HEADERS = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Script ", "Process ")
 # What a call returns in place of an output if the person, a reviewer or the policy did not let it run.
 _REFUSAL = re.compile(
-    r"(?:exec command )?rejected by (?:user|configuration)|This action was rejected|approval policy is \w{1,20}[;,] reject"
-    r"|`.{1,4000}?` rejected: "
+    r"(?:exec command )?rejected by (?:user|configuration)|This action was rejected"
+    r"|approval policy is \w{1,20}[;,] reject|`.{1,4000}?` rejected: "
     r"""|(?:exec_command|exec|shell) (?:failed|error).{0,4000}?: (?:CreateProcess \{ message: ")?Rejected\(""",
     re.DOTALL,
 )
@@ -86,10 +87,10 @@ def is_refusal(text: str) -> bool:
 
 
 def printed_results(text: str) -> list[Output]:
-    """The command results that a script printed as JSON, one a line."""
-    found = (json_object(line) for line in text.split("\n") if line.startswith('{"') and '"output"' in line)
+    """The command results that a script printed as JSON, each on one line or indented."""
+    results = map(json_object, _PRINTED_OBJECT.findall(text) if '"output"' in text else ())
     return [
-        Output(result["output"], exit_code(result.get("exit_code")))
-        for result in found
+        Output(result["output"], exit_code(result.get("exit_code")), str(exit_code(result.get("session_id")) or ""))
+        for result in results
         if isinstance(result.get("output"), str)
     ]

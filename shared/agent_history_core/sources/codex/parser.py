@@ -87,7 +87,7 @@ class CodexParser(Parser):
             if _UUID.fullmatch(turn):
                 state.current_turn = turn
                 if turn >= state.thread:  # both are UUIDv7, which sort by time
-                    state.repeats_parent = False
+                    state.repeats_parent = facts.branch_is_current = False
         if state.repeats_parent or (type(envelope.ordinal) is int and envelope.ordinal < state.first_own_ordinal):
             return
         if envelope.type == "response_item":
@@ -136,6 +136,7 @@ class CodexParser(Parser):
             state.original_thread = header.id
             is_uuid7 = state.thread[14:15] == "7"  # only then can the subagent's own turns be told by their ids
             state.repeats_parent = bool(self.facts.agent) and not state.first_own_ordinal and is_uuid7
+            self.facts.branch_is_current = is_uuid7  # its own header is later than all the copied commands
 
     def _item(self, envelope: Envelope, item: Payload) -> Iterator[Event]:
         """A response item: what the model was given, or what it gave back."""

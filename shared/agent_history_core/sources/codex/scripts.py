@@ -18,6 +18,7 @@ _REST_OF_OBJECT = re.compile(rf"""(?:[^}}"'`]++|{_LITERAL})*+""")
 _REST_OF_LIST = re.compile(rf"""(?:[^\]"'`]++|{_LITERAL})*+""")
 # A property whose value is a string; or else a string alone, so that nothing inside one is taken for a property.
 _PROPERTY = re.compile(rf"""["']?\b(\w{{1,40}})["']?\s{{0,9}}:\s{{0,99}}({_LITERAL})|{_LITERAL}""")
+_POLL = re.compile(r"""tools\.write_stdin\(\s{0,99}\{[^{}]{0,300}?\bsession_id["']?\s{0,9}:\s{0,9}(\d{1,10})""")
 _PLAN = re.compile(r"""\bplan["']?\s{0,9}[:=]\s{0,99}\[""")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t"}  # any other character after a backslash stands for itself
@@ -32,6 +33,12 @@ def commands(script: str) -> list[dict[str, Any]]:
         arguments = dict(_properties(call["before"]) + _properties(after[0] if after else ""))
         found.append(arguments | {"cmd": _unquote(call["command"])})
     return found
+
+
+def polled_process(script: str) -> str:
+    """The id of the running command that the script asks about, if that is all that it does."""
+    found = _POLL.search(script) if script.count("tools.") == 1 else None
+    return found[1] if found else ""
 
 
 def plan_steps(script: str) -> list[dict[str, str]] | None:

@@ -28,6 +28,8 @@ class Tools(Struct):
     running: dict[str, str] = {}  # a process or script to the call that began it
     polls: dict[str, str] = {}  # a polling call to the call that it asks about
     scripted: dict[str, int] = {}  # a script's command to the key of its text, until its own record comes
+    script_processes: dict[str, str] = {}  # a process that outlived its script to the command that began it
+    script_polls: dict[str, str] = {}  # a script that asks about such a process to that command
 
     def call(self, item: Payload, cwd: str) -> Iterator[Event]:
         """The messages for a call. One that only polls an earlier call has none."""
@@ -43,7 +45,7 @@ class Tools(Struct):
                 self.polls[call] = self.running[polled]
                 return
         self.parts[call] = 0
-        for table in (self.parts, self.running, self.polls, self.scripted):
+        for table in (self.parts, self.running, self.polls, self.scripted, self.script_processes, self.script_polls):
             while len(table) > _REMEMBERED:
                 del table[next(iter(table))]  # the oldest
         if name in _SHELLS or item.type == "local_shell_call":
@@ -71,6 +73,8 @@ class Tools(Struct):
         if not commands:
             text = "" if "tools.apply_patch" in script else script  # its edits have a record of their own
             yield Message(Kind.LOOKUP if is_own_call else Kind.TOOL, text, call=call, name="exec")
+        if polled := self.script_processes.get(scripts.polled_process(script)):
+            self.script_polls[call] = polled
         self.parts[call] = len(commands)
         for number, given in enumerate(commands):
             self.scripted[f"{call}/{number}"] = digest(given["cmd"])
@@ -85,22 +89,31 @@ class Tools(Struct):
         text, code, running = calls.output(item.output)
         if running:
             self.running[running] = call
-        command_count = self.parts.get(call, 0)
         refused = code is None and not running and calls.is_refusal(text)
-        if not command_count:
+        if self.parts.get(call):
+            yield from self._script_output(call, text, refused)
+        elif call in self.script_polls and len(results := calls.printed_results(text)) == 1:
+            yield self._printed(self.script_polls[call], results[0], poll=call)
+        else:
             failed = bool(code) or refused or text.startswith(_FAILURES)
             yield Outcome(call, text, code, failed=failed, final=not running, refused=refused)
-            return
-        # A script's output is whatever it printed. It is final only with a command's exit code in it.
+
+    def _script_output(self, call: str, text: str, refused: bool) -> Iterator[Event]:
+        """It is whatever the script printed, and is final only with a command's exit code in it."""
+        commands = [f"{call}/{number}" for number in range(self.parts[call])]
         results = calls.printed_results(text)
-        if len(results) == command_count:
-            for number, result in enumerate(results):
-                code = result.exit_code
-                yield Outcome(f"{call}/{number}", result.text, code, failed=bool(code), final=code is not None)
-        elif refused and command_count == 1:
-            yield Outcome(f"{call}/0", text.strip("\n"), failed=True, refused=True)
+        if len(results) == len(commands):
+            yield from map(self._printed, commands, results)
+        elif refused and len(commands) == 1:
+            yield Outcome(commands[0], text.strip("\n"), failed=True, refused=True)
         else:
-            yield Outcome(f"{call}/{command_count - 1}", text.strip("\n"), final=False)
+            yield Outcome(commands[-1], text.strip("\n"), final=False)
+
+    def _printed(self, command: str, result: calls.Output, poll: str = "") -> Outcome:
+        if result.running:
+            self.script_processes[result.running] = command
+        code = result.exit_code
+        return Outcome(command, result.text, code, failed=bool(code), final=code is not None, poll=poll)
 
     def executed(self, item: Payload, cwd: str) -> Iterator[Event]:
         """A finished command's own record."""

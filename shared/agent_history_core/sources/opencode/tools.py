@@ -109,7 +109,8 @@ def _messages(call: Call, cwd: str) -> list[Message]:
         return [Message(Kind.LOOKUP, flatten(given), call=call.id)]
     kind = Kind.NOTE if call.name in _DELEGATES else Kind.TOOL
     path = string(given.get("filePath") or given.get("path")) if call.name == "read" else ""
-    plan = plans.todo_list(given.get("todos"), "content") if call.name == "todowrite" else None
+    wrote_todos = call.name == "todowrite" and call.status != "error"
+    plan = plans.todo_list(given.get("todos"), "content") if wrote_todos else None
     return [Message(kind, flatten(given), call=call.id, name=call.name, path=path, plan=plan)]
 
 
