@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_history_core.extract import entities, shell
+from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.queries.common.check_steps import CheckStep, check_steps
 from agent_history_core.sources.events import Kind, Message
 
@@ -22,6 +23,7 @@ _SUCCESS = re.compile(
     r"|(?i:\bbuild succe|\bchecks passed|\bcompiled successfully|\bno issues found)",
     re.MULTILINE,
 )
+_LOOP = re.compile(r"[;\n] {0,9}do\b")
 _NAME = re.compile(r"\w{3,}")
 _MOST_FAILING = 20
 
@@ -73,6 +75,8 @@ def still_failing(messages: Iterable[Message]) -> list[Check]:
             failing = [earlier for earlier in failing[-_MOST_FAILING:] if not _replaces(check, earlier)]
             if check.passed is False:
                 failing.append(check)
+        elif failing and _hook_passed_tests(message):
+            failing = [earlier for earlier in failing if not _runs_tests(earlier)]
         elif _is_change(message):
             failing = [earlier._replace(edited_since=True) for earlier in failing]
     return failing
@@ -80,6 +84,12 @@ def still_failing(messages: Iterable[Message]) -> list[Check]:
 
 def _is_change(message: Message) -> bool:
     return message.kind is Kind.EDIT and not message.failed
+
+
+def _hook_passed_tests(run: Message) -> bool:
+    """A commit or a push went through, and printed the summary of tests that passed."""
+    went_through = any(call.succeeded and call.subcommand in ("commit", "push") for call in calls_of(run, "git"))
+    return went_through and bool(_SUCCESS.search(run.output)) and not _FAILURE.search(run.output)
 
 
 def _runs_tests(check: Check) -> bool:
@@ -101,7 +111,8 @@ def _passed(run: Message, checks: list[CheckStep]) -> bool | None:
         if run.exit_code and len(working) == len(checks):
             return False
     if _FAILURE.search(run.output):
-        return False
+        may_have_passed_too = _LOOP.search(run.text) and _SUCCESS.search(run.output)
+        return None if may_have_passed_too else False
     if _SUCCESS.search(run.output):
         return True if run.exit_code is not None else None
     return False if entities.errors(run) else None

@@ -1,13 +1,18 @@
 """Which recorded folders belong to a project. Subfolders and worktrees count."""
 
 import os
+import re
 import time
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.sources.formats.decoding import open_regular
+
+# `worktrees/PROJECT/NAME`, as terminals and editors lay them out. It captures the project.
+_WORKTREES_BY_PROJECT = re.compile(r"/(?:worktrees|conductor/workspaces)/([^/]+)/[^/]")
 
 
 def main_checkout(path: str) -> str:
@@ -37,13 +42,29 @@ def _main_checkout(path: str, minute: int) -> str:
 def homes(snapshot: Snapshot) -> dict[str, str]:
     """For each recorded folder, its place in the main checkout."""
     found = {cwd: main_checkout(cwd) for cwd in snapshot.project_folders()}
-    for cwd, home in found.items():
-        if name := paths.home_worktree_project(home):  # it is gone, and only its name is left to go by
-            checkouts = (other for other in found.values() if not paths.home_worktree_project(other))
-            namesakes = {checkout for checkout in checkouts if checkout.endswith("/" + name)}
-            if len(namesakes) == 1:
-                found[cwd] = namesakes.pop()
+    # Such a worktree is gone or on another machine, and only its project's name is left to go by.
+    names = {cwd: name for cwd, home in found.items() if (name := _worktree_project(home))}
+    checkouts = {home for cwd, home in found.items() if cwd not in names}
+    for cwd, name in names.items():
+        namesakes = [checkout for checkout in checkouts if checkout.endswith("/" + name)]
+        found[cwd] = _nearest(namesakes, found[cwd]) or found[cwd]
     return found
+
+
+def _worktree_project(path: str) -> str:
+    """The project's name, if the path lies in a folder where some tool keeps the worktrees of all projects."""
+    by_project = _WORKTREES_BY_PROJECT.search(path)
+    return paths.home_worktree_project(path) or (by_project[1] if by_project else "")
+
+
+def _nearest(checkouts: list[str], path: str) -> str:
+    """The checkout that shares the most folders with the path; empty if several share as many."""
+    shared = {
+        checkout: sum(paths.is_within(path, str(folder)) for folder in PurePosixPath(checkout).parents)
+        for checkout in checkouts
+    }
+    nearest = [checkout for checkout in checkouts if shared[checkout] == max(shared.values())]
+    return nearest[0] if len(nearest) == 1 else ""
 
 
 def resolve(given: str, caller: Caller) -> set[str]:

@@ -6,13 +6,14 @@ from agent_history_core.released import moved_names
 DECLARATION = Declaration(
     command="recent",
     tool="recent_work",
-    description="Sum up work by project: goals, outcomes, files, commits, and what was left failing or unanswered. "
-    "Without since, it covers the last week with any work.",
-    examples=("recent --since yesterday --until yesterday", "recent --project ."),
+    description="A stand-up report by project: what was shipped (commits, pull requests), is open or is blocked. "
+    "Without since, the last week with any work.",
+    examples=("recent --since yesterday --until yesterday", "recent --project . --markdown"),
     request="RecentWork",
     result="RecentResult",
     logic="recent_work",
     hint="'What did we work on yesterday?': recent_work.",
     position=50,
+    markdown=True,
 )
 __getattr__ = moved_names(__name__)

@@ -1,13 +1,16 @@
-"""Recent work as text."""
+"""Recent work as text, and as Markdown to send to a team."""
 
 from datetime import date, timedelta
 
 from agent_history_core.queries.common.style import Style, clip, count
+from agent_history_core.queries.recent import wording
+from agent_history_core.queries.recent.stand_up import markdown
 from agent_history_core.queries.recent.types import RecentResult, Work
+
+__all__ = ["markdown", "render"]
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_BARS = 28
-_MOST_FILES = 6
 
 
 def render(result: RecentResult, style: Style) -> str:
@@ -15,25 +18,25 @@ def render(result: RecentResult, style: Style) -> str:
     for project in result.projects:
         sections.append(style.lines(f"## {style.path(project.project) or '(no project)'}", look="cyan"))
         sections += [_work(work, style) for work in project.sessions]
-    shown = sum(len(project.sessions) for project in result.projects)
-    footer = f"{shown} of {count(result.total, 'session')} since {(result.since or 'the start')[:10]}."
-    if shown < result.total:
-        footer += " For more, raise the limit or narrow the filters."
-    return style.page(result, sections, "No work in that period.", footer)
+    return style.page(result, sections, wording.NO_WORK, wording.extent(result))
 
 
 def _work(work: Work, style: Style) -> list[str]:
-    files = ", ".join(work.files[:_MOST_FILES])
-    if len(work.files) > _MOST_FILES:
-        files += f" and {len(work.files) - _MOST_FILES} more"
+    room = wording.BRIEF if style.agent else wording.FULL
+    goals = wording.ends([clip(goal, room.goal_chars) for goal in work.goals], room.goals, work.goals_total)
+    needs_earlier = not (style.agent and work.commits)  # the commits' subjects say what was done
     return [
-        *style.heading(None, work),
-        *style.field("Goals", style.joined([clip(goal, 120) for goal in work.goals[:3]])),
-        *style.field("Outcome", clip(work.outcome, 240)),
-        *style.field("Files", files),
-        *style.field("Commits", style.joined(work.commits[-4:]), look="green"),
-        *style.field("Left failing", style.joined(work.failing), look="red"),
+        *style.heading(None, work, *wording.whereabouts(work)),
+        *style.field("Goals", style.joined(goals)),
+        *style.field("Earlier", clip(wording.earlier(work), room.answer_chars) if needs_earlier else ""),
+        *style.field("Outcome", clip(wording.outcome(work), room.answer_chars)),
+        *style.field("Shipped", style.joined(wording.shipped(work)), look="green"),
+        *style.field("Commits", style.joined(wording.latest(work.commits, room.commits, work.commits_total))),
+        *style.field("Files", wording.files(work, room)),
+        *style.field("Open", style.joined(wording.still_open(work, room)), look="yellow"),
         *style.field("Unanswered", style.joined(work.unanswered), look="yellow"),
+        *style.field("Left failing", style.joined(wording.first(work.failing, room.items)), look="red"),
+        *style.field("Blocked", style.joined(wording.first(work.blocked, room.items)), look="red"),
     ]
 
 

@@ -14,6 +14,16 @@ class RecentWork(Filtered, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=limits.RESULTS, description="Most sessions")] = 20
 
 
+class PullRequest(Struct, kw_only=True):
+    """A pull request, and the last thing that a session did to it."""
+
+    number: int  # 0 if the transcript does not show it
+    url: str
+    title: str
+    state: str  # opened, merged or closed
+    session_id: str
+
+
 class Work(Session, kw_only=True):
     """What one session did in the period, and what it left open."""
 
@@ -23,6 +33,23 @@ class Work(Session, kw_only=True):
     commits: list[str]
     failing: list[str]
     unanswered: list[str]
+    goals_total: int = 0
+    files_total: int = 0
+    commits_total: int = 0
+    worktree: str = ""  # the session's folder, if that is a worktree of the project
+    outcome_turn: int | None = None  # set if later turns have no closing answer
+    earlier: str = ""  # how the work itself was summed up, if later turns only committed it or talked
+    earlier_turn: int | None = None
+    pull_requests: list[PullRequest] = []
+    releases: list[str] = []
+    pushed: bool = False
+    unpushed: int = 0  # commits after the session's last push
+    uncommitted: list[str] = []
+    uncommitted_total: int = 0
+    steps_left: list[str] = []
+    steps_left_total: int = 0
+    open: list[str] = []  # what else is unfinished
+    blocked: list[str] = []  # what stood in the way
 
 
 class ProjectWork(Struct):
@@ -39,3 +66,4 @@ class RecentResult(Result, kw_only=True):
     total: int = 0
     since: str | None = None
     activity: dict[str, int] = {}  # turns for each day in the caller's zone
+    pull_requests: list[PullRequest] = []  # of all the sessions shown

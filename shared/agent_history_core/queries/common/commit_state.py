@@ -1,0 +1,119 @@
+"""Where a stretch of work left the repository: the commits that stand, those not pushed, and the edits since."""
+
+import re
+from collections.abc import Sequence
+
+from agent_history_core.extract import git, paths, shell
+from agent_history_core.extract.git.calls import Call, calls_of
+from agent_history_core.sources.events import Kind, Message
+
+_TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
+_STEPS_BACK = re.compile(r"HEAD(?:\^|~(\d{0,2}))")
+_CLEAN = re.compile(r"working (?:tree|directory) clean")
+
+
+class CommitState:
+    """Follows commands and edits in their order. It knows only what they show, and not what was done elsewhere."""
+
+    def __init__(self, messages: Sequence[Message], project: str) -> None:
+        self.commits: list[git.Commit] = []  # without those that were amended or reset away
+        self.unpushed = 0  # how many of them came after the last push
+        self.has_pushed = False
+        self._project = project
+        self._edited: dict[str, str] = {}  # since the last commit: each file's first action
+        made: dict[int, list[git.Commit]] = {}
+        for position, commit in git.commits_among(messages):
+            made.setdefault(position, []).append(commit)
+        for position, message in enumerate(messages):
+            if message.kind is Kind.EDIT and not message.failed:
+                self._take_edit(message)
+            elif message.kind is Kind.COMMAND:
+                self._take_command(message, made.get(position, []))
+
+    @property
+    def uncommitted(self) -> list[str]:
+        """The files that were edited after the last commit."""
+        return list(self._edited)
+
+    def _take_edit(self, edit: Message) -> None:
+        path = paths.relative(edit.path, self._project)
+        if is_temporary(path) or (is_outside(path) and "/." in path):  # such as an agent's plans and settings
+            return
+        if self._edited.setdefault(path, edit.name) == "add" and edit.name == "delete":
+            del self._edited[path]
+
+    def _take_command(self, run: Message, made: list[git.Commit]) -> None:
+        calls = calls_of(run, "git")
+        for call in calls:
+            self._take_undoing(call, run)
+        for commit in made:
+            self._take_commit(commit)
+        may_have_committed = run.exit_code is None and not run.failed and _has(calls, "commit")
+        if made or may_have_committed or (_has(calls, "status") and _shows_clean(run)):
+            self._edited.clear()
+        if git.pushes(run) or any(pull.action == "opened" for pull in git.pull_requests(run)):
+            self.unpushed, self.has_pushed = 0, True
+        elif _has(calls, "push") and not run.failed:  # its output is cut or missing
+            self.unpushed = 0
+        if self._edited and not run.failed:
+            self._take_removals(run)
+
+    def _take_commit(self, commit: git.Commit) -> None:
+        last = self.commits[-1] if self.commits else None
+        if last and commit.how == "amend" and (last.branch == commit.branch or not (last.branch and commit.branch)):
+            self._drop(1)
+        if not any(git.is_same_hash(commit.hash, known.hash) for known in self.commits):
+            self.commits.append(commit)
+            self.unpushed += 1
+
+    def _take_undoing(self, call: Call, run: Message) -> None:
+        if run.failed:
+            return
+        if call.subcommand == "reset" and not call.has("--"):
+            if back := next(filter(None, map(_STEPS_BACK.fullmatch, call.arguments)), None):
+                self._drop(int(back[1] or 1))
+            if call.has("--hard"):
+                self._edited.clear()
+        elif call.subcommand == "checkout" or (call.subcommand == "restore" and not call.has("--staged")):
+            self._forget(call.arguments)
+
+    def _take_removals(self, run: Message) -> None:
+        """A file that was made and then removed leaves nothing to commit."""
+        for step in shell.steps(run.text):
+            if step.name == "rm":
+                self._forget(step.words[1:], only="add")
+
+    def _forget(self, arguments: Sequence[str], only: str = "") -> None:
+        for argument in arguments:
+            named = paths.relative(argument.strip("\"'"), self._project)
+            for path, action in list(self._edited.items()):
+                is_named = paths.is_within(path, named) or (named == "." and action != "add")
+                if is_named and only in ("", action):
+                    del self._edited[path]
+
+    def _drop(self, commits: int) -> None:
+        del self.commits[max(0, len(self.commits) - commits) :]
+        self.unpushed = max(0, self.unpushed - commits)
+
+
+def is_temporary(path: str) -> bool:
+    """Of a path as `paths.relative` gives it."""
+    return bool(_TEMPORARY.match(path))
+
+
+def is_outside(path: str) -> bool:
+    """Whether a path, as `paths.relative` gives it, lies outside the project."""
+    return path.startswith("/") or path[1:2] == ":"
+
+
+def _has(calls: list[Call], subcommand: str) -> bool:
+    return any(call.subcommand == subcommand for call in calls)
+
+
+def _shows_clean(status: Message) -> bool:
+    """In its long form git says so. In the short one it lists nothing, or only the branch."""
+    if status.exit_code != 0:
+        return False
+    is_alone = len(shell.steps(status.text)) == 1
+    lists_nothing = all(line.startswith("## ") for line in status.output.strip().splitlines())
+    return bool(_CLEAN.search(status.output)) or (is_alone and lists_nothing and " -- " not in status.text)

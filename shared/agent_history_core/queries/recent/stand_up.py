@@ -1,0 +1,71 @@
+"""The report as Markdown: for each project, what was shipped, what is open and what is blocked."""
+
+import re
+from collections import Counter
+
+from agent_history_core.queries.common.style import Style, clip
+from agent_history_core.queries.recent import wording
+from agent_history_core.queries.recent.types import ProjectWork, RecentResult, Work
+
+_TITLE_CHARS = 100
+_ID_CHARS = 13  # of a UUID that sorts by time, the part that tells sessions apart
+_ROOM = wording.FULL
+# A span of code, which is left alone, or a character with which quoted text could become HTML or an image.
+_ACTIVE = re.compile(r"(`[^`]*`)|(<|!(?=\[))")
+
+
+def markdown(result: RecentResult) -> str:
+    days = sorted(result.activity)
+    period = " to ".join(dict.fromkeys(days[:1] + days[-1:]))
+    names = Counter(_name(project) for project in result.projects)
+    sections = []
+    for project in result.projects:
+        name = _name(project) if names[_name(project)] == 1 else project.project
+        sections += [[f"## {_inert(name)}"], *_project(project)]
+    body = Style().page(result, sections, wording.NO_WORK, wording.extent(result))
+    return f"# Stand-up{f': {period}' if period else ''}\n\n{body}"
+
+
+def _name(project: ProjectWork) -> str:
+    return project.project.rpartition("/")[2] or project.project or "(no project)"
+
+
+def _project(project: ProjectWork) -> list[list[str]]:
+    """A session is described once, under the first heading that it belongs to, and later only named."""
+    parts: dict[str, list[str]] = {"Shipped": [], "Open": [], "Blocked": [], "Also worked on": []}
+    for work in project.sessions:
+        found = {"Shipped": _shipped(work), "Open": _open(work), "Blocked": _blocked(work)}
+        filled = {heading: items for heading, items in found.items() if items} or {"Also worked on": []}
+        for number, (heading, items) in enumerate(filled.items()):
+            parts[heading] += _entry(work, items, is_first=number == 0)
+    return [[f"### {heading}", "", *lines] for heading, lines in parts.items() if lines]
+
+
+def _entry(work: Work, items: list[str], is_first: bool) -> list[str]:
+    title = f"**{clip(work.title, _TITLE_CHARS).replace('**', '')}**"
+    if is_first:
+        facts = ", ".join([*wording.whereabouts(work), f"{work.source} {work.session_id[:_ID_CHARS]}"])
+        title += f" ({facts})"
+        answers = {"Earlier": "" if work.commits else wording.earlier(work), "Outcome": wording.outcome(work)}
+        items = [*(f"{label}: {text}" for label, text in answers.items() if text), *items]
+    return [f"- {_inert(title)}", *(f"  - {_inert(item)}" for item in items)]
+
+
+def _shipped(work: Work) -> list[str]:
+    items = wording.shipped(work)
+    if work.commits:
+        items[0] += ": " + " ; ".join(wording.latest(work.commits, _ROOM.commits, work.commits_total))
+    return items
+
+
+def _open(work: Work) -> list[str]:
+    return [*wording.still_open(work, _ROOM), *(f"Unanswered: {question}" for question in work.unanswered)]
+
+
+def _blocked(work: Work) -> list[str]:
+    return wording.first([*(f"Left failing: `{command}`" for command in work.failing), *work.blocked], _ROOM.items)
+
+
+def _inert(text: str) -> str:
+    """On one line, and without markup that would load something where the report is pasted."""
+    return _ACTIVE.sub(lambda found: found[1] or f"\\{found[2]}", " ".join(text.split()))

@@ -1,0 +1,155 @@
+"""One session's entry in the report."""
+
+from collections import Counter
+
+from agent_history_core.extract import paths
+from agent_history_core.extract.text import gist, one_line
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common import checks, plans
+from agent_history_core.queries.common.commit_state import CommitState, is_outside, is_temporary
+from agent_history_core.queries.common.history import History, session_fields
+from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
+from agent_history_core.queries.recent import quotations, shipped
+from agent_history_core.queries.recent.turns import Turn, own_turns
+from agent_history_core.queries.recent.types import Work
+from agent_history_core.sources.events import Kind, Message
+
+_MOST_GOALS = 5
+_MOST_FILES = 20
+_MOST_COMMITS = 100
+_MOST_STEPS = 10
+_LINE_CHARS = 160
+_SUBJECT_CHARS = 120
+_OUTCOME_CHARS = 450
+_EARLIER_CHARS = 300
+_TERSE_BYTES = 24  # a prompt this short, such as "commit and push", names no goal
+_LAST_TURNS = 3  # a setback that was never taken up again is no news after so many turns
+
+
+def sum_up(history: History, blocks: list[BlockRef]) -> Work:
+    """From those of a session's blocks that lie in the period."""
+    session = history.session(blocks[0].session)
+    turns = list(own_turns(history, blocks))
+    actions = _actions(history, turns, blocks)
+    state = CommitState(actions, session.project)
+    goals = _goals(history, turns)
+    files = _files(actions, session.project)
+    commits = [one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS) for commit in state.commits]
+    uncommitted = state.uncommitted if session.branch or commits else []  # or else it is no repository
+    steps_left = _steps_left(history, blocks)
+    work = Work(
+        **session_fields(session),
+        goals=_chief_goals(goals),
+        goals_total=len(goals),
+        outcome="",
+        files=files[:_MOST_FILES],
+        files_total=len(files),
+        commits=commits[-_MOST_COMMITS:],
+        commits_total=len(commits),
+        pull_requests=shipped.pull_requests(actions, session.sid),
+        releases=shipped.releases(actions),
+        pushed=state.has_pushed,
+        unpushed=state.unpushed,
+        uncommitted=uncommitted[:_MOST_FILES],
+        uncommitted_total=len(uncommitted),
+        steps_left=steps_left[:_MOST_STEPS],
+        steps_left_total=len(steps_left),
+        failing=[],
+        unanswered=[],
+    )
+    if turns:
+        _add_outcome(work, turns)
+        _add_ending(work, turns[-1])
+        _add_setbacks(work, turns, actions)
+    return work
+
+
+def _actions(history: History, turns: list[Turn], blocks: list[BlockRef]) -> list[Message]:
+    """The commands, edits and other calls of the session and of its subagents, in their order."""
+    own = [message for turn in turns for message in turn.messages]
+    delegated = list(history.shown(sorted((ref for ref in blocks if ref.agent), key=lambda ref: ref.order)))
+    messages = sorted(own + delegated, key=lambda message: message.time) if delegated else own
+    return [message for message in messages if message.kind in (Kind.COMMAND, Kind.EDIT, Kind.TOOL)]
+
+
+def _goals(history: History, turns: list[Turn]) -> dict[str, int]:
+    """Each request, with the number of edits that followed from it."""
+    goals: dict[str, int] = {}
+    goal = ""
+    for turn in turns:
+        if turn.prompt and not goal:  # the period may begin with a go-ahead for something older
+            goal = request_made(history, turn.first, _LINE_CHARS).text
+        elif not is_go_ahead(turn.prompt) and len(turn.prompt.encode()) >= (1 if turn.edits else _TERSE_BYTES):
+            goal = gist(turn.prompt, _LINE_CHARS)
+        if goal:
+            goals[goal] = goals.get(goal, 0) + turn.edits
+    return goals
+
+
+def _chief_goals(goals: dict[str, int]) -> list[str]:
+    """The first, the last, and between them those that led to the most edits."""
+    asked = list(goals)
+    between = sorted(asked[1:-1], key=lambda goal: -goals[goal])
+    left_out = set(between[_MOST_GOALS - 2 :])
+    return [goal for goal in asked if goal not in left_out]
+
+
+def _files(actions: list[Message], project: str) -> list[str]:
+    """The project's own first, and of those the most edited."""
+    edits = (message for message in actions if message.kind is Kind.EDIT and not message.failed)
+    counts = Counter(paths.relative(edit.path, project) for edit in edits)
+    return sorted((path for path, _ in counts.most_common() if not is_temporary(path)), key=is_outside)
+
+
+def _steps_left(history: History, blocks: list[BlockRef]) -> list[str]:
+    """Of a to-do list that was last changed in the period."""
+    plan = plans.latest_plan(history, history.session(blocks[0].session))
+    return [one_line(step.text, _SUBJECT_CHARS) for step in plan.left] if plan and plan.ref in blocks else []
+
+
+def _add_outcome(work: Work, turns: list[Turn]) -> None:
+    closed = [turn for turn in turns if turn.closing]
+    if not closed:
+        return
+    last = closed[-1]
+    work.outcome = quotations.main_points(last.closing, _OUTCOME_CHARS)
+    if last is not turns[-1]:
+        work.outcome_turn = last.number
+    # A last answer such as "Committed." does not say what was done. That of the turn which did it does.
+    telling = next((turn for turn in reversed(closed) if turn.edits), closed[0])
+    if telling is not last:
+        work.earlier, work.earlier_turn = quotations.main_points(telling.closing, _EARLIER_CHARS), telling.number
+
+
+def _add_ending(work: Work, last: Turn) -> None:
+    """What the last turn leaves to be answered or done."""
+    if last.closing:
+        if asked := quotations.question(last.closing):
+            work.unanswered.append(f"The agent asked: {asked}")
+        work.open += [f"The agent said: {said}" for said in quotations.loose_ends(last.closing)]
+        work.blocked += [f"The agent said: {said}" for said in quotations.obstacles(last.closing)]
+    elif last.goes_on:
+        work.open.append(f"Turn {last.number} was still under way")
+    elif last.was_taken_up:
+        work.open.append(_unfinished(last))
+    elif last.prompt and not last.prompt.startswith("/"):
+        work.unanswered.append(gist(last.prompt, _LINE_CHARS))
+
+
+def _unfinished(turn: Turn) -> str:
+    asked = f' ("{gist(turn.prompt, _LINE_CHARS // 2)}")' if turn.prompt else ""
+    said = f". Last said: {quotations.main_points(turn.narration, _LINE_CHARS)}" if turn.narration else ""
+    return f"Turn {turn.number}{asked} has no closing answer{said}"
+
+
+def _add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None:
+    """Only the session's own failures count, since a subagent's are steps on its way. Anyone's success ends them."""
+    own = {id(message) for turn in turns for message in turn.messages}
+    late = {id(message) for turn in turns[-_LAST_TURNS:] for message in turn.messages}
+    for check in checks.still_failing(actions):
+        command = one_line(check.command, _LINE_CHARS)
+        if id(check.run) in own and not check.edited_since:
+            work.failing.append(command)
+        elif id(check.run) in late:
+            work.open.append(f"`{command}` failed, and was not run again after later edits")
+    work.blocked += shipped.refusals(turns[-1].messages)

@@ -1,0 +1,59 @@
+"""A session's own turns, each reduced to what was asked, how much was done, and how it ended."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.last_words import last_words
+from agent_history_core.sources.events import Kind, Message
+
+_ACTIVITY = (Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TOOL)
+
+
+class Turn(NamedTuple):
+    """The part of a turn that lies in the period."""
+
+    first: BlockRef
+    prompt: str
+    messages: list[Message]
+    closing: str  # the closing answer, if it has one
+    narration: str  # otherwise, the last thing that the agent said
+    goes_on: bool  # its end is yet to come: it runs past the period, or it is the turn that asks for this report
+
+    @property
+    def number(self) -> int:
+        return self.first.session_turn
+
+    @property
+    def edits(self) -> int:
+        return sum(message.kind is Kind.EDIT and not message.failed for message in self.messages)
+
+    @property
+    def was_taken_up(self) -> bool:
+        return any(message.kind in _ACTIVITY for message in self.messages)
+
+
+def own_turns(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:
+    own = sorted((ref for ref in blocks if not ref.agent), key=lambda ref: (ref.session_turn, ref.seq))
+    for _, group in groupby(own, key=lambda ref: (ref.file, ref.turn)):
+        yield _turn(history, list(group))
+
+
+def _turn(history: History, blocks: list[BlockRef]) -> Turn:
+    whole = history.turn(blocks[0].file, blocks[0].turn)
+    opening = next(history.shown(whole[:1]), None)
+    words = last_words(history, blocks)
+    said = words.message.text if words else ""
+    last = history.messages(blocks[-1].id)[-1]
+    goes_on = whole[-1].id != blocks[-1].id or (last.kind is Kind.LOOKUP and not last.settled)
+    is_closed = bool(words and words.closing) and not goes_on
+    return Turn(
+        first=blocks[0],
+        prompt=opening.text if opening and opening.kind in (Kind.PROMPT, Kind.REMARK) else "",
+        messages=list(history.shown(blocks)),
+        closing=said if is_closed else "",
+        narration="" if is_closed else said,
+        goes_on=goes_on,
+    )
