@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from agent_history_core.extract import git, paths, shell
-from agent_history_core.extract.git.calls import Call, calls_of
+from agent_history_core.extract.git.calls import Call, calls_of, unquoted
 from agent_history_core.sources.events import Kind, Message
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
-_STEPS_BACK = re.compile(r"HEAD(?:\^|~(\d{0,2}))")
+# A commit by its place: `HEAD~2`, `1a2b3c4^` or `1a2b3c4`. It captures the start and the way back from there.
+_REVISION = re.compile(r"(HEAD|[0-9a-f]{7,64})(\^{0,9}|~\d{0,2})")
 _CLEAN = re.compile(r"working (?:tree|directory) clean")
 
 
@@ -70,12 +71,19 @@ class CommitState:
         if run.failed:
             return
         if call.subcommand == "reset" and not call.has("--"):
-            if back := next(filter(None, map(_STEPS_BACK.fullmatch, call.arguments)), None):
-                self._drop(int(back[1] or 1))
+            if revision := next(filter(None, map(_REVISION.fullmatch, map(unquoted, call.arguments))), None):
+                self._reset_to(*revision.groups())
             if call.has("--hard"):
                 self._edited.clear()
         elif call.subcommand == "checkout" or (call.subcommand == "restore" and not call.has("--staged")):
             self._forget(call.arguments)
+
+    def _reset_to(self, start: str, way_back: str) -> None:
+        steps_back = int(way_back[1:] or 1) if way_back.startswith("~") else len(way_back)
+        for later, commit in enumerate(reversed(self.commits)):
+            if start == "HEAD" or git.is_same_hash(start, commit.hash):
+                self._drop(later + steps_back)
+                return
 
     def _take_removals(self, run: Message) -> None:
         """A file that was made and then removed leaves nothing to commit."""
@@ -85,7 +93,7 @@ class CommitState:
 
     def _forget(self, arguments: Sequence[str], only: str = "") -> None:
         for argument in arguments:
-            named = paths.relative(argument.strip("\"'"), self._project)
+            named = paths.relative(unquoted(argument), self._project)
             for path, action in list(self._edited.items()):
                 is_named = paths.is_within(path, named) or (named == "." and action != "add")
                 if is_named and only in ("", action):

@@ -1,5 +1,6 @@
 """How a turn ended: with a closing answer, or cut off while the agent was only saying what it would do next."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,13 @@ from agent_history_core.sources.events import Kind, Message
 
 _WORK = (Kind.COMMAND, Kind.EDIT, Kind.TOOL, Kind.LOOKUP)
 _CLOSING_BLOCKS = 3
+_NARRATION_CHARS = 400
+# A last sentence that says what comes next, unless that is to wait.
+_NEXT_STEP = re.compile(
+    r"(?:^|[.!\u2014] )(?:now,? )?(?:let me|I['\u2019]ll|I['\u2019]m going to) "
+    r"(?!know|wait|hold|leave|keep|stop|be |let |report|remember|use )(?:[^.!?\n]|\.(?=\S))*+[.…]{0,3}$",
+    re.IGNORECASE,
+)
 
 
 class LastWords(NamedTuple):
@@ -37,11 +45,15 @@ def closing_answer(history: History, turn: Sequence[BlockRef]) -> str:
 
 
 def _is_work(message: Message) -> bool:
-    """A note with a call hands work to a subagent. A command without the agent's call was typed by the person."""
-    is_delegation = message.kind is Kind.NOTE and bool(message.call)
-    return is_delegation or (message.kind in _WORK and not message.call.startswith("!"))
+    """Ticking off a to-do list is none, nor is a command that the person typed. Calling a subagent is."""
+    if (message.plan and not message.plan.proposal) or message.call.startswith("!"):
+        return False
+    return message.kind in _WORK or (message.kind is Kind.NOTE and bool(message.call))
 
 
 def _announces(answer: str) -> bool:
-    """True of words that lead up to a step which was never recorded: `Now the tests:`."""
-    return answer.rstrip().endswith((":", "\N{FULLWIDTH COLON}"))
+    """True of words that lead up to a step which was never recorded: `Now the tests:`, or `Let me look.`"""
+    answer = answer.strip()
+    if answer.endswith((":", "\N{FULLWIDTH COLON}")):
+        return True
+    return len(answer) <= _NARRATION_CHARS and "\n" not in answer and bool(_NEXT_STEP.search(answer))

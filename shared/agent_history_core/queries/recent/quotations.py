@@ -15,6 +15,11 @@ _NOT_PROSE = re.compile(r".{0,40}─{5}|\||::[\w-]{1,40}\{|</?[\w-]{1,40}>$")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,600}\)")
 _DECORATION = re.compile(r"\*\*|^(?:#{1,6}|>) ")
 _LIST_MARK = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
+_NUMBERED = re.compile(r"\d{1,2}[.)] |(?:- )?\[P\d\]")
+_CONCLUSION = re.compile(
+    r"\b(?:root cause|most likely|verdict|bottom line|in short|conclusion|recommend|tl;dr|the fix\b)", re.IGNORECASE
+)
+_GAP = " …"
 _QUESTION_MARKS = ("?", "\N{FULLWIDTH QUESTION MARK}")
 _QUESTION_SENTENCES = 3
 _NOT = r"(?: ?\bnot|n['\u2019]t)"
@@ -28,7 +33,7 @@ _OBSTACLE = re.compile(
 )
 # The agent says that something is yet to be done, by itself or by the person.
 _LOOSE_END = re.compile(
-    rf"{_NOT} (?:yet |been )?(?:pushed|committed|merged|tested|verified|deployed|released|implemented)\b"
+    rf"{_NOT} (?:yet |been )?(?:pushed|committed|tested|verified)\b"
     rf"|\bnot yet\b|\b(?:I|we) (?:did|have){_NOT} (?:re)?(?:run|test|push|commit|verif)|\bstill needs?\b"
     r"|^(?:remaining|still (?:open|to do)|next steps?|to ?do|follow-ups?)\b|\bnext step (?:is|would be)\b"
     r"|\b(?:once|after) (?:you (?:merge|approve|confirm)|(?:it|this|that)(?:['\u2019]s| is) merged)"
@@ -38,27 +43,50 @@ _LOOSE_END = re.compile(
 
 
 def main_points(answer: str, limit: int) -> str:
-    """The answer on one line. A long one keeps its opening and how each later paragraph or item begins."""
-    lines = _prose(answer)
+    """The answer on one line. Of a long one, the opening and the most telling of its paragraphs and items."""
+    return _points(_prose(answer), limit) or one_line(answer, limit)
+
+
+def lasting_points(answer: str, limit: int) -> str:
+    """The same of an earlier answer, without the questions and loose ends that later turns may have settled."""
+    lines = [[sentence for sentence in line if not _is_passing(sentence)] for line in _prose(answer)]
+    return _points([line for line in lines if line], limit)
+
+
+def _is_passing(sentence: str) -> bool:
+    return sentence.endswith(_QUESTION_MARKS) or bool(_LOOSE_END.search(sentence)) or "uncommitted" in sentence
+
+
+def _points(lines: list[list[str]], limit: int) -> str:
     whole = " ".join(sentence for line in lines for sentence in line)
     if len(whole) <= limit:
-        return whole or one_line(answer, limit)
-    pieces: list[str] = []
-    room = limit
-    for number, line in enumerate(lines):
-        piece = _opening(line, room // 2 if number == 0 else 0) if len(lines) > 1 else whole
+        return whole
+    kept = {0: _opening(lines[0], limit if len(lines) == 1 else limit // 2)}
+    room = limit - len(kept[0])
+    for number in sorted(range(1, len(lines)), key=lambda number: _rank(lines[number][0])):
+        piece = _opening(lines[number], 0)
         if len(piece) > room:
             if room >= _SHORTEST_PIECE:
-                pieces.append(one_line(piece, room))
+                kept[number] = one_line(piece, room)
             break
-        pieces.append(piece)
-        room -= len(piece) + 1
-    else:
-        return " ".join(pieces)
-    while len(pieces) > 1 and pieces[-1].endswith(":"):  # it would introduce nothing
-        pieces.pop()
-    quoted = " ".join(pieces)
-    return quoted if quoted.endswith("…") else f"{quoted} …"
+        kept[number] = piece
+        room -= len(piece) + len(_GAP)
+    for number in sorted(kept, reverse=True):
+        if number and kept[number].endswith(":") and number + 1 not in kept:  # it would introduce nothing
+            del kept[number]
+    return " ".join(
+        piece if piece.endswith("…") or number + 1 in kept or number + 1 == len(lines) else piece + _GAP
+        for number, piece in sorted(kept.items())
+    )
+
+
+def _rank(sentence: str) -> int:
+    """Conclusions come first, then numbered points such as a review's findings, and code last."""
+    if _CONCLUSION.search(sentence[:_SHORTEST_PIECE]) and not sentence.endswith(":"):
+        return 0
+    if _NUMBERED.match(sentence):
+        return 1
+    return 3 if sentence.startswith("`") and sentence.endswith("`") else 2
 
 
 def question(answer: str) -> str:
@@ -94,10 +122,11 @@ def _sentences_with(cue: re.Pattern[str], answer: str) -> list[str]:
 
 
 def _items(lines: list[list[str]]) -> list[str]:
-    """The first line, and the further items if it begins a list."""
+    """The list or the code with which the lines begin."""
     items = [" ".join(line) for line in lines]
     length = next((number for number, item in enumerate(items) if not _LIST_MARK.match(item)), len(items))
-    return items[: length or 1]
+    is_code = bool(items) and items[0].startswith("`")
+    return items[: length or int(is_code)]
 
 
 def _opening(sentences: list[str], room: int) -> str:
@@ -120,5 +149,8 @@ def _prose(answer: str) -> list[list[str]]:
         if pieces[0].is_code:
             lines.append([f"`{one_line(' ; '.join(texts), _CODE_CHARS)}`"])
         elif not _NOT_PROSE.match(texts[0]):
-            lines.append([_DECORATION.sub("", text) for text in texts])
+            line = [_DECORATION.sub("", text) for text in texts]
+            if pieces[0].is_heading and line[-1][-1:].isalnum():
+                line[-1] += ":"
+            lines.append(line)
     return lines

@@ -7,6 +7,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from agent_history_core.extract import entities, git, shell
+from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.recent.types import PullRequest, Work
 from agent_history_core.sources.events import Kind, Message
@@ -15,6 +16,8 @@ _RELEASING = re.compile(
     r"(?:gh|glab) release(?: create)?$|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) publish|twine upload|gem push"
 )
 _SHIPPING = re.compile(r"git (?:commit|push)|gh pr (?:create|merge)")
+_STATE = re.compile(r'\bstate"?:\s?"?(OPEN|CLOSED|MERGED)\b')
+_TITLE = re.compile(r'"title": ?"([^"\\]{1,300})"')
 _REHEARSALS = frozenset({"--dry-run", "--draft"})
 _RELEASE_WORDS = 4
 _REASON_CHARS = 140
@@ -29,7 +32,25 @@ def pull_requests(messages: Iterable[Message], session_id: str) -> list[PullRequ
                 number=event.number, url=event.url, title=event.title, state=event.action, session_id=session_id
             )
             _record(found, pull)
+        found = [_as_last_seen(pull, message) for pull in found]
     return found
+
+
+def _as_last_seen(pull: PullRequest, message: Message) -> PullRequest:
+    """With the title that a call gave it, or the merge that a look at it showed."""
+    if message.failed:
+        return pull
+    for call in calls_of(message, "gh"):
+        if call.subcommand != "pr" or not {str(pull.number), pull.url}.intersection(call.arguments):
+            continue
+        if call.has("edit") and (title := call.value("t", "--title")) and "$" not in title:
+            pull = replace(pull, title=title)
+        elif call.has("view") and {state.lower() for state in _STATE.findall(message.output)} == {"merged"}:
+            pull = replace(pull, state="merged")
+    is_updated = message.name.endswith("update_pull_request") and f'"{pull.url}"' in message.output
+    if is_updated and (titled := _TITLE.search(message.output)):
+        pull = replace(pull, title=titled[1])
+    return pull
 
 
 def latest_states(works: Sequence[Work]) -> list[PullRequest]:

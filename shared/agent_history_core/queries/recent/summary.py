@@ -115,10 +115,10 @@ def _add_outcome(work: Work, turns: list[Turn]) -> None:
     work.outcome = quotations.main_points(last.closing, _OUTCOME_CHARS)
     if last is not turns[-1]:
         work.outcome_turn = last.number
-    # A last answer such as "Committed." does not say what was done. That of the turn which did it does.
-    telling = next((turn for turn in reversed(closed) if turn.edits), closed[0])
+    # A last answer such as "Committed." does not say what was done. That of the turn which did the most does.
+    telling = max(reversed(closed), key=lambda turn: (turn.edits, 0 if turn.edits else len(turn.closing)))
     if telling is not last:
-        work.earlier, work.earlier_turn = quotations.main_points(telling.closing, _EARLIER_CHARS), telling.number
+        work.earlier, work.earlier_turn = quotations.lasting_points(telling.closing, _EARLIER_CHARS), telling.number
 
 
 def _add_ending(work: Work, last: Turn) -> None:
@@ -137,9 +137,16 @@ def _add_ending(work: Work, last: Turn) -> None:
 
 
 def _unfinished(turn: Turn) -> str:
+    last = turn.messages[-1]
+    if last.plan and last.plan.proposal:
+        return f"A plan was proposed, and not begun in this session: {gist(last.plan.proposal, _LINE_CHARS)}"
     asked = f' ("{gist(turn.prompt, _LINE_CHARS // 2)}")' if turn.prompt else ""
-    said = f". Last said: {quotations.main_points(turn.narration, _LINE_CHARS)}" if turn.narration else ""
-    return f"Turn {turn.number}{asked} has no closing answer{said}"
+    parts = [f"Turn {turn.number}{asked} has no closing answer."]
+    if turn.narration:
+        parts.append(f'Last said: "{quotations.main_points(turn.narration, _LINE_CHARS)}"')
+    if last.kind is Kind.COMMAND and not last.settled and not last.output:
+        parts.append(f"No result is recorded for `{one_line(last.text, _LINE_CHARS)}`")
+    return " ".join(parts)
 
 
 def _add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None:

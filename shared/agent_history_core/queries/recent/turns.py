@@ -32,13 +32,15 @@ class Turn(NamedTuple):
 
     @property
     def was_taken_up(self) -> bool:
-        return any(message.kind in _ACTIVITY for message in self.messages)
+        return any(message.kind in _ACTIVITY or message.call for message in self.messages)
 
 
 def own_turns(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:
     own = sorted((ref for ref in blocks if not ref.agent), key=lambda ref: (ref.session_turn, ref.seq))
     for _, group in groupby(own, key=lambda ref: (ref.file, ref.turn)):
-        yield _turn(history, list(group))
+        turn = _turn(history, list(group))
+        if turn.prompt or turn.was_taken_up:  # or else it holds only a notice, such as that of a finished task
+            yield turn
 
 
 def _turn(history: History, blocks: list[BlockRef]) -> Turn:

@@ -67,7 +67,7 @@ def files(work: Work, room: Room) -> str:
 
 
 def shipped(work: Work) -> list[str]:
-    released = [f"Released with `{command}`" for command in work.releases]
+    released = ["Released with " + ", ".join(f"`{command}`" for command in work.releases)] if work.releases else []
     return [*([_commits(work)] if work.commits else []), *map(_pull_request, work.pull_requests), *released]
 
 
