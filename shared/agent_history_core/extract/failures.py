@@ -3,18 +3,19 @@
 import re
 from functools import lru_cache
 
+from agent_history_core.extract import shell_errors
 from agent_history_core.extract.redact import ascii_lower
 
 _LONGEST_LINE = 600
 _MOST_HINTS = 3
 # Words that make a line worth a look. Each is searched for by itself, which is far quicker than one alternation.
 _REPORT_CUES = (
-    "err", "fail", "fatal", "panic", "exception", ": command not", "no such", "denied", "not permitted", ".go:",
-    "segmentation", "conflict (", "rejected]", "\ne   ",
+    "err", "fail", "fatal", "panic", "exception", "not found", "no such", "denied", "not permitted", ".go:",
+    "segmentation", "conflict (", "rejected]", "\ne   ", "not recognized", "fish: ", "no matches", "unbound var",
 )  # fmt: skip
 # Looser wording, which counts only in the output of a command that failed.
 _HINT_CUES = (
-    "forbidden", "refused", "timed out", "rejected", "not found", "not used", "not defined", "not a ", "no matches",
+    "forbidden", "refused", "timed out", "rejected", "not used", "not defined", "not a ", "illegal", "not match",
     "cannot", "can't", "could not", "invalid", "violat", "undefined", "unable to", "expected", "unknown", "unrecogni",
     "unauthorized", "conflict",
 )  # fmt: skip
@@ -23,7 +24,7 @@ _REPORT = re.compile(
     # `ValueError: ...`, `[ERROR] ...`
     r"(?:^|[\s\[(])(?:[\w.]{0,80}[a-z](?:Error|Exception)|Error|ERROR|FATAL|Fatal error)(?: \[\w{1,40}\])?[:\]] ?\S"
     # `fatal: ...`, `error[E0382]: ...`, `error CS1002: ...`
-    r"|(?:^|: |\] )(?:error|fatal|panic|fatal error)(?:\[\w{1,9}\]| [A-Z]{1,4}\d{2,5})?: \S"
+    r"|(?:^|: |\] )(?:error|fatal|panic|fatal error)(?:\[\w{1,9}\]| [A-Z]{1,6}\d{2,5} ?)?: \S"
     # tsc, ESLint and npm
     r"| - error [A-Z]{1,4}\d{2,5}: |^\d{1,6}:\d{1,4} {1,9}error |^npm (?:ERR!|error) \S"
     # a line of a log, with or without its time
@@ -37,8 +38,8 @@ _REPORT = re.compile(
 )
 # The starts of lines that may mention an error, but report none.
 _NOT_A_REPORT = re.compile(
-    # a diff, a comment, a numbered listing, a stack frame, JSON, or grep's output
-    r"[-+*>|] |[-+](?![-+])|//|#|\d{1,6} ?[│|→\t]|\d{1,6}[:-]\s|at \S|File \"|[\"{]|\S{1,200}:\d{1,6}:\s{2}"
+    # a diff, a comment, an echoed command, a numbered listing, a stack frame, JSON, or grep's output
+    r"[-+*>|] |[-+](?![-+])|//|#|\$ |\d{1,6} ?[│|→\t]|\d{1,6}[:-]\s|at \S|File \"|[\"{]|\S{1,200}:\d{1,6}:\s{2}"
     # a test that passed, progress, or the agent's own notice
     r"|[✓✔]|ok\s|=== |--- PASS|\(pass\)|\[(?:STARTED|COMPLETED|SKIPPED)|<tool_use_error>"
     r"|\[Request interrupted|\w+\.\w+\(\"|\S+ \s*other declaration of"
@@ -85,6 +86,13 @@ _KIND = re.compile(
     r"\b(?:[A-Z][a-zA-Z]{2,40}(?:Error|Exception)|E(?:CONN[A-Z]{3,9}|NO[A-Z]{3,8}|ADDR[A-Z]{3,9}|ACCES|PERM|EXIST|PIPE"
     r"|TIMEDOUT|MFILE|RESOLVE|NEEDAUTH)|(?:TS|CS|MSB)\d{4}|E0\d{3})\b"
 )
+# A code that names an error in every human language: TS2304, CS0246, LNK2019, E0425, ORA-00942, WinError 5.
+_CODE = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?:TS|CS|BC|FS|CA|NU|NG|MSB|NETSDK|LNK|SC|C)\d{4,5}|E0\d{3}|(?:ORA|PLS)-\d{5}"
+    r"|(?:WinError|Errno|os error) \d{1,5}|ERR_[A-Z_]{4,60})(?![A-Za-z0-9])"
+)
+# A name in the quotation marks of any language.
+_QUOTED = re.compile(r"""['"`‘“„«「] ?([\w@][\w@./:<>-]{1,99}+) ?['"`’“”»」]""")
 _SYMPTOMS = {
     "timeout": ("timed out", "timeouterror", "etimedout", "deadline exceeded", "timeout of", "timeout exceeded"),
     "connection refused": ("connection refused", "econnrefused"),
@@ -103,7 +111,7 @@ def error_lines(text: str, failed: bool, limit: int = 12) -> list[str]:
     for line in _cued_lines(text, cues):
         if _NOT_A_REPORT.match(line) or line.endswith(("{", ";", ",", "(")):
             continue
-        if _REPORT.search(line):
+        if _REPORT.search(line) or shell_errors.common_wording(line):
             group = reports
         elif failed and len(hints) < _MOST_HINTS:
             group = hints
@@ -139,8 +147,9 @@ def _cued_lines(text: str, cues: tuple[str, ...]) -> list[str]:
 
 @lru_cache(maxsize=2048)
 def signature(line: str) -> str:
-    """The line without line numbers, ids, times and paths."""
+    """The line without line numbers, ids, times and paths, and the same whichever shell worded it."""
     line = line[:_LONGEST_LINE]
+    line = shell_errors.common_wording(line.strip()) or line
     for pattern, replacement in _VARYING_PARTS:
         line = pattern.sub(replacement, line)
     return _OPENING.sub("", " ".join(line.split()))[:200]
@@ -154,6 +163,19 @@ def telling_words(mark: str) -> list[str]:
 def is_specific(mark: str) -> bool:
     """False for lines such as `Build failed with exit code 1`, which any error may end in."""
     return bool(telling_words(mark)) and not _ADVICE.search(mark.lower())
+
+
+def error_codes(text: str) -> list[str]:
+    return list(dict.fromkeys(_CODE.findall(text)))
+
+
+def quoted_names(line: str) -> list[str]:
+    return _QUOTED.findall(line)
+
+
+def may_report(line: str) -> bool:
+    """False for a line of a diff, of a listing or of source code, which can only mention an error."""
+    return not _NOT_A_REPORT.match(line)
 
 
 def error_kinds(line: str) -> list[str]:

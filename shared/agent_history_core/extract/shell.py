@@ -12,10 +12,11 @@ _WORD = re.compile(
     r"""|(?:[^\s;|&()'"\\$]++|\$\((?:[^()]++|\([^()]*+\))*+\)?|\$|\\.?|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++""",
     re.DOTALL,
 )
-# The opening of a here-document, such as `<<'EOF'`. It captures the word that ends it.
-_HEREDOC = re.compile(r"""<<-?[ ]?['"\\]?(\w{1,40})['"]?""")
+# The opening of a here-document, such as `<<'EOF'`. It captures the word that ends it. `<<<` opens none.
+_HEREDOC = re.compile(r"""(?<!<)<<-?[ ]?['"\\]?(\w{1,40})['"]?""")
 _OPERATORS = frozenset({"&&", "||", ";", "|", "|&", "\n", "&", "(", ")"})
 _REDIRECT = re.compile(r"\d?[<>]|&>")
+_WRITES = re.compile(r"[1&]?>(?!&)")
 _ASSIGNMENT = re.compile(r"\w+=")
 # A word that may be a subcommand: `build` or `test:unit`, but not `v2` or `app:latest`.
 _SUBCOMMAND = re.compile(r"(?!v\d)[a-z][a-z0-9]*+(?:[:_-](?!v\d|latest)[a-z][a-z0-9]*+)*+")
@@ -24,26 +25,33 @@ _PROGRAM = re.compile(r"(?=.*[a-z])[A-Za-z_][\w+-]{0,60}(?:[\d.]{0,9}\d|\.(?:py|
 _SCRIPT = re.compile(r"[\w./@-]{1,200}\.(?:py|[cm]?[jt]s|sh|rb|pl|php)")
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # Words that stand before the program.
-_PREFIXES = _set("sudo env time nohup exec command nice do then else if while until ! { rtk xvfb-run")
-_SYNTAX = _set("for done fi esac case elif function in } [ [[ break continue return exit local declare select trap")
+_PREFIXES = word_set("sudo env time nohup exec command nice do then else if while until ! { rtk xvfb-run")
+_TIMERS = word_set("timeout gtimeout")  # a duration stands between these and the program
+_PREFIX_OPTIONS = {  # those that take a value
+    "sudo": word_set("-u -g --user --group"),
+    "env": word_set("-u -C --unset"),
+    "nice": word_set("-n"),
+    **dict.fromkeys(_TIMERS, word_set("-k -s --kill-after --signal")),
+}
+_SYNTAX = word_set("for done fi esac case elif function in } [ [[ break continue return exit local declare select trap")
 # Programs that only look around, and then subcommands that do.
-_LOOKING = _set(
+_LOOKING = word_set(
     """ls ll cat head tail less more grep egrep rg ag find fd tree pwd cd pushd popd echo printf wc which type file
     stat du df nl sort uniq cut tr awk sed jq yq diff cmp date whoami id uname hostname true false test sleep wait
     export set unset source read printenv basename dirname realpath readlink xargs column bat ps pgrep lsof strings
     xxd od hexdump comm seq tee clear history man dir base64 shasum sha256sum md5 paste fold rev tac"""
 )
 _LOOKING_AT = {
-    "git": _set(
+    "git": word_set(
         """status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe shortlog
         merge-base reflog for-each-ref check-ignore show-ref diff-tree name-rev symbolic-ref count-objects"""
     ),
-    "go": _set("env version doc list"),
+    "go": word_set("env version doc list"),
 }
 # The forms in which git's other subcommands only list something.
 _GIT_LISTINGS = re.compile(
@@ -52,22 +60,24 @@ _GIT_LISTINGS = re.compile(
 )
 # How many subcommands belong to a step's name.
 _DEPTH = {
-    **dict.fromkeys(_set("git go cargo make just dotnet mvn gradle gradlew pip pip3 brew apt apt-get ruff"), 1),
-    **dict.fromkeys(_set("terraform helm systemctl swift flutter rails rake goreleaser golangci-lint alembic"), 1),
-    **dict.fromkeys(_set("npm pnpm yarn bun deno mise uv poetry npx bunx uvx bundle composer pre-commit"), 2),
-    **dict.fromkeys(_set("gh kubectl aws gcloud az fly flyctl wrangler vercel supabase prisma"), 2),
-    **dict.fromkeys(_set("docker podman"), 1),
+    **dict.fromkeys(word_set("git go cargo make just dotnet mvn gradle gradlew pip pip3 brew apt apt-get ruff"), 1),
+    **dict.fromkeys(word_set("terraform helm systemctl swift flutter rails rake goreleaser golangci-lint alembic"), 1),
+    **dict.fromkeys(word_set("npm pnpm yarn bun deno mise uv poetry npx bunx uvx bundle composer pre-commit"), 2),
+    **dict.fromkeys(word_set("gh kubectl aws gcloud az fly flyctl wrangler vercel supabase prisma"), 2),
+    **dict.fromkeys(word_set("docker podman"), 1),
     "docker-compose": 2,
 }
 # Subcommands that have subcommands of their own, as in `git stash pop`.
-_GROUPS = _set("mod tool stash worktree submodule remote image container volume network system buildx")
-_TAKES_VALUE = _set("-C -c -f -n --prefix --filter --cwd --dir --project --file --namespace --context --with -R --repo")
+_GROUPS = word_set("mod tool stash worktree submodule remote image container volume network system buildx")
+_TAKES_VALUE = word_set(
+    "-C -c -f -n --prefix --filter --cwd --dir --project --file --namespace --context --with -R --repo"
+)
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|zsh|ruby|perl|php|tsx|ts-node")
-_NO_SUBCOMMANDS = _set(
+_NO_SUBCOMMANDS = word_set(
     """rm cp mv mkdir rmdir touch ln chmod chown kill pkill killall open code curl wget ssh scp rsync tar
     createdb dropdb psql mysql pytest"""
 )
-INSTALLS = _set("install add i get require")
+INSTALLS = word_set("install add i get require")
 
 
 class Step(NamedTuple):
@@ -77,6 +87,7 @@ class Step(NamedTuple):
     words: tuple[str, ...]  # without assignments, wrappers and redirections
     looks: bool  # it only looks around
     masked: bool  # the command line's exit code need not be this command's
+    prefix: tuple[str, ...] = ()  # the assignments and wrappers before the program
 
 
 def _without_heredocs(command: str) -> str:
@@ -87,9 +98,8 @@ def _without_heredocs(command: str) -> str:
         if body_start < 0:
             break
         kept.append(command[position:body_start])
-        closing = f"\n{opening[1]}"
-        body_end = command.find(closing, body_start)
-        position = len(command) if body_end < 0 else body_end + len(closing)
+        closing = re.compile(rf"\n\t*+{opening[1]}(?![^\n)\"'])").search(command, body_start)
+        position = closing.end() if closing else len(command)
     return "".join([*kept, command[position:]])
 
 
@@ -148,25 +158,46 @@ def without_target(name: str) -> str:
     return " ".join(words)
 
 
-def _step(given: list[str], masked: bool) -> Step | None:
-    """The step that a simple command's words make; None if they run no program."""
-    words: list[str] = []
-    skip_next = writes_file = False
-    for word in given:
+def _without_redirections(given: list[str]) -> tuple[list[str], bool]:
+    """A simple command's words up to any comment, and whether its output goes into a file."""
+    words = []
+    writes_file = False
+    remaining = iter(given)
+    for word in remaining:
         if word.startswith("#"):
             break
-        if skip_next:
-            skip_next = False
-        elif _REDIRECT.match(word):
-            skip_next = word[-1] in "<>"  # its target is a word of its own
-            if word[0] == ">" and not word.endswith(("null", "&2")):
-                writes_file = True
-        elif words:
+        if not _REDIRECT.match(word):
             words.append(word)
-        elif word in ("timeout", "gtimeout"):
-            skip_next = True  # the duration
-        elif not (word in _PREFIXES or word[0] == "-" or _ASSIGNMENT.match(word)):
-            words.append(word)  # the program
+            continue
+        target = next(remaining, "") if word[-1] in "<>" else word
+        if _WRITES.match(word) and not target.endswith("null"):
+            writes_file = True
+    return words, writes_file
+
+
+def _prefix_length(words: list[str]) -> int:
+    """How many words stand before the program."""
+    wrapper = ""
+    number = 0
+    while number < len(words):
+        word = words[number]
+        if word in _PREFIX_OPTIONS.get(wrapper, ()):
+            number += 1
+        elif word in _PREFIXES or word in _TIMERS:
+            wrapper = word
+        elif wrapper in _TIMERS and word[0] != "-":
+            wrapper = ""  # the word is the duration
+        elif word[0] != "-" and not _ASSIGNMENT.match(word):
+            break
+        number += 1
+    return number
+
+
+def _step(given: list[str], masked: bool) -> Step | None:
+    """The step that a simple command's words make; None if they run no program."""
+    words, writes_file = _without_redirections(given)
+    start = _prefix_length(words)
+    prefix, words = tuple(words[:start]), words[start:]
     if not words:
         return None
     program = words[0].strip("\"'").rpartition("/")[2]
@@ -175,17 +206,17 @@ def _step(given: list[str], masked: bool) -> Step | None:
 
     name = _name(program, words[1:])
     if program in _LOOKING:
-        keeps_output = writes_file and "/dev/null" not in given
         edits_in_place = program == "sed" and "-i" in " ".join(words[1:3])
-        looks = not (keeps_output or edits_in_place)
+        looks = not (writes_file or edits_in_place)
     else:
         subcommand = name.partition(" ")[2]
         looks = (
             subcommand in _LOOKING_AT.get(program, ())
+            or prefix[-2:] == ("command", "-v")
             or words[-1] in ("--help", "--version", "-h")
             or (program == "git" and bool(_GIT_LISTINGS.fullmatch(" ".join(words))))
         )
-    return Step(name, tuple(words), looks, masked)
+    return Step(name, tuple(words), looks, masked, prefix)
 
 
 def _name(program: str, arguments: list[str]) -> str:

@@ -6,47 +6,73 @@ from agent_history_core.extract import entities, shell
 from agent_history_core.sources.events import Message
 
 # How tools sum up a run: `ok`, `3 passed` or `0 errors`, against `FAIL`, `2 errors` or `exit code 1`.
-_SUCCESS = re.compile(r"^ok\b|\bPASS\b|\bpassed\b|\b0 (?:fail|error|issue)|(?i:\bsucce(?:ss|eded))", re.MULTILINE)
-_FAILURE = re.compile(
-    r"\bFAIL|\b[1-9]\d* (?:fail|error|issue|problem)|(?i:\bfailed\b(?<!0 failed)|\bexit(?: code|=|:) ?[1-9])"
+_SUCCESS = re.compile(
+    r"^ok\b|\bPASS\b|\bpassed\b|\b0 (?:[Ff]ail|[Ee]rr|issue)|(?i:\bsucce(?:ss|eded)|\bexit(?: code|=|:) ?0)",
+    re.MULTILINE,
 )
+_FAILED_TALLY = re.compile(
+    r"\b[1-9]\d{0,6} (?:fail|[Ee]rr(?:or|o|eur)|Fehler|issue|problem)|(?i:\bexit(?:ed with code| code|=|:) ?[1-9])"
+)
+_FAILURE = re.compile(r"\bFAIL|(?i:\bfailed\b(?<!0 failed))")
+_NO_TEST_FAILED = re.compile(r"\b0 fail")
 _NOISE = frozenset({"-v", "-vv", "-q", "--verbose", "--quiet", "-count=1", "--no-color"})
+# The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of its work.
+_STOPPED = frozenset({-1, 124, 130, 137, 143})
 Identity = frozenset[tuple[str, ...]]
+
+
+def plain_words(step: shell.Step) -> tuple[str, ...]:
+    """A step's words, apart from how loud it is."""
+    return tuple(word for word in step.words if word not in _NOISE)
+
+
+def script(command: str) -> str:
+    """The lines below a command that opens a here-document."""
+    return command.partition("<<")[2].partition("\n")[2]
 
 
 def identity(command: str) -> Identity:
     """What a command line does, apart from how its output is trimmed and how loud it is."""
     steps = shell.steps(command)
     working = [step for step in steps if not step.looks] or steps
-    found = {tuple(word for word in step.words if word not in _NOISE) for step in working}
-    if "<<" in command:  # a script in a here-document is told from others by its body
-        _, _, body = command.partition("\n")
+    found = set(map(plain_words, working))
+    if body := script(command):
         found.add((body,))
     return frozenset(found)
 
 
-def folder(command: str) -> tuple[str, ...]:
-    """The words of a command line's first `cd`, if it has one."""
-    return next((step.words for step in shell.steps(command) if step.name == "cd"), ())
+def folder(run: Message) -> str:
+    """Where a command says that it runs: after its first `cd`, or else in the folder that it was given."""
+    changes = (step for step in shell.steps(run.text) if step.name == "cd")
+    return next((step.words[-1].strip("\"'") for step in changes), run.folder)
 
 
-def is_rerun(first: Message, later: Message) -> bool:
-    """True if the later command does all that the first did, and not in another folder."""
-    first_folder, later_folder = folder(first.text), folder(later.text)
-    if first_folder and later_folder and first_folder != later_folder:
+def was_stopped(run: Message) -> bool:
+    return run.exit_code in _STOPPED
+
+
+def shows_trouble(run: Message) -> bool:
+    """Whether its output reports a failure. Tests that all pass may log errors on the way."""
+    if _FAILED_TALLY.search(run.output):
+        return True
+    working = [step for step in shell.steps(run.text) if not step.looks]
+    if len(working) == 1 and _NO_TEST_FAILED.search(run.output):
         return False
-    wanted = identity(first.text)
-    return bool(wanted) and wanted <= identity(later.text)
+    return bool(entities.errors(run) or (working and _FAILURE.search(run.output)))
+
+
+def shows_success(run: Message) -> bool:
+    return bool(_SUCCESS.search(run.output))
 
 
 def passed(run: Message) -> bool | None:
     """True only on evidence. After `make | tail` the exit code is tail's, so then the output must say so too."""
     if run.exit_code is None:
-        return False if entities.errors(run) else None
+        return False if run.failed or shows_trouble(run) else None
     if run.exit_code:
         return False
     if not any(step.masked and not step.looks for step in shell.steps(run.text)):
         return True
-    if entities.errors(run) or _FAILURE.search(run.output):
+    if shows_trouble(run):
         return False
-    return True if _SUCCESS.search(run.output) else None
+    return True if shows_success(run) else None

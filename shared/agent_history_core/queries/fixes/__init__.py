@@ -6,8 +6,8 @@ from agent_history_core.released import moved_names
 DECLARATION = Declaration(
     command="fix",
     tool="find_fix",
-    description="Find the times that an error happened before: the failing command, the edits and commands that "
-    "followed, and whether it then passed. Try this first when a command fails.",
+    description="Find what cured an error before: the edit or command after which it passed, or that nothing did. "
+    "Try this first when a command fails.",
     examples=("fix \"ModuleNotFoundError: No module named 'yaml'\"", "fix - < traceback.txt"),
     request="FindFix",
     result="FixResult",

@@ -1,153 +1,167 @@
-"""What followed one occurrence of an error: the edits, the commands, and whether it then passed."""
+"""What came of one occurrence of an error, as a result shows it."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from agent_history_core.extract import entities, failures, shell
+from agent_history_core.extract import entities, failures, paths
 from agent_history_core.extract.text import gist, one_line
-from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs
+from agent_history_core.queries.common.cures import Sequel, messages_after, sequel_of
+from agent_history_core.queries.common.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.fixes.occurrences import Occurrence, reported_lines
 from agent_history_core.queries.fixes.types import Diff, Fix
 from agent_history_core.sources.events import Kind, Message
 
-_BLOCKS_AHEAD = 4
-_SHOWN_COMMANDS = 6
-_UNPROVEN_STEPS = 4
-_DIFF_LINES = 8
+_MOST_FILES = 20
+_MOST_DIFFS = 6
+_MOST_TRIES = 4
+_DIFF_LINES = 12
+_DIFF_LINE_CHARS = 160
+_LINE_CHARS = 300
 
 
-class Occurrence(NamedTuple):
-    """A message that shows the error."""
+class Traced(NamedTuple):
+    """An occurrence, and what came of it."""
 
-    ref: BlockRef
-    position: int
-    signatures: dict[str, float]  # those of the query's that it shows, with their weights
-
-    @property
-    def weight(self) -> float:
-        return round(sum(self.signatures.values()), 6)
+    occurrence: Occurrence
+    failure: Message
+    error: str
+    sequel: Sequel
 
 
-class _Counts(NamedTuple):
-    """How much had been done at some moment."""
-
-    edits: int
-    commands: int
-    answers: int
-
-
-def line_with(message: Message, signature: str) -> str:
-    """The message's line that holds all the telling words of a signature, if there is one."""
-    can_show_an_error = message.kind in (Kind.COMMAND, Kind.PROMPT) or (message.kind is Kind.TOOL and message.failed)
-    if not can_show_an_error:
-        return ""
-    words = set(failures.telling_words(signature))
-    longest = max(words, key=lambda word: (len(word), word))
-    lines = [line for line in entities.errors(message) if longest in line.lower()]
-    if message.failed and (len(words) > 1 or len(longest) > 8):  # any line of a failed run may be the error
-        lines += [line for line in message.output.split("\n") if longest in line.lower()][:20]
-    for line in lines:
-        if words <= set(failures.telling_words(failures.signature(line))):
-            return line.strip()
-    return ""
+def trace(history: History, occurrence: Occurrence) -> Traced:
+    failure = history.messages(occurrence.ref.id)[occurrence.position]
+    error = _line_with(failure, occurrence.signature)
+    later = messages_after(history, occurrence.ref, occurrence.position)
+    if failure.kind is Kind.COMMAND:
+        sequel = sequel_of(FailedRun(failure, error), later)
+    elif failure.kind is Kind.PROMPT:
+        sequel = Sequel("unresolved", steps=_edits_in_answer(later))
+    else:
+        sequel = Sequel("unresolved")
+    return Traced(occurrence, failure, error, sequel)
 
 
-class _FollowUp:
-    """The work after a failure, gathered message by message."""
-
-    def __init__(self, failure: Message, occurrence: Occurrence) -> None:
-        self.edits: list[Message] = []
-        self.commands: list[str] = []
-        self.answers: list[str] = []
-        self.passed: bool | None = None
-        self._failure, self._occurrence = failure, occurrence
-        self._at_end_of_turn: _Counts | None = None
-        self._after_first_steps: _Counts | None = None
-
-    def take(self, message: Message) -> bool:
-        """False once the messages no longer concern the failure."""
-        if self._after_first_steps is None and len(self.edits) + len(self.commands) >= _UNPROVEN_STEPS:
-            self._after_first_steps = self._counts()
-        if message.kind is Kind.PROMPT:
-            # The work may go on in the next turn, but only a passing rerun there shows that it was about this.
-            if self.passed or self._at_end_of_turn or not self._failure.output:
-                return False
-            self._at_end_of_turn = self._counts()
-        elif message.kind is Kind.ANSWER:
-            self.answers.append(message.text)
-        elif message.kind is Kind.EDIT and not message.failed and not self.passed:
-            self.edits.append(message)
-        elif message.kind is Kind.COMMAND and not self.passed:
-            self._take_command(message)
-        return True
-
-    def drop_what_is_unproven(self) -> None:
-        if self._at_end_of_turn and not self.passed:
-            self._keep(self._at_end_of_turn)
-        nothing_shows_where_the_fix_ended = self.passed is None and self._failure.kind is Kind.COMMAND
-        if nothing_shows_where_the_fix_ended and (first_steps := self._after_first_steps):
-            self._keep(first_steps._replace(answers=first_steps.answers + 1))
-
-    def _take_command(self, run: Message) -> None:
-        failure = self._failure
-        if failure.kind is Kind.COMMAND and command_runs.is_rerun(failure, run):
-            # Where the exit code never showed the failure, only the error's absence shows the fix.
-            still_fails = not failure.exit_code and self._shows_the_error(run)
-            self.passed = False if still_fails else command_runs.passed(run)
-        if self.passed or not shell.only_looks(run.text):
-            self.commands.append(run.text)
-
-    def _shows_the_error(self, run: Message) -> bool:
-        return any(failures.signature(line) in self._occurrence.signatures for line in entities.errors(run))
-
-    def _counts(self) -> _Counts:
-        return _Counts(len(self.edits), len(self.commands), len(self.answers))
-
-    def _keep(self, counts: _Counts) -> None:
-        del self.edits[counts.edits :], self.commands[counts.commands :], self.answers[counts.answers :]
+def _line_with(message: Message, signature: str) -> str:
+    lines = reported_lines(message, " ".join(failures.error_codes(signature) or failures.telling_words(signature)))
+    return next((line for line in lines if failures.signature(line) == signature), signature)
 
 
-def trace(history: History, occurrence: Occurrence) -> Fix:
-    ref, failure = occurrence.ref, history.messages(occurrence.ref.id)[occurrence.position]
-    work = _FollowUp(failure, occurrence)
-    for message in _following(history, ref, occurrence.position):
-        if not work.take(message):
-            break
-    work.drop_what_is_unproven()
-    signature = max(occurrence.signatures, key=lambda found: (occurrence.signatures[found], found))
+def _edits_in_answer(later: Iterable[Message]) -> tuple[Message, ...]:
+    """No rerun shows what cured an error that the person pasted, but the turn's edits were made in answer to it."""
+    turn = takewhile(lambda message: message.kind is not Kind.PROMPT, later)
+    return tuple(message for message in turn if message.kind is Kind.EDIT and not message.failed)
+
+
+def cure_key(history: History, traced: Traced) -> Hashable:
+    """Equal for occurrences with one cure. One that has none equals no other."""
+    sequel, ref = traced.sequel, traced.occurrence.ref
+    if sequel.outcome != "cured" or not sequel.retry:
+        return ref.id, traced.occurrence.position
+    project = history.session(ref.session).project
+    steps = frozenset(
+        (paths.relative(step.path, project), _short_diff(step.text))
+        if step.kind is Kind.EDIT
+        else command_runs.identity(step.text)
+        for step in sequel.steps
+    )
+    return sequel.kind, steps, sequel.retry.change if sequel.kind == "changed_command" else None
+
+
+def as_fix(history: History, group: Sequence[Traced]) -> Fix:
+    """The first of some occurrences that share a cure, with their count."""
+    occurrence, failure, error, sequel = group[0]
+    place = history.place(occurrence.ref, failure.time)
+    edits = [step for step in sequel.steps if step.kind is Kind.EDIT]
+    is_cured = sequel.outcome == "cured"
     return Fix(
-        **history.place(ref, failure.time),
-        error=one_line(line_with(failure, signature) or signature, 300),
-        failed_command=one_line(failure.text, 300) if failure.kind is Kind.COMMAND else None,
-        commands=[one_line(command, 200) for command in _first_and_last(work.commands)],
-        edited=list(dict.fromkeys(edit.path for edit in work.edits))[:20],
-        diffs=[Diff(edit.path, _short_diff(edit.text)) for edit in work.edits[:3]],
-        rerun_passed=work.passed,
-        solution=_explanation(work.answers),
+        **place,
+        error=one_line(error, _LINE_CHARS),
+        failed_command=one_line(failure.text, _LINE_CHARS) if failure.kind is Kind.COMMAND else None,
+        commands=_commands(sequel),
+        edited=list(dict.fromkeys(edit.path for edit in edits))[:_MOST_FILES],
+        diffs=[Diff(edit.path, _short_diff(edit.text)) for edit in edits[:_MOST_DIFFS]],
+        rerun_passed=sequel.passed,
+        solution=_explanation(sequel.words),
+        outcome=sequel.outcome,
+        cure=_cure(group[0], place["project"]) if is_cured else None,
+        cure_kind=sequel.kind if is_cured else None,
+        next_error=_next_error(sequel),
+        edit_count=len(edits),
+        count=len(group),
+        sessions=list(dict.fromkeys(traced.occurrence.ref.sid for traced in group)),
     )
 
 
-def _following(history: History, ref: BlockRef, position: int) -> Iterator[Message]:
-    yield from history.messages(ref.id)[position + 1 :]
-    yield from history.shown(history.snapshot.blocks_after(ref, _BLOCKS_AHEAD))
+def _cure(traced: Traced, project: str) -> str:
+    """Each step on a line of its own, and each command whole."""
+    sequel = traced.sequel
+    lines = [_step(step, project) for step in sequel.steps]
+    if sequel.retry and sequel.retry_is_the_cure:
+        lines.append(_with_remark(sequel.retry.run.text.strip(), _how_it_ran(traced, sequel.retry.run)))
+    return "\n".join(dict.fromkeys(lines))
 
 
-def _first_and_last(commands: list[str]) -> list[str]:
-    """Each command where it last ran; of many, the first few and the last."""
-    distinct = list(reversed(dict.fromkeys(reversed(commands))))
-    return distinct if len(distinct) <= _SHOWN_COMMANDS else [*distinct[: _SHOWN_COMMANDS - 1], distinct[-1]]
+def _step(step: Message, project: str) -> str:
+    if step.kind is Kind.COMMAND:
+        return step.text.strip()
+    return f"{'Delete' if step.name == 'delete' else 'Edit'} {paths.relative(step.path, project)}"
+
+
+def _how_it_ran(traced: Traced, run: Message) -> str:
+    """What set a retry apart, though its text does not show it."""
+    remarks = []
+    if run.folder != traced.failure.folder:
+        remarks.append(f"in {run.folder}" if run.folder else "in the session's folder")
+    if run.unsandboxed and not traced.failure.unsandboxed:
+        remarks.append("outside the sandbox")
+    return ", ".join(remarks) or ("once more, unchanged" if traced.sequel.kind == "retry" else "")
+
+
+def _with_remark(command: str, remark: str) -> str:
+    """As a comment, so that the whole can be pasted. The end of a here-document must keep its line to itself."""
+    separator = "\n" if "\n" in command else "  "
+    return f"{command}{separator}# {remark}" if remark else command
+
+
+def _commands(sequel: Sequel) -> list[str]:
+    """The commands among the steps, and then the retry. Those of a cure are whole."""
+    steps = [step.text.strip() for step in sequel.steps if step.kind is Kind.COMMAND]
+    retry = [sequel.retry.run.text.strip()] if sequel.retry else []
+    if sequel.outcome == "cured":
+        return [*dict.fromkeys(steps), *retry]
+    return [one_line(command, _LINE_CHARS) for command in [*dict.fromkeys(steps[-_MOST_TRIES:]), *retry]]
+
+
+def _next_error(sequel: Sequel) -> str | None:
+    if sequel.outcome != "changed" or not sequel.retry:
+        return None
+    run = sequel.retry.run
+    last_line = run.output.strip().rpartition("\n")[2]
+    return one_line(next(iter(entities.errors(run)), last_line), _LINE_CHARS)
+
+
+def _changed_lines(diff: str) -> list[str]:
+    """Without those that a replacement took out and put back, unless their order is all that changed."""
+    lines = [line for line in diff.split("\n") if line[:1] in "+-" and line[1:].strip()]
+    removed, added = (Counter(line[1:] for line in lines if line[0] == sign) for sign in "-+")
+    return [line for line in lines if removed[line[1:]] != added[line[1:]]] or lines
 
 
 def _short_diff(diff: str) -> str:
-    lines = [line[:140] for line in diff.split("\n") if line[:1] in "+-" and line[1:].strip()]
-    removed = [line for line in lines if line[0] == "-"][: _DIFF_LINES // 2]
-    shown = [line for line in lines if line[0] == "+" or line in removed][:_DIFF_LINES]
+    lines = _changed_lines(diff)
+    removed = [number for number, line in enumerate(lines) if line[0] == "-"]
+    left_out = set(removed[_DIFF_LINES // 2 :]) if len(lines) > _DIFF_LINES else set()
+    kept = [line for number, line in enumerate(lines) if number not in left_out][:_DIFF_LINES]
+    shown = [line if len(line) <= _DIFF_LINE_CHARS else line[:_DIFF_LINE_CHARS] + "…" for line in kept]
     return "\n".join([*shown, "…"] if len(lines) > len(shown) else shown)
 
 
-def _explanation(answers: list[str]) -> str:
-    """The diagnosis right after the failure, and the closing words."""
-    if len(answers) < 2:
-        return gist("".join(answers), 500)
-    return f"{gist(answers[0], 250)} … {gist(answers[-1], 300)}"
+def _explanation(words: Sequence[str]) -> str:
+    """What the agent said first and last while it worked on the error."""
+    if len(words) < 2:
+        return gist("".join(words), 500)
+    return f"{gist(words[0], 250)} … {gist(words[-1], 300)}"

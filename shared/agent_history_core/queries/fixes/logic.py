@@ -1,68 +1,95 @@
-"""find_fix: when did this error happen before, and what was done about it?"""
+"""find_fix: when did this error happen before, and what cured it?"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from agent_history_core.caller import Caller
-from agent_history_core.extract import failures
-from agent_history_core.index.blocks import positions_in
-from agent_history_core.index.passages import BLOCK_SHIFT, SLOT_MASK, Field, field_of
-from agent_history_core.index.projections import entities
-from agent_history_core.index.projections import text as text_index
-from agent_history_core.queries.common import excerpts
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import checked, stems_of
+from agent_history_core.queries.common.question import checked
 from agent_history_core.queries.common.scope import Scope, Visible
 from agent_history_core.queries.common.types import Filtered
-from agent_history_core.queries.fixes.follow_up import Occurrence, line_with, trace
-from agent_history_core.queries.fixes.types import FindFix, Fix, FixResult
+from agent_history_core.queries.fixes.follow_up import Traced, as_fix, cure_key, trace
+from agent_history_core.queries.fixes.occurrences import Finder, Occurrence, error_lines
+from agent_history_core.queries.fixes.types import FindFix, FixResult
 
-_TRACED = 16  # beyond the limit; the latest occurrences are traced, to see which were fixed
+_TRACED = 40  # turns beyond the limit that are followed, to find cures and to count them
+_TRACED_IN_A_TURN = 3
 _LEAST_SHARE = 0.6  # of the best match, when several errors are pasted
 _FILE_NAME = re.compile(r"/([\w.-]{3,99}+)(?!/)")
-_EXAMINED = 30
-_SEARCHED_FIELDS = (Field.FAILURE, Field.OUTPUT, Field.PROMPT)
+_OUTCOMES = ("cured", "changed", "unresolved")  # the most useful first
 _Item = TypeVar("_Item")
 
 
 def find_fix(history: History, request: FindFix, caller: Caller) -> FixResult:
     text = checked("error", request.error)
     scope = Scope(history.snapshot, Filtered(project=request.project), caller)
-    visible = Visible(scope.blocks(), asking_blocks(history, caller, text))
-    lines = _error_lines(text)
-    signatures = [found for found in dict.fromkeys(map(failures.signature, lines)) if failures.is_specific(found)]
-    if not signatures:
+    lines = error_lines(text)
+    if not lines:
         return FixResult(notes=["That text does not say what went wrong; paste the line with the error's own message."])
-    found = [occurrence for occurrence in _recorded(history, signatures) if occurrence.ref.id in visible]
-    found = found or [occurrence for occurrence in _contained(history, signatures) if occurrence.ref.id in visible]
-    turns = _one_for_each_turn(found)
-    traced = _sessions_first(turns, lambda occurrence: occurrence.ref.sid)[: request.limit + _TRACED]
-    fixes = _likeliest([trace(history, occurrence) for occurrence in traced], lines, request.limit)
-    return FixResult(results=fixes, total=len(turns), notes=scope.notes)
+    finder = Finder(history, Visible(scope.blocks(), asking_blocks(history, caller, text)))
+    notes = list(scope.notes)
+    found = finder.same_error(lines) or finder.containing(lines)
+    if not found and (found := finder.same_code(lines)):
+        notes.append("These share only the error's code with yours, so they may be about something else.")
+    turns = _by_turn(found)
+    followed = _sessions_first(turns, lambda turn: turn[0].ref.sid)[: request.limit + _TRACED]
+    if len(followed) < len(turns):
+        notes.append(f"The counts are of {len(followed)} of the {len(turns):,} turns with this error.")
+    groups = _likeliest(_by_cure(history, [_best_of(history, turn) for turn in followed]), lines)
+    return FixResult(
+        results=[as_fix(history, group) for group in groups[: request.limit]], total=len(turns), notes=notes
+    )
 
 
-def _one_for_each_turn(found: list[Occurrence]) -> list[Occurrence]:
-    """Each turn's best occurrence, if that is good enough; the best first, and of equals the latest."""
+def _by_turn(found: list[Occurrence]) -> list[list[Occurrence]]:
+    """Each turn's occurrences that match well enough. The turn with the best comes first, and of equals the latest."""
     best = max((occurrence.weight for occurrence in found), default=0)
-    turns: dict[tuple[int, int], Occurrence] = {}
+    turns: dict[tuple[int, int], list[Occurrence]] = {}
     for occurrence in sorted(found, key=lambda one: (-one.weight, one.ref.seq, one.position)):
         if occurrence.weight >= best * _LEAST_SHARE:
-            turns.setdefault((occurrence.ref.file, occurrence.ref.turn), occurrence)
-    return sorted(turns.values(), key=lambda one: (-one.weight, -one.ref.started, one.ref.sid, one.ref.order))
+            turns.setdefault((occurrence.ref.file, occurrence.ref.turn), []).append(occurrence)
+    return sorted(turns.values(), key=lambda turn: _recency(turn[0]))
 
 
-def _likeliest(fixes: list[Fix], error_lines: list[str], limit: int) -> list[Fix]:
-    """A recurrence in a file of the same name is chosen first. Of those chosen, the ones that passed lead."""
-    files = {name for line in error_lines for name in _FILE_NAME.findall(line.replace("\\", "/"))}
-    fixes = sorted(fixes, key=lambda fix: (not any(name in fix.error for name in files), not fix.rerun_passed))
-    return sorted(_sessions_first(fixes, lambda fix: fix.session_id)[:limit], key=lambda fix: not fix.rerun_passed)
+def _recency(occurrence: Occurrence) -> tuple[object, ...]:
+    return -occurrence.weight, -occurrence.ref.started, occurrence.ref.sid, occurrence.ref.order
 
 
-def _sessions_first(items: list[_Item], session_of: Callable[[_Item], str]) -> list[_Item]:
+def _best_of(history: History, turn: list[Occurrence]) -> Traced:
+    """A turn's first occurrence that was cured, or else the one that came nearest."""
+    tried = []
+    for occurrence in turn[:_TRACED_IN_A_TURN]:
+        tried.append(trace(history, occurrence))
+        if tried[-1].sequel.outcome == "cured":
+            break
+    return min(tried, key=lambda traced: _OUTCOMES.index(traced.sequel.outcome))
+
+
+def _by_cure(history: History, traced: list[Traced]) -> list[list[Traced]]:
+    groups: dict[Hashable, list[Traced]] = {}
+    for one in traced:
+        groups.setdefault(cure_key(history, one), []).append(one)
+    return list(groups.values())
+
+
+def _likeliest(groups: list[list[Traced]], lines: list[str]) -> list[list[Traced]]:
+    """Cures lead: those in a file of the same name, and then those that worked most often."""
+    files = {name for line in lines for name in _FILE_NAME.findall(line.replace("\\", "/"))}
+
+    def is_in_another_file(traced: Traced) -> bool:
+        return not any(name in traced.error for name in files)
+
+    groups = [sorted(group, key=is_in_another_file) for group in groups]
+    groups.sort(key=lambda group: (is_in_another_file(group[0]), -len(group)))
+    groups = _sessions_first(groups, lambda group: (group[0].occurrence.ref.sid, group[0].sequel.outcome))
+    return sorted(groups, key=lambda group: _OUTCOMES.index(group[0].sequel.outcome))
+
+
+def _sessions_first(items: list[_Item], session_of: Callable[[_Item], Hashable]) -> list[_Item]:
     """One from each session before a second from any, so that one bad afternoon does not fill the page."""
-    firsts: dict[str, _Item] = {}
+    firsts: dict[Hashable, _Item] = {}
     further = []
     for item in items:
         if session_of(item) in firsts:
@@ -70,33 +97,3 @@ def _sessions_first(items: list[_Item], session_of: Callable[[_Item], str]) -> l
         else:
             firsts[session_of(item)] = item
     return [*firsts.values(), *further]
-
-
-def _error_lines(text: str) -> list[str]:
-    return failures.error_lines(text, failed=True) or [line for line in text.splitlines() if line.strip()][-3:]
-
-
-def _recorded(history: History, signatures: list[str]) -> list[Occurrence]:
-    """The messages that the graph links to these signatures. A rarer signature weighs more."""
-    places: dict[tuple[int, int], dict[str, float]] = {}
-    for signature in signatures:
-        masks = entities.messages_mentioning(history.snapshot, f"error:{signature}")
-        for block, mask in masks.items():
-            for position in positions_in(mask):
-                places.setdefault((block, position), {})[signature] = len(masks) ** -0.5
-    refs = history.refs({block for block, _ in places})
-    return [Occurrence(refs[block], position, weights) for (block, position), weights in places.items()]
-
-
-def _contained(history: History, signatures: list[str]) -> Iterator[Occurrence]:
-    """The messages with a line that holds all the words of a signature, for an error pasted in part."""
-    for signature in signatures[:4]:
-        stems = list(dict.fromkeys(stems_of(" ".join(failures.telling_words(signature)))))[:24]
-        rows = text_index.passages_with_all(history.snapshot, stems) if stems else []
-        rows = [row for row in rows if field_of(row) in _SEARCHED_FIELDS]
-        refs = history.refs({row >> BLOCK_SHIFT for row in rows})
-        rows.sort(key=lambda row: (field_of(row) != Field.FAILURE, -refs[row >> BLOCK_SHIFT].started, row & SLOT_MASK))
-        for row in rows[:_EXAMINED]:
-            passage = excerpts.passage(history, row)
-            if line_with(passage.message, signature):
-                yield Occurrence(refs[passage.block], passage.position, {signature: 1.0})

@@ -1,42 +1,95 @@
 """Earlier occurrences of an error as text."""
 
-from agent_history_core.queries.common.style import Style, clip, more_with_a_higher_limit
+from agent_history_core.extract import paths
+from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common.style import Style, count
 from agent_history_core.queries.fixes.types import Fix, FixResult
 
-# The words and the colour for each value of `rerun_passed`.
-_VERDICTS = {True: ("passed", "green"), False: ("failed again", "red"), None: ("not seen to pass", "yellow")}
+_COMMAND_CHARS = 200
+_MOST_FILES = 6
+_CURED_BY = {
+    "edit": "an edit",
+    "command": "a command",
+    "changed_command": "changing the command",
+    "outside_sandbox": "running it outside the sandbox",
+    "retry": "trying again",
+}
+# What is said of an unresolved error, for each value of `rerun_passed`.
+_NO_CURE = {
+    True: "a rerun passed, but the transcript does not show why",
+    False: "it failed again",
+    None: "no cure is shown",
+}
 
 
 def render(result: FixResult, style: Style) -> str:
     sections = [_fix(number, fix, style) for number, fix in enumerate(result.results, 1)]
-    return style.page(
-        result,
-        sections,
-        "No earlier occurrence of this error was found.",
-        more_with_a_higher_limit(sections, result.total),
-    )
+    if sections and not any(fix.cure for fix in result.results):
+        sections.insert(0, style.lines("This error was seen before, but no cure for it was found.", look="yellow"))
+    shown = sum(fix.count for fix in result.results)
+    footer = f"{shown} of {result.total}. For more, raise the limit." if shown < result.total else ""
+    return style.page(result, sections, "No earlier occurrence of this error was found.", footer)
 
 
 def _fix(number: int, fix: Fix, style: Style) -> list[str]:
     lines = [
         *style.heading(number, fix),
         *style.field("Error", fix.error, look="red"),
-        *style.field("Failed", clip(fix.failed_command or "(pasted by the person)", 200)),
-        *style.field("Edited", style.joined([_inside(path, fix.project) for path in fix.edited[:6]], ", ")),
+        *style.field("Failed", one_line(fix.failed_command or "", _COMMAND_CHARS)),
     ]
-    for diff in fix.diffs[:2]:
-        if len(fix.edited) > 1:
-            lines += style.lines(_inside(diff.path, fix.project), "   │ ", "dim")
-        for line in diff.diff.split("\n"):
-            lines += style.lines(line, "   │ ", "red" if line.startswith("-") else "green")
-    verdict, look = _VERDICTS[fix.rerun_passed]
+    if fix.outcome == "cured":
+        return lines + _cured(fix, style)
+    if fix.outcome == "changed":
+        return lines + _changed(fix, style)
+    return lines + _unresolved(fix, style)
+
+
+def _cured(fix: Fix, style: Style) -> list[str]:
+    outcome = f"cured by {_CURED_BY[fix.cure_kind or 'command']}"
+    if fix.count > 1:
+        outcome += f", {fix.count} times in {count(len(fix.sessions), 'session')}"
+    rerun = "passed" if fix.rerun_passed else "ran without the error; its exit code is not shown"
+    if fix.cure_kind in ("edit", "command"):
+        rerun += f" ({one_line(fix.commands[-1], _COMMAND_CHARS)})"
     return [
-        *lines,
-        *style.field("Then ran", style.joined([clip(command, 120) for command in fix.commands])),
-        *style.field("Rerun", verdict, look=look),
+        *style.field("Outcome", outcome, look="green"),
+        *style.field("Cure", fix.cure or ""),
+        *_diffs(fix, style),
+        *style.field("Rerun", rerun),
         *style.field("Solution", fix.solution),
     ]
 
 
-def _inside(path: str, project: str) -> str:
-    return path.removeprefix(project + "/") if project else path
+def _changed(fix: Fix, style: Style) -> list[str]:
+    return [
+        *style.field("Outcome", "changed: the rerun failed with another error", look="yellow"),
+        *style.field("Edited", _files(fix, style)),
+        *_diffs(fix, style),
+        *style.field("Then ran", style.joined(fix.commands)),
+        *style.field("Next error", fix.next_error or "", look="red"),
+    ]
+
+
+def _unresolved(fix: Fix, style: Style) -> list[str]:
+    lines = style.field("Outcome", f"unresolved: {_NO_CURE[fix.rerun_passed]}", look="yellow")
+    if fix.failed_command is None:
+        return [*lines, *style.field("Unconfirmed", _files(fix, style)), *_diffs(fix, style)]
+    tried = [_files(fix, style), *fix.commands[:-1]]
+    return [*lines, *style.field("Tried", style.joined([step for step in tried if step]))]
+
+
+def _files(fix: Fix, style: Style) -> str:
+    names = [paths.relative(path, fix.project) for path in fix.edited[:_MOST_FILES]]
+    return style.joined([*names, "…"] if len(fix.edited) > len(names) else names, ", ")
+
+
+def _diffs(fix: Fix, style: Style) -> list[str]:
+    lines = []
+    for number, diff in enumerate(fix.diffs):
+        if number or len(fix.edited) > 1:
+            lines += style.lines(paths.relative(diff.path, fix.project), "   │ ", "dim")
+        for line in diff.diff.split("\n"):
+            lines += style.lines(line, "   │ ", "red" if line.startswith("-") else "green")
+    if fix.edit_count > len(fix.diffs):
+        lines += style.lines(f"… and {count(fix.edit_count - len(fix.diffs), 'more edit')}", "   │ ", "dim")
+    return lines

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from agent_history_core.queries.common.cure_types import CureKind, Outcome
 from agent_history_core.queries.common.types import Limit, Place, Project, Request, Result
 
 
@@ -23,7 +24,7 @@ class Diff(Struct):
 
 
 class Fix(Place, kw_only=True):
-    """One occurrence of the error, and what followed it."""
+    """One occurrence of the error, and what came of it. It stands for all that share its cure."""
 
     error: str
     failed_command: str | None  # none if the person pasted the error
@@ -32,10 +33,17 @@ class Fix(Place, kw_only=True):
     diffs: list[Diff]
     rerun_passed: bool | None
     solution: str
+    outcome: Outcome = "unresolved"
+    cure: str | None = None
+    cure_kind: CureKind | None = None
+    next_error: str | None = None  # what the rerun failed with, if the outcome is `changed`
+    edit_count: int = 0  # of which `diffs` has the first few
+    count: int = 1  # the turns in which this cure worked
+    sessions: list[str] = []  # the ids of their sessions
 
 
 class FixResult(Result, kw_only=True):
-    """The occurrences, those that were seen to pass first."""
+    """The occurrences, those that were cured first."""
 
     results: list[Fix] = []
     total: int = 0

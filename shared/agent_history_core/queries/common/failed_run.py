@@ -1,0 +1,120 @@
+"""One failure: what its error names, which steps it came from, and whether a later run shows it again."""
+
+import re
+from functools import cached_property
+
+from agent_history_core.extract import entities, failures, shell, shell_errors
+from agent_history_core.extract.causes import Cause, cause
+from agent_history_core.queries.common.arguments import file_name, unquoted
+from agent_history_core.queries.common.check_steps import check_steps
+from agent_history_core.sources.events import Message
+
+_TOKEN = re.compile(r"""[^\s'"`‘’:,()]+""")
+_PATH_PART = re.compile(r"[\w.@+-]+")
+# A name that is written as code is: `snake_case`, `camelCase`, or whatever follows `undefined: `.
+_IDENTIFIER = re.compile(r"\b\w{0,60}(?:[a-z][A-Z]|[a-z]_[a-z])\w{0,60}+(?![./\w])|(?<=undefined: )[\w.]{2,99}")
+_TEST_FAILURE = re.compile(r"(?:--- FAIL|FAILED |FAIL |\(fail\)|E {3})")
+_LINES_COMPARED = 50
+_LINES_OF_DETAIL = 3
+# Steps that prepare for the one that matters, and seldom fail.
+_CHORES = frozenset(
+    {"git add", "git checkout", "git switch", "git fetch", "mkdir", "rm", "cat", "touch", "chmod", "gofmt", "tee"}
+)
+
+
+class FailedRun:
+    """A command, and one line of its output that reports an error."""
+
+    def __init__(self, run: Message, error: str) -> None:
+        self.run, self.error = run, error
+        self.signature = failures.signature(error)
+        self.cause = cause(error)
+        self.shell_complaint = shell_errors.common_wording(error)
+        self.is_a_conflict = error.startswith("CONFLICT (")
+        self.missed_its_folder = self.shell_complaint.startswith("cd: ")
+
+    @cached_property
+    def errors(self) -> list[str]:
+        return list(dict.fromkeys([self.error, *entities.errors(self.run)]))
+
+    @cached_property
+    def follows_from_a_refusal(self) -> bool:
+        """A failed test, or an error that gives no cause, may be due to a refusal that another line reports."""
+        if self.cause is Cause.UNKNOWN or _TEST_FAILURE.match(self.error):
+            return any(cause(line) is Cause.BLOCKED for line in self.errors)
+        return self.cause is Cause.BLOCKED
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What the error quotes, and the identifiers in it."""
+        identifiers = [name for name in _IDENTIFIER.findall(self.error) if not name.endswith(("Error", "Exception"))]
+        return failures.quoted_names(self.error) + identifiers
+
+    def mentions(self, path: str) -> bool:
+        """Whether the command or its output names a file."""
+        return file_name(path) in self._path_parts
+
+    def points_at(self, path: str) -> bool:
+        """Whether a compiler, a linter or a merge reported this very error in a file."""
+        if _TEST_FAILURE.match(self.error):
+            return False
+        return any(file_name(path) in _PATH_PART.findall(line) for line in self._reports)
+
+    @cached_property
+    def _path_parts(self) -> set[str]:
+        return {part.rstrip(".") for part in _PATH_PART.findall(f"{self.run.text} {self.run.output}")}
+
+    @cached_property
+    def _reports(self) -> list[str]:
+        lines = self.run.output.split("\n")
+        return [lines[number] for number in _lines_showing(self.run.output, self.signature)]
+
+    @cached_property
+    def suspects(self) -> list[shell.Step]:
+        """The steps that the error may have come from."""
+        steps = shell.steps(self.run.text)
+        working = [step for step in steps if not step.looks]
+        if self.cause is not Cause.CODE and not self.missed_its_folder and (named := self._named_steps()):
+            return named
+        checks = check_steps(self.run.text)
+        tests = [check for check in checks if check.purpose == "test" and _TEST_FAILURE.match(self.error)]
+        others_are_masked = sum(not step.masked for step in working) == len(checks) and bool(self.run.exit_code)
+        if checks and (self.cause is Cause.CODE or others_are_masked):
+            return [check.step for check in tests or checks]
+        looking = [step for step in steps if step.name not in ("cd", "echo", "printf")]
+        return [step for step in working if step.name not in _CHORES] or working or looking
+
+    def _named_steps(self) -> list[shell.Step]:
+        """Those with an argument that the error names, or else the first whose program it names."""
+        steps = shell.steps(self.run.text)
+        said = set(_TOKEN.findall(self.error))
+        speaking = [step for step in steps if step.words[0] in said]
+        candidates = speaking or [step for step in steps if self.shell_complaint or not step.looks]
+        named = [step for step in candidates if said & set(map(unquoted, step.words[len(step.name.split()) :]))]
+        return named or speaking[:1]
+
+    def recurs_in(self, later: Message) -> bool:
+        again = any(failures.signature(line) == self.signature for line in entities.errors(later))
+        return again or bool(_lines_showing(later.output, self.signature))
+
+    def is_just_like(self, later: Message) -> bool:
+        """Whether a run that shows the error again shows no progress either."""
+        return _details(self.run.output, self.signature) == _details(later.output, self.signature)
+
+
+def _lines_showing(output: str, signature: str) -> list[int]:
+    """The numbers of an output's first few lines that have a signature."""
+    longest = max(failures.telling_words(signature), key=len, default="")
+    lines = output.split("\n")
+    numbers = [number for number, line in enumerate(lines) if longest in line.lower()]
+    return [number for number in numbers[:_LINES_COMPARED] if failures.signature(lines[number].strip()) == signature]
+
+
+def _details(output: str, signature: str) -> list[str]:
+    """Each report of an error with the lines around it, without what varies from run to run."""
+    lines = output.split("\n")
+    return [
+        failures.signature(line)
+        for number in _lines_showing(output, signature)
+        for line in lines[max(0, number - 1) : number + _LINES_OF_DETAIL]
+    ]
