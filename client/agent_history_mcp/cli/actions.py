@@ -1,19 +1,25 @@
 """The commands that are not queries."""
 
-import os
-import shutil
-import subprocess
 import sys
 from argparse import Namespace
 from collections.abc import Callable
 
 from agent_history_core import locations
-from agent_history_core.errors import HistoryError
+from agent_history_core.errors import HistoryError, UsageError
+from agent_history_core.frontends import commandline
 from agent_history_core.operations import BY_COMMAND
+from agent_history_core.queries.common.style import Style
+from agent_history_core.queries.handoff.types import HandoffResult
 from agent_history_core.queries.transcript.types import SessionResult
+from agent_history_core.sources import SPECS
 from agent_history_daemon import control
-from agent_history_mcp.cli import arguments, client
+from agent_history_mcp.cli import arguments, client, launch
 from agent_history_mcp.setup.commands import setup, uninstall
+
+_TAKE_OVER = (
+    "You are taking over this work. Compare the above with the files and git as they are now, and go on with what is "
+    "unfinished. If nothing is, or a question to the user is open, say where things stand and wait."
+)
 
 
 def daemon(given: Namespace) -> None:
@@ -37,19 +43,26 @@ def resume(given: Namespace) -> None:
             "is archived: its transcript is gone" if session.archived else "has no transcript that its agent can open"
         )
         raise HistoryError(f"session {session.session_id} {reason}; `agent-history show ID --markdown` prints it")
-    name, *rest = session.resume.split()
-    program = shutil.which(name)
-    if not program:
-        raise HistoryError(f"`{name}` is not on PATH; run `{session.resume}` in {session.project}")
-    command = [os.path.abspath(program), *rest]
-    if os.path.isabs(session.project) and os.path.isdir(session.project):
-        os.chdir(session.project)
-        os.environ["PWD"] = session.project
-    else:
+    command = launch.located(session.resume, f"run `{session.resume}` in {session.project}")
+    if not launch.enter(session.project):
         print(f"agent-history: {session.project or 'its folder'} is gone; resuming here", file=sys.stderr, flush=True)
-    if sys.platform == "win32":
-        sys.exit(subprocess.call(command))
-    os.execv(command[0], command)
+    launch.become(command)
+
+
+def hand_over(given: Namespace) -> None:
+    """`handoff --to AGENT`."""
+    if given.json:
+        raise UsageError("--to starts an agent, and does not go with --json")
+    command = launch.located(SPECS[given.to].start, "install it, or leave out --to and paste the brief")
+    operation = BY_COMMAND["handoff"]
+    result = client.ask(operation, commandline.values(operation, given))
+    assert isinstance(result, HandoffResult)
+    if not launch.enter(result.project):
+        folder = f"its folder, {result.project}, is gone" if result.project else "it names no folder"
+        raise HistoryError(
+            f"cannot hand over session {result.session_id}: {folder}; leave out --to and paste the brief"
+        )
+    launch.become_with_prompt(command, f"{operation.render(result, Style())}\n\n{_TAKE_OVER}")
 
 
 def completion(given: Namespace) -> None:
@@ -61,6 +74,7 @@ def completion(given: Namespace) -> None:
 ACTIONS: dict[str, Callable[[Namespace], None]] = {
     "daemon": daemon,
     "resume": resume,
+    "handoff": hand_over,
     "completion": completion,
     "setup": lambda given: setup(given.dry_run, given.yes, given.archive),
     "uninstall": lambda given: uninstall(given.dry_run, given.yes, given.purge),

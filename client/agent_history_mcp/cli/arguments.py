@@ -8,10 +8,12 @@ from typing import Any, NoReturn
 
 from agent_history_core import __version__
 from agent_history_core.frontends import commandline
-from agent_history_core.operations import OPERATIONS
+from agent_history_core.operations import BY_COMMAND, OPERATIONS
+from agent_history_core.sources import SPECS
 
 _OVERVIEW = "Search what your coding agents have done before. Everything stays on this machine."
 _EXAMPLES = ("setup", "search 'how did we fix the redis timeout'", "recent --since yesterday", "--sample search redis")
+_HANDOFF = BY_COMMAND["handoff"]
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -60,6 +62,16 @@ def _resume_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("session_id", metavar="ID", help="Session id, or a unique prefix of it")
 
 
+def _handoff_arguments(parser: argparse.ArgumentParser) -> None:
+    commandline.add_arguments(_HANDOFF, parser)
+    parser.add_argument(
+        "--to",
+        choices=[spec.name for spec in SPECS.values() if spec.start],
+        default=argparse.SUPPRESS,
+        help="Start this agent with the brief, in the session's folder",
+    )
+
+
 def _completion_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="The shell to print a script for")
 
@@ -67,6 +79,7 @@ def _completion_arguments(parser: argparse.ArgumentParser) -> None:
 # Each command's description, its examples, and the function that adds its arguments.
 COMMANDS: dict[str, tuple[str, tuple[str, ...], Callable[[argparse.ArgumentParser], None]]] = {
     **{op.command: (op.description, op.examples, partial(commandline.add_arguments, op)) for op in OPERATIONS},
+    "handoff": (_HANDOFF.description, _HANDOFF.examples, _handoff_arguments),
     "resume": ("Open a session in its own agent and folder.", ("resume 7c1e0a52",), _resume_arguments),
     "setup": (
         "Register the server and the skill with each agent, install the service, and build the index.",

@@ -22,10 +22,11 @@ def run(argv: list[str], try_daemon: bool) -> int:
     if given.command is None:
         parser.print_help(sys.stderr)
         return 2
-    if given.command in BY_COMMAND:
+    starts_an_agent = "to" in given
+    if given.command in BY_COMMAND and not starts_an_agent:
         return _query(BY_COMMAND[given.command], given, try_daemon)
     if "sample" in given:
-        raise UsageError(f"--sample works with queries, not with {given.command}")
+        raise UsageError(f"--sample works with queries, not with {'--to' if starts_an_agent else given.command}")
     from agent_history_mcp.cli.actions import ACTIONS
 
     ACTIONS[given.command](given)

@@ -53,6 +53,7 @@ class AgentSpec(NamedTuple):
     worktrees_in_home: str = ""  # or at this/ID/PROJECT'S NAME
     call_id_key: str = ""  # in an MCP call's `_meta`, the key under which it names the call
     session_id_key: str = ""  # or the session
+    start: str = ""  # the command that opens a new session with a person at it, given a first prompt
 
 
 def editor_folders(below: str) -> tuple[str, ...]:

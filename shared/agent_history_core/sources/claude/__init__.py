@@ -11,6 +11,7 @@ SPEC = AgentSpec(
     folders=("projects",),
     variables=(HomeVariable("CLAUDE_PATH"), HomeVariable("CLAUDE_CONFIG_DIR")),
     resume="claude --resume",
+    start="claude",
     never_opened=(".credentials.json",),
     registration=Registration(
         program="claude",

@@ -29,5 +29,6 @@ SPEC = AgentSpec(
     fixed_homes=editor_folders("globalStorage/saoudrizwan.claude-dev"),
     holds_history=is_folder_of_sessions,
     resume="cline --id",
+    start="cline --tui --auto-approve false",  # with a prompt alone, it would run unattended and approve everything
     never_opened=("secrets.json", "providers.json"),
 )

@@ -11,6 +11,7 @@ SPEC = AgentSpec(
     folders=("sessions", "archived_sessions"),
     variables=(HomeVariable("CODEX_PATH"), HomeVariable("CODEX_HOME")),
     resume="codex resume",
+    start="codex",
     never_opened=("auth.json",),
     registration=Registration(
         program="codex",

@@ -28,5 +28,6 @@ SPEC = AgentSpec(
     variables=(HomeVariable("XDG_DATA_HOME", below="opencode"), HomeVariable("OPENCODE_DB", adds=True)),
     holds_history=_holds_history,
     resume="opencode --session",
+    start="opencode --prompt",
     never_opened=("auth.json", "mcp-auth.json"),
 )

@@ -1,0 +1,94 @@
+"""The sentences in which a person says how work is to be done, as against what they pasted or merely asked."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import takewhile
+from typing import NamedTuple
+
+from agent_history_core.extract import instruction_cues as cues
+
+_SCANNED_CHARS = 6000  # what is longer was pasted, and only its start is looked at
+_LONGEST_SENTENCE = 300
+_RAMBLING_SENTENCE = 160  # one that is longer is parted at its pauses
+_SHORTEST_REQUEST = 20
+_SHORTEST_SENTENCE = 7  # in bytes, so that three CJK characters count
+
+
+class Force(IntEnum):
+    """How surely a sentence binds later work."""
+
+    DEMAND = 1  # "make sure …", "I prefer …", and ways of working
+    RULE = 2  # "never …", "do not …", "from now on …"
+
+
+class Instruction(NamedTuple):
+    """One sentence, in the person's words."""
+
+    quote: str
+    force: Force
+
+
+# Where a pasted document begins: a Markdown heading, a rule, a point in bold, or a tag on a line of its own.
+_DOCUMENT = re.compile(r"^ {0,4}(?:#{1,6} \S|---|(?:[-*•] |\d{1,2}\. )?\*\*\S|<[a-z_-]{2,40}>$)", re.MULTILINE)
+_ROLE = re.compile(r"(?:you are|you're|act as|your (?:task|job|role) is) ", re.IGNORECASE)  # opens a template
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+# A line that a program printed, or that is code or a quotation.
+_PASTED_LINE = re.compile(
+    r"^(?: {4}|\t)|^ {0,3}(?:[>❯›⏺●│|$+{}\"]|\[(?!Image)|//|/\*|===|---|@@|\d\d:\d\d)"
+    r"|^ {0,3}(?:error|warning|fatal|hint|panic)\b\S{0,12}:|[{};] ?$|\.\w{1,4}:\d{1,9}[:)]",
+    re.IGNORECASE,
+)
+_WRAPPED = re.compile(r"(?<=[a-z,-])\n {1,4}(?=[a-z])")
+# After a full stop, though not after `e.g.` or the `..` of someone who types fast; or where its space was lost.
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.)(?<!\.[ge]\.)\s+|(?<=[。！？])|(?<=[^\W\dA-Z]\.)(?=[A-Z][a-z]+ )")
+_PAUSE = re.compile(r"\.{2,}+ ?")
+_BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) +")
+
+
+def is_mostly_printed(prompt: str) -> bool:
+    """Whether a prompt is a program's output, pasted with hardly a word of the person's."""
+    lines = [line for line in prompt[:_SCANNED_CHARS].split("\n") if line.strip()]
+    printed = sum(bool(_PASTED_LINE.search(line)) for line in lines)
+    is_unintroduced = len(" ".join(_own_lines(prompt))) < _SHORTEST_REQUEST and not _DOCUMENT.match(prompt)
+    return len(lines) > 2 and 2 * printed > len(lines) and is_unintroduced
+
+
+def _own_lines(prompt: str) -> list[str]:
+    """The lines that the person seems to have written: none of a template, and none from a pasted document on."""
+    text = _FENCED.sub("\n", prompt[:_SCANNED_CHARS])
+    if _ROLE.match(text):
+        return []
+    if document := _DOCUMENT.search(text):
+        text = text[: document.start()]
+    lines = []
+    for paragraph in _WRAPPED.sub(" ", text).split("\n\n"):
+        before_any_paste = takewhile(lambda line: not _PASTED_LINE.search(line), paragraph.split("\n"))
+        lines += [line.strip().removesuffix("\\") for line in before_any_paste if line.strip()]
+    return lines
+
+
+def instructions(prompt: str) -> list[Instruction]:
+    """The instructions in something that a person said, in their order."""
+    sentences = dict.fromkeys(sentence for line in _own_lines(prompt) for sentence in _sentences(line))
+    return [Instruction(sentence, force) for sentence in sentences if (force := _force(sentence))]
+
+
+def _sentences(line: str) -> Iterator[str]:
+    for sentence in _SENTENCE_END.split(_BULLET.sub("", line)):
+        parts = _PAUSE.split(sentence) if len(sentence) > _RAMBLING_SENTENCE else [sentence]
+        yield from (" ".join(part.split()) for part in parts)
+
+
+def _force(sentence: str) -> Force | None:
+    if len(sentence.encode()) < _SHORTEST_SENTENCE or len(sentence) > _LONGEST_SENTENCE:
+        return None
+    plain = sentence.lower().replace("’", "'")
+    if cues.POLITE_DEMAND.search(plain):
+        return Force.DEMAND
+    if cues.QUESTION.search(plain):
+        return None
+    plain = cues.IDIOM.sub("…", plain)
+    if cues.RULE.search(plain):
+        return Force.RULE
+    return Force.DEMAND if cues.DEMAND.search(plain) else None

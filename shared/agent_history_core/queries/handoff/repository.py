@@ -1,0 +1,73 @@
+"""What became of the work in git: its commits and pull requests, and the files that changed after the last commit."""
+
+import re
+from typing import Any
+
+from agent_history_core.extract import git, paths
+from agent_history_core.extract.git.calls import calls_of
+from agent_history_core.extract.text import one_line
+from agent_history_core.index.projections import commits
+from agent_history_core.queries.common.commit_state import CommitState
+from agent_history_core.queries.handoff.timeline import Timeline
+from agent_history_core.queries.handoff.types import Commit, PullRequest
+from agent_history_core.sources.events import Message
+
+_LISTED = 50
+_SUBJECT_CHARS = 200
+_SHORT_STATUS = re.compile(r"^(?:[MADRCU][ MDU]| ?[MD]|\?\?) (?:\S+ -> )?(\S+)$", re.MULTILINE)
+_LONG_STATUS = re.compile(r"^\s{0,9}(?:modified|new file|deleted|renamed|both \w+): +(?:\S+ -> )?(\S+)$", re.MULTILINE)
+_CHANGING_THE_STATUS = ("commit", "stash", "restore", "checkout", "reset", "clean", "rebase", "merge")
+
+
+def repository_fields(timeline: Timeline) -> dict[str, Any]:
+    """The fields of a `HandoffResult` that tell of git."""
+    messages = [message for message, _ in timeline.deeds]
+    state = CommitState(messages, timeline.session.project)
+    positions = {commit: position for position, commit in git.commits_among(messages)}
+    made = [
+        Commit(
+            **timeline.place(timeline.deeds[positions[commit]].ref),
+            hash=commit.hash,
+            subject=one_line(commit.subject, _SUBJECT_CHARS),
+        )
+        for commit in state.commits[-_LISTED:]
+    ]
+    after_first_commit = messages[positions[state.commits[0]] + 1 :] if made else []
+    edited = state.uncommitted
+    others = [path for path in _last_status(messages) if not any(paths.is_within(known, path) for known in edited)]
+    return {
+        "commits": made,
+        "commit_count": len(state.commits),
+        "unpushed": state.unpushed,
+        "rebased": any(map(_rebases, after_first_commit)),
+        "pull_requests": _pull_requests(timeline)[-_LISTED:],
+        "uncommitted": edited[-_LISTED:],
+        "uncommitted_count": len(edited),
+        "also_in_status": others[:_LISTED],
+    }
+
+
+def _pull_requests(timeline: Timeline) -> list[PullRequest]:
+    latest: dict[int, PullRequest] = {}
+    for row in commits.pull_requests_in_blocks(timeline.history.snapshot, (ref.id for ref in timeline.blocks)):
+        number, url, _, action = row.pull_request
+        known = latest.pop(number, None)
+        url = url or (known.url if known else "")
+        latest[number] = PullRequest(**timeline.place(row.ref), number=number or None, url=url, action=action)
+    return list(latest.values())
+
+
+def _rebases(run: Message) -> bool:
+    calls = [] if run.failed else calls_of(run, "git")
+    return any(call.subcommand == "rebase" or (call.subcommand == "pull" and call.has("--rebase")) for call in calls)
+
+
+def _last_status(messages: list[Message]) -> list[str]:
+    """The files that `git status` last listed, unless git changed them since. It sees what a shell or a person did."""
+    for run in reversed(messages):
+        for call in reversed(calls_of(run, "git")):
+            if call.subcommand in _CHANGING_THE_STATUS:
+                return []
+            if call.subcommand == "status":
+                return list(dict.fromkeys(_LONG_STATUS.findall(run.output) or _SHORT_STATUS.findall(run.output)))
+    return []

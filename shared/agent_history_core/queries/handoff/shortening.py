@@ -1,0 +1,99 @@
+"""Shortening a text so that each of its points keeps its start, and its opening and its close keep the most."""
+
+import re
+from collections.abc import Sequence
+
+from agent_history_core.extract.text import one_line
+
+CUT = "[…]"
+_READ_CHARS = 20_000  # at each end of a text
+_SHORTEST_LINE = 120
+_FEWEST_FOR_LINES = 260  # with less room than this, a text is shown by its start
+_ENDS_SHARE = 0.3  # of the room, the most that the first line may take, and the last
+# Bold text and a link's words, which are captured; a rule, or a table's; a tag on a line of its own.
+_MARKUP = re.compile(
+    r"\*\*([^*\n]{1,300})\*\*|\[([^\]\n]{1,200})\]\(/[^)\n]{1,400}\)|^[-|: =─]{3,}+$|^</?[a-z_]{2,40}>$"
+)
+_HEADING = re.compile(r"#{1,6} ")
+_POINT = re.compile(r"\d{1,2}[.)] |\*\*")
+# The kinds of line, of which the last is the first to go. A heading is bare until the next line joins it.
+_HEADLINE, _BARE_HEADING, _PROSE, _DETAIL, _CODE = range(5)
+
+_Line = tuple[int, str]  # its kind and its words
+
+
+def shortened(text: str, limit: int) -> str:
+    """The text without blank lines and markup, in at most `limit` characters. Each cut is marked."""
+    if len(text) > 2 * _READ_CHARS:
+        text = f"{text[:_READ_CHARS]}…\n…{text[-_READ_CHARS:]}"
+    lines = _lines(text) or [(_PROSE, text.strip())]
+    whole = "\n".join(words for _, words in lines)
+    if len(whole) <= limit:
+        return whole
+    if limit < _FEWEST_FOR_LINES:
+        return one_line(whole, limit)
+    if len(lines) == 1:
+        return _by_its_ends(whole, limit)
+    for_an_end = int(limit * _ENDS_SHARE) if len(lines) > 2 else limit // 2 - 1
+    first, last = one_line(lines[0][1], for_an_end), _by_its_ends(lines[-1][1], for_an_end)
+    return "\n".join([first, *_fitted(lines[1:-1], limit - len(first) - len(last) - 1), last])
+
+
+def fair_share(wanted: Sequence[int], room: int) -> int:
+    """The most that each may have, so that all fit. What the small ones leave goes to the others."""
+    for served, size in enumerate(sorted(wanted)):
+        if size > (share := room // (len(wanted) - served)):
+            return share
+        room -= size
+    return max(wanted, default=0)
+
+
+def _lines(text: str) -> list[_Line]:
+    lines, in_code = [], False
+    for line in text.split("\n"):
+        stripped = line.strip()
+        if stripped.startswith("```"):
+            in_code = not in_code
+        elif in_code and stripped:
+            lines.append((_CODE, f"`{' '.join(stripped.split())}`"))
+        elif words := " ".join(_MARKUP.sub(r"\1\2", stripped).split()):
+            if lines and lines[-1][0] == _BARE_HEADING:
+                lines[-1] = (_BARE_HEADING if _HEADING.match(words) else _HEADLINE, f"{lines[-1][1]} · {words}")
+            else:
+                lines.append((_kind(line), words))
+    return lines
+
+
+def _kind(line: str) -> int:
+    if _HEADING.match(line):
+        return _BARE_HEADING
+    if _POINT.match(line):
+        return _HEADLINE
+    return _DETAIL if line[0].isspace() or line.startswith("|") else _PROSE
+
+
+def _by_its_ends(line: str, limit: int) -> str:
+    if len(line) <= limit:
+        return line
+    end = line[-(limit // 3) :]
+    end = end.partition(" ")[2] or end
+    return f"{one_line(line, limit - len(end) - 1)} {end}"
+
+
+def _fitted(lines: list[_Line], room: int) -> list[str]:
+    """Lines are left out until each of the rest can say something: the lesser kinds first, from the middle outwards."""
+    centre = len(lines) * 2 // 3
+    by_worth = sorted(range(len(lines)), key=lambda number: (lines[number][0], -abs(number - centre)))
+    kept: set[int] = set()
+    spare = room - len(CUT) - 1
+    for number in by_worth:
+        spare -= min(len(lines[number][1]), _SHORTEST_LINE) + len(CUT) + 2
+        if spare < 0:
+            break
+        kept.add(number)
+    shown: list[str] = []
+    for number, (_, words) in enumerate(lines):
+        if number in kept or shown[-1:] != [CUT]:
+            shown.append(words if number in kept else CUT)
+    share = fair_share([len(words) + 1 for words in shown], room)
+    return [one_line(words, share - 1) for words in shown]

@@ -1,0 +1,118 @@
+"""All that a session knows of: its own turns, those that it goes on from, and its subagents' work."""
+
+import re
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from agent_history_core.index.selection import BlockRef, Selection
+from agent_history_core.index.store.inherited import inherited_blocks
+from agent_history_core.index.store.snapshot import SessionRow
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.handoff.types import HEADING
+from agent_history_core.sources.events import NOTICE, Kind, Message
+
+_WHOLE_BLOCKS = 300  # so many of the latest are read whole
+_OLDER_TURNS = 300  # of the turns before those, so many of the first are read for their prompts
+_MOST_HAND_OFFS = 5  # in a chain, that are followed back
+_BRIEF = re.compile(rf"^{HEADING} \S{{1,40}} session (\S{{1,200}})", re.MULTILINE)
+_BRIEF_START_CHARS = 600
+_DEEDS = (Kind.COMMAND, Kind.EDIT, Kind.TOOL)
+
+Turn = list[BlockRef]
+
+
+class Entry(NamedTuple):
+    """A message, and the block that holds it."""
+
+    message: Message
+    ref: BlockRef
+
+
+def handed_over_from(prompt: str) -> str:
+    """If the prompt is a brief, the id of the session that it describes."""
+    found = _BRIEF.search(prompt, 0, _BRIEF_START_CHARS)
+    return found[1] if found else ""
+
+
+class Timeline:
+    """Owns the choice of blocks for one brief, and reads a bounded number of them."""
+
+    def __init__(self, history: History, session: SessionRow, agent: str, asking: set[int]) -> None:
+        self.history, self.session, self._agent = history, session, agent
+        self.turns = self._turns_of(session, agent, _MOST_HAND_OFFS)
+        if len(self.turns) > 1 and self.turns[-1][-1].id in asking and not self._has_begun_work(self.turns[-1]):
+            self.turns.pop()  # it only asks for the brief
+        while self.turns and all(message.name == NOTICE for message in history.shown(self.turns[-1])):
+            self.turns.pop()  # nobody asked anything in it, and nothing came of it
+
+    def _turns_of(self, session: SessionRow, agent: str, hand_offs: int) -> list[Turn]:
+        snapshot = self.history.snapshot
+        own = _by_turn(sorted(snapshot.blocks_of_run(session.id, agent), key=lambda ref: (ref.session_turn, ref.seq)))
+        if agent:
+            return own
+        if copied := inherited_blocks(snapshot, session.id):
+            return _by_turn(sorted(copied, key=lambda ref: (ref.started, ref.sid, ref.session_turn, ref.seq))) + own
+        earlier = self._briefed_by(own[0][0]) if own and hand_offs else None
+        if not earlier:
+            return own
+        before = self._turns_of(earlier, "", hand_offs - 1)
+        return [turn for turn in before if turn[0].started < session.started] + own
+
+    def _briefed_by(self, first: BlockRef) -> SessionRow | None:
+        name = handed_over_from(next((message.text for message in self.history.shown([first])), ""))
+        named = self.history.snapshot.sessions_beginning(name) if name else []
+        return next((self.history.session(found.session) for found in named if found.name == name), None)
+
+    def _has_begun_work(self, turn: Turn) -> bool:
+        return any(message.kind in _DEEDS or message.compacted for message in self.history.shown(turn))
+
+    @cached_property
+    def blocks(self) -> list[BlockRef]:
+        """Those of the turns, and of the subagents that worked during them."""
+        blocks = [ref for turn in self.turns for ref in turn]
+        if self._agent:
+            return blocks
+        delegated = []
+        for session, refs in groupby(blocks, key=lambda ref: ref.session):
+            turns = {ref.session_turn for ref in refs}
+            runs = [ref for ref in self.history.snapshot.selected_blocks(Selection(session=session)) if ref.agent]
+            if session != self.session.id:  # that session may have gone on after this one left it
+                runs = [ref for ref in runs if self.place(ref)["turn"] in turns]
+            delegated += runs
+        return blocks + sorted(set(delegated), key=lambda ref: ref.order)
+
+    @cached_property
+    def deeds(self) -> list[Entry]:
+        """The latest commands and edits, the subagents' among them, in the order of time."""
+        latest = sorted(self.blocks, key=lambda ref: ref.started)[-_WHOLE_BLOCKS:]
+        entries = [Entry(message, ref) for ref in latest for message in self.history.shown([ref])]
+        done = [entry for entry in entries if entry.message.kind in (Kind.COMMAND, Kind.EDIT)]
+        return sorted(done, key=lambda entry: entry.message.time or entry.ref.started)
+
+    @cached_property
+    def said(self) -> list[Entry]:
+        """The person's prompts and remarks, in their order."""
+        blocks = [ref for turn in self.turns for ref in turn]
+        openings = [turn[0] for turn in self.turns[:_OLDER_TURNS]]
+        wanted = {*openings, *blocks[-_WHOLE_BLOCKS:]}
+        entries = (Entry(message, ref) for ref in blocks if ref in wanted for message in self.history.shown([ref]))
+        return [entry for entry in entries if entry.message.kind in (Kind.PROMPT, Kind.REMARK)]
+
+    @cached_property
+    def turns_with_edits(self) -> set[tuple[int, int]]:
+        """Each as its session's key and its number there."""
+        edits = {ref for message, ref in self.deeds if message.kind is Kind.EDIT and not message.failed}
+        return {(ref.session, self.place(ref)["turn"]) for ref in edits}
+
+    def turn_of(self, ref: BlockRef) -> Turn:
+        return next(turn for turn in reversed(self.turns) if ref in turn)
+
+    def place(self, ref: BlockRef) -> dict[str, Any]:
+        """The fields of an `InTurn`."""
+        own = ref if self._agent else self.history.parent(ref) or ref
+        return {"turn": own.session_turn, "inherited_from": None if ref.session == self.session.id else ref.sid}
+
+
+def _by_turn(blocks: list[BlockRef]) -> list[Turn]:
+    return [list(turn) for _, turn in groupby(blocks, key=lambda ref: (ref.session, ref.session_turn))]
