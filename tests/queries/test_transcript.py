@@ -1,8 +1,12 @@
 """get_session: pages, cursors and ids."""
 
+from datetime import timedelta
+
 import pytest
 
 from agent_history_core.errors import HistoryError
+from support.machine import turns
+from support.transcripts import START
 
 pytestmark = pytest.mark.usefixtures("tidy_decoys")
 
@@ -54,3 +58,73 @@ def test_ids_and_turns_that_do_not_exist_are_named(machine):
     ]:
         with pytest.raises(HistoryError, match=message):
             machine.ask("show", **arguments)
+
+
+def text_of(machine, *arguments):
+    return machine.cli("show", *arguments).stdout
+
+
+def test_negative_turns_count_from_the_end(machine):
+    session = machine.claude("s1").turn("one").turn("two").turn("three")
+    session.subagent("run").turn("sub one").turn("sub two")
+    assert [(turn["turn"], turn["prompt"]) for turn in turns(machine, "s1", turn=-1)] == [(3, "three")]
+    assert turns(machine, "s1", turn=-3) == turns(machine, "s1", turn=1)
+    assert [turn["prompt"] for turn in turns(machine, "s1", turn=-1, agent_id="run")] == ["sub two"]
+    assert "> two" in text_of(machine, "s1", "--turn", "-2")
+    for number in (0, -4):
+        with pytest.raises(HistoryError, match=f"has no turn {number}; it has 3. The first turn is 1"):
+            turns(machine, "s1", turn=number)
+
+
+def test_last_and_current_are_told_apart_over_mcp(machine):
+    machine.claude("earlier", cwd="/work/dock").turn("moor the barge")
+    asking = machine.claude("asking", cwd="/work/dock", start=START + timedelta(days=900)).prompt("where were we?")
+    meta = {"claudecode/toolUseId": asking.call("mcp__agent-history__get_session", {"session_id": "last"}).call_id}
+    shim = machine.shim()
+    assert "where were we?" in shim.call("get_session", meta, session_id="current", outline=True)
+    assert "where were we?" not in shim.call("get_session", meta, session_id="last")
+
+
+def test_an_outline_has_each_turns_gist_and_size(machine):
+    session = machine.claude("s1").prompt("mend the sail\n" + "and more " * 500).answer("Looking.").edit("sail.py")
+    session.run("git commit -m Mend", "[main 1a2b3c4] Mend", 0).answer("**Mended** it.")
+    session.prompt("now the mast").answer("I will look.").run("ls")
+    first, second = turns(machine, "s1", outline=True)
+    assert first["prompt"].startswith("mend the sail and") and first["prompt"].endswith("…")
+    assert (first["answer"], first["commands"], first["edited"]) == ("Mended it.", [], ["/work/shop/sail.py"])
+    assert first["work"] == {"commands": 1, "files": 1, "commits": 1, "answered": True}
+    assert turns(machine, "s1", outline=True, turn=-1) == [second]
+    for form in ([], ["--markdown"]):
+        text = text_of(machine, "s1", "--outline", *form)
+        assert "[1 command; edited sail.py; 1 commit]" in text and "now the mast [1 command; no closing answer]" in text
+
+
+@pytest.mark.parametrize(("size", "most_pages"), [(100, 150), (8000, 3), (20_000, 1)])
+def test_a_long_outline_says_less_of_each_turn_and_its_cursor_goes_on_as_an_outline(machine, size, most_pages):
+    session = machine.claude("s1")
+    for number in range(150):
+        session.prompt(f"ask {number} " * 90).run("make").answer(f"say {number} " * 90)
+    pages = [machine.ask("show", session_id="s1", outline=True, max_chars=size)]
+    while pages[-1]["next"]:
+        pages.append(machine.ask("show", session_id="s1", cursor=pages[-1]["next"], max_chars=size))
+    assert [turn["turn"] for page in pages for turn in page["turns"]] == list(range(1, 151))
+    assert len(pages) <= most_pages and all(page["outline"] for page in pages)
+    assert len(text_of(machine, "s1", "--outline", "--max-chars", str(size))) < size + 300
+
+
+def test_a_compaction_is_marked_in_every_form(machine):
+    machine.codex("s1").turn("one").prompt("two").run("make").compact("").answer("Done.").turn("three")
+    for arguments in ({}, {"outline": True}):
+        assert [turn["compacted"] for turn in turns(machine, "s1", **arguments)] == [False, True, False]
+    for form in ([], ["--markdown"], ["--outline"], ["--outline", "--markdown"]):
+        assert text_of(machine, "s1", *form).count("context compacted") == 1
+
+
+def test_a_refused_command_does_not_read_as_run(machine):
+    session = machine.claude("s1").prompt("tidy up").call("Bash", {"command": "rm -r hold"})
+    session.result("The user doesn't want to proceed", failed=True).call("Bash", {"command": "sleep 99"})
+    session.result("The user doesn't want to proceed", failed=True, toolCallEnded="stopped_during_run")
+    for form in ([], ["--markdown"]):
+        text = text_of(machine, "s1", *form)
+        assert "$ rm" not in text and "refused command, never run" in text and "rm -r hold" in text
+        assert "$ sleep 99  [failed or was stopped]" in text

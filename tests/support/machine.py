@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -20,6 +20,7 @@ from agent_history_core.engine import Engine
 from agent_history_core.index.refresh.refresher import Refresher
 from agent_history_core.index.store.store import Store
 from agent_history_core.operations import BY_COMMAND
+from agent_history_core.queries.common.history import History
 from agent_history_core.sources import SPECS
 from sources.claude.writers import Claude
 from sources.codex.writers import Codex
@@ -115,6 +116,14 @@ class Machine:
             return msgspec.to_builtins(result)
         finally:
             store.database.close()
+
+    @contextmanager
+    def history(self):
+        """The refreshed index, as an operation's logic is given it."""
+        self.ask("refresh")
+        store = self.store()
+        with closing(store.database), store.snapshot() as snapshot:
+            yield History(snapshot)
 
     def search(self, query, **arguments):
         return self.ask("search", query=query, **arguments)

@@ -47,3 +47,37 @@ def test_the_end_of_an_oversized_output_comes_from_its_side_file(machine):
     saved.write_text("noise\n" * 20_000 + "error: middleword\n" + "noise\n" * 20_000 + "endword")
     session.result("<persisted-output>\nFull output saved to: /elsewhere/tool-results/out.txt\n</persisted-output>")
     assert machine.found("endword") == machine.found("middleword") == ["s1"]
+
+
+@pytest.mark.parametrize(
+    ("result", "more"),
+    [
+        ("The user doesn't want to proceed with this tool use.", {}),
+        ("PreToolUse:Bash hook error: not allowed", {}),
+        ("Permission to use Bash with command rm a has been denied.", {}),
+        ("<tool_use_error>Cancelled: parallel tool call errored</tool_use_error>", {}),
+        ("The judge is away.", {"toolDenialKind": "automode-unavailable"}),
+    ],
+)
+def test_a_command_that_never_ran_is_no_command(machine, result, more):
+    session = machine.claude("s1").prompt("tidy").call("Bash", {"command": "rm a"})
+    machine.ask("refresh")
+    session.result(result, failed=True, **more).run("rm b", "Permission to use b was denied", 1)
+    [turn] = turns(machine, "s1")
+    assert [run["command"] for run in turn["commands"]] == ["rm b"]
+    assert turn["details"] == [{"kind": "tool", "name": "refused command", "text": "rm a"}]
+    machine.assert_equals_fresh_build("tidy")
+
+
+def test_a_command_outside_the_sandbox_says_so(machine):
+    session = machine.claude("s1").prompt("fetch").run("curl a")
+    session.call("Bash", {"command": "curl a", "dangerouslyDisableSandbox": True}).result("ok")
+    assert [run.get("unsandboxed") for run in turns(machine, "s1")[0]["commands"]] == [None, True]
+
+
+def test_notices_keep_their_turns_but_are_not_the_persons_words(machine):
+    session = machine.claude("s1").prompt("build it")
+    session.call("AskUserQuestion", {"question": "which?"}).result("No response after 60s. Proceed.")
+    session.prompt("Tool loaded.").answer("Built.").queue("enqueue", '{"task_id":"b1","task_type":"local_bash"}')
+    assert [turn["prompt"] for turn in turns(machine, "s1")] == ["build it", "", ""]
+    assert [[detail["name"] for detail in turn["details"]] for turn in turns(machine, "s1")] == [[], *[["notice"]] * 2]

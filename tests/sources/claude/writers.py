@@ -76,12 +76,28 @@ class Claude(JsonLines):
     def subagent(self, name):
         return Claude(self.home, self.id, self.cwd, self.now, self.branch, agent=name)
 
+    def todos(self, *steps):
+        todos = [{"content": text, "status": status, "activeForm": text} for text, status in steps]
+        return self.call("TodoWrite", {"todos": todos}).result("Todos have been modified successfully.")
+
+    def task(self, key, subject):
+        return self.call("TaskCreate", {"subject": subject}).result(f"Task #{key} created successfully: {subject}")
+
+    def task_update(self, key, **changes):
+        return self.call("TaskUpdate", {"taskId": key, **changes}).result(f"Updated task #{key}")
+
+    def compact(self, summary):
+        return self.raw(self.record("system", subtype="compact_boundary")).prompt(summary, isCompactSummary=True)
+
     def oddities(self):
         self.queue("enqueue", "q").queue("remove").queued_command("q")
         self.call("Agent", {"prompt": "p"}).result([{"text": "r"}])
         self.call("Read", {"file_path": "/a"}).result("     1\tfirst\n<system-reminder>x</system-reminder>")
         self.call("Write", {"file_path": "/a", "content": "c"}).result("ok", toolUseResult={"type": "update"})
         self.call("Bash", {"command": "rm a"}).result("The user doesn't want to. the user said: keep it", failed=True)
+        self.todos(("rig", "pending")).task("1", "hoist").task_update("1", status="completed")
+        self.call("ExitPlanMode", {"plan": "sail"}).result("User has approved your plan.")
+        self.raw(self.record("system", subtype="compact_boundary"))
         self.prompt("<bash-input>ls</bash-input>").prompt("<bash-stdout>a</bash-stdout>")
         self.prompt("<command-name>/review</command-name><command-args>the rigging</command-args>")
         return self.prompt("summed up", isCompactSummary=True)

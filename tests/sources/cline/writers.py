@@ -155,6 +155,10 @@ class Task(Document):
             f"[use_mcp_tool for 'agent-history'] Result:\n{output}"
         )
 
+    def todos(self, *steps):
+        lines = [f"- [{'x' if status == 'completed' else ' '}] {text}" for text, status in steps]
+        return self.entry("task_progress", "\n".join(lines))
+
     def oddities(self):
         self.entry("reasoning", "pondering").entry("tool", {"tool": "readFile", "path": "a"})
         self.entry("diff_error", "a", partial=True).edit("b", verdict="The user denied this operation.")

@@ -66,3 +66,43 @@ def test_a_rollout_is_one_session_through_archiving_compression_and_restoring(ma
     check(1)
     rollout.turn("feed the walrus")
     check(2)
+
+
+def test_a_command_outside_the_sandbox_says_so_in_each_form_of_call(machine):
+    session, done = machine.codex("c1").prompt("fetch"), "Exit code: 0\nOutput:\n"
+    session.function("exec_command", {"cmd": "curl a", "sandbox_permissions": "require_escalated"}, done)
+    session.function("shell", {"command": ["curl", "b"], "with_escalated_permissions": True}, done)
+    session.script(
+        """tools.exec_command({cmd: "curl c", justification: "sandbox_permissions: 'require_escalated'"});
+        tools.exec_command({cmd: "curl d", justification: "a } b", sandbox_permissions: "require_escalated"})""",
+        "",
+    )
+    assert [run.get("unsandboxed") for run in turns(machine, "c1")[0]["commands"]] == [True, True, None, True]
+
+
+def test_a_command_that_never_ran_is_no_command(machine):
+    session = machine.codex("c1").prompt("tidy")
+    session.function("shell", {"command": "rm a"}, "exec command rejected by user")
+    rejected = 'exec_command failed for `rm b`: CreateProcess { message: "Rejected(\\"rejected by user\\")" }'
+    session.function("exec_command", {"cmd": "rm b"}, rejected)
+    session.script("tools.exec_command({cmd: 'rm c'})", "", {"command": "rm c", "status": "declined", "exit_code": -1})
+    session.script("tools.exec_command({cmd: 'rm d'})", f"Script error:\n{rejected}")
+    session.run("cat log", "exec command rejected by user")
+    [turn] = turns(machine, "c1")
+    assert [run["command"] for run in turn["commands"]] == ["cat log"]
+    assert [detail["text"] for detail in turn["details"]] == ["rm a", "rm b", "rm c", "rm d"]
+
+
+def test_a_scripts_command_gets_the_results_that_later_scripts_print(machine):
+    session = machine.codex("c1").prompt("check")
+    session.script("tools.exec_command({cmd: 'make'})", json.dumps({"session_id": 5, "output": "a\n"}, indent=2))
+    machine.ask("refresh")
+    session.script("tools.write_stdin({session_id: 5, chars: ''})", json.dumps({"exit_code": 2, "output": "b\n"}))
+    assert turns(machine, "c1", turn=1)[0]["commands"] == [{"command": "make", "exit_code": 2, "output": "a\nb\n"}]
+    machine.assert_equals_fresh_build("make")
+
+
+def test_a_compaction_without_a_summary_adds_no_message_and_no_turn(machine):
+    machine.codex("c1").compact("").prompt("one").compact("").answer("Done.")
+    shown = machine.ask("show", session_id="c1")
+    assert (shown["turn_count"], shown["messages"], shown["turns"][0]["compacted"]) == (1, 2, True)

@@ -108,13 +108,23 @@ class Codex(JsonLines):
         source = {"subagent": {"thread_spawn": {"parent_thread_id": self.id}}}
         return Codex(self.home, name, self.cwd, self.now, generation=self.generation, source=source)
 
+    def todos(self, *steps):
+        plan = [{"step": text, "status": status} for text, status in steps]
+        return self.function("update_plan", {"plan": plan}, "Plan updated")
+
+    def compact(self, summary):
+        return self if self.generation == "bare" else self.write("compacted", {"message": summary})
+
     def oddities(self):
         self.function("shell", {"command": ["a"]}, "{}")
         self.function("exec_command", {"cmd": "make"}, "Chunk ID: 1\nProcess running with session ID 7\nOutput:\na\n")
         self.function("write_stdin", {"session_id": 7}, "Chunk ID: 2\nProcess exited with code 3\nOutput:\nb\n")
         self.completed(type="FileChange", id="x", changes={"/a": {"type": "add", "content": "c"}})
+        self.todos(("rig", "pending")).script("tools.update_plan({plan: [{step: 'rig', status: 'completed'}]})", "")
+        self.script("tools.exec_command({cmd: 'tick', workdir: 'a'})", '{"session_id": 8, "output": "a"}')
+        self.script("tools.write_stdin({session_id: 8})", '{"exit_code": 0, "output": "b"}')
         self.item(type="reasoning", summary=[{"text": "pondering"}])
-        return self.write("compacted", {"message": "summed up"})
+        return self.compact("summed up")
 
 
 WRITERS = {generation: partial(Codex, generation=generation) for generation in ("bare", "legacy", "paginated")}

@@ -118,3 +118,10 @@ def test_a_deleted_session_goes_unless_it_is_archived(machine, new):
     machine.ask("refresh")
     second.delete()
     assert [(hit["session_id"], hit["archived"]) for hit in machine.search("words")["results"]] == [("s2", True)]
+
+
+def test_a_compaction_marks_its_turn(machine, form, new):
+    new("s1").turn("before").prompt("during").oddities().turn("after")
+    marks = [turn["compacted"] for turn in turns(machine, "s1")]
+    is_recorded = form != ("codex", "bare")
+    assert (marks[0], any(marks), marks[-1]) == (False, is_recorded, False)

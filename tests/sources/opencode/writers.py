@@ -79,6 +79,9 @@ class Opencode(Rewritten):
         fork = type(self)(self.home, session_id, self.cwd, self.now + timedelta(hours=1), forked_from=self.id)
         return fork.add(*self.records())
 
+    def todos(self, *steps):
+        return self.tool("todowrite", {"todos": [{"content": text, "status": status} for text, status in steps]})
+
     def odd_tools(self):
         self.tool("read", {self.path_key: "/a"}, "<content>\n1: first\n</content><system-reminder>x</system-reminder>")
         self.tool("write", {self.path_key: "b", "content": "c"}, exists=True)

@@ -1,7 +1,6 @@
 """The turn that is asking, which would otherwise be its own best hit."""
 
 import time
-from typing import NamedTuple
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import terms
@@ -12,14 +11,6 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.sources import SPECS
 
 _UNANSWERED_SECONDS = 600  # an older call was left by an agent that died, and hides nothing
-
-
-class Asking(NamedTuple):
-    """A session that may be the one that is asking."""
-
-    session: int
-    is_certain: bool  # the caller named the session, or its call
-    arguments: str = ""  # of its open call
 
 
 def is_call_unwritten(snapshot: Snapshot, caller: Caller) -> bool:
@@ -43,23 +34,28 @@ def asking_blocks(history: History, caller: Caller, query: str) -> set[int]:
     return {ref.id for ref in blocks}
 
 
-def asking_sessions(snapshot: Snapshot, caller: Caller) -> list[Asking]:
-    """The session that the caller names by its thread; or else each one with a call to this product under way."""
-    if caller.thread_id:
-        last = snapshot.last_turn(caller.thread_id)
-        return [Asking(snapshot.session_of(last[0]), is_certain=True)] if last else []
-    found = []
-    for call in open_calls.in_last_turns(snapshot, or_call=caller.tool_use_id):
-        is_named = bool(call.call) and call.call == caller.tool_use_id
-        if is_named or time.time() - call.modified < _UNANSWERED_SECONDS:
-            found.append(Asking(snapshot.session_of(call.file), is_named, call.text))
-    return found
+def named_session(snapshot: Snapshot, caller: Caller) -> int | None:
+    """The session of the thread or of the call that the caller names, if the index has it."""
+    if caller.thread_id and (last := snapshot.last_turn(caller.thread_id)):
+        return snapshot.session_of(last[0])
+    calls = open_calls.in_last_turns(snapshot, or_call=caller.tool_use_id) if caller.tool_use_id else []
+    return next((snapshot.session_of(call.file) for call in calls if call.call == caller.tool_use_id), None)
+
+
+def calling_sessions(snapshot: Snapshot) -> list[tuple[int, str]]:
+    """Each session with a call to this product under way, and that call's arguments."""
+    calls = open_calls.in_last_turns(snapshot, or_call="")
+    return [(snapshot.session_of(call.file), call.text) for call in calls if _is_recent(call)]
+
+
+def _is_recent(call: OpenCall) -> bool:
+    return time.time() - call.modified < _UNANSWERED_SECONDS
 
 
 def _is_asking(call: OpenCall, caller: Caller, query: str) -> bool:
     """The caller named this call, or it is recent and holds the query's words."""
     if call.call and call.call == caller.tool_use_id:
         return True
-    if time.time() - call.modified >= _UNANSWERED_SECONDS:
+    if not _is_recent(call):
         return False
     return set(terms.query_words(query[:1000])[:20]) <= set(terms.query_words(call.text.replace("\\n", " ")))

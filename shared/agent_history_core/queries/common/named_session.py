@@ -7,8 +7,7 @@ from agent_history_core.errors import HistoryError
 from agent_history_core.extract import paths
 from agent_history_core.index.selection import Selection
 from agent_history_core.index.store.snapshot import SessionRow, Snapshot
-from agent_history_core.queries.common import projects
-from agent_history_core.queries.common.asking_turn import asking_sessions
+from agent_history_core.queries.common import asking_turn, projects
 from agent_history_core.queries.common.history import History
 
 LAST = "last"
@@ -60,14 +59,18 @@ def _current(history: History, caller: Caller, project: str) -> SessionRow:
 
 
 def _asking(history: History, caller: Caller, nearby: list[str], word: str) -> SessionRow | None:
-    """Several agents may be calling at once. One elsewhere is believed only if its call holds the word."""
-    candidates = [(history.session(found.session), found) for found in asking_sessions(history.snapshot, caller)]
-    likely = [
-        (found.is_certain, session.project in nearby, word in found.arguments.lower(), session.updated, session.sid)
-        for session, found in candidates
-    ]
-    ranked = sorted(zip(likely, candidates, strict=True), key=lambda pair: pair[0], reverse=True)
-    return next((session for signs, (session, _) in ranked if any(signs[:3]) or not nearby), None)
+    """Several agents may be calling at once. One in another project is believed only if its call holds the word."""
+    if (named := asking_turn.named_session(history.snapshot, caller)) is not None:
+        return history.session(named)
+    if caller.thread_id or caller.tool_use_id:  # the calls that are open are those of others
+        return None
+    ranked = []
+    for key, arguments in asking_turn.calling_sessions(history.snapshot):
+        session = history.session(key)
+        is_near, holds_word = session.project in nearby, word in arguments.lower()
+        if is_near or holds_word or not nearby:
+            ranked.append((holds_word, is_near, session.updated, session.sid, session))
+    return max(ranked)[-1] if ranked else None
 
 
 def _folders_of(snapshot: Snapshot, project: str, caller: Caller) -> list[str]:
@@ -78,14 +81,14 @@ def _folders_of(snapshot: Snapshot, project: str, caller: Caller) -> list[str]:
 
 
 def _callers_folders(snapshot: Snapshot, caller: Caller) -> list[str]:
-    """The recorded folders of the project that the caller stands in, perhaps in a subfolder or a worktree."""
-    spellings = projects.resolve(caller.cwd, caller)
-    homes = projects.homes(snapshot)
-    around = [home for home in homes.values() if any(_is_in_project(path, home) for path in spellings)]
-    if not around:
-        return []
-    nearest = max(around, key=len)
-    return [folder for folder, home in homes.items() if _is_in_project(home, nearest)]
+    """The recorded folders at or below the caller's, or else the nearest one above it. Their worktrees count."""
+    spellings, homes = projects.resolve(caller.cwd, caller), projects.homes(snapshot)
+    spellings |= {home for folder, home in homes.items() if folder == caller.cwd}
+    if below := [folder for folder, home in homes.items() if any(_is_in_project(home, path) for path in spellings)]:
+        return below
+    above = [home for home in homes.values() if any(_is_in_project(path, home) for path in spellings)]
+    nearest = max(above, key=len, default=None)
+    return [folder for folder, home in homes.items() if home == nearest]
 
 
 def _is_in_project(path: str, folder: str) -> bool:

@@ -58,43 +58,56 @@ class _Work:
     """Owns the plan of the piece of work in hand, as a session's records change it."""
 
     def __init__(self) -> None:
-        self._steps: dict[str, Step] = {}  # by the agent's id for each, or else by its words
+        self._steps: dict[str | int, Step] = {}  # by the agent's id for each, or else by its place
         self._proposal: _Record | None = None
-        self._changed_in: BlockRef | None = None
+        self._last: _Record | None = None
 
     def take(self, record: _Record) -> None:
         if record.plan.proposal:
-            self._proposal, self._steps = record, {}
+            self._propose(record)
         elif record.plan.is_change:
             for step in record.plan.steps:
-                self._change(step, record.ref)
+                self._change(step, record)
         else:
             self._replace(record)
-        self._changed_in = record.ref
+        self._last = record
+
+    def _propose(self, record: _Record) -> None:
+        """Open steps stay if they were listed while planning, or have ids by which the agent may yet tick them off."""
+        has_ids = any(isinstance(key, str) for key in self._steps)
+        if self._is_done() or (self._is_later_turn(record) and not has_ids):
+            self._steps = {}
+        self._proposal = record
 
     def _replace(self, record: _Record) -> None:
-        steps = {step.text: Step(step.text, step.state or StepState.PENDING) for step in record.plan.steps}
-        if self._steps and self._steps.keys().isdisjoint(steps) and self._is_over(record.ref):
+        steps = [Step(step.text, step.state or StepState.PENDING) for step in record.plan.steps]
+        old_texts = {step.text for step in self._steps.values()}
+        if self._is_over(record) and old_texts.isdisjoint(step.text for step in steps):
             self._proposal = None
-        self._steps = steps
+        self._steps = dict(enumerate(steps))
 
-    def _change(self, step: PlanStep, ref: BlockRef) -> None:
+    def _change(self, step: PlanStep, record: _Record) -> None:
         if known := self._steps.get(step.key):
             self._steps[step.key] = Step(step.text or known.text, step.state or known.state)
         elif step.text:
-            if self._steps and self._is_over(ref):
+            if self._is_over(record):
                 self._proposal, self._steps = None, {}
-            self._steps[step.key or step.text] = Step(step.text, step.state or StepState.PENDING)
+            self._steps[step.key or len(self._steps)] = Step(step.text, step.state or StepState.PENDING)
 
-    def _is_over(self, now: BlockRef) -> bool:
+    def _is_over(self, now: _Record) -> bool:
         """Whether the list was finished in an earlier turn, so that new steps belong to other work."""
-        is_later_turn = self._changed_in is not None and self._changed_in.session_turn != now.session_turn
-        return is_later_turn and not any(step.state in _OPEN for step in self._steps.values())
+        return self._is_done() and self._is_later_turn(now)
+
+    def _is_done(self) -> bool:
+        return bool(self._steps) and not any(step.state in _OPEN for step in self._steps.values())
+
+    def _is_later_turn(self, now: _Record) -> bool:
+        return self._last is not None and self._last.ref.session_turn != now.ref.session_turn
 
     def plan(self) -> LatestPlan | None:
         proposal, steps = self._proposal, list(self._steps.values())
-        if not self._changed_in or not (proposal or steps):
+        if not self._last or not (proposal or steps):
             return None
         if not proposal:
-            return LatestPlan(steps, "", False, self._changed_in)
-        return LatestPlan(steps, proposal.plan.proposal, proposal.message.failed, self._changed_in)
+            return LatestPlan(steps, "", False, self._last.ref)
+        return LatestPlan(steps, proposal.plan.proposal, proposal.message.failed, self._last.ref)

@@ -1,11 +1,13 @@
-"""get_session: a session's turns, a page at a time."""
+"""get_session: a session's turns or its outline, a page at a time."""
 
 from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store.snapshot import SessionRow
+from agent_history_core.queries.common import named_session
 from agent_history_core.queries.common.cursor import Cursor
 from agent_history_core.queries.common.history import History, listed_fields
+from agent_history_core.queries.transcript.outline import Outline, cursor_start
 from agent_history_core.queries.transcript.page import Page
 from agent_history_core.queries.transcript.types import GetSession, SessionResult
 from agent_history_core.system import limits
@@ -14,17 +16,21 @@ _LISTED_AGENTS = 100
 
 
 def get_session(history: History, request: GetSession, caller: Caller) -> SessionResult:
-    session, named_agent = history.find(request.session_id)
-    start, agents = _start(request), history.snapshot.subagent_runs(session.id)
+    session, named_agent = named_session.resolve(history, request.session_id, caller)
+    outline_start = cursor_start(request.cursor)
+    start, agents = outline_start or _start(request), history.snapshot.subagent_runs(session.id)
     agent = _agent(session, agents, request.agent_id.removeprefix("agent-") or start.agent or named_agent)
     turns = _turns(history, session, agent)
-    if start.turn not in turns and agent and not request.cursor:  # the turn that a hit names is the parent's
-        start = start._replace(turn=min(turns))
-    elif start.turn not in turns and (request.turn is not None or request.cursor):
-        raise HistoryError(f"session {session.sid} has no turn {start.turn}; it has {len(turns)}")
-    is_one_turn = start.detailed and not agent
-    page = Page(history, min(request.max_chars, limits.REPLY_BYTES // 8), start._replace(agent=agent))
-    for number in [start.turn] if is_one_turn else [number for number in turns if number >= start.turn]:
+    start = _within(start._replace(agent=agent), list(turns), request, session)
+    numbers = [number for number in turns if number >= start.turn]
+    room = min(request.max_chars, limits.REPLY_BYTES // 8)
+    page: Outline | Page
+    if request.outline or outline_start:
+        page = Outline(history, room, agent, len(numbers))
+    else:
+        page = Page(history, room, start)
+        numbers = numbers[:1] if start.detailed and not agent else numbers
+    for number in numbers:
         if not page.add(number, turns[number]):
             break
     return SessionResult(
@@ -34,6 +40,7 @@ def get_session(history: History, request: GetSession, caller: Caller) -> Sessio
         resume=history.resume(session),
         agent_id=agent or None,
         agents=agents[:_LISTED_AGENTS],
+        outline=isinstance(page, Outline),
     )
 
 
@@ -41,6 +48,18 @@ def _start(request: GetSession) -> Cursor:
     if request.cursor:
         return Cursor.parse(request.cursor)
     return Cursor(1, detailed=False) if request.turn is None else Cursor(request.turn)
+
+
+def _within(start: Cursor, numbers: list[int], request: GetSession, session: SessionRow) -> Cursor:
+    """The start, with a turn that is there. A negative turn counts back from the last."""
+    if start.turn in numbers or (request.turn is None and not request.cursor):
+        return start
+    if -len(numbers) <= start.turn < 0:
+        return start._replace(turn=numbers[start.turn])
+    if start.agent and start.turn > 0 and not request.cursor:  # the turn that a hit names is the parent's
+        return start._replace(turn=numbers[0])
+    counting = ". The first turn is 1, and the last is -1" if start.turn <= 0 else ""
+    raise HistoryError(f"session {session.sid} has no turn {start.turn}; it has {len(numbers)}{counting}")
 
 
 def _agent(session: SessionRow, agents: list[str], wanted: str) -> str:

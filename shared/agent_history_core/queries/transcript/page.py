@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import UNSET
+
+from agent_history_core.index.projections import switches
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.cursor import FIRST_ITEM, WORDS, Cursor, Item
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.times import iso
 from agent_history_core.queries.transcript.types import Command, Detail, Turn
-from agent_history_core.sources.events import Kind, Message
+from agent_history_core.sources.events import NOTICE, REFUSED_COMMAND, Kind, Message
 
 _ITEM_CHARS = 30  # what an item's label costs
 _TURN_CHARS = 80  # and a turn's
@@ -38,7 +41,8 @@ class Page:
         if self.turns and self._room < 3 * _TURN_CHARS:
             self.next = start
             return False
-        turn = Turn(number, iso(blocks[0].started), continued=start.is_inside_its_turn)
+        turn = empty_turn(self._history, number, blocks)
+        turn.continued = start.is_inside_its_turn
         opens_the_page = not self.turns
         self.turns.append(turn)
         self._room -= _TURN_CHARS
@@ -76,6 +80,16 @@ class Page:
                     yield _Piece(Item(is_work, ref.seq, position, is_output), message, text)
 
 
+def empty_turn(history: History, number: int, blocks: list[BlockRef]) -> Turn:
+    """What is said of a turn however little of it is shown."""
+    return Turn(
+        number,
+        iso(blocks[0].started),
+        compacted=any(message.compacted for ref in blocks for message in history.messages(ref.id)),
+        branch=switches.branch_after(history.snapshot, blocks[-1].id),
+    )
+
+
 def _texts(message: Message, detailed: bool) -> list[str]:
     """What is shown of a message: nothing, its text, or its text and its output."""
     if message.kind in (Kind.BLANK, Kind.LOOKUP):
@@ -84,7 +98,8 @@ def _texts(message: Message, detailed: bool) -> list[str]:
         return [message.text, message.output] if message.output else [message.text]
     if message.kind is Kind.EDIT:
         return [] if message.failed else [""]
-    return [message.text] if message.kind in (*WORDS, Kind.COMMAND, Kind.REMARK) else []
+    is_shown = message.kind in (*WORDS, Kind.COMMAND, Kind.REMARK) or message.name in (REFUSED_COMMAND, NOTICE)
+    return [message.text] if is_shown else []
 
 
 def _put(turn: Turn, piece: _Piece, text: str, detailed: bool) -> None:
@@ -94,10 +109,10 @@ def _put(turn: Turn, piece: _Piece, text: str, detailed: bool) -> None:
     elif message.kind is Kind.ANSWER:
         turn.answer = f"{turn.answer}\n\n{text}" if turn.answer else text
     elif message.kind is Kind.COMMAND and not is_output:
-        turn.commands.append(Command(text, message.exit_code))
+        turn.commands.append(_command(text, message))
     elif message.kind is Kind.COMMAND:
         if not turn.commands:  # the command itself was on the page before
-            turn.commands.append(Command(message.text[:80], message.exit_code))
+            turn.commands.append(_command(message.text[:80], message))
         turn.commands[-1].output = text
     elif message.kind is Kind.EDIT and not is_output:
         if not message.failed and message.path not in turn.edited:
@@ -106,3 +121,8 @@ def _put(turn: Turn, piece: _Piece, text: str, detailed: bool) -> None:
             turn.details.append(Detail("failed diff" if message.failed else "diff", message.path, text))
     elif text:
         turn.details.append(Detail("output" if is_output else message.kind.name.lower(), message.name, text))
+
+
+def _command(text: str, message: Message) -> Command:
+    was_stopped = message.failed and message.exit_code is None
+    return Command(text, message.exit_code, stopped=was_stopped or UNSET, unsandboxed=message.unsandboxed or UNSET)

@@ -3,7 +3,9 @@
 import re
 
 from agent_history_core.queries.common.style import Style, clip, count
-from agent_history_core.queries.transcript.types import Command, SessionResult, Turn
+from agent_history_core.queries.transcript import outline_text
+from agent_history_core.queries.transcript.types import Command, Detail, SessionResult, Turn
+from agent_history_core.sources.events import REFUSED_COMMAND
 
 
 def render(result: SessionResult, style: Style) -> str:
@@ -16,22 +18,37 @@ def render(result: SessionResult, style: Style) -> str:
         *style.field("Resume", result.resume or ""),
     ]
     footer = f"Cut here. Go on with {style.more(cursor=result.next)}" if result.next else ""
-    return style.page(result, [head, *(_turn(turn, style) for turn in result.turns)], footer=footer)
+    if not result.outline:
+        turns = [_turn(turn, marks, style) for turn, marks in _with_marks(result)]
+        return style.page(result, [head, *turns], footer=footer)
+    advice = f"Read a turn in full with {style.more(turn='N')}." if result.turns and not result.agent_id else ""
+    return style.page(result, [head, outline_text.lines(_with_marks(result), style)], footer=footer or advice)
 
 
-def _turn(turn: Turn, style: Style) -> list[str]:
-    heading = f"── Turn {turn.turn} · {style.date(turn.time)}"
-    if turn.continued:
-        heading += " · continued"
-    lines = [style.paint(heading, "cyan")]
+def _with_marks(result: SessionResult) -> list[tuple[Turn, list[str]]]:
+    """Each turn with what stands beside its number. A branch is named where it is not the one named last."""
+    marked, branch = [], result.branch
+    for turn in result.turns:
+        marks = ["continued"] if turn.continued else []
+        if turn.branch and turn.branch != branch:
+            branch = turn.branch
+            marks.append(f"on branch {clip(branch, 80)}")
+        if turn.compacted:
+            marks.append("context compacted")
+        marked.append((turn, marks))
+    return marked
+
+
+def _turn(turn: Turn, marks: list[str], style: Style) -> list[str]:
+    lines = style.lines(" · ".join([f"── Turn {turn.turn}", style.date(turn.time), *marks]), look="cyan")
     if turn.prompt:
         lines += style.lines(turn.prompt, "> ", "bold")
     for command in turn.commands:
-        lines += style.lines(command.command + _exit(command), "$ ", "red" if command.exit_code else "yellow")
+        lines += style.lines(command.command + _ending(command), "$ ", "red" if command.exit_code else "yellow")
         if command.output:
             lines += style.lines(command.output.rstrip(), "│ ", "dim")
     for detail in turn.details:
-        lines += [style.paint(f"[{detail.kind}] {detail.name}".rstrip(), "dim"), *style.lines(detail.text, "│ ")]
+        lines += [style.paint(f"[{detail.kind}] {_name(detail)}".rstrip(), "dim"), *style.lines(detail.text, "│ ")]
     for path in turn.edited:
         lines += style.lines(style.path(path), "edited ", "green")
     if turn.answer:
@@ -39,8 +56,17 @@ def _turn(turn: Turn, style: Style) -> list[str]:
     return lines
 
 
-def _exit(command: Command) -> str:
-    return "" if command.exit_code is None else f"  [exit {command.exit_code}]"
+def _ending(command: Command) -> str:
+    facts = [] if command.exit_code is None else [f"exit {command.exit_code}"]
+    if command.stopped is True:
+        facts.append("failed or was stopped")
+    if command.unsandboxed is True:
+        facts.append("outside the sandbox")
+    return f"  [{', '.join(facts)}]" if facts else ""
+
+
+def _name(detail: Detail) -> str:
+    return f"{detail.name}, never run" if detail.name == REFUSED_COMMAND else detail.name
 
 
 def markdown(result: SessionResult) -> str:
@@ -50,23 +76,27 @@ def markdown(result: SessionResult) -> str:
         lines.append(f"- Time: {result.started} to {result.updated}")
     if result.forked_from:
         lines.append(f"- Forked from: `{result.forked_from}`")
-    for turn in result.turns:
-        lines += _markdown_turn(turn)
+    if result.outline:
+        lines += ["", "## Outline", "", *outline_text.markdown_lines(_with_marks(result))]
+    else:
+        lines += [line for turn, marks in _with_marks(result) for line in _markdown_turn(turn, marks)]
     if result.next:
         lines += ["", f"*Cut here; go on with `--cursor {result.next}`.*"]
     return "\n".join(lines)
 
 
-def _markdown_turn(turn: Turn) -> list[str]:
+def _markdown_turn(turn: Turn, marks: list[str]) -> list[str]:
     lines = ["", f"## Turn {turn.turn}"]
+    if marks:
+        lines += ["", f"*({'; '.join(marks)})*"]
     if turn.prompt:
         lines += ["", *(f"> {line}".rstrip() for line in turn.prompt.split("\n"))]
     if turn.commands:
-        runs = (f"$ {command.command}{_exit(command)}\n{command.output}".rstrip() for command in turn.commands)
+        runs = (f"$ {command.command}{_ending(command)}\n{command.output}".rstrip() for command in turn.commands)
         lines += ["", _fenced("\n".join(runs), "console")]
     for detail in turn.details:
         language = "diff" if "diff" in detail.kind else ""
-        lines += ["", f"*{detail.kind}* {detail.name}".rstrip(), "", _fenced(detail.text, language)]
+        lines += ["", f"*{detail.kind}* {_name(detail)}".rstrip(), "", _fenced(detail.text, language)]
     if turn.edited:
         lines += ["", "Edited:", "", *(f"- `{path}`" for path in turn.edited)]
     if turn.answer:

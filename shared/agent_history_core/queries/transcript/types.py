@@ -2,19 +2,20 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from agent_history_core.queries.common.types import LARGEST, IndexState, Listed, Request, SessionId
+from agent_history_core.queries.common.types import LARGEST, IndexState, Listed, Request
 
 
 class GetSession(Request, kw_only=True):
-    """Asks for a page of a session, or for one of its turns in full."""
+    """Asks for a page of a session or of its outline, or for one of its turns in full."""
 
-    session_id: SessionId
-    turn: Annotated[int | None, Meta(description="Read this turn only, with its outputs and diffs")] = None
-    cursor: Annotated[str, Meta(description="Where to go on: `next` of a page, or a hit's cursor")] = ""
+    session_id: Annotated[str, Meta(description="Id or unique prefix, `last` or `current`", extra={"metavar": "ID"})]
+    turn: Annotated[int | None, Meta(description="One turn, with outputs and diffs; -1 is the last")] = None
+    cursor: Annotated[str, Meta(description="`next` of a page, or a hit's cursor")] = ""
     max_chars: Annotated[int, Meta(ge=100, le=LARGEST, description="Size of a page")] = 8000
-    agent_id: Annotated[str, Meta(description="Read this subagent run of the session", extra={"metavar": "ID"})] = ""
+    agent_id: Annotated[str, Meta(description="Read this subagent run", extra={"metavar": "ID"})] = ""
+    outline: Annotated[bool, Meta(description="A line or two for each turn")] = False
 
 
 class Command(Struct):
@@ -23,6 +24,9 @@ class Command(Struct):
     command: str
     exit_code: int | None
     output: str = ""
+    # Each of these is there only if it is true.
+    stopped: bool | UnsetType = UNSET  # it failed with no exit code, as when it is interrupted
+    unsandboxed: bool | UnsetType = UNSET
 
 
 class Detail(Struct):
@@ -31,6 +35,15 @@ class Detail(Struct):
     kind: str  # diff, tool, note, thought or remark
     name: str
     text: str
+
+
+class Work(Struct):
+    """How much a turn did, which an outline gives in place of the work itself."""
+
+    commands: int
+    files: int
+    commits: int
+    answered: bool  # False if it was cut off or still runs: any `answer` is then a remark on the way
 
 
 class Turn(Struct):
@@ -45,6 +58,9 @@ class Turn(Struct):
     details: list[Detail] = []
     continued: bool = False  # it began on the page before
     cut: bool = False  # it goes on at `next`
+    compacted: bool = False  # the model's context was compacted in it, or right after it
+    branch: str = ""  # on which it ended
+    work: Work | None = None  # in an outline only
 
 
 class SessionResult(Listed, kw_only=True):
@@ -57,3 +73,4 @@ class SessionResult(Listed, kw_only=True):
     agents: list[str]
     notes: list[str] = []
     index: IndexState = field(default_factory=IndexState)
+    outline: bool = False
