@@ -36,3 +36,10 @@ def test_a_git_worktree_anywhere_joins_its_project(machine):
     here = Caller(cwd=str(main))
     assert ids(machine.ask("search", here, query="porch", project=".")) == ["c1"]
     assert ids(machine.ask("file", here, path=str(main / "porch.py"))) == ["c1"]
+
+
+def test_a_worktree_kept_by_project_name_joins_the_nearest_checkout(machine):
+    machine.claude("mine", cwd="/home/ana/code/shop").turn("sweep the porch")
+    machine.claude("theirs", cwd="/home/bo/shop").turn("sweep the porch")
+    machine.claude("tree", cwd="/home/ana/.terminal/worktrees/shop/fix/porch").turn("sweep the porch")
+    assert sorted(machine.found("porch", project="/home/ana/code/shop")) == ["mine", "tree"]

@@ -1,12 +1,35 @@
-"""recent_work, with its fact planted among decoys."""
+"""recent_work: what was shipped, what is open and what is blocked."""
 
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 import pytest
 
-pytestmark = pytest.mark.usefixtures("failing_decoys")
+from agent_history_core.queries.common.style import Style
+from agent_history_core.queries.recent import quotations
+from agent_history_core.queries.recent.text import markdown, render
+from agent_history_core.queries.recent.types import RecentResult
+from agent_history_core.system import limits
+from support.transcripts import START
+
+PULL = "https://github.com/acme/shop/pull/7"
 
 
+def only_work(machine, **filters):
+    [project] = machine.ask("recent", **filters)["projects"]
+    [work] = project["sessions"]
+    return work
+
+
+def report(machine):
+    return msgspec.convert(machine.ask("recent"), RecentResult)
+
+
+def commit(session, number, subject):
+    return session.run(f"git commit -am '{subject}'", f"[main {number:07d}] {subject}")
+
+
+@pytest.mark.usefixtures("failing_decoys")
 def test_recent_work_sums_up_yesterday(machine):
     yesterday = datetime.now(UTC).replace(hour=10) - timedelta(days=1)
     session = machine.claude("s1", start=yesterday - timedelta(days=5)).turn("An old goal from last week")
@@ -23,3 +46,165 @@ def test_recent_work_sums_up_yesterday(machine):
         "outcome": "Added, but a test fails.", "commits": ["1a2b3c4 Add tides"], "failing": ["pytest"],
         "project": "/work/shop", "unanswered": ["Can you also do the moon?"],
     }  # fmt: skip
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "opencode", "cline"])
+def test_every_agents_work_is_shipped_open_and_blocked(machine, agent):
+    session = machine.session(agent, "s1").prompt("Add the tide table to the site").edit("tide.py")
+    commit(session, 1, "Add tides").run("gh pr create --title 'Tide table'", PULL).edit("moon.py")
+    session.run("pytest", "FAILED test_moon.py::test_phase - KeyError: 'waxing'", 1).answer("Shall I fix the moon?")
+    work = only_work(machine)
+    assert work == work | {
+        "commits": ["0000001 Add tides"], "unpushed": 0, "uncommitted": ["moon.py"], "failing": ["pytest"],
+        "unanswered": ["The agent asked: Shall I fix the moon?"],
+    }  # fmt: skip
+    assert [(pull["number"], pull["title"], pull["state"]) for pull in work["pull_requests"]] == [
+        (7, "Tide table", "opened")
+    ]
+
+
+def test_narration_is_never_the_outcome(machine):
+    session = machine.claude("s1").turn("Add the tide table to the site", "The table is in.")
+    session.prompt("Now publish it").answer("Checking the build first.").call("Bash", {"command": "make site"})
+    work = only_work(machine)
+    assert (work["outcome"], work["outcome_turn"]) == ("The table is in.", 1)
+    assert work["open"] == [
+        'Turn 2 ("Now publish it") has no closing answer. Last said: "Checking the build first." '
+        "No result is recorded for `make site`"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "closes"),
+    [
+        ("Now the tests:", False),
+        ("That is odd. Let me look at tide.py.", False),
+        ("Done. Let me know if it is too wide.", True),
+        ("Once you merge, I'll tag it.", True),
+    ],
+)
+def test_words_that_announce_a_step_close_nothing(machine, words, closes):
+    machine.claude("s1").turn("Add the tide table to the site", words)
+    assert only_work(machine)["outcome"] == (words if closes else "")
+
+
+def test_a_bare_last_answer_comes_with_the_one_that_told_of_the_work(machine):
+    session = machine.claude("s1").prompt("Add the tide table to the site").edit("tide.py")
+    session.answer("The table shows both tides.\n\nShall I commit it?").prompt("yes")
+    commit(session, 1, "Add tides").answer("Committed.")
+    work = only_work(machine)
+    assert (work["earlier"], work["outcome"], work["unanswered"]) == ("The table shows both tides.", "Committed.", [])
+    assert work["goals"] == ["Add the tide table to the site"]
+
+
+def test_only_what_stayed_failing_is_left_failing(machine):
+    session = machine.claude("s1").prompt("Mend the tide table").run("go test ./tide -run TestEbb", "FAIL", 1)
+    session.run("grep moon tide.go", code=1).run("./probe", "error: no such probe", 2).edit("tide.go")
+    session.run("make test").run("golangci-lint run", "2 issues:", 1).edit("tide.go").answer("Mended.")
+    work = only_work(machine)
+    assert work["failing"] == []
+    assert work["open"] == ["`golangci-lint run` failed, and was not run again after later edits"]
+
+
+def test_a_failed_last_step_and_a_rejected_push_are_named_with_their_reasons(machine):
+    machine.claude("s1").prompt("Deploy the site").run("./deploy.sh", "error: bucket is locked", 1).answer("It failed.")
+    pushing = commit(machine.claude("s2").prompt("Ship the tide table"), 1, "Add tides")
+    pushing.run("git push", "! [rejected] main -> main (fetch first)", 1).answer("The remote is ahead.")
+    works = {work.session_id: work for work in report(machine).projects[0].sessions}
+    assert works["s1"].failing_reasons == {"./deploy.sh": "error: bucket is locked"}
+    assert works["s2"].blocked == ["`git push` did not go through: ! [rejected] main -> main (fetch first)"]
+    assert (works["s2"].failing, works["s2"].unpushed) == ([], 1)
+
+
+def test_commits_that_were_amended_or_reset_away_are_gone(machine):
+    session = commit(machine.claude("s1").prompt("Add the tide table to the site"), 1, "Add tieds")
+    session.run("git commit --amend -m 'Add tides'", "[main 0000002] Add tides").run("git push")
+    commit(session, 3, "Try the moon").run("git reset --soft 0000003^")
+    commit(session, 4, "Add the moon")
+    work = only_work(machine)
+    assert (work["commits"], work["unpushed"]) == (["0000002 Add tides", "0000004 Add the moon"], 1)
+
+
+def test_files_that_were_removed_restored_or_scratch_are_not_uncommitted(machine):
+    session = machine.claude("s1").prompt("Add the tide table to the site").edit("tide.py").edit("moon.py")
+    session.call("Write", {"file_path": "/work/shop/probe.py", "content": "x"}).result("ok")
+    session.edit("/tmp/notes.md").run("rm probe.py && git restore moon.py")
+    assert only_work(machine)["uncommitted"] == ["tide.py"]
+
+
+def test_a_list_that_is_cut_says_how_many_there_are(machine):
+    session = machine.claude("s1")
+    for number in range(25):
+        commit(session.prompt(f"Add the tide table of harbour {number}").edit(f"{number}.py"), number, f"Add {number}")
+    result = report(machine)
+    [work] = result.projects[0].sessions
+    assert (len(work.goals), work.goals_total, len(work.files), work.files_total) == (5, 25, 20, 25)
+    assert len(work.commits) == work.commits_total == 25
+    text = render(result, Style(agent=True))
+    assert all(part in text for part in ("25 commits", "and 21 more before these", "and 23 more", "and 22 more"))
+    assert "and 5 more before these" in markdown(result)
+
+
+def test_a_pull_request_is_listed_as_it_last_stood(machine):
+    opening = machine.claude("s1").prompt("Open a pull request").run("gh pr create --title Draft", PULL)
+    opening.run("gh pr edit 7 --title 'Tide table'")
+    merging = machine.codex("s2", cwd="/work/shop/.worktrees/tides", start=START + timedelta(hours=1))
+    merging.prompt("Merge it").run("gh pr merge 7 -d", "failed to delete the branch", 1)
+    merging.run("gh pr view 7 --json state", '{"state":"MERGED"}')
+    merging.run("git push origin v1.0", " * [new tag]  v1.0 -> v1.0").run("gh release create v1.0").answer("It is out.")
+    result = machine.ask("recent")
+    assert result["pull_requests"] == [
+        {"number": 7, "url": PULL, "title": "Tide table", "state": "merged", "session_id": "s2"}
+    ]
+    [project] = result["projects"]
+    assert [work["worktree"] for work in project["sessions"]] == ["/work/shop/.worktrees/tides", ""]
+    assert (project["sessions"][0]["releases"], project["sessions"][0]["blocked"]) == (["release v1.0"], [])
+
+
+def test_steps_left_on_the_to_do_list_are_open(machine):
+    todos = [{"content": "Draw the table", "status": "completed"}, {"content": "Add the moon", "status": "pending"}]
+    session = machine.claude("s1").prompt("Add the tide table to the site").answer("The table is drawn.")
+    session.call("TodoWrite", {"todos": todos}).result("ok")
+    work = only_work(machine)
+    assert (work["steps_left"], work["outcome"]) == (["Add the moon"], "The table is drawn.")
+
+
+def test_the_markdown_sorts_work_under_shipped_open_and_blocked(machine):
+    session = machine.claude("s1").prompt("Add the <b>tide</b> table").edit("tide.py")
+    commit(session, 1, "Add tides").run("git push").edit("moon.py").run("pytest", code=1).answer("The tides are in.")
+    assert markdown(report(machine)).split("\n\n")[:-1] == [
+        "# Stand-up: 2026-03-10",
+        "## shop",
+        "### Shipped",
+        "- **Add the \\<b>tide\\</b> table** (branch main, claude s1)\n  - Outcome: The tides are in.\n"
+        "  - 1 commit, pushed\n    - 0000001 Add tides",
+        "### Open",
+        "- **Add the \\<b>tide\\</b> table**\n  - Edited since the last commit: moon.py",
+        "### Blocked",
+        "- **Add the \\<b>tide\\</b> table**\n  - Left failing: `pytest`",
+    ]
+
+
+def test_twenty_busy_sessions_fit_in_one_reply(machine):
+    words = "the tide table of every harbour along the coast " * 20
+    for number in range(20):
+        session = machine.claude(f"s{number}")
+        for step in range(6):
+            session.prompt(f"{step} {words}").edit(f"harbours/{step}/tide.py")
+            commit(session, step, f"Add the tide table of harbour {step} along the coast").answer(words)
+    assert len(render(report(machine), Style(agent=True))) < limits.MCP_CHARS * 2 // 3
+
+
+def test_a_long_answer_keeps_its_findings_and_marks_what_is_cut():
+    detail = "The reasons for this are many, and they take a good while to explain in full. " * 3
+    answer = (
+        f"Found **two** faults:\n\n1. [tide.py](/work/shop/tide.py:3) rounds the height of the ebb down. {detail}\n"
+        f"   {detail}\n2. The phase of the moon is off by one day each leap year. {detail}\n\n"
+        "| file | lines |\n|---|---|\n\nI could not run the tests, since the database is down.\n\nNot pushed yet."
+    )
+    assert quotations.main_points(answer, 160) == (
+        "Found two faults: 1. tide.py rounds the height of the ebb down. … "
+        "2. The phase of the moon is off by one day each leap year. …"
+    )
+    assert quotations.obstacles(answer) == ["I could not run the tests, since the database is down."]
+    assert quotations.loose_ends(answer) == ["Not pushed yet."]

@@ -27,7 +27,8 @@ _RUNNERS = frozenset(
     """npm pnpm yarn bun deno node npx bunx pnpx corepack fnm nvm volta turbo nx lerna next vite astro ng playwright
     uv uvx poetry pdm hatch pipenv pixi conda python coverage manage.py ty go cargo dotnet mvn mvnw gradle gradlew sbt
     make gmake just task mise asdf direnv nix bazel bazelisk cmake meson bundle rake rails composer php artisan
-    mix swift xcodebuild flutter dart zig stack cabal dune lein terraform docker podman docker-compose""".split()  # noqa: SIM905
+    bash sh zsh pwsh mix swift xcodebuild flutter dart zig stack cabal dune lein terraform
+    docker podman docker-compose""".split()  # noqa: SIM905
 )
 # The words in a task's name that give its purpose.
 _TASK_WORDS = {

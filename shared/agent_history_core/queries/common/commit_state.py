@@ -38,7 +38,8 @@ class CommitState:
 
     def _take_edit(self, edit: Message) -> None:
         path = paths.relative(edit.path, self._project)
-        if is_temporary(path) or (is_outside(path) and "/." in path):  # such as an agent's plans and settings
+        is_personal = ".local." in path or (is_outside(path) and "/." in path)  # such as an agent's plans and settings
+        if is_personal or is_temporary(path):
             return
         if self._edited.setdefault(path, edit.name) == "add" and edit.name == "delete":
             del self._edited[path]
@@ -63,9 +64,11 @@ class CommitState:
         last = self.commits[-1] if self.commits else None
         if last and commit.how == "amend" and (last.branch == commit.branch or not (last.branch and commit.branch)):
             self._drop(1)
+        if commit.how == "cherry-pick":  # one's own commit, moved to another branch, is no further work
+            self.commits = [known for known in self.commits if known.subject != commit.subject]
         if not any(git.is_same_hash(commit.hash, known.hash) for known in self.commits):
             self.commits.append(commit)
-            self.unpushed += 1
+            self.unpushed = min(self.unpushed + 1, len(self.commits))
 
     def _take_undoing(self, call: Call, run: Message) -> None:
         if run.failed:

@@ -9,7 +9,7 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import projects, times
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.scope import Scope
-from agent_history_core.queries.recent.shipped import latest_states
+from agent_history_core.queries.recent import pull_requests
 from agent_history_core.queries.recent.summary import sum_up
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, RecentWork
 
@@ -35,7 +35,7 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
         grouped[home].append(work)
     return RecentResult(
         projects=[ProjectWork(project, found) for project, found in grouped.items()],
-        pull_requests=[pull for found in grouped.values() for pull in latest_states(found)],
+        pull_requests=[pull for found in grouped.values() for pull in pull_requests.of_project(found)],
         total=len(sessions),
         since=times.iso(since),
         activity=_activity([ref for refs in sessions.values() for ref in refs], caller),

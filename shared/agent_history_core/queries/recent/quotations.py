@@ -21,6 +21,7 @@ _CONCLUSION = re.compile(
 )
 _GAP = " …"
 _QUESTION_MARKS = ("?", "\N{FULLWIDTH QUESTION MARK}")
+_OPENING_LINES = 4
 _QUESTION_SENTENCES = 3
 _NOT = r"(?: ?\bnot|n['\u2019]t)"
 # The agent says that something stood in its way.
@@ -63,7 +64,8 @@ def _points(lines: list[list[str]], limit: int) -> str:
         return whole
     kept = {0: _opening(lines[0], limit if len(lines) == 1 else limit // 2)}
     room = limit - len(kept[0])
-    for number in sorted(range(1, len(lines)), key=lambda number: _rank(lines[number][0])):
+    opens_with_list = any(_NUMBERED.match(line[0]) for line in lines[:_OPENING_LINES])
+    for number in sorted(range(1, len(lines)), key=lambda number: _rank(lines[number][0], opens_with_list)):
         piece = _opening(lines[number], 0)
         if len(piece) > room:
             if room >= _SHORTEST_PIECE:
@@ -72,7 +74,8 @@ def _points(lines: list[list[str]], limit: int) -> str:
         kept[number] = piece
         room -= len(piece) + len(_GAP)
     for number in sorted(kept, reverse=True):
-        if number and kept[number].endswith(":") and number + 1 not in kept:  # it would introduce nothing
+        introduces_nothing = kept[number].endswith(":") and number + 1 not in kept
+        if number and introduces_nothing and not _NUMBERED.match(kept[number]):
             del kept[number]
     return " ".join(
         piece if piece.endswith("…") or number + 1 in kept or number + 1 == len(lines) else piece + _GAP
@@ -80,11 +83,11 @@ def _points(lines: list[list[str]], limit: int) -> str:
     )
 
 
-def _rank(sentence: str) -> int:
-    """Conclusions come first, then numbered points such as a review's findings, and code last."""
+def _rank(sentence: str, opens_with_list: bool) -> int:
+    """Conclusions come first, then the points of an opening list, such as a review's findings, and code last."""
     if _CONCLUSION.search(sentence[:_SHORTEST_PIECE]) and not sentence.endswith(":"):
         return 0
-    if _NUMBERED.match(sentence):
+    if opens_with_list and _NUMBERED.match(sentence):
         return 1
     return 3 if sentence.startswith("`") and sentence.endswith("`") else 2
 

@@ -46,15 +46,30 @@ def _entry(work: Work, items: list[str], is_first: bool) -> list[str]:
     if is_first:
         facts = ", ".join([*wording.whereabouts(work), f"{work.source} {work.session_id[:_ID_CHARS]}"])
         title += f" ({facts})"
-        answers = {"Earlier": "" if work.commits else wording.earlier(work), "Outcome": wording.outcome(work)}
-        items = [*(f"{label}: {text}" for label, text in answers.items() if text), *items]
-    return [f"- {_inert(title)}", *(f"  - {_inert(item)}" for item in items)]
+        items = [*_description(work), *items]
+    lines = [f"- {_inert(title)}"]
+    for item in items:
+        head, *details = item.split("\n")
+        lines += [f"  - {_inert(head)}", *(f"    - {_inert(detail)}" for detail in details)]
+    return lines
+
+
+def _description(work: Work) -> list[str]:
+    """Without what the title or the commits already say."""
+    goal = next(iter(work.goals), "")
+    parts = {
+        "Goal": "" if goal.startswith(work.title.removesuffix("…")) else goal,
+        "Earlier": "" if work.commits else wording.earlier(work),
+        "Outcome": wording.outcome(work),
+    }
+    return [f"{label}: {text}" for label, text in parts.items() if text]
 
 
 def _shipped(work: Work) -> list[str]:
+    """The first item counts the commits, if there are any. Each follows it on a line of its own."""
     items = wording.shipped(work)
     if work.commits:
-        items[0] += ": " + " ; ".join(wording.latest(work.commits, _ROOM.commits, work.commits_total))
+        items[0] = "\n".join([items[0], *wording.latest(work.commits, _ROOM.commits, work.commits_total)])
     return items
 
 
@@ -63,7 +78,7 @@ def _open(work: Work) -> list[str]:
 
 
 def _blocked(work: Work) -> list[str]:
-    return wording.first([*(f"Left failing: `{command}`" for command in work.failing), *work.blocked], _ROOM.items)
+    return wording.first([*(f"Left failing: {run}" for run in wording.failing(work, "`")), *work.blocked], _ROOM.items)
 
 
 def _inert(text: str) -> str:

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from agent_history_core.extract import paths
+from agent_history_core.extract import entities, paths, shell
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import checks, plans
 from agent_history_core.queries.common.commit_state import CommitState, is_outside, is_temporary
 from agent_history_core.queries.common.history import History, session_fields
 from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
-from agent_history_core.queries.recent import quotations, shipped
+from agent_history_core.queries.recent import pull_requests, quotations, shipped
 from agent_history_core.queries.recent.turns import Turn, own_turns
 from agent_history_core.queries.recent.types import Work
 from agent_history_core.sources.events import Kind, Message
@@ -23,6 +23,7 @@ _SUBJECT_CHARS = 120
 _OUTCOME_CHARS = 450
 _EARLIER_CHARS = 300
 _TERSE_BYTES = 24  # a prompt this short, such as "commit and push", names no goal
+_KEY_BYTES = 8  # and one this short, such as a choice from a menu, names none even if edits follow
 _LAST_TURNS = 3  # a setback that was never taken up again is no news after so many turns
 
 
@@ -30,13 +31,13 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     """From those of a session's blocks that lie in the period."""
     session = history.session(blocks[0].session)
     turns = list(own_turns(history, blocks))
-    actions = _actions(history, turns, blocks)
+    actions = _actions(history, turns, blocks, session.project)
     state = CommitState(actions, session.project)
     goals = _goals(history, turns)
     files = _files(actions, session.project)
     commits = [one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS) for commit in state.commits]
     uncommitted = state.uncommitted if session.branch or commits else []  # or else it is no repository
-    steps_left = _steps_left(history, blocks)
+    steps_left = _steps_left(history, blocks, turns)
     work = Work(
         **session_fields(session),
         goals=_chief_goals(goals),
@@ -46,7 +47,7 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
         files_total=len(files),
         commits=commits[-_MOST_COMMITS:],
         commits_total=len(commits),
-        pull_requests=shipped.pull_requests(actions, session.sid),
+        pull_requests=pull_requests.of_session(actions, session.sid),
         releases=shipped.releases(actions),
         pushed=state.has_pushed,
         unpushed=state.unpushed,
@@ -64,12 +65,17 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     return work
 
 
-def _actions(history: History, turns: list[Turn], blocks: list[BlockRef]) -> list[Message]:
-    """The commands, edits and other calls of the session and of its subagents, in their order."""
+def _actions(history: History, turns: list[Turn], blocks: list[BlockRef], project: str) -> list[Message]:
+    """The commands, edits and other calls of the session and of its subagents, without edits of scratch files."""
     own = [message for turn in turns for message in turn.messages]
     delegated = list(history.shown(sorted((ref for ref in blocks if ref.agent), key=lambda ref: ref.order)))
     messages = sorted(own + delegated, key=lambda message: message.time) if delegated else own
-    return [message for message in messages if message.kind in (Kind.COMMAND, Kind.EDIT, Kind.TOOL)]
+    return [
+        message
+        for message in messages
+        if message.kind in (Kind.COMMAND, Kind.TOOL)
+        or (message.kind is Kind.EDIT and not is_temporary(paths.relative(message.path, project)))
+    ]
 
 
 def _goals(history: History, turns: list[Turn]) -> dict[str, int]:
@@ -79,7 +85,7 @@ def _goals(history: History, turns: list[Turn]) -> dict[str, int]:
     for turn in turns:
         if turn.prompt and not goal:  # the period may begin with a go-ahead for something older
             goal = request_made(history, turn.first, _LINE_CHARS).text
-        elif not is_go_ahead(turn.prompt) and len(turn.prompt.encode()) >= (1 if turn.edits else _TERSE_BYTES):
+        elif not is_go_ahead(turn.prompt) and len(turn.prompt.encode()) >= (_KEY_BYTES if turn.edits else _TERSE_BYTES):
             goal = gist(turn.prompt, _LINE_CHARS)
         if goal:
             goals[goal] = goals.get(goal, 0) + turn.edits
@@ -98,13 +104,15 @@ def _files(actions: list[Message], project: str) -> list[str]:
     """The project's own first, and of those the most edited."""
     edits = (message for message in actions if message.kind is Kind.EDIT and not message.failed)
     counts = Counter(paths.relative(edit.path, project) for edit in edits)
-    return sorted((path for path, _ in counts.most_common() if not is_temporary(path)), key=is_outside)
+    return sorted((path for path, _ in counts.most_common()), key=is_outside)
 
 
-def _steps_left(history: History, blocks: list[BlockRef]) -> list[str]:
-    """Of a to-do list that was last changed in the period."""
+def _steps_left(history: History, blocks: list[BlockRef], turns: list[Turn]) -> list[str]:
+    """Of a to-do list that was last changed in the period. One that later work passed by was merely not kept up."""
     plan = plans.latest_plan(history, history.session(blocks[0].session))
-    return [one_line(step.text, _SUBJECT_CHARS) for step in plan.left] if plan and plan.ref in blocks else []
+    if not plan or plan.ref not in blocks or any(turn.edits for turn in turns if turn.number > plan.ref.session_turn):
+        return []
+    return [one_line(step.text, _SUBJECT_CHARS) for step in plan.left]
 
 
 def _add_outcome(work: Work, turns: list[Turn]) -> None:
@@ -157,6 +165,24 @@ def _add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None
         command = one_line(check.command, _LINE_CHARS)
         if id(check.run) in own and not check.edited_since:
             work.failing.append(command)
+            work.failing_reasons[command] = one_line(check.reason, _LINE_CHARS)
         elif id(check.run) in late:
             work.open.append(f"`{command}` failed, and was not run again after later edits")
-    work.blocked += shipped.refusals(turns[-1].messages)
+    refusals = shipped.refusals(turns[-1].messages)
+    work.blocked += refusals
+    if not refusals and (run := _last_step_if_failed(turns[-1])):
+        command = one_line(run.text, _LINE_CHARS)
+        work.failing.append(command)
+        work.failing_reasons[command] = one_line(next(iter(entities.errors(run)), ""), _LINE_CHARS)
+
+
+def _last_step_if_failed(turn: Turn) -> Message | None:
+    """A failed command other than a check, such as a deployment, counts if nothing at all was done after it."""
+    for message in reversed(turn.messages):
+        if message.kind is Kind.COMMAND and not shell.only_looks(message.text):
+            is_its_own_code = not any(step.masked or step.looks for step in shell.steps(message.text)[-1:])
+            has_failed = message.exit_code and is_its_own_code and entities.errors(message)
+            return message if has_failed and not checks.as_check(message) else None
+        if message.kind in (Kind.EDIT, Kind.TOOL):
+            break
+    return None

@@ -35,7 +35,7 @@ def _work(work: Work, style: Style) -> list[str]:
         *style.field("Files", wording.files(work, room)),
         *style.field("Open", style.joined(wording.still_open(work, room)), look="yellow"),
         *style.field("Unanswered", style.joined(work.unanswered), look="yellow"),
-        *style.field("Left failing", style.joined(wording.first(work.failing, room.items)), look="red"),
+        *style.field("Left failing", style.joined(wording.first(wording.failing(work), room.items)), look="red"),
         *style.field("Blocked", style.joined(wording.first(work.blocked, room.items)), look="red"),
     ]
 

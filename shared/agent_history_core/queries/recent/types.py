@@ -48,6 +48,7 @@ class Work(Session, kw_only=True):
     uncommitted_total: int = 0
     steps_left: list[str] = []
     steps_left_total: int = 0
+    failing_reasons: dict[str, str] = {}  # for each failing command, the line of its output that says why
     open: list[str] = []  # what else is unfinished
     blocked: list[str] = []  # what stood in the way
 

@@ -1,4 +1,4 @@
-"""The phrases that the text and the Markdown share. A list that is cut ends or begins with how many are left out."""
+"""The phrases that the text and the Markdown share. A list that is cut ends with how many are left out."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Room(NamedTuple):
     items: int
 
 
-BRIEF = Room(goals=2, goal_chars=110, answer_chars=260, commits=4, files=3, items=2)
+BRIEF = Room(goals=2, goal_chars=110, answer_chars=240, commits=4, files=3, items=2)
 FULL = Room(goals=5, goal_chars=160, answer_chars=500, commits=20, files=6, items=4)
 
 
@@ -31,7 +31,7 @@ def first(items: list[str], most: int, total: int = 0) -> list[str]:
 
 def latest(items: list[str], most: int, total: int) -> list[str]:
     more = total - len(items[-most:])
-    return [f"{more:,} more, then", *items[-most:]] if more > 0 else items
+    return [*items[-most:], f"and {more:,} more before these"] if more > 0 else items
 
 
 def ends(items: list[str], most: int, total: int) -> list[str]:
@@ -67,7 +67,7 @@ def files(work: Work, room: Room) -> str:
 
 
 def shipped(work: Work) -> list[str]:
-    released = ["Released with " + ", ".join(f"`{command}`" for command in work.releases)] if work.releases else []
+    released = ["Published: " + ", ".join(work.releases)] if work.releases else []
     return [*([_commits(work)] if work.commits else []), *map(_pull_request, work.pull_requests), *released]
 
 
@@ -84,6 +84,12 @@ def _pull_request(pull: PullRequest) -> str:
     name = f"PR #{pull.number}" if pull.number else "A pull request"
     title = f": {clip(pull.title, _NAME_CHARS)}" if pull.title else ""
     return f"{name} {pull.state}{title} {pull.url}".rstrip()
+
+
+def failing(work: Work, mark: str = "") -> list[str]:
+    """Each command between two marks, with the reason."""
+    reasons = {command: f" ({reason})" for command, reason in work.failing_reasons.items() if reason}
+    return [f"{mark}{command}{mark}{reasons.get(command, '')}" for command in work.failing]
 
 
 def still_open(work: Work, room: Room) -> list[str]:
