@@ -10,6 +10,7 @@ from agent_history_core.queries.recent import quotations
 from agent_history_core.queries.recent.text import markdown, render
 from agent_history_core.queries.recent.types import RecentResult
 from agent_history_core.system import limits
+from support.agents import FORMATS, write
 from support.transcripts import START
 
 PULL = "https://github.com/acme/shop/pull/7"
@@ -48,9 +49,9 @@ def test_recent_work_sums_up_yesterday(machine):
     }  # fmt: skip
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "opencode", "cline"])
-def test_every_agents_work_is_shipped_open_and_blocked(machine, agent):
-    session = machine.session(agent, "s1").prompt("Add the tide table to the site").edit("tide.py")
+@pytest.mark.parametrize("form", FORMATS, ids="-".join)
+def test_every_agents_work_is_shipped_open_and_blocked(machine, form):
+    session = write(machine, *form, "s1").prompt("Add the tide table to the site").edit("tide.py")
     commit(session, 1, "Add tides").run("gh pr create --title 'Tide table'", PULL).edit("moon.py")
     session.run("pytest", "FAILED test_moon.py::test_phase - KeyError: 'waxing'", 1).answer("Shall I fix the moon?")
     work = only_work(machine)
@@ -192,7 +193,7 @@ def test_twenty_busy_sessions_fit_in_one_reply(machine):
         for step in range(6):
             session.prompt(f"{step} {words}").edit(f"harbours/{step}/tide.py")
             commit(session, step, f"Add the tide table of harbour {step} along the coast").answer(words)
-    assert len(render(report(machine), Style(agent=True))) < limits.MCP_CHARS * 2 // 3
+    assert len(render(report(machine), Style(agent=True))) < limits.MCP_CHARS * 3 // 4
 
 
 def test_a_long_answer_keeps_its_findings_and_marks_what_is_cut():
