@@ -44,14 +44,19 @@ _WORDINGS = {
 
 
 # A verdict on a test, or a place in a file. Its further words are the code's own, and may be any of the above.
-_VERDICT = re.compile(r"(?:--- fail|failed |fail |\(fail\))")
+_VERDICT = re.compile(r"--- FAIL|FAILED |FAIL |\(fail\)")
 _PLACE = re.compile(r"\.\w{1,6}(?::\d|\(\d{1,6},)")
+
+
+def is_a_verdict(line: str) -> bool:
+    """Whether a line is a test runner's word that one test failed."""
+    return bool(_VERDICT.match(line))
 
 
 def cause(line: str) -> Cause:
     lower = (shell_errors.common_wording(line) or line).lower()
     found = next((found for found, wording in _WORDINGS.items() if wording.search(lower)), Cause.UNKNOWN)
     lacks_a_package = found is Cause.MISSING and any(word in lower for word in ("module", "package", "no such file"))
-    if _VERDICT.match(lower) or (_PLACE.search(lower) and found is not Cause.BLOCKED and not lacks_a_package):
+    if is_a_verdict(line) or (_PLACE.search(lower) and found is not Cause.BLOCKED and not lacks_a_package):
         return Cause.CODE
     return found

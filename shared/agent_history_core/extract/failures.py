@@ -59,6 +59,8 @@ _VARYING_PARTS = [
     # a time alone
     (re.compile(r"\b\d\d?:\d\d:\d\d[\d.,]{0,10}"), ""),
     (re.compile(r"\b[a-z]{2,12}://[^\s'\"`)]*+"), "<url>"),
+    # a host whose name could not be resolved
+    (re.compile(r"(\blookup|resolve host:|ENOTFOUND|EAI_AGAIN) [\w-]{1,63}\.[\w.-]{1,200}+"), r"\1 <host>"),
     # a path with a folder in it
     (re.compile(r"(?<![\w.@~+/\\-])" + _NAME_PAIR + r"(?:[A-Za-z]:)?(?:[\w.@~+-]*+[/\\]++)++[\w.@~+-]*+"), "<path>"),
     # a bare file name before a line number

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from agent_history_core.extract import entities, failures, shell, shell_errors
-from agent_history_core.extract.causes import Cause, cause
+from agent_history_core.extract.causes import Cause, cause, is_a_verdict
 from agent_history_core.queries.common.arguments import file_name, unquoted
 from agent_history_core.queries.common.check_steps import check_steps
 from agent_history_core.sources.events import Message
@@ -13,7 +13,6 @@ _TOKEN = re.compile(r"""[^\s'"`‘’:,()]+""")
 _PATH_PART = re.compile(r"[\w.@+-]+")
 # A name that is written as code is: `snake_case`, `camelCase`, or whatever follows `undefined: `.
 _IDENTIFIER = re.compile(r"\b\w{0,60}(?:[a-z][A-Z]|[a-z]_[a-z])\w{0,60}+(?![./\w])|(?<=undefined: )[\w.]{2,99}")
-_TEST_FAILURE = re.compile(r"(?:--- FAIL|FAILED |FAIL |\(fail\)|E {3})")
 _LINES_COMPARED = 50
 _LINES_OF_DETAIL = 3
 # Steps that prepare for the one that matters, and seldom fail.
@@ -30,6 +29,7 @@ class FailedRun:
         self.signature = failures.signature(error)
         self.cause = cause(error)
         self.shell_complaint = shell_errors.common_wording(error)
+        self.is_a_failed_test = is_a_verdict(error) or error.startswith("E   ")
         self.is_a_conflict = error.startswith("CONFLICT (")
         self.missed_its_folder = self.shell_complaint.startswith("cd: ")
 
@@ -40,7 +40,7 @@ class FailedRun:
     @cached_property
     def follows_from_a_refusal(self) -> bool:
         """A failed test, or an error that gives no cause, may be due to a refusal that another line reports."""
-        if self.cause is Cause.UNKNOWN or _TEST_FAILURE.match(self.error):
+        if self.cause is Cause.UNKNOWN or self.is_a_failed_test:
             return any(cause(line) is Cause.BLOCKED for line in self.errors)
         return self.cause is Cause.BLOCKED
 
@@ -56,7 +56,7 @@ class FailedRun:
 
     def points_at(self, path: str) -> bool:
         """Whether a compiler, a linter or a merge reported this very error in a file."""
-        if _TEST_FAILURE.match(self.error):
+        if self.is_a_failed_test:
             return False
         return any(file_name(path) in _PATH_PART.findall(line) for line in self._reports)
 
@@ -77,7 +77,7 @@ class FailedRun:
         if self.cause is not Cause.CODE and not self.missed_its_folder and (named := self._named_steps()):
             return named
         checks = check_steps(self.run.text)
-        tests = [check for check in checks if check.purpose == "test" and _TEST_FAILURE.match(self.error)]
+        tests = [check for check in checks if check.purpose == "test" and self.is_a_failed_test]
         others_are_masked = sum(not step.masked for step in working) == len(checks) and bool(self.run.exit_code)
         if checks and (self.cause is Cause.CODE or others_are_masked):
             return [check.step for check in tests or checks]

@@ -47,7 +47,8 @@ def trace(history: History, occurrence: Occurrence) -> Traced:
 
 def _line_with(message: Message, signature: str) -> str:
     lines = reported_lines(message, " ".join(failures.error_codes(signature) or failures.telling_words(signature)))
-    return next((line for line in lines if failures.signature(line) == signature), signature)
+    of_that_kind = (line for line in lines if signature in failures.error_kinds(line))  # such as a bare `KeyError`
+    return next((line for line in lines if failures.signature(line) == signature), None) or next(of_that_kind, signature)
 
 
 def _edits_in_answer(later: Iterable[Message]) -> tuple[Message, ...]:
@@ -76,6 +77,8 @@ def as_fix(history: History, group: Sequence[Traced]) -> Fix:
     occurrence, failure, error, sequel = group[0]
     place = history.place(occurrence.ref, failure.time)
     edits = [step for step in sequel.steps if step.kind is Kind.EDIT]
+    diffs = list(dict.fromkeys((edit.path, _short_diff(edit.text)) for edit in edits))
+    steps = _steps(group[0], place["project"]) if sequel.kind else None
     is_cured = sequel.outcome == "cured"
     return Fix(
         **place,
@@ -83,21 +86,22 @@ def as_fix(history: History, group: Sequence[Traced]) -> Fix:
         failed_command=one_line(failure.text, _LINE_CHARS) if failure.kind is Kind.COMMAND else None,
         commands=_commands(sequel),
         edited=list(dict.fromkeys(edit.path for edit in edits))[:_MOST_FILES],
-        diffs=[Diff(edit.path, _short_diff(edit.text)) for edit in edits[:_MOST_DIFFS]],
+        diffs=[Diff(*diff) for diff in diffs[:_MOST_DIFFS]],
         rerun_passed=sequel.passed,
         solution=_explanation(sequel.words),
         outcome=sequel.outcome,
-        cure=_cure(group[0], place["project"]) if is_cured else None,
+        cure=steps if is_cured else None,
         cure_kind=sequel.kind if is_cured else None,
+        changed_by=None if is_cured else steps,
         next_error=_next_error(sequel),
-        edit_count=len(edits),
+        diff_count=len(diffs),
         count=len(group),
         sessions=list(dict.fromkeys(traced.occurrence.ref.sid for traced in group)),
     )
 
 
-def _cure(traced: Traced, project: str) -> str:
-    """Each step on a line of its own, and each command whole."""
+def _steps(traced: Traced, project: str) -> str:
+    """What cured or changed the error: each step on a line of its own, and each command whole."""
     sequel = traced.sequel
     lines = [_step(step, project) for step in sequel.steps]
     if sequel.retry and sequel.retry_is_the_cure:

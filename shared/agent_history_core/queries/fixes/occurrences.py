@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from agent_history_core.extract import entities, failures, shell, shell_errors
+from agent_history_core.extract import causes, entities, failures, shell, shell_errors
 from agent_history_core.index.blocks import positions_in
 from agent_history_core.index.passages import BLOCK_SHIFT, SLOT_MASK, Field, field_of
 from agent_history_core.index.projections import entities as entity_index
@@ -21,6 +21,7 @@ _LINES_SOUGHT = 4
 _MOST_STEMS = 24
 _LINES_EXAMINED = 20
 _SHORTEST_LONE_WORD = 9
+_VERDICT_WORTH = 0.2  # a test fails for many reasons, so its name says less than the error below it
 _SEARCHED_FIELDS = (Field.FAILURE, Field.OUTPUT, Field.PROMPT)
 
 
@@ -83,11 +84,12 @@ class Finder:
     def _recorded(self, lines: list[str]) -> list[Occurrence]:
         """The messages that the graph links to the lines' signatures."""
         places: dict[tuple[int, int], dict[str, float]] = {}
-        for signature in dict.fromkeys(map(failures.signature, lines)):
+        for line in lines:
+            signature, worth = failures.signature(line), _VERDICT_WORTH if causes.is_a_verdict(line) else 1
             masks = entity_index.messages_mentioning(self._history.snapshot, f"error:{signature}")
             for block, mask in masks.items():
                 for position in positions_in(mask) if block in self._visible else ():
-                    places.setdefault((block, position), {})[signature] = len(masks) ** -0.5
+                    places.setdefault((block, position), {})[signature] = worth * len(masks) ** -0.5
         refs = self._history.refs({block for block, _ in places})
         return [
             Occurrence(refs[block], position, max(weights, key=weights.__getitem__), round(sum(weights.values()), 6))

@@ -63,9 +63,8 @@ def _cured(fix: Fix, style: Style) -> list[str]:
 def _changed(fix: Fix, style: Style) -> list[str]:
     return [
         *style.field("Outcome", "changed: the rerun failed with another error", look="yellow"),
-        *style.field("Edited", _files(fix, style)),
+        *style.field("Changed by", fix.changed_by or ""),
         *_diffs(fix, style),
-        *style.field("Then ran", style.joined(fix.commands)),
         *style.field("Next error", fix.next_error or "", look="red"),
     ]
 
@@ -90,6 +89,6 @@ def _diffs(fix: Fix, style: Style) -> list[str]:
             lines += style.lines(paths.relative(diff.path, fix.project), "   │ ", "dim")
         for line in diff.diff.split("\n"):
             lines += style.lines(line, "   │ ", "red" if line.startswith("-") else "green")
-    if fix.edit_count > len(fix.diffs):
-        lines += style.lines(f"… and {count(fix.edit_count - len(fix.diffs), 'more edit')}", "   │ ", "dim")
+    if fix.diff_count > len(fix.diffs):
+        lines += style.lines(f"… and {count(fix.diff_count - len(fix.diffs), 'more edit')}", "   │ ", "dim")
     return lines

@@ -36,8 +36,9 @@ class Fix(Place, kw_only=True):
     outcome: Outcome = "unresolved"
     cure: str | None = None
     cure_kind: CureKind | None = None
-    next_error: str | None = None  # what the rerun failed with, if the outcome is `changed`
-    edit_count: int = 0  # of which `diffs` has the first few
+    changed_by: str | None = None  # like `cure`, if the outcome is `changed`
+    next_error: str | None = None  # what the rerun then failed with
+    diff_count: int = 0  # of which `diffs` has the first few
     count: int = 1  # the turns in which this cure worked
     sessions: list[str] = []  # the ids of their sessions
 
