@@ -32,3 +32,41 @@ def test_a_signature_keeps_what_tells_errors_apart():
         "No module named 'b'",
     ]
     assert len(set(map(failures.signature, lines))) == len(lines)
+
+
+@pytest.mark.parametrize(
+    ("common", "wordings"),
+    [
+        (
+            "command not found: pnpm",
+            [
+                "bash: pnpm: command not found",
+                "/bin/bash: line 3: pnpm: command not found",
+                "zsh:1: command not found: pnpm",
+                "(eval):1: command not found: pnpm",
+                "sh: 1: pnpm: not found",
+                "/bin/sh: pnpm: not found",
+                "fish: Unknown command: pnpm",
+                "env: ‘pnpm’: No such file or directory",
+                "Command 'pnpm' not found, did you mean:",
+                "pnpm : The term 'pnpm' is not recognized as the name of a cmdlet, function, script file, or operable",
+                "pnpm: The term 'pnpm' is not recognized as a name of a cmdlet, function, or executable program.",
+                "'pnpm' is not recognized as an internal or external command,",
+            ],
+        ),
+        (
+            "cd: no such file or directory: web",
+            [
+                "bash: line 1: cd: web: No such file or directory",
+                "(eval):cd:1: no such file or directory: web",
+                "cd: no such file or directory: web",
+                "sh: 1: cd: can't cd to web",
+            ],
+        ),
+        ("permission denied: <path>", ["zsh: permission denied: ./go.sh", "bash: ./run.sh: Permission denied"]),
+        ("no matches found: *.go", ["zsh:1: no matches found: *.go", "fish: No matches for wildcard '*.go'."]),
+    ],
+)
+def test_a_signature_is_the_same_in_every_shell(common, wordings):
+    assert {failures.signature(line) for line in wordings} == {common}
+    assert all(failures.error_lines(line, failed=False) == [line] for line in wordings)

@@ -19,3 +19,20 @@ from agent_history_core.extract import shell
 )
 def test_the_working_steps_of_a_command_line(command, names):
     assert [step.name for step in shell.steps(command) if not step.looks] == names
+
+
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("jq . <<< hello\nmake all", ["make all"]),
+        ("psql <<-EOF\n\tselect 1\n\tEOF\nmake all", ["psql", "make all"]),
+        ("psql <<END\nENDING soon\nEND\nmake all", ["psql", "make all"]),
+        ("sudo -u postgres createdb shop", ["createdb"]),
+        ("timeout -k 5 60 make all", ["make all"]),
+        ("nice -n 5 env -u CI make all", ["make all"]),
+        ("echo a 1> f; printf b &> g; cat h &> /dev/null; ls 2> err; echo c >&2", ["echo", "printf"]),
+        ("command -v gh", []),
+    ],
+)
+def test_wrappers_and_redirections_hide_no_step_and_make_none(command, names):
+    assert [step.name for step in shell.steps(command) if not step.looks] == names

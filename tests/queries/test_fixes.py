@@ -88,3 +88,59 @@ def test_an_error_is_found_in_part_or_where_the_person_pasted_it(machine):
     assert [fix["session_id"] for fix in fixes(machine, "connection refused")] == ["ran"]
     [fix] = fixes(machine, "TypeError: keel is not a function")
     assert (fix["failed_command"], fix["edited"], fix["rerun_passed"]) == (None, ["/work/shop/keel.js"], None)
+
+
+def test_without_a_cure_it_says_so_and_shows_nothing_that_came_next(machine):
+    failing(machine.claude("s1")).edit("banner.py").run("npm run dev").answer("The app is complete!")
+    [fix] = fixes(machine)
+    assert (fix["outcome"], fix["cure"], fix["solution"]) == ("unresolved", None, "")
+    assert fix["commands"] == fix["edited"] == fix["diffs"] == []
+    assert "no cure for it was found" in machine.cli("fix", "KeyError: 'berth'").stdout
+
+
+def test_a_changed_error_is_shown_with_the_next_one(machine):
+    failing(machine.claude("s1")).edit("app.py").run("pytest tests/test_app.py", "TypeError: no mast", 1)
+    [fix] = fixes(machine)
+    assert (fix["outcome"], fix["cure"], fix["rerun_passed"]) == ("changed", None, False)
+    assert (fix["changed_by"], fix["next_error"]) == ("Edit app.py", "TypeError: no mast")
+
+
+def test_one_cure_is_shown_once_with_its_count_whatever_the_shell(machine):
+    wordings = {"a": "zsh: command not found: vitest", "b": "sh: 1: vitest: not found"}
+    for name, error in wordings.items():
+        machine.claude(name).prompt("test").run(f"vitest {name}.ts", error, 127).run(f"npx vitest {name}.ts", "ok")
+    machine.claude("other").prompt("test").run("jest", "zsh: command not found: jest", 127).run("npx jest", "ok")
+    result = machine.ask("fix", error="'vitest' is not recognized as an internal or external command,")
+    [fix] = result["results"]
+    assert (fix["cure"], fix["count"], fix["sessions"], result["total"]) == ("npx vitest a.ts", 2, ["a", "b"], 2)
+    assert fixes(machine, "bash: make: command not found") == []
+
+
+def test_a_rerun_outside_the_sandbox_says_so(machine):
+    session = machine.codex("s1").prompt("update").run("git fetch", "error: FETCH_HEAD: Operation not permitted", 255)
+    escalated = {"cmd": "git fetch", "sandbox_permissions": "require_escalated"}
+    session.function("exec_command", escalated, "Process exited with code 0\nOutput:\n").edit("app.py")
+    [fix] = fixes(machine, "Operation not permitted")
+    assert (fix["cure"], fix["cure_kind"], fix["diffs"]) == ("git fetch  # outside the sandbox", "outside_sandbox", [])
+
+
+def test_an_error_matches_by_its_code_in_another_language(machine):
+    for name in ("Hafen", "Anker"):
+        error = f'A.cs(3,1): error CS0246: Der Typ- oder Namespacename "{name}" wurde nicht gefunden.'
+        machine.claude(name).prompt("bau").run("dotnet build", error, 1).edit("A.cs", "", name).run("dotnet build")
+    english = "B.cs(9,9): error CS0246: The type or namespace name '{}' could not be found"
+    assert [fix["session_id"] for fix in fixes(machine, english.format("Hafen"))] == ["Hafen"]
+    other_name = machine.ask("fix", error=english.format("Keel"))
+    assert len(other_name["results"]) == 2
+    assert "only the error's code" in other_name["notes"][0]
+    assert "Der Typ" in fixes(machine, "CS0246")[0]["error"]
+    assert fixes(machine, english.format("Hafen").replace("CS0246", "CS0103")) == []
+
+
+def test_the_curing_command_is_never_cut(machine):
+    cure = "pip install \\\n  " + " ".join(f"package{number}" for number in range(200))
+    failing(machine.claude("s1")).run(cure).run("pytest tests/test_app.py")
+    [fix] = fixes(machine)
+    assert fix["cure"] == fix["commands"][0] == cure
+    assert cure in machine.cli("fix", "KeyError: 'berth'").stdout
+    assert cure in machine.shim().call("find_fix", error="KeyError: 'berth'")

@@ -12,6 +12,7 @@ _MOST_HINTS = 3
 _REPORT_CUES = (
     "err", "fail", "fatal", "panic", "exception", "not found", "no such", "denied", "not permitted", ".go:",
     "segmentation", "conflict (", "rejected]", "\ne   ", "not recognized", "fish: ", "no matches", "unbound var",
+    "can't cd",
 )  # fmt: skip
 # Looser wording, which counts only in the output of a command that failed.
 _HINT_CUES = (
@@ -111,7 +112,8 @@ def error_lines(text: str, failed: bool, limit: int = 12) -> list[str]:
     hints: dict[str, str] = {}
     cues = _REPORT_CUES + _HINT_CUES if failed else _REPORT_CUES
     for line in _cued_lines(text, cues):
-        if _NOT_A_REPORT.match(line) or line.endswith(("{", ";", ",", "(")):
+        is_code = line.endswith(("{", ";", ",", "(")) and not line.endswith("external command,")
+        if is_code or _NOT_A_REPORT.match(line):
             continue
         if _REPORT.search(line) or shell_errors.common_wording(line):
             group = reports

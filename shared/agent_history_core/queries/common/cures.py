@@ -14,6 +14,7 @@ from agent_history_core.queries.common.cure_types import CureKind, Outcome
 from agent_history_core.queries.common.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.remedies import remedies
+from agent_history_core.queries.common.requests_made import is_go_ahead
 from agent_history_core.queries.common.retries import Match, Retry, as_retry
 from agent_history_core.sources.events import Kind, Message
 
@@ -85,6 +86,7 @@ class _Trail:
         self._steps: list[Message] = []
         self._words: list[str] = []
         self._prompts = 0
+        self._has_moved_on = False  # the person asked for something else
         self._other_commands = 0
 
     def take(self, message: Message) -> bool:
@@ -93,7 +95,7 @@ class _Trail:
             return False
         if message.kind is Kind.PROMPT:
             self._prompts += 1
-            self._words.clear()
+            self._has_moved_on = not is_go_ahead(message.text)
             return self._prompts < 2
         if message.kind is Kind.ANSWER:
             self._words.append(message.text)
@@ -146,7 +148,7 @@ class _Trail:
 
     def _take_recurrence(self, retry: Retry) -> None:
         """What was tried is no part of the cure, unless it was an edit that brought some progress."""
-        tried = remedies(self._failure, self._steps, only_if_tied=bool(self._prompts))
+        tried = remedies(self._failure, self._steps, only_if_tied=self._has_moved_on)
         self.sequel = Sequel("unresolved", None, (*self.sequel.steps, *tried), retry, passed=False)
         if self._failure.is_just_like(retry.run):
             self._steps.clear()
@@ -161,21 +163,24 @@ class _Trail:
         kind, steps = self._difference(retry)
         if outcome == "cured" and not kind:
             outcome = "unresolved"
-        words = tuple(self._words) if kind else ()
+        words = tuple(self._words) if kind and not self._has_moved_on else ()
         return Sequel(outcome, kind, tuple(steps), retry, command_runs.passed(retry.run), words)
 
     def _difference(self, retry: Retry) -> tuple[CureKind | None, list[Message]]:
         """What made a retry end otherwise than the failure."""
-        failure, run = self._failure, retry.run
+        failure = self._failure
         same_work = retry.match is Match.SAME_WORK
-        left_the_sandbox = same_work and run.unsandboxed and not failure.run.unsandboxed
+        left_the_sandbox = same_work and retry.run.unsandboxed and not failure.run.unsandboxed
         if left_the_sandbox and failure.follows_from_a_refusal:
             return "outside_sandbox", []
-        steps = remedies(failure, self._steps, only_if_tied=bool(self._prompts) or not self._is_near)
-        only_adds_options = all(word.startswith(("+-", "-")) for word in retry.change)
-        if left_the_sandbox and not steps and only_adds_options and failure.cause is not Cause.USAGE:
+        preparation = Message(Kind.COMMAND, retry.preparation)
+        steps = remedies(failure, [*self._steps, preparation], only_if_tied=self._has_moved_on or not self._is_near)
+        if steps and steps[-1] is preparation:
+            return "changed_command", steps[:-1]
+        only_options_differ = all(word.startswith(("+-", "-")) for word in retry.change)
+        if left_the_sandbox and only_options_differ and not steps and failure.cause is not Cause.USAGE:
             return "outside_sandbox", []
-        if _is_changed(failure, retry, steps) or (same_work and not steps and _prepares(failure, run)):
+        if _is_changed(failure, retry, steps):
             only_the_command = failure.cause in (Cause.USAGE, Cause.BLOCKED)
             return "changed_command", [] if only_the_command else remedies(failure, steps, only_if_tied=True)
         if steps:
@@ -190,12 +195,6 @@ def _is_changed(failure: FailedRun, retry: Retry, steps: list[Message]) -> bool:
         return bool(retry.change)
     more_than_its_folder = any(not word.startswith("+cd ") for word in retry.change)
     return more_than_its_folder and failure.cause in (Cause.USAGE, Cause.BLOCKED, Cause.MISSING)
-
-
-def _prepares(failure: FailedRun, run: Message) -> bool:
-    """Whether a retry's own command line holds a remedy, as in `rm app.lock && make`."""
-    is_longer = command_runs.identity(run.text) > command_runs.identity(failure.run.text)
-    return is_longer and bool(remedies(failure, [run], only_if_tied=False))
 
 
 def _may_be_a_log_line(failure: FailedRun) -> bool:

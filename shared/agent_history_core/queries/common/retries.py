@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from itertools import takewhile
 from typing import NamedTuple
 
 from agent_history_core.extract import shell
@@ -18,6 +19,10 @@ _EVASIONS = shell.word_set(
     -skip --skip -short -DskipTests --passWithNoTests --exit-zero"""
 )
 _MENDING_OPTIONS = shell.word_set("--fix --write --unsafe --unsafe-fixes -u --updateSnapshot --snapshot-update")
+# Options that only narrow a check, stop it early or word its report. A run without them covers no less.
+_HARMLESS_TO_DROP = re.compile(
+    r"-(?:[ktmxs]|run|count|timeout|failfast|-filter|-grep|-tests?|-test-?[nN]ame\w*|-tb|-report\w*|-bail|-maxfail)\b"
+)
 _SETTINGS = shell.word_set("export source unset")
 _INTERPRETERS = shell.word_set("python node bash sh ruby perl")
 _CONCLUDES_A_MERGE = re.compile(r"git (?:-[cC] \S+ )*(?:commit\b|(?:merge|rebase|cherry-pick|revert) --continue)")
@@ -40,6 +45,7 @@ class Retry(NamedTuple):
     run: Message
     match: Match
     change: frozenset[str] = frozenset()  # the words that it adds and drops, as `+word` and `-word`
+    preparation: str = ""  # the new steps before it on its own line, as in `rm app.lock && make`
 
 
 def as_retry(failure: FailedRun, run: Message) -> Retry | None:
@@ -57,7 +63,13 @@ def as_retry(failure: FailedRun, run: Message) -> Retry | None:
     # Without its `cd`, a command may still be in that folder.
     dropped = {word for word in before - after if not word.startswith("cd ") or failure.missed_its_folder}
     change = {f"+{word}" for word in after - before} | {f"-{word}" for word in dropped}
-    return Retry(run, Match.SAME_WORK, frozenset(change))
+    return Retry(run, Match.SAME_WORK, frozenset(change), _preparation(failure, run, found[0][0]))
+
+
+def _preparation(failure: FailedRun, run: Message, first_retried: shell.Step) -> str:
+    known = {step.name for step in shell.steps(failure.run.text)}
+    before = takewhile(lambda step: step != first_retried, shell.steps(run.text))
+    return " && ".join(" ".join(step.words) for step in before if step.name not in known and not step.looks)
 
 
 def _is_elsewhere(failure: FailedRun, run: Message) -> bool:
@@ -117,20 +129,13 @@ def _check(run: Message, step: shell.Step) -> CheckStep | None:
 def _match_of_checks(failure: FailedRun, old: CheckStep, new: CheckStep, given: Arguments) -> Match | None:
     """A check that looks at less, or with fewer things switched on, passes without any cure."""
     switches = [word for word in (*old.step.prefix, *given.dropped) if "=" in word or word.startswith("-")]
-    switched_off = {word for word in switches if word not in new.step.prefix and not _only_selects(word, old)}
+    switched_off = {word for word in switches if word not in new.step.prefix and not _HARMLESS_TO_DROP.match(word)}
     if (switched_off and failure.cause is Cause.CODE) or new.tool != old.tool:
         return None
     if new.targets != old.targets:
         return Match.COVERS if _covers(failure, old, new) else None
     options_may_cure = failure.cause is Cause.UNKNOWN or _MENDING_OPTIONS.issuperset(given.added)
     return Match.SAME_WORK if options_may_cure else Match.COVERS
-
-
-def _only_selects(option: str, check: CheckStep) -> bool:
-    """Whether an option only narrows a check or words its report, so that one without it still covers it."""
-    words = [arguments.unquoted(word) for word in check.step.words]
-    value = option.partition("=")[2] or "".join(words[words.index(option) + 1 :][:1] if option in words else "")
-    return value in check.targets or option.startswith(("-x", "-s", "-m", "--tb", "--report", "-timeout", "-count"))
 
 
 def _covers(failure: FailedRun, old: CheckStep, new: CheckStep) -> bool:

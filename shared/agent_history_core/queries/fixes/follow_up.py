@@ -48,7 +48,9 @@ def trace(history: History, occurrence: Occurrence) -> Traced:
 def _line_with(message: Message, signature: str) -> str:
     lines = reported_lines(message, " ".join(failures.error_codes(signature) or failures.telling_words(signature)))
     of_that_kind = (line for line in lines if signature in failures.error_kinds(line))  # such as a bare `KeyError`
-    return next((line for line in lines if failures.signature(line) == signature), None) or next(of_that_kind, signature)
+    return next((line for line in lines if failures.signature(line) == signature), None) or next(
+        of_that_kind, signature
+    )
 
 
 def _edits_in_answer(later: Iterable[Message]) -> tuple[Message, ...]:
