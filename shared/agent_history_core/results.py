@@ -8,7 +8,7 @@ from agent_history_core.queries.graph.types import GraphResult, Relative
 from agent_history_core.queries.listing.types import ListResult
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, Work
 from agent_history_core.queries.refresh.types import RefreshResult
-from agent_history_core.queries.search.types import Hit, SearchResult
+from agent_history_core.queries.search.types import Hit, Quotation, SearchResult
 from agent_history_core.queries.skills.types import Skill, SkillsResult
 from agent_history_core.queries.status.types import DaemonState, Problem, RootState, StatusResult
 from agent_history_core.queries.transcript.types import Command, Detail, SessionResult, Turn

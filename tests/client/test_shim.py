@@ -98,7 +98,7 @@ def test_the_tools_are_declared_compactly_and_errors_are_one_line(machine):
 
 
 def test_replies_are_bounded_and_say_how_to_get_more(machine):
-    for number in range(120):
+    for number in range(220):
         session = (
             machine.claude(f"{number:036}", cwd="/work/" + "deep/" * 40)
             .title("title " * 50)

@@ -27,7 +27,8 @@ class Sentence(NamedTuple):
 
 def sentences(text: str) -> list[Sentence]:
     found: list[Sentence] = []
-    heading = opening = None
+    heading: int | None = None
+    opening: int | None = None
     in_code = False
     number = 0
     for line in _LINE.finditer(text):

@@ -42,6 +42,11 @@ def slot(message: int, is_output: bool, field: Field, tokens: int) -> int:
     return message << MESSAGE_SHIFT | output | field << FIELD_SHIFT | length_class(tokens)
 
 
+def row_of_text(block: int, position: int) -> int:
+    """Enough of a rowid to read a message's text by. It has no field and no length."""
+    return block << BLOCK_SHIFT | position << MESSAGE_SHIFT
+
+
 def field_of(rowid: int) -> int:
     return (rowid & WEIGHT_MASK) >> FIELD_SHIFT
 

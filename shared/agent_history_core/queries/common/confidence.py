@@ -12,15 +12,22 @@ from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import Question, Term, stems_of
 
-_STRONG_SHARE = 0.7
-_ELSEWHERE_IN_SESSION = 0.6  # what a word counts for that the session holds, but not the turn
-_ONLY_PRINTED = 0.7  # or that only tools were given or printed
-_ONLY_READ = 0.4  # or that only stands in a file that the agent looked at
-_NAME_WEIGHT = 2.0  # the same work done with another product is not what was asked for
-_FRAME_WEIGHT = 0.3
-_PAIR_WEIGHT = 0.3  # of a CJK pair that history lacks: most of these only straddle two words
+_STRONG_SHARE = 0.66
+
+# What a word counts for, where the turn's talk, commands and failures do not hold it as it was typed.
+_ELSEWHERE_IN_SESSION = 0.6
+_CREDITS = {Field.CHANGE: 0.7, Field.OUTPUT: 0.7, Field.READING: 0.3}
+_CORRECTED = 0.6
+
+# What a word weighs, beside its rarity.
+_LACKING_NAME = 3.0  # the same work done with another product is not what was asked for
+_UNHEARD_OF = 2.0
+_SLIGHT = 0.3  # a word that frames the question, or a number that differs from run to run
+_PAIR = 0.5  # CJK pairs overlap
+_LACKING_PAIR = 0.15  # and most of those that history lacks only straddle two words
+
 # Words with which one asks about the past, and which the past itself need not hold.
-_FRAME = frozenset(
+FRAME_WORDS = frozenset(
     stems_of(
         """actually after again ago agree already before cause choose chose conclude decide decision earlier end
         eventually ever exactly final finally find found get go going got happen instead keep kept last later long made
@@ -29,7 +36,6 @@ _FRAME = frozenset(
     )
 )
 _NAME = re.compile(r"(?<=[^\W_] )[A-Z]\w*")  # a capital that does not open a sentence
-_CREDITS = {Field.CHANGE: _ONLY_PRINTED, Field.OUTPUT: _ONLY_PRINTED, Field.READING: _ONLY_READ}
 
 
 class Match(NamedTuple):
@@ -54,13 +60,17 @@ def match(history: History, question: Question, ref: BlockRef) -> Match:
     in_turn = {block.id for block in history.turn(ref.file, ref.turn)}
     in_session = history.snapshot.selected_block_ids(Selection(session=ref.session))
     in_heading = set(stems_of(f"{session.project} {session.branch} {session.title}"))
-    names = set(stems_of(" ".join(_NAME.findall(question.text))))
+    capitalised = set(terms.query_words(" ".join(_NAME.findall(question.text))))
+    names = {question.stem_of(word) for word in question.words if word in capitalised}
+    corrected = {question.stem_of(change.word) for change in question.corrections}
     total = held = 0.0
     not_in_session, not_in_turn = [], []
     for term in (*question.terms, *question.absent):
         here = 1.0 if term.stem in in_heading else _credit(term, in_turn)
         credit = here if here == 1 else max(here, _ELSEWHERE_IN_SESSION * _credit(term, in_session))
-        weight = _weight(term, names)
+        if term.stem in corrected:
+            credit *= _CORRECTED
+        weight = term.weight * _importance(term, credit, term.stem in names)
         total += weight
         held += weight * credit
         if not credit:
@@ -76,18 +86,16 @@ def _credit(term: Term, blocks: set[int]) -> float:
     return max((_CREDITS.get(Field(field), 1.0) for field in fields), default=0.0)
 
 
-def _weight(term: Term, names: set[str]) -> float:
-    if term.stem in names:
-        return term.weight * _NAME_WEIGHT
-    if term.stem in _FRAME:
-        return term.weight * _FRAME_WEIGHT
-    if not term.rows and terms.is_unspaced(term.word):
-        return term.weight * _PAIR_WEIGHT
-    return term.weight
+def _importance(term: Term, credit: float, is_name: bool) -> float:
+    if terms.is_unspaced(term.word):
+        return _PAIR if credit else _LACKING_PAIR
+    if term.stem in FRAME_WORDS or (term.word[0].isdigit() and not credit):
+        return _SLIGHT
+    return (_LACKING_NAME if is_name and credit < 1 else 1.0) * (1.0 if term.rows else _UNHEARD_OF)
 
 
 def _as_typed(question: Question, lacking: list[Term]) -> tuple[str, ...]:
     """In the query's order and before any correction, without the words that only frame the question."""
     stems = {term.stem for term in lacking}
-    telling = stems - _FRAME or stems
+    telling = stems - FRAME_WORDS or stems
     return tuple(word for word in dict.fromkeys(question.words) if question.stem_of(word) in telling)

@@ -73,12 +73,12 @@ def holds_phrase(text: str, phrase: str) -> bool:
 
 def excerpt(text: str, found: list[Term]) -> Excerpt:
     """The window that holds the greatest weight of distinct terms, marked where it is cut."""
-    places = sorted(_places(text, found), key=itemgetter(0))
-    window = _densest(places)
+    matches = sorted(places(text, found), key=itemgetter(0))
+    window = _densest(matches)
     start = _start_before(text, window)
     end = start + CHARS
     shown = ("…" if start > 0 else "") + " ".join(text[start:end].split()) + ("…" if end < len(text) else "")
-    words = {text[first : _word_end(text, last)] for first, last, _ in places if start <= first < end}
+    words = {text[first : _word_end(text, last)] for first, last, _ in matches if start <= first < end}
     return Excerpt(shown, start, window.weight, sorted(words))
 
 
@@ -109,9 +109,9 @@ def _lower_in_place(text: str, found: list[Term]) -> str:
     return folded if len(folded) == len(text) else text.lower().ljust(len(text))[: len(text)]
 
 
-def _places(text: str, found: list[Term]) -> list[_Place]:
+def places(text: str, found: list[Term]) -> list[_Place]:
     """Where each term begins a word, or a part of an identifier."""
-    lower, places = _lower_in_place(text, found), []
+    lower, matches = _lower_in_place(text, found), []
     for term in found:
         needle, at, effort = _needle(term.word, term.stem), -1, _OCCURRENCES * _MISSES_PER_OCCURRENCE
         size, has_word_bounds = len(needle), needle.isascii()
@@ -122,8 +122,8 @@ def _places(text: str, found: list[Term]) -> list[_Place]:
                 effort -= 1
             else:
                 effort -= _MISSES_PER_OCCURRENCE
-                places.append((at, at + size, term))
-    return places
+                matches.append((at, at + size, term))
+    return matches
 
 
 def _word_end(text: str, position: int) -> int:

@@ -56,7 +56,7 @@ def stems_of(text: str) -> list[str]:
     return [terms.stem(word) for word in terms.query_words(text) if word not in terms.STOP_WORDS]
 
 
-def _quoted_phrases(text: str) -> list[str]:
+def quoted_phrases(text: str) -> list[str]:
     if "\n" in text:  # pasted output is full of quotes that ask for nothing
         return []
     return [phrase for phrase in _QUOTED.findall(text) if terms.query_words(phrase)][:_MOST_PHRASES]
@@ -81,7 +81,7 @@ class Question:
         self._snapshot, self._passages = snapshot, text_index.passage_count(snapshot)
         self._common = max(_LEAST_COMMON, self._passages // _COMMON_SHARE)
         self.text = text
-        self.phrases = _quoted_phrases(text)
+        self.phrases = quoted_phrases(text)
         self.only_phrases = bool(self.phrases) and not terms.query_words(_QUOTED.sub(" ", text))
         self.corrections: list[Correction] = []
         self.absent: list[Term] = []  # the words that were searched for and have no hits

@@ -29,6 +29,10 @@ class Ranked(NamedTuple):
     ref: BlockRef
     rows: list[int]  # its best passages in that turn, the best first
 
+    def key(self, by_turn: bool) -> tuple[int, ...]:
+        """Names its turn, or its session."""
+        return _group_key(self.ref, by_turn)
+
 
 class _Hit(NamedTuple):
     """A passage that matched."""

@@ -101,6 +101,8 @@ class Style:
         first, *rest = lines
         label_column = self.paint(f"{label}:".ljust(_LABEL_WIDTH), "dim")
         empty_column = " " * _LABEL_WIDTH
+        if len(label) + 2 > _LABEL_WIDTH:  # it gets a line of its own
+            first, rest = "", lines
         return [f"   {label_column}{first}", *(f"   {empty_column}{line}" for line in rest)]
 
     def _highlighted(self, lines: list[str], matches: list[str]) -> list[str]:

@@ -1,0 +1,113 @@
+"""Spending a reply's room on the sentences that are likeliest to answer, and on what later changed the answer."""
+
+import re
+from itertools import groupby
+
+from agent_history_core.queries.common.cursor import Cursor
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.ranking import rounded
+from agent_history_core.queries.search import cues
+from agent_history_core.queries.search.candidates import Candidate
+from agent_history_core.queries.search.hits import kind_of
+from agent_history_core.queries.search.talk import Said
+from agent_history_core.queries.search.types import Quotation
+from agent_history_core.sources.events import Kind
+
+_LEAST_WORTH = 0.00008  # the chance of showing the answer that a character must buy
+_LABEL_CHARS = 15  # what a sentence costs beside its text, since a fragment is harder to read
+_ON_THE_SUBJECT = 0.5  # of the query, for a later turn to be about the same thing
+_VALUE = re.compile(r"\d+(?:\.\d+)+|\d{2,}|[^\W\d]\w*(?:[_./-]\w+)+")  # a version, a number or a name from code
+
+
+def _cost(candidate: Candidate) -> int:
+    return candidate.end - candidate.start + _LABEL_CHARS
+
+
+def likeliest(sessions: list[tuple[float, list[Candidate]]], room: int) -> list[list[Candidate]]:
+    """For each session, given with its own chance, the sentences to show. A sure answer leaves room unused."""
+    offers = [
+        (chance * candidate.chance / _cost(candidate), number, candidate)
+        for number, (chance, found) in enumerate(sessions)
+        for candidate in found
+    ]
+    chosen: list[list[Candidate]] = [[] for _ in sessions]
+    texts: set[str] = set()
+    for worth, number, candidate in sorted(offers, key=lambda offer: -rounded(offer[0])):
+        if worth < _LEAST_WORTH and texts:
+            break
+        if _cost(candidate) <= room and (text := candidate.text.strip()) not in texts:
+            room -= _cost(candidate)
+            texts.add(text)
+            chosen[number].append(candidate)
+    return chosen
+
+
+def later_changes(chosen: list[Candidate], found: list[Candidate], messages: list[Said]) -> list[Candidate]:
+    """After the best sentence's turn: the last prompt that overrules it, and the agent's last change of course."""
+    if not chosen:
+        return []
+    best = max(chosen, key=lambda candidate: rounded(candidate.chance)).said.ref
+    values = {value for candidate in chosen for value in _VALUE.findall(candidate.text)}
+
+    def is_later(said: Said) -> bool:
+        return said.ref.file == best.file and said.ref.turn > best.turn
+
+    prompts = [
+        Candidate(said, 0, 0, len(said.message.text), 0, 0)
+        for said in messages
+        if is_later(said) and _overrules(said, values)
+    ]
+    answers = [candidate for candidate in found if is_later(candidate.said) and _changes_course(candidate)]
+    return prompts[-1:] + answers[-1:]
+
+
+def _overrules(said: Said, values: set[str]) -> bool:
+    """A short prompt on the subject that changes course, or that picks one of the values that were discussed."""
+    text = said.message.text
+    if not said.is_short_prompt:
+        return False
+    if max(said.share, said.share_before, said.share_of_turn_before if _picks(text, values) else 0) < _ON_THE_SUBJECT:
+        return False
+    return _picks(text, values) or bool(cues.CHANGES_COURSE.search(text.lower()))
+
+
+def _picks(prompt: str, values: set[str]) -> bool:
+    return "?" not in prompt and not values.isdisjoint(_VALUE.findall(prompt))
+
+
+def _changes_course(candidate: Candidate) -> bool:
+    is_answer = candidate.said.message.kind is Kind.ANSWER
+    return (
+        is_answer and candidate.context >= _ON_THE_SUBJECT and bool(cues.CHANGES_COURSE.search(candidate.text.lower()))
+    )
+
+
+def quoted(history: History, chosen: list[Candidate], later: list[Candidate]) -> list[Quotation]:
+    """In the session's order. Sentences that stand side by side are one passage."""
+    changes = {candidate.order for candidate in later}
+    in_order = sorted([*chosen, *later], key=lambda candidate: candidate.order)
+    found = []
+    for _, of_message in groupby(in_order, key=lambda candidate: candidate.order[:2]):
+        for run in _runs(list(of_message)):
+            said, start, end = run[0].said, run[0].start, max(candidate.end for candidate in run)
+            text, parent = said.message.text, history.parent(said.ref)
+            quotation = Quotation(
+                turn=parent.session_turn if parent else 1,
+                text=text[start:end].strip(),
+                cursor=str(Cursor.at(said.ref, said.position, said.message, False, start)),
+                kind=kind_of(said.message, said.ref),
+                cut=len(text[start:end].strip()) < len(text.strip()),
+                later=any(candidate.order in changes for candidate in run),
+            )
+            found.append(quotation)
+    return found
+
+
+def _runs(of_message: list[Candidate]) -> list[list[Candidate]]:
+    runs: list[list[Candidate]] = []
+    for candidate in of_message:
+        if runs and (candidate.number <= runs[-1][-1].number + 1 or candidate.start < runs[-1][0].end):
+            runs[-1].append(candidate)
+        else:
+            runs.append([candidate])
+    return runs
