@@ -41,22 +41,17 @@ class Operation(Struct, frozen=True):
         return text
 
     def parse(self, arguments: dict[str, Any]) -> Request:
-        """Check arguments. As agents often send them so, a null stands for the default, and a text for a list of one."""
+        """Check arguments. A null stands for the default, as agents often send one."""
         fields = self.request.__struct_fields__
         if unknown := [name for name in arguments if name not in fields]:
             raise UsageError(f"unknown argument {clip(unknown[0], 60)!r}; the arguments are {', '.join(fields)}")
         given = {name: value for name, value in arguments.items() if value is not None}
-        given |= {name: [given[name]] for name in self._list_fields() if isinstance(given.get(name), str)}
         try:
             return msgspec.convert(given, self.request, strict=False)
         except (msgspec.ValidationError, UnicodeEncodeError) as error:
             message = re.sub(r"^(.*) - at `\$\.(\w+)`$", r"\2: \1", str(error))
             message = message.replace("Object missing required field", "missing argument")
             raise UsageError(clip(message, 300)) from None
-
-    def _list_fields(self) -> list[str]:
-        defaults = zip(reversed(self.request.__struct_fields__), reversed(self.request.__struct_defaults__), strict=False)
-        return [name for name, default in defaults if getattr(default, "factory", None) is list]
 
 
 def _on_first_use(module: str, function: str) -> Callable[..., Any]:

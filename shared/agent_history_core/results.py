@@ -35,6 +35,7 @@ __all__ = [
     "Place",
     "Problem",
     "ProjectWork",
+    "Quotation",
     "RecentResult",
     "RefreshResult",
     "Relative",

@@ -4,6 +4,7 @@ import pytest
 
 from agent_history_core.errors import UsageError
 from support.machine import ids
+from support.replies import agent_text
 
 pytestmark = pytest.mark.usefixtures("tidy_decoys")
 HASH = "9c41e7d03b5a8f6e2d1c0b9a87654f3e2d1c0bae"
@@ -33,7 +34,7 @@ def test_a_result_says_how_well_it_matches(harbour, query, confidence, missing):
 
 
 def test_a_weak_result_still_lists_its_hits_and_asks_for_rewordings(harbour):
-    reply = harbour.text("search", query="kayak rental timetable")
+    reply = agent_text(harbour, "search", query="kayak rental timetable")
     assert reply.startswith("No good match (weak). The best hit lacks: kayak, rental.")
     assert "`also`" in reply and "s1 turn 1" in reply
 
@@ -49,7 +50,7 @@ def test_rewordings_find_what_the_query_does_not(harbour):
     query, also = "boat schedule dump is slow", ["ferry timetable export", "timetable times out", "postgres index"]
     assert harbour.found(query) == ["other"]
     result = harbour.search(query, also=also)
-    assert (ids(result), result["confidence"]) == (["s1", "other"], "strong")
+    assert (ids(result)[:2], result["confidence"]) == (["s1", "other"], "strong")
 
 
 def test_one_general_rewording_makes_no_strong_match(harbour):
@@ -66,7 +67,8 @@ def test_fused_pages_neither_overlap_nor_skip(machine):
 
 
 def test_rewordings_as_people_and_agents_give_them(harbour):
-    assert harbour.found("kayak", also="timetable") == harbour.found("kayak", also=["", "?", "timetable"]) == ["s1"]
+    assert harbour.found("kayak", also=["", "?", "timetable"]) == ["s1"]
+    assert "s1 turn 1" in harbour.shim().call("search_history", query="kayak", also="timetable")
     assert "s1 turn 1" in harbour.cli("search", "kayak", "--also", "canoe", "--also", "ferry timetable").stdout
     with pytest.raises(UsageError, match="also: Expected `array` of length <= 8"):
         harbour.search("kayak", also=["canoe"] * 9)

@@ -4,6 +4,7 @@ import pytest
 
 from agent_history_core.extract.sentences import sentences
 from support.machine import turns
+from support.replies import agent_text
 
 pytestmark = pytest.mark.usefixtures("tidy_decoys")
 FILLER = "".join(f"- Item {number} of the harbour checklist was looked over and is in order.\n" for number in range(80))
@@ -16,7 +17,7 @@ def passages(machine, query, **arguments):
 def test_the_answer_is_quoted_from_another_turn_than_the_match(machine):
     session = machine.claude("s1").turn("The ferry timetable renders upside down on tablets", "I will look.")
     session.turn("any idea?", f"{FILLER}\nThe timetable flips because the viewport is rotated twice.\n{FILLER}")
-    reply = machine.text("search", query="why was the ferry timetable upside down")
+    reply = agent_text(machine, "search", query="why was the ferry timetable upside down")
     assert "Turn 2: " in reply and "because the viewport is rotated twice" in reply
     assert len(reply) < 4000 and "Item 60" not in reply
 
@@ -39,9 +40,9 @@ def test_each_passage_is_a_quotation_and_its_cursor_reads_on_from_it(machine):
 )
 def test_a_later_turn_that_changes_the_decision_is_shown(machine, prompt, answer, shown):
     session = machine.claude("s1")
-    session.turn("Which release of the tide library should we pin?", "I pinned the tide library at 2.7.0, as it is stable.")
+    session.turn("Which release should we pin?", "I pinned the tide library at 2.7.0, as it is stable.")
     session.turn("nothing newer?", "The tide library has 2.9.1 too. I stayed with 2.7.0.").turn(prompt, answer)
-    reply = machine.text("search", query="which tide library release was pinned as stable")
+    reply = agent_text(machine, "search", query="which tide library release was pinned as stable")
     assert "2.7.0" in reply and shown in reply and "Later, turn 3" in reply
 
 
@@ -55,7 +56,7 @@ def test_a_sure_hit_gets_the_reply_and_the_others_two_lines(machine):
     machine.claude("sure").turn("Why does the quince jam burn?", "The quince jam burns because the pan is thin.")
     for number in range(4):
         machine.claude(f"other{number}").turn("list the jars", f"{FILLER}One holds jam.")
-    first, *others, _footer = machine.text("search", query="quince jam burns").split("\n\n")
+    first, *others, _footer = agent_text(machine, "search", query="quince jam burns").split("\n\n")
     assert all(label in first for label in ("Score:", "Problem:", "Solution:", "the pan is thin"))
     assert [len(other.split("\n")) for other in others] == [2, 2, 2, 2]
     assert all(hit["passages"] for hit in machine.search("quince jam burns")["results"])
@@ -82,7 +83,8 @@ def test_passages_keep_to_the_filters(machine):
 
 
 def test_sentences_know_their_heading_and_their_list():
-    text = "## Cause\nThe pump in the engine room stalls, e.g. at 3.5 bar. It then floods the whole deck.\nSteps:\n- one\n```\na. B\n```"
+    text = "## Cause\nThe pump in the engine room stalls, e.g. at 3.5 bar. It then floods the whole deck.\n"
+    text += "Steps:\n- one\n```\na. B\n```"
     found = sentences(text)
     assert [(text[piece.start : piece.end].strip(), piece.lead) for piece in found] == [
         ("## Cause", None),

@@ -64,6 +64,7 @@ def _trim_field(name: str, field: dict[str, Any]) -> None:
         field["type"] = "string"
     field.pop("maximum", None)
     field.pop("minimum", None)
+    field.pop("maxItems", None)
     if name in _SELF_EVIDENT:
         field.pop("description", None)
     if not field.get("default"):
@@ -74,11 +75,20 @@ def call(engine: Engine, name: str, arguments: dict[str, Any], caller: Caller) -
     if name not in BY_TOOL:
         raise UsageError(f"unknown tool {name[:60]!r}; the tools are {', '.join(BY_TOOL)}")
     operation = BY_TOOL[name]
-    request = operation.parse(arguments)
+    request = operation.parse(_with_lists(name, arguments))
     for field, most in (("max_chars", _PAGE_CHARS), ("limit", _MOST_RESULTS)):
         if getattr(request, field, 0) > most:
             setattr(request, field, most)
     return printable(_bounded(engine, operation, request, caller))
+
+
+def _with_lists(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Agents often send one text where a list is wanted."""
+    fields = next(tool for tool in declared() if tool.name == name).input_schema["properties"]
+    return {
+        key: [value] if isinstance(value, str) and fields.get(key, {}).get("type") == "array" else value
+        for key, value in arguments.items()
+    }
 
 
 def _bounded(engine: Engine, operation: Operation, request: Request, caller: Caller) -> str:

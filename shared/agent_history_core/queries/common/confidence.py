@@ -22,7 +22,7 @@ _CORRECTED = 0.6
 # What a word weighs, beside its rarity.
 _LACKING_NAME = 3.0  # the same work done with another product is not what was asked for
 _UNHEARD_OF = 2.0
-_SLIGHT = 0.3  # a word that frames the question, or a number that differs from run to run
+_LACKING_NUMBER = 0.3  # those in a pasted error differ from run to run
 _PAIR = 0.5  # CJK pairs overlap
 _LACKING_PAIR = 0.15  # and most of those that history lacks only straddle two words
 
@@ -51,7 +51,7 @@ class Match(NamedTuple):
 
 def no_match(question: Question) -> Match:
     """For a question without hits."""
-    return Match(0.0, _as_typed(question, question.absent or question.terms))
+    return Match(0.0, _as_typed(question, [term for term in _telling(question) if not term.rows]))
 
 
 def match(history: History, question: Question, ref: BlockRef) -> Match:
@@ -65,7 +65,7 @@ def match(history: History, question: Question, ref: BlockRef) -> Match:
     corrected = {question.stem_of(change.word) for change in question.corrections}
     total = held = 0.0
     not_in_session, not_in_turn = [], []
-    for term in (*question.terms, *question.absent):
+    for term in _telling(question):
         here = 1.0 if term.stem in in_heading else _credit(term, in_turn)
         credit = here if here == 1 else max(here, _ELSEWHERE_IN_SESSION * _credit(term, in_session))
         if term.stem in corrected:
@@ -81,6 +81,12 @@ def match(history: History, question: Question, ref: BlockRef) -> Match:
     return found._replace(missing=_as_typed(question, not_in_session or ([] if found.is_strong else not_in_turn)))
 
 
+def _telling(question: Question) -> list[Term]:
+    """Its terms, with or without hits. Those that only frame it are left out, unless there are no others."""
+    every = [*question.terms, *question.absent]
+    return [term for term in every if term.stem not in FRAME_WORDS] or every
+
+
 def _credit(term: Term, blocks: set[int]) -> float:
     fields = {field_of(row) for row in rows_within(term.rows, blocks)}
     return max((_CREDITS.get(Field(field), 1.0) for field in fields), default=0.0)
@@ -89,13 +95,12 @@ def _credit(term: Term, blocks: set[int]) -> float:
 def _importance(term: Term, credit: float, is_name: bool) -> float:
     if terms.is_unspaced(term.word):
         return _PAIR if credit else _LACKING_PAIR
-    if term.stem in FRAME_WORDS or (term.word[0].isdigit() and not credit):
-        return _SLIGHT
+    if term.word[0].isdigit() and not credit:
+        return _LACKING_NUMBER
     return (_LACKING_NAME if is_name and credit < 1 else 1.0) * (1.0 if term.rows else _UNHEARD_OF)
 
 
 def _as_typed(question: Question, lacking: list[Term]) -> tuple[str, ...]:
-    """In the query's order and before any correction, without the words that only frame the question."""
+    """In the query's order and before any correction."""
     stems = {term.stem for term in lacking}
-    telling = stems - FRAME_WORDS or stems
-    return tuple(word for word in dict.fromkeys(question.words) if question.stem_of(word) in telling)
+    return tuple(word for word in dict.fromkeys(question.words) if question.stem_of(word) in stems)

@@ -14,6 +14,7 @@ from agent_history_core.queries.search.types import Quotation
 from agent_history_core.sources.events import Kind
 
 _LEAST_WORTH = 0.00008  # the chance of showing the answer that a character must buy
+_ALWAYS_SPENT = 900  # characters that the first hit's matches get, however small their chances
 _LABEL_CHARS = 15  # what a sentence costs beside its text, since a fragment is harder to read
 _ON_THE_SUBJECT = 0.5  # of the query, for a later turn to be about the same thing
 _VALUE = re.compile(r"\d+(?:\.\d+)+|\d{2,}|[^\W\d]\w*(?:[_./-]\w+)+")  # a version, a number or a name from code
@@ -32,11 +33,11 @@ def likeliest(sessions: list[tuple[float, list[Candidate]]], room: int) -> list[
     ]
     chosen: list[list[Candidate]] = [[] for _ in sessions]
     texts: set[str] = set()
+    used = 0
     for worth, number, candidate in sorted(offers, key=lambda offer: -rounded(offer[0])):
-        if worth < _LEAST_WORTH and texts:
-            break
-        if _cost(candidate) <= room and (text := candidate.text.strip()) not in texts:
-            room -= _cost(candidate)
+        is_wanted = worth >= _LEAST_WORTH or (used < _ALWAYS_SPENT and not number and candidate.context > 0)
+        if is_wanted and used + _cost(candidate) <= room and (text := candidate.text.strip()) not in texts:
+            used += _cost(candidate)
             texts.add(text)
             chosen[number].append(candidate)
     return chosen
@@ -47,7 +48,6 @@ def later_changes(chosen: list[Candidate], found: list[Candidate], messages: lis
     if not chosen:
         return []
     best = max(chosen, key=lambda candidate: rounded(candidate.chance)).said.ref
-    values = {value for candidate in chosen for value in _VALUE.findall(candidate.text)}
 
     def is_later(said: Said) -> bool:
         return said.ref.file == best.file and said.ref.turn > best.turn
@@ -55,24 +55,21 @@ def later_changes(chosen: list[Candidate], found: list[Candidate], messages: lis
     prompts = [
         Candidate(said, 0, 0, len(said.message.text), 0, 0)
         for said in messages
-        if is_later(said) and _overrules(said, values)
+        if is_later(said) and _overrules(said, chosen)
     ]
     answers = [candidate for candidate in found if is_later(candidate.said) and _changes_course(candidate)]
     return prompts[-1:] + answers[-1:]
 
 
-def _overrules(said: Said, values: set[str]) -> bool:
-    """A short prompt on the subject that changes course, or that picks one of the values that were discussed."""
-    text = said.message.text
+def _overrules(said: Said, chosen: list[Candidate]) -> bool:
+    """A short prompt that changes course on the subject, or that picks a value which the turn before it offered."""
     if not said.is_short_prompt:
         return False
-    if max(said.share, said.share_before, said.share_of_turn_before if _picks(text, values) else 0) < _ON_THE_SUBJECT:
-        return False
-    return _picks(text, values) or bool(cues.CHANGES_COURSE.search(text.lower()))
-
-
-def _picks(prompt: str, values: set[str]) -> bool:
-    return "?" not in prompt and not values.isdisjoint(_VALUE.findall(prompt))
+    prompt = said.message.text
+    if max(said.share, said.share_before) >= _ON_THE_SUBJECT and cues.CHANGES_COURSE.search(prompt.lower()):
+        return True
+    offers = [candidate.text for candidate in chosen if candidate.said.ref.turn == said.ref.turn - 1]
+    return "?" not in prompt and any(value in offer for value in _VALUE.findall(prompt) for offer in offers)
 
 
 def _changes_course(candidate: Candidate) -> bool:
