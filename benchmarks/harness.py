@@ -49,10 +49,13 @@ def workload(given: argparse.Namespace) -> Iterator[tuple[Path, list[Query]]]:
         with tempfile.TemporaryDirectory(prefix="bench-history-") as folder:
             yield Path(folder), generate(Path(folder))
     elif given.queries and given.folder.is_dir() and given.queries.is_file():
-        lines = given.queries.read_text("utf-8-sig").split("\n")
-        yield given.folder.resolve(), [json.loads(text) for text in lines if text.strip()]
+        yield given.folder.resolve(), json_lines(given.queries)
     else:
         sys.exit("give both a history folder and a query file, or neither")
+
+
+def json_lines(path: Path) -> list[Query]:
+    return [json.loads(text) for text in path.read_text("utf-8-sig").split("\n") if text.strip()]
 
 
 def transcripts(history: Path) -> list[Path]:

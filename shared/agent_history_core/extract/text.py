@@ -16,6 +16,7 @@ _BASE64 = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
 _TROUBLE = re.compile(r"error|fail|fatal|panic|exception|traceback|denied|not found")
 # Bold text, whose words are captured, the mark of a heading, a code fence, a rule, or an image's placeholder.
 _MARKUP = re.compile(r"\*\*(\S[^*\n]{0,200})(?<! )\*\*|^(?:#{1,4} |```\w*$|[-| :]{3,}+$)|\[Image #\d+\]", re.MULTILINE)
+_FILE_LINK = re.compile(r"(?<![\w\]])\[([^\[\]\n]{1,200})\]\((?!https?:)[^\s()]{1,400}+\)")  # captures its label
 _STOCK_OPENING = re.compile(r"^(?:Implement the following plan:|(?:Perfect|Excellent|Great)!)\s+")
 _TROUBLE_SCAN = 2 << 20  # how far into a text lines that report trouble are looked for
 _CUT = "[… cut …]"
@@ -91,5 +92,5 @@ def one_line(text: str, limit: int) -> str:
 def gist(text: str, limit: int) -> str:
     """Like `one_line`, for prose: without the Markdown and the stock openings that would use up the room."""
     start = _STOCK_OPENING.sub("", text[: 4 * limit + 1])
-    plain = _MARKUP.sub(r"\1", start)
+    plain = _MARKUP.sub(r"\1", _FILE_LINK.sub(r"\1", start))
     return one_line(plain or text, limit)

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from agent_history_core.caller import Caller
-from agent_history_core.queries.common import confidence
+from agent_history_core.queries.common import confidence, named_session
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import checked
@@ -23,7 +23,7 @@ def search(history: History, request: Search, caller: Caller, signals: Signals =
     rewordings = [checked("rewording", text) for text in request.also if text.strip()]
     scope = Scope(history.snapshot, request, caller)
     if request.session:
-        session, _ = history.find(request.session)
+        session, _ = named_session.resolve(history, request.session, caller)
         scope.selection = scope.selection._replace(session=session.id)
     visible = Visible(scope.blocks(), asking_blocks(history, caller, query))
 

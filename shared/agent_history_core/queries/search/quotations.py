@@ -13,7 +13,7 @@ from agent_history_core.queries.search.talk import Said
 from agent_history_core.queries.search.types import Quotation
 from agent_history_core.sources.events import Kind
 
-_LEAST_WORTH = 0.00008  # the chance of showing the answer that a character must buy
+_LEAST_WORTH = 0.00009  # the chance of showing the answer that a character must buy
 _ALWAYS_SPENT = 900  # characters that the first hit's matches get, however small their chances
 _LABEL_CHARS = 15  # what a sentence costs beside its text, since a fragment is harder to read
 _ON_THE_SUBJECT = 0.5  # of the query, for a later turn to be about the same thing

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""usage: search_history.py QUERY [--project PATH] [--since TIME] [--until TIME] [--limit N]
+"""usage: search_history.py QUERY [--also TEXT]... [--project PATH] [--since TIME] [--until TIME] [--limit N]
        search_history.py --recent [--project PATH] [--since TIME] [--until TIME]
 
-Searches past conversations with coding agents, and prints Score, Problem, Solution and Commands Run.
+Searches past conversations with coding agents, and prints Score, Problem, Solution, the passages that answer, and
+Commands Run. Give two or three rewordings of the query with --also.
 """
 
 # Any python3 runs this: it only hands over to the interpreter in which agent-history-mcp is installed.
