@@ -142,3 +142,17 @@ def test_after_a_new_request_only_what_the_error_names_counts():
 def test_an_error_that_passing_tests_log_has_no_cure():
     failure = run("bun test | tail", "error: Harbour is closed\n12 pass\n0 fail")
     assert came_of(failure, edit("dock.ts"), run("bun test", "12 pass\n0 fail")) == ("unresolved", None, [])
+
+
+def test_output_that_was_cut_short_or_never_ended_proves_nothing():
+    failure = run("go test -v", TEST_FAILED, 1)
+    cut = run("go test -v | head -2", "--- PASS: TestAnchor\n=== RUN TestMooring")
+    unfinished = Message(Kind.COMMAND, "go test -v", output="=== RUN TestMooring")
+    for retry in (cut, unfinished):
+        assert came_of(failure, edit("dock.go"), retry) == ("unresolved", None, [])
+
+
+def test_logging_and_work_with_tests_of_its_own_are_no_cure():
+    failure, passing = run("go test", TEST_FAILED, 1), run("go test", "ok")
+    assert came_of(failure, edit("quay.go", "+fmt.Println(rope)"), edit("dock.go"), passing)[2] == ["dock.go"]
+    assert came_of(failure, edit("quay.go"), edit("quay_test.go"), passing) == ("unresolved", None, [])

@@ -54,10 +54,10 @@ def common_wording(line: str) -> str:
         if found := wording.search(line):
             return f"command not found: {found['name']}"
     speaker = _SPEAKER.match(line)
-    if not speaker:
+    if not speaker and not line.startswith("cd: "):
         return ""
-    complaint = line[speaker.end() :]
-    if speaker["builtin"]:
+    complaint = line[speaker.end() :] if speaker else line
+    if speaker and speaker["builtin"]:
         complaint = f"{speaker['builtin']}: {complaint}"
     for common, wordings in _AFTER_THE_SPEAKER.items():
         for wording in wordings:

@@ -16,6 +16,7 @@ _WORD = re.compile(r"\w+")
 _QUOTING = re.compile(r"""["'\\]""")
 _RESPELLED = 0.8  # the share of characters that two spellings of one word have in common
 _LONGEST_COMPARED = 200
+_MOST_PAIRS = 16
 
 
 class Arguments(NamedTuple):
@@ -79,10 +80,14 @@ def free_text(words: list[str]) -> str:
     return " ".join(word for word in words if " " in word)
 
 
-def is_respelled(old: str, new: str) -> bool:
-    """Whether two words name one thing: a file by another path, or a name with a slip mended."""
-    if file_name(old) == file_name(new):
-        return True
+def respelled(dropped: list[str], added: list[str]) -> list[str]:
+    """The dropped words that an added one stands for: a file by another path, or a name with a slip mended."""
+    names = set(map(file_name, added))
+    candidates = added if len(dropped) * len(added) <= _MOST_PAIRS else []
+    return [old for old in dropped if file_name(old) in names or any(is_alike(old, new) for new in candidates)]
+
+
+def is_alike(old: str, new: str) -> bool:
     if "?" not in old:  # the folders that two files share do not make them alike
         old, new = file_name(old), file_name(new)
     return SequenceMatcher(None, old[:_LONGEST_COMPARED], new[:_LONGEST_COMPARED]).ratio() >= _RESPELLED

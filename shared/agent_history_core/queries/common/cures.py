@@ -6,22 +6,22 @@ Only a retry is evidence. A cure is what lies between the last run that failed i
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agent_history_core.extract import entities, failures, shell
+from agent_history_core.extract import shell
 from agent_history_core.extract.causes import Cause
+from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.index.selection import BlockRef
-from agent_history_core.queries.common import command_runs
+from agent_history_core.queries.common import command_runs, run_evidence
 from agent_history_core.queries.common.cure_types import CureKind, Outcome
 from agent_history_core.queries.common.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.remedies import remedies
-from agent_history_core.queries.common.requests_made import is_go_ahead
+from agent_history_core.queries.common.remedies import may_be_cured_by_an_edit, remedies
 from agent_history_core.queries.common.retries import Match, Retry, as_retry
 from agent_history_core.sources.events import Kind, Message
 
 _BLOCKS_AHEAD = 4
 _NEAR = 6  # how many other commands may come before a retry that is still an answer to the failure
 _REMARK_CHARS = 200
-_TRIMMERS = frozenset({"head", "tail", "grep", "egrep", "rg", "sed", "awk", "wc", "cut"})
+_SAME_BATCH_MILLISECONDS = 500
 
 
 class Sequel(NamedTuple):
@@ -84,7 +84,8 @@ class _Trail:
         self.sequel = Sequel("unresolved")
         self._failure = failure
         self._steps: list[Message] = []
-        self._words: list[str] = []
+        self._first_words = self._latest_words = ""
+        self._words_before: dict[int, str] = {}  # for each step, by its identity, what the agent said just before it
         self._prompts = 0
         self._has_moved_on = False  # the person asked for something else
         self._other_commands = 0
@@ -98,22 +99,31 @@ class _Trail:
             self._has_moved_on = not is_go_ahead(message.text)
             return self._prompts < 2
         if message.kind is Kind.ANSWER:
-            self._words.append(message.text)
+            self._take_words(message.text)
         elif message.kind is Kind.EDIT and not message.failed:
-            self._steps.append(message)
+            self._take_step(message)
         elif message.kind is Kind.COMMAND:
             return self._take_command(message)
         return True
 
     def _take_command(self, run: Message) -> bool:
         retry = as_retry(self._failure, run)
-        if retry and (self._is_near or not retry.change):
+        if retry and (not retry.change or (self._is_near and not _is_a_second_guess(self._failure.run, run))):
             return self._take_retry(retry)
         if not shell.only_looks(run.text):
             self._other_commands += 1
             if not run.failed:
-                self._steps.append(run)
+                self._take_step(run)
         return True
+
+    def _take_words(self, text: str) -> None:
+        self._latest_words = text
+        if not (self._first_words or self._steps or self._other_commands):
+            self._first_words = text
+
+    def _take_step(self, step: Message) -> None:
+        self._steps.append(step)
+        self._words_before[id(step)], self._latest_words = self._latest_words, ""
 
     @property
     def _is_near(self) -> bool:
@@ -127,12 +137,10 @@ class _Trail:
             if _passed_in_spite_of_it(run):
                 return False
             self._take_recurrence(retry)
-        elif _may_be_a_log_line(failure) and not _would_show_the_error(failure.run, run):
-            return False
-        elif _works(failure.run, run):
+        elif run_evidence.works(failure, run):
             self.sequel = self._explained("cured", retry)
             return False
-        elif _fails_differently(failure.run, run):
+        elif run_evidence.fails_differently(failure, run):
             self.sequel = self._explained("changed", retry)
             return self.sequel.kind == "changed_command"
         elif command_runs.passed(run) is False:
@@ -142,19 +150,19 @@ class _Trail:
     def _take_second_try(self, retry: Retry) -> bool:
         """A changed command that ran into something else is still the cure if it then works as it is."""
         first_try = self.sequel.retry
-        if first_try and first_try.change <= retry.change and _works(first_try.run, retry.run):
+        if first_try and first_try.change <= retry.change and run_evidence.works(self._failure, retry.run):
             self.sequel = self.sequel._replace(outcome="cured", retry=retry, passed=command_runs.passed(retry.run))
         return False
 
     def _take_recurrence(self, retry: Retry) -> None:
-        """What was tried is no part of the cure, unless it was an edit that brought some progress."""
+        """What was tried is no part of the cure, unless it brought some progress."""
         tried = remedies(self._failure, self._steps, only_if_tied=self._has_moved_on)
         self.sequel = Sequel("unresolved", None, (*self.sequel.steps, *tried), retry, passed=False)
         if self._failure.is_just_like(retry.run):
             self._steps.clear()
-            self._words.clear()
+            self._first_words = ""
         else:
-            self._steps = [step for step in self._steps if step.kind is Kind.EDIT]
+            self._steps = tried
         if retry.match is Match.SAME_WORK:
             self._failure = FailedRun(retry.run, self._failure.error)
         self._other_commands = 0
@@ -163,7 +171,8 @@ class _Trail:
         kind, steps = self._difference(retry)
         if outcome == "cured" and not kind:
             outcome = "unresolved"
-        words = tuple(self._words) if kind and not self._has_moved_on else ()
+        announcement = self._words_before[id(steps[0])] if steps else "" if self._steps else self._latest_words
+        words = tuple(filter(None, dict.fromkeys([self._first_words, announcement]))) if kind else ()
         return Sequel(outcome, kind, tuple(steps), retry, command_runs.passed(retry.run), words)
 
     def _difference(self, retry: Retry) -> tuple[CureKind | None, list[Message]]:
@@ -177,6 +186,8 @@ class _Trail:
         steps = remedies(failure, [*self._steps, preparation], only_if_tied=self._has_moved_on or not self._is_near)
         if steps and steps[-1] is preparation:
             return "changed_command", steps[:-1]
+        if not steps and may_be_cured_by_an_edit(failure, self._steps):
+            return None, []
         only_options_differ = all(word.startswith(("+-", "-")) for word in retry.change)
         if left_the_sandbox and only_options_differ and not steps and failure.cause is not Cause.USAGE:
             return "outside_sandbox", []
@@ -189,42 +200,14 @@ class _Trail:
         return "retry" if nothing_came_between and failure.cause is Cause.BUSY else None, []
 
 
+def _is_a_second_guess(failure: Message, run: Message) -> bool:
+    """Whether a look was sent along with the one that failed, and so is no answer to its error."""
+    return shell.only_looks(run.text) and 0 < failure.time <= run.time < failure.time + _SAME_BATCH_MILLISECONDS
+
+
 def _is_changed(failure: FailedRun, retry: Retry, steps: list[Message]) -> bool:
     """Whether the way in which a retry is written counts. Beside other remedies, a small change is chance."""
     if not steps:
         return bool(retry.change)
     more_than_its_folder = any(not word.startswith("+cd ") for word in retry.change)
     return more_than_its_folder and failure.cause in (Cause.USAGE, Cause.BLOCKED, Cause.MISSING)
-
-
-def _may_be_a_log_line(failure: FailedRun) -> bool:
-    """Tests that pass print errors too. Where others failed, a line that gives no cause may be one of those."""
-    return failure.cause is Cause.UNKNOWN and command_runs.shows_success(failure.run) and len(failure.errors) > 1
-
-
-def _trimming(run: Message) -> list[tuple[str, ...]]:
-    return [step.words for step in shell.steps(run.text)[1:] if step.name in _TRIMMERS]
-
-
-def _would_show_the_error(failure: Message, run: Message) -> bool:
-    return _trimming(run) in ([], _trimming(failure))
-
-
-def _works(failure: Message, run: Message) -> bool:
-    """Where the exit code is hidden or unknown, output that would show the error must be free of trouble."""
-    passed = command_runs.passed(run)
-    if passed is not None:
-        return passed and bool(run.output or not shell.only_looks(run.text))  # a look that finds nothing shows nothing
-    if run.exit_code is None:  # a result that says no more than that it began is no evidence
-        return bool(run.output) and (not run.settled or command_runs.shows_success(run))
-    return _would_show_the_error(failure, run) and (not failure.exit_code or not run.output)
-
-
-def _signatures(run: Message) -> set[str]:
-    return set(map(failures.signature, entities.errors(run)))
-
-
-def _fails_differently(failure: Message, run: Message) -> bool:
-    if command_runs.passed(run) is not False or command_runs.was_stopped(run) or not run.output:
-        return False
-    return _would_show_the_error(failure, run) or bool(_signatures(run) - _signatures(failure) and failure.exit_code)

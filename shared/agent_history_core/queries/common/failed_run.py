@@ -94,12 +94,17 @@ class FailedRun:
         return named or speaking[:1]
 
     def recurs_in(self, later: Message) -> bool:
-        again = any(failures.signature(line) == self.signature for line in entities.errors(later))
-        return again or bool(_lines_showing(later.output, self.signature))
+        return self.signature in signatures(later) or bool(_lines_showing(later.output, self.signature))
 
     def is_just_like(self, later: Message) -> bool:
         """Whether a run that shows the error again shows no progress either."""
+        if self.cause is Cause.UNKNOWN and signatures(self.run) != signatures(later):
+            return False  # such a line may only sum up the others
         return _details(self.run.output, self.signature) == _details(later.output, self.signature)
+
+
+def signatures(run: Message) -> set[str]:
+    return set(map(failures.signature, entities.errors(run)))
 
 
 def _lines_showing(output: str, signature: str) -> list[int]:

@@ -23,6 +23,8 @@ _CHANGES_STATE = shell.word_set(
 _DOCUMENTS = (".md", ".mdx", ".rst", ".adoc")
 _SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders)/")
 _TEST_FILE = re.compile(r"^test_|[._](?:test|spec)\.|Tests?\.")
+_LOGGING = re.compile(r"(?:console\.\w+|e?print(?:ln|f)?!?|dbg!|t\.Logf?|fmt\.F?[Pp]rint\w*|[\w.]*\.[dD]ebug)\(")
+_READS = re.compile(r"\b(?:get|list)\b")
 _WORD_PARTS = re.compile(r"[ :]")
 _MOST_FILES = 4  # more than these, edited before one retry, are other work too
 
@@ -36,24 +38,62 @@ def remedies(failure: FailedRun, steps: list[Message], only_if_tied: bool) -> li
     many_files = len({edit.path for edit in edits}) > _MOST_FILES
     needs_no_edit = failure.cause is Cause.BUSY or all(step.looks for step in failure.suspects)
     if only_if_tied or many_files or needs_no_edit or (tied_commands and lies_outside_the_files):
-        edits = [edit for edit in edits if _is_tied_edit(failure, edit)]
+        tied_edits = [edit for edit in edits if _is_tied_edit(failure, edit)]
+        # A failed test names its own file, whereas its cure may lie in any of the others.
+        is_unclear = failure.is_a_failed_test and len(tied_edits) < len(edits) and all(map(_is_a_test, tied_edits))
+        edits = [] if is_unclear else tied_edits
     if edits:
         commands = [run for run in commands if not only_if_tied and _goes_with_edits(failure, run)] + tied_commands
+    elif tied_commands or only_if_tied or may_be_cured_by_an_edit(failure, steps):
+        commands = tied_commands
     else:
-        commands = tied_commands or [run for run in commands if not only_if_tied and _may_cure(failure, run)]
+        commands = [run for run in commands if _may_cure(failure, run)]
     chosen = set(map(id, edits + commands))
     return [step for step in steps if id(step) in chosen]
 
 
+def may_be_cured_by_an_edit(failure: FailedRun, steps: list[Message]) -> bool:
+    """If so, and no edit can be named, then whatever else differed is no likelier to be the cure."""
+    is_edited = any(step.kind is Kind.EDIT and not _is_aside(failure, step) for step in steps)
+    return is_edited and failure.cause in (Cause.CODE, Cause.UNKNOWN)
+
+
 def _edits_for(failure: FailedRun, edits: list[Message]) -> list[Message]:
     """Without those that are plainly other work, or made for another error of the same run."""
-    deleted = {edit.path for edit in edits if edit.name == "delete" and _TEST_FILE.search(file_name(edit.path))}
-    edits = [edit for edit in edits if edit.path not in deleted and not _is_aside(failure, edit)]
+    if any(_removes_the_test(failure, edit) for edit in edits):
+        return []
+    scratch_tests = {edit.path for edit in edits if edit.name == "delete" and _is_a_test(edit)}
+    edits = [edit for edit in edits if edit.path not in scratch_tests and not _is_aside(failure, edit)]
     if any(failure.points_at(edit.path) for edit in edits):
         return [edit for edit in edits if failure.points_at(edit.path) or _uses_its_names(failure, edit)]
-    if any(failure.mentions(edit.path) for edit in edits):
-        return [edit for edit in edits if failure.mentions(edit.path) or not _TEST_FILE.search(file_name(edit.path))]
-    return edits
+    edits = [edit for edit in edits if not _only_adds_logging(edit)]
+    if any(_is_tied_edit(failure, edit) for edit in edits):
+        return [edit for edit in edits if failure.mentions(edit.path) or not _is_a_test(edit)] or edits
+    is_a_new_piece_of_work = failure.is_a_failed_test and len({_is_a_test(edit) for edit in edits}) > 1
+    return [] if is_a_new_piece_of_work else edits
+
+
+def _is_a_test(edit: Message) -> bool:
+    return bool(_TEST_FILE.search(file_name(edit.path)))
+
+
+def _lines(edit: Message, sign: str) -> list[str]:
+    return [line[1:].strip() for line in edit.text.split("\n") if line.startswith(sign) and line[1:].strip()]
+
+
+def _removes_the_test(failure: FailedRun, edit: Message) -> bool:
+    if not failure.is_a_failed_test or not _is_a_test(edit):
+        return False
+    if edit.name == "delete":
+        return failure.mentions(edit.path)
+    removed, added = "\n".join(_lines(edit, "-")), "\n".join(_lines(edit, "+"))
+    return not added and any(name in removed for name in failure.names if name.lower().startswith("test"))
+
+
+def _only_adds_logging(edit: Message) -> bool:
+    added, removed = _lines(edit, "+"), _lines(edit, "-")
+    new = [line for line in added if line not in removed]
+    return bool(new) and all(_LOGGING.match(line) for line in new) and set(removed) <= set(added)
 
 
 def _is_aside(failure: FailedRun, edit: Message) -> bool:
@@ -63,7 +103,7 @@ def _is_aside(failure: FailedRun, edit: Message) -> bool:
 
 
 def _uses_its_names(failure: FailedRun, edit: Message) -> bool:
-    changed = "\n".join(line for line in edit.text.split("\n") if line.startswith(("+", "-")))
+    changed = "\n".join(_lines(edit, "+") + _lines(edit, "-"))
     return any(name in changed for name in failure.names)
 
 
@@ -86,7 +126,7 @@ def _provides(step: shell.Step) -> bool:
 
 
 def _changes_something(step: shell.Step) -> bool:
-    is_setting = "config" in step.words[:2] and not {"get", "list"} & set(step.words) and len(step.words) > 3
+    is_setting = "config" in step.words[:2] and len(step.words) > 3 and not _READS.search(" ".join(step.words))
     changes_state = bool(_verbs(step) & (_CHANGES_STATE | _FORMATS))
     return step.name in _CHANGES_FILES or _provides(step) or is_setting or changes_state
 
@@ -114,7 +154,7 @@ def _may_cure(failure: FailedRun, run: Message) -> bool:
     """Whether a command that nothing ties to the error changes anything that the failed one could depend on."""
     is_about_git = any(step.name.startswith(("git", "gh ")) for step in failure.suspects)
     steps = [step for step in _working(run) if is_about_git or step.name not in ("git push", "git fetch")]
-    if failure.cause not in (Cause.CODE, Cause.UNKNOWN):
+    if failure.is_a_failed_test or failure.cause not in (Cause.CODE, Cause.UNKNOWN):
         steps = [step for step in steps if not _verbs(step) & _FORMATS]
     builds = any(check.purpose == "build" for check in check_steps(run.text))
     stages = is_about_git and failure.cause is not Cause.BUSY and any(step.name == "git add" for step in steps)

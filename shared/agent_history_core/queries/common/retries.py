@@ -153,7 +153,7 @@ def _is_now_quoted(failure: FailedRun, later: shell.Step) -> bool:
     complaint, _, pattern = failure.shell_complaint.partition(": ")
     quoted = [arguments.unquoted(word) for word in later.words if arguments.unquoted(word) != word]
     return complaint == "no matches found" and any(
-        word == pattern or ("?" in pattern and arguments.is_respelled(pattern, word)) for word in quoted
+        word == pattern or ("?" in pattern and arguments.is_alike(pattern, word)) for word in quoted
     )
 
 
@@ -165,7 +165,7 @@ def _is_corrected(failure: FailedRun, given: Arguments) -> bool:
     if says_something_else and failure.cause not in (Cause.CODE, Cause.UNKNOWN):
         return False
     dropped, added = operands(given.dropped), operands(given.added)
-    respelled = [old for old in dropped if any(arguments.is_respelled(old, new) for new in added)]
+    respelled = arguments.respelled(dropped, added)
     rejected = [word for word in dropped if word not in respelled]
     complained_of = failure.run.output.replace("'", " ").replace('"', " ").replace(":", " ").split()
     if not all(word in failure.error or word in complained_of for word in rejected):
@@ -174,4 +174,4 @@ def _is_corrected(failure: FailedRun, given: Arguments) -> bool:
         return False
     if rejected:
         return len(operands(given.kept)) >= len(rejected) and len(added) <= len(respelled)
-    return bool(given.kept or respelled) or not added
+    return len(added) <= len(respelled) if respelled else bool(given.kept) or not added

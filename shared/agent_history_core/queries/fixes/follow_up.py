@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from agent_history_core.extract import entities, failures, paths
@@ -48,9 +48,7 @@ def trace(history: History, occurrence: Occurrence) -> Traced:
 def _line_with(message: Message, signature: str) -> str:
     lines = reported_lines(message, " ".join(failures.error_codes(signature) or failures.telling_words(signature)))
     of_that_kind = (line for line in lines if signature in failures.error_kinds(line))  # such as a bare `KeyError`
-    return next((line for line in lines if failures.signature(line) == signature), None) or next(
-        of_that_kind, signature
-    )
+    return next(chain((line for line in lines if failures.signature(line) == signature), of_that_kind), signature)
 
 
 def _edits_in_answer(later: Iterable[Message]) -> tuple[Message, ...]:
