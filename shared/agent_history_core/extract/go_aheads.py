@@ -17,12 +17,17 @@ _YES = _words(
     ja jawohl genau einverstanden oui ouais daccord si claro sim certo tak ano da evet kylla iya
     да давай даваи ага конечно согласен так"""
 )
-_ASSENT = _YES | _words(
-    """ok okay okey k kk alright right fine good great perfect cool nice go do proceed implement apply ship accept
-    fix patch address add use try make build start like prefer sense works
-    mach machs machen gut gerne passt los umsetzen vas allez allons fais faites parfait vale dale hazlo adelante
-    hagamoslo perfecto acuerdo procede pode faz faca beleza vai fallo procedi bene doe prima akkoord kor gor dobrze zrob
-    tamam yap oke ок океи хорошо делаи сделаи поехали добре"""
+_PRAISE = _words("right fine good great perfect cool nice gut parfait perfecto beleza bene prima dobrze хорошо")
+_ASSENT = (
+    _YES
+    | _PRAISE
+    | _words(
+        """ok okay okey k kk alright go do proceed implement apply ship accept
+    fix patch address add use try make build start like prefer sense
+    mach machs machen gerne passt los umsetzen vas allez allons fais faites vale dale hazlo adelante
+    hagamoslo acuerdo procede pode faz faca vai fallo procedi doe akkoord kor gor zrob
+    tamam yap oke ок океи делаи сделаи поехали добре"""
+    )
 )
 _GOING_ON = _words(
     """continue resume keep carry again retry next weiter weitermachen continuez continua continuar sigue prossiga
@@ -55,16 +60,25 @@ _UNSPACED = re.compile(
     "|".join(sorted(_UNSPACED_ASSENT | _UNSPACED_GOING_ON | _UNSPACED_FILLERS, key=lambda word: (-len(word), word)))
 )
 _KNOWN = _ASSENT | _GOING_ON | _FILLERS | _UNSPACED_ASSENT | _UNSPACED_GOING_ON | _UNSPACED_FILLERS | set(_ORDINALS)
-_THUMBS_UP = re.compile(r"[👍👌✅🚀]|^\+1$")
+_THUMBS_UP = re.compile(r"[👍👌✅🚀]|^\+1$|(?i:\b(?:that works|works for me)\b)")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _LATIN_ACCENTS = re.compile("[\u0300-\u036f'\u2019]")
 _ASSENTING_OPENING = re.compile(r"(?:ok\w{0,2} )?(?:go ahead|sounds good|looks good|(?:lets )?do (?:it|that|this))\b")
 
 
+def _letters(word: str) -> str:
+    """What a word shares with its misspellings that only swap letters."""
+    return word[:1] + "".join(sorted(word[1:]))
+
+
+_BY_LETTERS = {_letters(word): word for word in sorted(_ASSENT | _GOING_ON | {"ahead", "please"}) if len(word) > 4}
+
+
 def _split(prompt: str) -> list[str]:
     plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", _THUMBS_UP.sub(" ok ", prompt).lower()))
     plain = _STRETCHED.sub(r"\1", unicodedata.normalize("NFC", plain))
-    return re.findall(r"\w+", _UNSPACED.sub(r" \g<0> ", plain))
+    words = re.findall(r"\w+", _UNSPACED.sub(r" \g<0> ", plain))
+    return [word if word in _KNOWN else _BY_LETTERS.get(_letters(word), word) for word in words]
 
 
 def _is_question(prompt: str) -> bool:
@@ -88,6 +102,12 @@ def only_goes_on(go_ahead: str) -> bool:
     """Whether a go-ahead is of the kind that also follows an interruption, such as "continue" or "try again"."""
     words = _split(go_ahead)
     return not (_GOING_ON | _UNSPACED_GOING_ON).isdisjoint(words) or words[-2:] == ["go", "on"]
+
+
+def only_praises(go_ahead: str) -> bool:
+    """Whether a go-ahead, such as "perfect", may as well be thanks for what was done."""
+    words = set(_split(go_ahead))
+    return words <= _PRAISE | _FILLERS | {"ok", "okay"} and not words.isdisjoint(_PRAISE | {"thanks", "thank"})
 
 
 def begins_with_assent(prompt: str) -> bool:

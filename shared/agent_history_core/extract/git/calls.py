@@ -10,7 +10,7 @@ from agent_history_core.sources.events import Kind, Message
 _TAKES_VALUE = frozenset({"-C", "-c", "-R", "--repo", "--git-dir", "--work-tree", "--namespace"})
 _WRAPPER_WORDS = 5  # how many words may stand before the program, as in `mise exec -- git`
 _REHEARSALS = frozenset({"--dry-run", "--help", "-h"})
-_HEREDOC = re.compile(r"""<<-? ?['"\\]?(\w{1,40})""")
+_CLUSTER = re.compile(r"-[a-zA-Z]{1,5}\b")
 
 
 class Call(NamedTuple):
@@ -19,19 +19,29 @@ class Call(NamedTuple):
     subcommand: str
     arguments: tuple[str, ...]  # those after the subcommand, still quoted
     succeeded: bool  # the exit code proves it
+    folder: str  # where it was told to run; empty for the session's folder
 
     def has(self, *options: str) -> bool:
         return any(word.partition("=")[0] in options for word in self.arguments)
 
-    def value(self, letter: str, option: str) -> str:
-        """The first value of an option. Its letter may end a cluster, as in `-am`."""
+    def has_flag(self, letter: str, option: str) -> bool:
+        """Its letter may stand in a cluster, as in `-am`."""
+        clusters = (found[0] for found in map(_CLUSTER.match, self.arguments) if found)
+        return self.has(option) or any(letter in cluster for cluster in clusters)
+
+    def values(self, letter: str, option: str) -> list[str]:
+        """The values of an option. Its letter may end a cluster."""
+        values = []
         short = re.compile(rf"-[a-zA-Z]{{0,4}}?{letter}(?=$|['\"])")
         for word, following in zip(self.arguments, [*self.arguments[1:], ""], strict=False):
             if word == option or word.startswith(option + "="):
-                return unquoted(word[len(option) + 1 :] or following)
-            if found := short.match(word):
-                return unquoted(word[found.end() :] or following)
-        return ""
+                values.append(unquoted(word[len(option) + 1 :] or following))
+            elif found := short.match(word):
+                values.append(unquoted(word[found.end() :] or following))
+        return values
+
+    def value(self, letter: str, option: str) -> str:
+        return next(iter(self.values(letter, option)), "")
 
 
 def calls_of(run: Message, *programs: str) -> list[Call]:
@@ -39,12 +49,17 @@ def calls_of(run: Message, *programs: str) -> list[Call]:
     if run.kind is not Kind.COMMAND or not any(program in run.text for program in programs):
         return []
     calls = []
+    shell_folder = run.folder
     for step in shell.steps(run.text):
-        words = _after_program(step, programs)
+        if step.name == "cd" and len(step.words) > 1:
+            shell_folder = unquoted(step.words[1])
+        words, folder = _after_program(step, programs), shell_folder
         while words and words[0].startswith("-"):
+            if words[0] == "-C" and len(words) > 1:
+                folder = unquoted(words[1])
             words = words[2 if words[0] in _TAKES_VALUE else 1 :]
         if words and not _REHEARSALS.intersection(words):
-            calls.append(Call(words[0], words[1:], run.exit_code == 0 and not step.masked))
+            calls.append(Call(words[0], words[1:], run.exit_code == 0 and not step.masked, folder))
     return calls
 
 
@@ -66,20 +81,3 @@ def unquoted(word: str) -> str:
         return " ".join(shlex.split(word)).replace("\\`", "`")
     except ValueError:  # the command line was cut
         return word.strip("\"'")
-
-
-def here_documents(command: str) -> list[tuple[str, str]]:
-    """For each here-document, the line that opens it and its body."""
-    found = []
-    command = command.replace("\\\n", " ")
-    position = 0
-    while opening := _HEREDOC.search(command, position):
-        body_start = command.find("\n", opening.end())
-        if body_start < 0:
-            break
-        body_end = command.find(f"\n{opening[1]}", body_start)
-        body_end = len(command) if body_end < 0 else body_end
-        line_start = command.rfind("\n", 0, opening.start()) + 1
-        found.append((command[line_start:body_start], command[body_start:body_end].strip()))
-        position = body_end
-    return found

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_history_core.extract import shell
-from agent_history_core.extract.git.calls import Call, calls_of, here_documents
+from agent_history_core.extract.git.calls import Call, calls_of
 from agent_history_core.extract.git.hashes import SUBJECT_CHARS, Sighting, sightings
+from agent_history_core.extract.here_documents import here_documents
 from agent_history_core.sources.events import Kind, Message
 
 # How git announces a commit in every language: `[main 1a2b3c4] Subject`, perhaps with a remark after the branch.
@@ -17,8 +18,8 @@ _MERGE_MADE = "Merge made by the"  # git does not translate it
 _CHANGES_COUNTED = re.compile(r"^ \d+ files? changed|^ create mode \d", re.MULTILINE)
 # Signs that a commit may have failed. The hints that name `git add` stand in every language's "nothing to commit".
 _TROUBLE = re.compile(r"fatal|error|fail|abort|nothing (?:added )?to commit|git add\b|CONFLICT", re.IGNORECASE)
-_QUIET = re.compile(r"--quiet|-[a-zA-Z]{0,4}q[a-zA-Z]{0,4}")
-_SCRATCH_FOLDER = re.compile(r"mktemp|/tmp/|\$TMP")
+_SCRATCH_FOLDER = re.compile(r"mktemp|/tmp\b|\$TMP")
+_TRAILER = re.compile(r"^(?:\w{1,20}(?:-\w{1,20}){1,3}: |\W{0,3}Generated with ).*", re.MULTILINE)
 _REPLAYING = ("cherry-pick", "revert")
 _MERGING = ("merge", "pull")
 _MOVING_HEAD = frozenset({"checkout", "switch", "reset", "rebase", "am", *_MERGING})
@@ -103,7 +104,7 @@ def _attempts(run: Message, calls: list[Call]) -> list[_Attempt]:
     if any(call.subcommand == "init" for call in calls) and _SCRATCH_FOLDER.search(run.text):
         return []  # an experiment in a repository that is thrown away
     making = [call for call in calls if _how(call) or (call.subcommand == "rebase" and call.has("--continue"))]
-    planned = list(zip(making, _subjects(making, run.text), strict=True))
+    planned = list(zip(making, map(_subject, _messages(making, run.text)), strict=True))
     announced = _announced(run, planned)
     merges = [(call, subject) for call, subject in planned if _how(call) == "merge"]
     if announced:
@@ -112,23 +113,34 @@ def _attempts(run: Message, calls: list[Call]) -> list[_Attempt]:
     return [_Attempt(commit, True, True) for commit in announced] + [attempt for attempt in silent if attempt]
 
 
-def _subjects(calls: list[Call], command: str) -> list[str]:
-    """The subject that each call spells out; empty where git or the shell supplies it."""
+def _messages(calls: list[Call], command: str) -> list[str]:
+    """The message that each call spells out; empty where git or the shell supplies it."""
     documents = here_documents(command) if calls else []
     inline = (body for opening, body in documents if "commit" in opening or "merge" in opening)
-    subjects = []
+    messages = []
     for call in calls:
-        message, file = call.value("m", "--message"), call.value("F", "--file")
+        message, file = "\n\n".join(call.values("m", "--message")), call.value("F", "--file")
         if call.subcommand in _REPLAYING:  # their -m names a parent
             message = ""
-        elif "<<" in message or file in ("-", "/dev/stdin"):
+        elif message.startswith("$(cat <<") or file in ("-", "/dev/stdin"):
             message = next(inline, "")
         elif file:
             message = next((body for opening, body in documents if file in opening), "")
         elif message.startswith("$"):
             message = ""
-        subjects.append(message.strip().partition("\n")[0].strip()[:SUBJECT_CHARS])
-    return subjects
+        messages.append(message.strip())
+    return messages
+
+
+def _subject(message: str) -> str:
+    return message.partition("\n")[0].strip()[:SUBJECT_CHARS]
+
+
+def commit_body(run: Message, commit: Commit) -> str:
+    """What a commit's message says after its subject, without trailers such as `Signed-off-by`."""
+    messages = _messages([call for call in calls_of(run, "git") if _how(call)], run.text)
+    message = next((message for message in messages if _subject(message) == commit.subject), "")
+    return _TRAILER.sub("", message.partition("\n")[2]).strip()
 
 
 def _announced(run: Message, planned: list[tuple[Call, str]]) -> list[Commit]:
@@ -163,8 +175,7 @@ def _silent_attempt(run: Message, call: Call, subject: str, is_alone: bool) -> _
     if how == "merge":
         is_proven = _MERGE_MADE in run.output or (call.succeeded and call.has("--no-ff") and not run.output.strip())
     else:
-        is_quiet = any(_QUIET.fullmatch(word) for word in call.arguments)
-        seems_made = is_quiet or bool(_CHANGES_COUNTED.search(run.output))
+        seems_made = call.has_flag("q", "--quiet") or bool(_CHANGES_COUNTED.search(run.output))
         is_proven = call.succeeded or (run.exit_code == 0 and is_untroubled and seems_made)
     never_ran = run.failed and run.exit_code is None
     if not how or never_ran or not (is_proven or (subject and "nothing to commit" not in run.output)):

@@ -11,6 +11,8 @@ from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS
 if TYPE_CHECKING:
     from agent_history_core.index.store.snapshot import Snapshot
 
+_EVERYTHING = Selection()
+
 
 class EditRow(NamedTuple):
     """One edit that succeeded, and where it stands."""
@@ -68,5 +70,16 @@ def of_files_named(snapshot: "Snapshot", name: str, selection: Selection) -> lis
     return _edits(snapshot, f"name = ? AND {condition}", [name, *values])
 
 
-def in_blocks(snapshot: "Snapshot", blocks: Iterable[int]) -> list[EditRow]:
-    return _edits(snapshot, f"block {AMONG}", [as_list(blocks)])
+def in_blocks(snapshot: "Snapshot", blocks: Iterable[int], selection: Selection = _EVERYTHING) -> list[EditRow]:
+    condition, values = selection.condition()
+    return _edits(snapshot, f"block {AMONG} AND {condition}", [as_list(blocks), *values])
+
+
+def in_folders_named(
+    snapshot: "Snapshot", names: Iterable[str], projects: Iterable[str], selection: Selection
+) -> list[EditRow]:
+    """Those below any folder with one of the names, and all those of some projects."""
+    condition, values = selection.condition()
+    is_below = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr(edits.path, '/' || value || '/'))"
+    test = f"({is_below} OR project {AMONG}) AND {condition}"
+    return _edits(snapshot, test, [as_list(names), as_list(projects), *values])

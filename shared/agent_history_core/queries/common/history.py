@@ -7,6 +7,7 @@ from typing import Any
 from agent_history_core.errors import HistoryError, UsageError
 from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.extract.text import gist
+from agent_history_core.index.projections import switches
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store.snapshot import SessionRow, Snapshot
 from agent_history_core.queries.common.times import iso
@@ -101,10 +102,12 @@ class History:
         return SOURCES[session.source].resume_command(session.sid, self.snapshot.live_transcript(session.id) or "")
 
     def place(self, ref: BlockRef, time: int = 0) -> dict[str, Any]:
-        """The fields of a `Place`."""
+        """The fields of a `Place`. Its branch is the one on which the turn ended."""
         session, parent = self.session(ref.session), self.parent(ref)
+        last_block = (self.turn(ref.file, ref.turn) or [ref])[-1]
         return {
             **session_fields(session),
+            "branch": switches.branch_after(self.snapshot, last_block.id) or session.branch,
             "turn": parent.session_turn if parent else 1,
             "time": iso(time or ref.started),
             "agent_id": ref.agent or None,

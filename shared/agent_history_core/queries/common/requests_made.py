@@ -2,14 +2,22 @@
 
 from typing import NamedTuple
 
-from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead, only_goes_on, options_chosen
+from agent_history_core.extract.go_aheads import (
+    begins_with_assent,
+    is_go_ahead,
+    only_goes_on,
+    only_praises,
+    options_chosen,
+)
 from agent_history_core.extract.proposals import has_offer, proposal_in
+from agent_history_core.extract.prose import quoted
 from agent_history_core.extract.text import gist
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.last_words import closing_answer
 from agent_history_core.sources.events import Kind
 
-__all__ = ["RequestMade", "is_go_ahead", "request_made"]
+__all__ = ["RequestMade", "is_go_ahead", "request_made", "words_before"]
 
 _TURNS_BACK = 12
 _GO_AHEAD_CHARS = 100
@@ -19,25 +27,35 @@ class RequestMade(NamedTuple):
     """What a turn was asked to do."""
 
     text: str  # the person's words, or the agent's proposal if `is_proposal`
-    go_ahead: str = ""  # the turn's own prompt, if `text` stands in its place
+    go_ahead: str = ""  # the person's words, if `text` stands in their place
     is_proposal: bool = False
 
 
 def request_made(history: History, ref: BlockRef, limit: int) -> RequestMade:
     """For a block's turn, in at most `limit` characters. A subagent's block has the request of its parent's turn."""
     ref = history.parent(ref) or ref
-    own_prompt = _prompt(history, ref.file, ref.turn)
-    go_ahead = gist(own_prompt, _GO_AHEAD_CHARS) if is_go_ahead(own_prompt) else ""
+    go_ahead = ""
     for turn in range(ref.turn, max(0, ref.turn - _TURNS_BACK), -1):
         prompt = _prompt(history, ref.file, turn)
-        if not prompt:
-            break
+        if not prompt:  # a notice began the turn, and the work goes on
+            continue
         if not is_go_ahead(prompt):
             return RequestMade(_with_what_it_answers(history, ref.file, turn, prompt, limit), go_ahead)
-        said = _closing_words(history, ref.file, turn - 1)
-        if said and (has_offer(said) or not only_goes_on(prompt)):
-            return RequestMade(proposal_in(said, options_chosen(prompt), limit), go_ahead, is_proposal=True)
+        if proposal := _accepted(history, ref.file, turn, prompt, limit):
+            return RequestMade(proposal, gist(prompt, _GO_AHEAD_CHARS), is_proposal=True)
+        if only_praises(prompt):
+            return RequestMade(gist(prompt, limit), go_ahead)
+        go_ahead = go_ahead or gist(prompt, _GO_AHEAD_CHARS)
     return RequestMade(go_ahead or history.session(ref.session).title)
+
+
+def _accepted(history: History, file: int, turn: int, go_ahead: str, limit: int) -> str:
+    """What a go-ahead accepted. "Continue" and "great" accept nothing unless something was offered."""
+    if plan := _closing_plan(history, file, turn - 1):
+        return quoted(plan, limit)
+    said = closing_answer(history, history.turn(file, turn - 1))
+    needs_an_offer = only_goes_on(go_ahead) or only_praises(go_ahead)
+    return "" if needs_an_offer and not has_offer(said) else proposal_in(said, options_chosen(go_ahead), limit)
 
 
 def _prompt(history: History, file: int, turn: int) -> str:
@@ -49,15 +67,27 @@ def _with_what_it_answers(history: History, file: int, turn: int, prompt: str, l
     """A prompt such as "yes, and commit it" keeps its words, and the offer that it takes up follows them."""
     words = gist(prompt, limit)
     room = limit - len(words) - len(" (in reply to: )")
-    said = _closing_words(history, file, turn - 1) if begins_with_assent(prompt) and room > limit // 3 else ""
-    return f"{words} (in reply to: {proposal_in(said, [], room)})" if has_offer(said) else words
+    if not begins_with_assent(prompt) or room <= limit // 3:
+        return words
+    has_a_plan = bool(_closing_plan(history, file, turn - 1))
+    if has_a_plan or has_offer(closing_answer(history, history.turn(file, turn - 1))):
+        return f"{words} (in reply to: {_accepted(history, file, turn, 'yes', room)})"
+    return words
 
 
-def _closing_words(history: History, file: int, turn: int) -> str:
-    """The answer or the plan with which a turn ended; empty if it was cut short in the middle of its work."""
+def words_before(history: History, ref: BlockRef) -> str:
+    """The words that a block's turn said yes to; empty if its prompt asked for something of its own."""
+    prompt, turn = _prompt(history, ref.file, ref.turn), ref.turn - 1
+    if not is_go_ahead(prompt) and not begins_with_assent(prompt):
+        return ""
+    return _closing_plan(history, ref.file, turn) or closing_answer(history, history.turn(ref.file, turn))
+
+
+def _closing_plan(history: History, file: int, turn: int) -> str:
+    """The plan that a turn set out, if it did no work after that."""
     for message in reversed(list(history.shown(history.turn(file, turn)[-1:]))):
-        if message.kind is Kind.ANSWER:
-            return message.text
-        if message.kind in (Kind.COMMAND, Kind.EDIT, Kind.TOOL):
+        if message.plan and message.plan.proposal:
+            return message.plan.proposal
+        if message.kind in (Kind.COMMAND, Kind.EDIT):
             break
     return ""

@@ -6,8 +6,8 @@ from agent_history_core.released import moved_names
 DECLARATION = Declaration(
     command="file",
     tool="file_history",
-    description="List the sessions that changed a file, when, and for what request.",
-    examples=("file src/cache.py",),
+    description="List the sessions that changed a file, folder or line, when, and for what request.",
+    examples=("file src/cache.py", "file src/", "file src/cache.py:40-60"),
     request="FileHistory",
     result="FileResult",
     logic="file_history",

@@ -8,9 +8,9 @@ from agent_history_core.queries.common.types import Limit, Place, Project, Reque
 
 
 class FileHistory(Request, kw_only=True):
-    """Asks for the turns that changed a file."""
+    """Asks for the turns that changed a file, a folder's files, or some lines."""
 
-    path: Annotated[str, Meta(description="Absolute or relative path, or a file name")]
+    path: Annotated[str, Meta(description="File, folder or PATH:LINE")]
     project: Project = ""
     limit: Limit = 10
 
@@ -22,6 +22,9 @@ class Change(Place, kw_only=True):
     action: str
     edits: int
     prompt: str
+    go_ahead: str = ""  # the turn's own prompt, if `prompt` stands in its place
+    proposed: bool = False  # `prompt` is the agent's proposal, which the go-ahead accepted
+    other_paths: list[str] = []  # of a folder, the further files that the turn changed. `edits` counts theirs too
 
 
 class FileResult(Result, kw_only=True):

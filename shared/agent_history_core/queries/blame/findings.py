@@ -1,0 +1,19 @@
+"""What each kind of target leads to, before it is described."""
+
+from typing import NamedTuple
+
+from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
+from agent_history_core.queries.blame.types import Role
+from agent_history_core.queries.common.edit_texts import EditText
+
+
+class Finding(NamedTuple):
+    """A turn's part in the target: an edit, or else the command that committed or acted on a pull request."""
+
+    role: Role
+    edit: EditText | None = None
+    focus: tuple[int, ...] = ()  # the indexes of the edit's lines that matter; empty if all do
+    commit: CommitRow | None = None  # if None, the commit that followed the edit is looked for
+    pull_request: PullRequestRow | None = None
+    lines: tuple[int, ...] = ()
+    other_paths: tuple[str, ...] = ()

@@ -1,0 +1,101 @@
+"""From a commit or a pull request to the turns whose edits it holds, and to the turn that made it."""
+
+import re
+
+from agent_history_core.errors import HistoryError
+from agent_history_core.extract import git, paths
+from agent_history_core.extract.diffs import ADDED, REMOVED
+from agent_history_core.index.projections import commits as commits_table
+from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
+from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.queries.blame.findings import Finding
+from agent_history_core.queries.blame.session_commits import SessionCommits
+from agent_history_core.queries.blame.types import Role
+from agent_history_core.queries.common.edit_texts import EditText, with_texts
+from agent_history_core.queries.common.file_edits import FileEdits
+
+_MOST_EDITS = 200
+_MOST_SESSIONS = 5
+_ROLES: dict[str, Role] = {"opened": "opened", "merged": "merged", "closed": "closed"}
+_SUPPORTING = re.compile(r"(?<![a-z])(?:tests?|specs?|docs?|lock|changelog|readme)(?![a-z])|\.md$", re.IGNORECASE)
+
+
+def of_commit(files: FileEdits, digits: str) -> list[Finding]:
+    rows = commits_table.with_hash(files.history.snapshot, digits, files.selection)
+    rows = [row for row in rows if files.is_callers_project(row.ref)] or rows
+    subjects = {row.commit.subject: row.commit.hash for row in rows}
+    if len(subjects) > 1:
+        choices = ", ".join(f"{short} ({subject[:50]})" for subject, short in list(subjects.items())[:4])
+        raise HistoryError(f"{digits} is ambiguous: it begins {choices}")
+    if not rows:
+        return []
+    row = rows[0]
+    if not git.is_same_hash(row.commit.hash, digits):
+        files.notes.append(f"Matched by its subject, which a later git log showed with the hash {digits[:12]}.")
+    findings = _edit_findings(files, SessionCommits(files.history, row.ref.session).edits_in([row]))
+    if not findings:
+        files.notes.append("No edit of that session is known to be in the commit.")
+    return _with_acts(findings, [Finding("committed", commit=row)])
+
+
+def of_pull_request(files: FileEdits, number: int, url: str) -> list[Finding]:
+    rows = commits_table.pull_requests_numbered(files.history.snapshot, number, files.selection)
+    rows = _at_address(files, rows, url) if url else [row for row in rows if files.is_callers_project(row.ref)] or rows
+    if len(addresses := sorted({row.pull_request.url for row in rows} - {""})) > 1:
+        files.notes.append(f"Several repositories have a #{number}: {', '.join(addresses[:4])}. Give one's address.")
+    findings: list[Finding] = []
+    for row in rows[-_MOST_SESSIONS:]:
+        role = _ROLES[row.pull_request.action]
+        session = SessionCommits(files.history, row.ref.session)
+        commits = session.of_pull_request(row) if role == "opened" else []
+        changes = [found._replace(pull_request=row) for found in _edit_findings(files, session.edits_in(commits))]
+        findings += _with_acts(changes, [Finding(role, commit=commits[-1] if commits else None, pull_request=row)])
+    return findings
+
+
+def _at_address(files: FileEdits, rows: list[PullRequestRow], url: str) -> list[PullRequestRow]:
+    """A row without an address counts if its project has the repository's name, or another row of that address."""
+    address = url.lower().partition("://")[2]
+    exact = [row for row in rows if row.pull_request.url.lower().partition("://")[2] == address]
+
+    def project(row: PullRequestRow) -> str:
+        return files.homes[files.history.session(row.ref.session).project]
+
+    def fits(row: PullRequestRow) -> bool:
+        has_the_name = f"/{project(row).rpartition('/')[2].lower()}/" in address
+        return not row.pull_request.url and (has_the_name or project(row) in map(project, exact))
+
+    return [row for row in rows if row in exact or fits(row)]
+
+
+def _with_acts(changes: list[Finding], acts: list[Finding]) -> list[Finding]:
+    """A turn that both edited and acted is named once, with the act as its role."""
+    for act in acts:
+        row = act.pull_request or act.commit
+        turn = (row.ref.file, row.ref.turn) if row else None
+        own = next((found for found in changes if found.edit and found.edit.turn == turn), None)
+        changes = [found._replace(role=act.role) if found is own else found for found in changes]
+        if not own:
+            changes.append(act)
+    return changes
+
+
+def _edit_findings(files: FileEdits, commits: dict[EditRow, CommitRow]) -> list[Finding]:
+    """One for each turn, with its weightiest edit. The turn that changed most comes first."""
+    turns: dict[tuple[int, int], list[EditText]] = {}
+    for edit in with_texts(files.history, list(commits)[-_MOST_EDITS:]):
+        turns.setdefault(edit.turn, []).append(edit)
+    findings = []
+    for edits in sorted(turns.values(), key=lambda edits: sum(map(_size, edits)), reverse=True):
+        foremost = max(edits, key=lambda edit: (not _is_supporting(edit), _size(edit)))
+        others = dict.fromkeys(edit.row.path for edit in edits if edit.row.path != foremost.row.path)
+        findings.append(Finding("changed", foremost, commit=commits[foremost.row], other_paths=tuple(others)))
+    return findings
+
+
+def _size(edit: EditText) -> int:
+    return sum(line.sign in (ADDED, REMOVED) for line in edit.lines)
+
+
+def _is_supporting(edit: EditText) -> bool:
+    return bool(_SUPPORTING.search(paths.relative(edit.row.path, edit.row.project)))

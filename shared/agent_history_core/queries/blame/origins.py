@@ -1,0 +1,64 @@
+"""Describing a finding: its place, its request, its reason, its diff and its commit."""
+
+from agent_history_core.extract import git
+from agent_history_core.extract.diffs import KEPT
+from agent_history_core.extract.prose import quoted
+from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
+from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.queries.blame.findings import Finding
+from agent_history_core.queries.blame.hunks import as_diff, hunk
+from agent_history_core.queries.blame.reasons import REASON_CHARS, Change, reason_for
+from agent_history_core.queries.blame.session_commits import SessionCommits
+from agent_history_core.queries.blame.types import BlamedCommit, Origin
+from agent_history_core.queries.common.edit_texts import EditText
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.requests_made import request_made
+
+_REQUEST_CHARS = 400
+_NEAR = 3  # the lines this close to the target are those that a reason should speak of
+
+
+def described(history: History, finding: Finding) -> Origin:
+    edit, commit = finding.edit, finding.commit
+    row: EditRow | CommitRow | PullRequestRow | None = edit.row if edit else finding.pull_request or commit
+    assert row
+    if edit and not commit:
+        commit = SessionCommits(history, row.ref.session).following(edit.row)
+    request = request_made(history, row.ref, _REQUEST_CHARS)
+    origin = Origin(
+        **history.place(row.ref, row.time),
+        role=finding.role,
+        request=request.text,
+        go_ahead=request.go_ahead,
+        proposed=request.is_proposal,
+        commit=_commit(history, commit) if commit else None,
+        lines=list(finding.lines),
+        other_paths=list(finding.other_paths),
+        pull_request=_pull_request(finding.pull_request.pull_request) if finding.pull_request else "",
+    )
+    body = git.commit_body(history.messages(commit.ref.id)[commit.position], commit.commit) if commit else ""
+    if edit:
+        _add_the_edit(history, origin, edit, finding, body)
+    elif finding.role == "committed":
+        origin.reason = quoted(body, REASON_CHARS)
+    return origin
+
+
+def _add_the_edit(history: History, origin: Origin, edit: EditText, finding: Finding, commit_body: str) -> None:
+    shown = hunk(edit.lines, finding.focus)
+    nearest = [index for index in shown if not finding.focus or min(abs(index - at) for at in finding.focus) <= _NEAR]
+    changed = "\n".join(edit.lines[index].text for index in nearest if edit.lines[index].sign != KEPT)
+    row = edit.row
+    change = Change(row.ref, row.position, row.path, changed, commit_body, is_whole=bool(finding.commit))
+    origin.path = row.path
+    origin.diff = as_diff(edit.lines, shown, finding.focus)
+    origin.reason = reason_for(history, change)
+
+
+def _commit(history: History, row: CommitRow) -> BlamedCommit:
+    return BlamedCommit(row.commit.hash, row.commit.subject, row.commit.branch, history.place(row.ref)["turn"])
+
+
+def _pull_request(pull_request: git.PullRequest) -> str:
+    name = pull_request.url or f"#{pull_request.number}"
+    return f"{name} {pull_request.title}".strip()

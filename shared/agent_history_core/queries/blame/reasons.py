@@ -1,0 +1,160 @@
+"""The agent's own words that explain a change. They must be tied to it, by their place or by what they name."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_history_core.extract import paths
+from agent_history_core.extract.prose import ITEM, paragraphs, quoted, split_sentences
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.common.question import stems_of
+from agent_history_core.queries.common.requests_made import words_before
+from agent_history_core.sources.events import Kind, Message
+
+REASON_CHARS = 400
+_LEAST_BYTES = 25
+_LONG_BYTES = 100
+_MESSAGES_BACK = 60
+_EDITS_BETWEEN = 4  # words that stand so many edits earlier no longer lead up to this one
+_REMARKS_BETWEEN = 3
+
+# How closely a source of words is tied to the change, and what else ties a passage to it.
+_LEADS_UP, _SUMS_UP, _NEARBY, _SAME_TURN = 3.0, 2.5, 1.0, 0.0
+_THOUGHT_PENALTY = 1.0
+_NAMES_FILE, _NAMES_CODE, _SHARED_WORD = 1.5, 1.5, 0.4
+_NAMES_OTHER_FILE = 1.0
+_MOST_FOR_CODE, _MOST_FOR_WORDS = 3.0, 2.0
+_LEAST_TIE = 2.5
+_GIVES_CAUSE = 2.5
+
+_CAUSE = re.compile(
+    r"\b(?:because|since|so(?! far)|otherwise|instead|rather than|avoids|prevents|ensures|cause[sd]?|due to|"
+    r"to (?:avoid|prevent|keep|ensure|match|make|allow|fix)|the (?:issue|problem|bug|reason|goal)|no longer|"
+    r"which means|(?:does|do|did|is|was|ca|wo)n['\u2019]t|fail(?:s|ing)|missing|wrong|stale|broken?|weil|damit|"
+    r"deshalb|sonst|parce|afin|sinon|porque|para (?:que|evitar)|perché|omdat|потому|чтобы|иначе)\b"
+    r"|因为|因為|所以|避免|否则|否則|原因|問題|问题|ため|ので|때문",
+    re.IGNORECASE,
+)
+# A sentence that only announces a step, or reports on checks.
+_NARRATION = re.compile(
+    r"(?:[^.!\n]{1,39}?[.!,\uff01\uff0c\u3002] ?)?(?:now|next|then|first|finally|also|let me|let['\u2019]s|i['\u2019]ll|i will|i need to|"
+    r"applying|updating|(?:all |the )?(?:\d+ )?(?:tests?|checks?|builds?|lint) (?:pass|succe|is|are)|verif|validat|"
+    r"committed|pushed|jetzt|maintenant|ahora|agora|теперь|现在|現在|接下来|接下來|次に)",
+    re.IGNORECASE,
+)
+_OFFER = re.compile(r"\?$|^(?:if you|want me|the next|next (?:best )?step)", re.IGNORECASE)
+_CODE_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Za-z0-9]_\w))\w{5,80}+")
+
+
+class Change(NamedTuple):
+    """What a reason is wanted for."""
+
+    ref: BlockRef
+    position: int
+    path: str
+    text: str  # the changed lines that matter
+    commit_body: str
+    is_whole: bool  # the question is about all that the turn did, as for a commit
+
+
+def reason_for(history: History, change: Change) -> str:
+    """Empty if no words explain the change."""
+    subject = _Subject(change)
+    best, best_score = "", 0.0
+    for words, closeness in _sources(history, change):
+        for passage in _passages(words):
+            tie, gives_cause = closeness + subject.tie(passage), bool(_CAUSE.search(passage))
+            score = tie + (_GIVES_CAUSE if gives_cause else 0)
+            if tie >= _LEAST_TIE and score > best_score and _says_something(passage, gives_cause):
+                best, best_score = passage, score
+    return quoted(best, REASON_CHARS)
+
+
+class _Subject:
+    """The names and the words of a change."""
+
+    def __init__(self, change: Change) -> None:
+        self._file = change.path.rpartition("/")[2]
+        self._is_whole = change.is_whole
+        self._code = set(_CODE_NAME.findall(change.text))
+        self._stems = {stem for stem in stems_of(change.text) if len(stem.encode()) > 3}
+
+    def tie(self, passage: str) -> float:
+        code = min(_MOST_FOR_CODE, _NAMES_CODE * len(self._code.intersection(_CODE_NAME.findall(passage))))
+        words = min(_MOST_FOR_WORDS, _SHARED_WORD * len(self._stems.intersection(stems_of(passage))))
+        if self._file in passage:
+            return code + words + _NAMES_FILE
+        return code + words - (_NAMES_OTHER_FILE if not self._is_whole and paths.file_names(passage, 1) else 0)
+
+
+def _says_something(passage: str, gives_cause: bool) -> bool:
+    if len(passage.encode()) < _LEAST_BYTES or _OFFER.search(passage) or passage.startswith(("#", "|")):
+        return False
+    telling = [sentence for sentence in split_sentences(passage) if not _NARRATION.match(sentence)]
+    leads_to_more = passage.endswith((":", "\uff1a"))
+    return gives_cause or len("".join(telling).encode()) >= (_LONG_BYTES if leads_to_more else _LEAST_BYTES)
+
+
+def _passages(words: str) -> Iterator[str]:
+    """Short words whole; and each paragraph, list item, or run of sentences that fits a quotation."""
+    parts = paragraphs(words)
+    if len(whole := "\n".join(parts)) <= REASON_CHARS:
+        yield whole
+        return
+    for part in parts:
+        if len(part) <= REASON_CHARS:
+            yield part
+            continue
+        for line in part.split("\n") if ITEM.search(part) else [part]:
+            said = split_sentences(line)
+            for start in range(len(said)):
+                yield _as_many_as_fit(said[start:])
+
+
+def _as_many_as_fit(said: list[str]) -> str:
+    text = said[0]
+    for sentence in said[1:]:
+        if len(text) + len(sentence) > REASON_CHARS:
+            break
+        text += sentence
+    return text.strip()
+
+
+def _sources(history: History, change: Change) -> Iterator[tuple[str, float]]:
+    """The agent's words that may speak of the change, each with how closely its place ties it."""
+    blocks = history.turn(change.ref.file, change.ref.turn)
+    earlier = [message for ref in blocks if ref.seq < change.ref.seq for message in history.messages(ref.id)]
+    earlier += history.messages(change.ref.id)[: change.position]
+    yield from _leading_up(earlier[-_MESSAGES_BACK:], change.path)
+    plans = [message.plan.proposal for message in earlier if message.plan and message.plan.proposal]
+    edited = {message.path for message in history.shown(blocks) if message.kind is Kind.EDIT and not message.failed}
+    is_all = change.is_whole or len(edited) == 1
+    yield change.commit_body, _LEADS_UP if change.is_whole else _SAME_TURN
+    yield closing_answer(history, blocks), _SUMS_UP if is_all else _SAME_TURN
+    yield plans[-1] if plans else words_before(history, change.ref), _NEARBY if is_all else _SAME_TURN
+
+
+def _leading_up(earlier: list[Message], path: str) -> Iterator[tuple[str, float]]:
+    """The latest first. Words lead up to an edit if no others follow them, and they name no other edited file."""
+    other_files: set[str] = set()
+    edits = remarks = 0
+    for message in reversed(earlier):
+        if message.kind is Kind.EDIT:
+            edits += 1
+            other_files.add(_file_name(message.path))
+        elif message.kind in (Kind.ANSWER, Kind.THOUGHT):
+            other_files.discard(_file_name(path))
+            is_about_another = any(name and name in message.text for name in other_files)
+            closeness = _SAME_TURN
+            if not remarks and edits < _EDITS_BETWEEN and not is_about_another:
+                closeness = _LEADS_UP if not other_files else _LEADS_UP - 1
+            elif not other_files and remarks < _REMARKS_BETWEEN:
+                closeness = _NEARBY
+            yield message.text, closeness - (_THOUGHT_PENALTY if message.kind is Kind.THOUGHT else 0)
+            remarks += message.kind is Kind.ANSWER
+
+
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]

@@ -1,0 +1,50 @@
+"""The turns behind a target as text."""
+
+from agent_history_core.extract import paths
+from agent_history_core.queries.blame.types import BlamedCommit, BlameResult, Origin
+from agent_history_core.queries.blame.wording import line_numbers
+from agent_history_core.queries.common.request_text import request_fields
+from agent_history_core.queries.common.style import Style
+
+_LOOKS = {"+": "green", "-": "red"}
+_OTHER_PATHS = 5
+_ACTS = ("committed", "opened", "merged", "closed")  # the other roles apply to a file
+
+
+def render(result: BlameResult, style: Style) -> str:
+    sections = [_origin(number, origin, style) for number, origin in enumerate(result.results, 1)]
+    footer = f"{len(sections)} of {result.total} turns." if result.total > len(sections) else ""
+    return style.page(result, sections, footer=footer)
+
+
+def _origin(number: int, origin: Origin, style: Style) -> list[str]:
+    indent = "" if style.agent else "   │ "
+    diff = origin.diff.split("\n") if origin.diff else []
+    return [
+        *style.heading(number, origin),
+        *style.field(origin.role.capitalize(), _what(origin)),
+        *request_fields(style, origin.request, origin.go_ahead, origin.proposed),
+        *style.field("Reason", origin.reason or ("none given" if origin.path else "")),
+        *style.field("Commit", _commit(origin.commit) if origin.commit and origin.role != "committed" else ""),
+        *style.field("Diff of", _files(origin) if origin.role in _ACTS and origin.path else ""),
+        *(shown for line in diff for shown in style.lines(line, indent, _LOOKS.get(line[:1], "dim"))),
+    ]
+
+
+def _what(origin: Origin) -> str:
+    """What the turn's role applies to."""
+    if origin.role in _ACTS:
+        return origin.pull_request or (_commit(origin.commit) if origin.commit else "")
+    return f"{line_numbers(origin.lines)}, in {_files(origin)}" if origin.lines else _files(origin)
+
+
+def _files(origin: Origin) -> str:
+    path, *others = (paths.relative(path, origin.project) for path in [origin.path, *origin.other_paths])
+    if len(others) > _OTHER_PATHS:
+        others[_OTHER_PATHS:] = [f"{len(others) - _OTHER_PATHS} more"]
+    return f"{path} (also changed: {', '.join(others)})" if others else path
+
+
+def _commit(commit: BlamedCommit) -> str:
+    where = f"{commit.branch}, turn {commit.turn}" if commit.branch else f"turn {commit.turn}"
+    return f"{commit.hash[:12]} {commit.subject} ({where})".strip()

@@ -1,0 +1,180 @@
+"""Tracing a line on disk back, through moves and rewrites, to the edit that introduced it."""
+
+import os
+from functools import cache
+from typing import NamedTuple
+
+from agent_history_core.errors import HistoryError
+from agent_history_core.extract import paths
+from agent_history_core.extract.diffs import ADDED, REMOVED, line_key, weight
+from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.queries.common import projects
+from agent_history_core.queries.common.disk_lines import DiskFile
+from agent_history_core.queries.common.edit_texts import EditText, Mentions, time_order, with_texts
+from agent_history_core.queries.common.file_edits import FileEdits
+from agent_history_core.queries.common.line_match import find_line, find_part, lies_in_cut
+from agent_history_core.sources.events import Kind
+
+_MOST_EDITS = 200  # of the file's latest, and as many again of those that hold its words
+_MOST_PHRASES = 12
+_MOST_OTHER_FILES = 20
+_NEARBY = 2
+
+
+class Writing(NamedTuple):
+    """An edit that put the line there."""
+
+    edit: EditText
+    at: int  # the line's index among the edit's
+    is_part: bool = False  # it wrote some words of the line, or the line before it was formatted
+
+
+class Trace(NamedTuple):
+    """What the history shows of one line."""
+
+    origin: Writing | None  # None if no edit introduced it
+    carriers: list[Writing]  # the later edits that moved it or wrote it out again, the latest first
+
+
+class LineTracer:
+    """Owns the edits that may have written some lines of one file."""
+
+    def __init__(self, files: FileEdits, file: DiskFile, places: list[int]) -> None:
+        self._files, self._file = files, file
+        self._spellings = projects.resolve(file.path, files.caller)
+        self._root = files.project_root(file.path)
+        self._other_file = cache(self._read_other_file)
+        mentions = Mentions(files, _telling_lines(file, places))
+        own = [row for row in files.namesakes(file.path) if self._is_own(row)]
+        self._is_known_here = bool(own) or any(self._is_inside(home) for home in files.homes.values())
+        related = [row for row in mentions.edits() if self._is_related(row)]
+        edits = with_texts(files.history, own[-_MOST_EDITS:] + related[-_MOST_EDITS:])
+        edits += [write for write in mentions.shell_writes() if self._is_related(write.row)]
+        self._edits = sorted(edits, key=lambda edit: time_order(edit.row))
+        self.own_edits = [edit for edit in self._edits if self._is_own(edit.row)]
+
+    def trace(self, place: int) -> Trace:
+        writings = self._writings(place)
+        own = [writing for writing in writings if self._is_own(writing.edit.row)]
+        moved_here = (writing for writing in reversed(writings) if self._has_left(writing, place))
+        current = own[-1] if own else self._part(place) or next(moved_here, None)
+        carriers: list[Writing] = []
+        while current and not current.is_part:
+            earlier = reversed(writings[: writings.index(current)])
+            source = next((writing for writing in earlier if self._carries(current, writing, place)), None)
+            if not source and not self._was_there_before(current, place):
+                break
+            carriers.append(current)
+            current = source
+        return Trace(current, carriers)
+
+    def cut_edit(self, place: int) -> EditText | None:
+        """The latest edit that may have written the line in a part that was too long to be kept."""
+        return next((edit for edit in reversed(self.own_edits) if lies_in_cut(edit, self._file, place)), None)
+
+    def _is_inside(self, path: str) -> bool:
+        return bool(self._root) and paths.is_within(path, self._root)
+
+    def _is_own(self, row: EditRow) -> bool:
+        """Of this file: here, in a worktree, or in another clone, which has the folder's name or was asked for."""
+        path = self._files.main_path(row)
+        if path in self._spellings:
+            return True
+        home = self._files.homes[row.project]
+        if not home or not paths.is_within(path, home) or self._is_inside(home):
+            return False
+        ending = path.removeprefix(home if self._files.has_project else os.path.dirname(home))
+        return any(spelling.endswith(ending) for spelling in self._spellings)
+
+    def _is_related(self, row: EditRow) -> bool:
+        """Of this project; or of any, if the file lies where no session ran, as after its project was renamed."""
+        if self._files.has_project or not self._is_known_here:
+            return True
+        return self._is_own(row) or self._is_inside(self._files.main_path(row))
+
+    def _writings(self, place: int) -> list[Writing]:
+        found = []
+        for edit in self._edits:
+            if self._file.keys[place] in edit.after.places:
+                own = find_line(edit.after, self._file, place, self._is_own(edit.row))
+                if own is not None and edit.after.lines[own].sign == ADDED:
+                    found.append(Writing(edit, edit.after.indexes[own]))
+        return found
+
+    def _part(self, place: int) -> Writing | None:
+        for number, edit in reversed(list(enumerate(self.own_edits))):
+            if find_line(edit.after, self._file, place, same_file=True) is not None:
+                continue  # it kept the line as it is
+            if (index := find_part(edit, self._file, place, self.own_edits[:number])) is not None:
+                return Writing(edit, index, is_part=True)
+        return None
+
+    def _has_left(self, writing: Writing, place: int) -> bool:
+        """Whether another file no longer has the line, so that it was moved and not merely written alike."""
+        other = self._other_file(self._files.main_path(writing.edit.row))
+        if other is None:
+            return True
+        twins = other.places.get(self._file.keys[place], ())
+        return all(find_line(writing.edit.after, other, twin, same_file=False) is None for twin in twins)
+
+    def _read_other_file(self, path: str) -> DiskFile | None:
+        if not self._is_inside(path) or self._other_file.cache_info().currsize >= _MOST_OTHER_FILES:
+            return None
+        try:
+            return DiskFile(path)
+        except HistoryError:
+            return None
+
+    def _carries(self, later: Writing, earlier: Writing, place: int) -> bool:
+        """Whether the later edit only carried over what the earlier one had written."""
+        path = self._files.main_path(earlier.edit.row)
+        if path == self._files.main_path(later.edit.row):
+            return self._is_rewritten(later, earlier, place) or self._removals(later, place) > 0
+        name = path.rpartition("/")[2]
+        history = self._files.history
+        turn = history.shown(history.turn(*later.edit.turn))
+        work = (message for message in turn if message.kind in (Kind.EDIT, Kind.COMMAND))
+        return self._has_left(earlier, place) and any(name in (message.path or message.text) for message in work)
+
+    def _is_rewritten(self, later: Writing, earlier: Writing, place: int) -> bool:
+        """Whether the later edit wrote the whole file anew, and nothing between the two had taken the line out."""
+        between = self._edits[self._edits.index(earlier.edit) + 1 : self._edits.index(later.edit)]
+        same_file = (edit for edit in between if edit.row.path == earlier.edit.row.path)
+        return later.edit.is_whole_file and not any(self._removes(edit, place) for edit in same_file)
+
+    def _removes(self, edit: EditText, place: int) -> bool:
+        own = find_line(edit.before, self._file, place, self._is_own(edit.row))
+        return own is not None and edit.before.lines[own].sign == REMOVED
+
+    def _removals(self, writing: Writing, place: int) -> int:
+        """How many edits of a writing's turn removed the line."""
+        return sum(self._removes(edit, place) for edit in self._edits if edit.turn == writing.edit.turn)
+
+    def _was_there_before(self, writing: Writing, place: int) -> bool:
+        """Whether the turn removed the line as often as it added it, or wrote it back into a file that it had read."""
+        additions = sum(other.edit.turn == writing.edit.turn for other in self._writings(place))
+        if self._removals(writing, place) >= additions:
+            return True
+        return writing.edit.overwrites(self._file) and self._had_read(writing.edit.row, place)
+
+    def _had_read(self, row: EditRow, place: int) -> bool:
+        """Whether the agent saw the line in the file shortly before an edit. A line that repeats proves nothing."""
+        key, history = self._file.keys[place], self._files.history
+        if len(self._file.places[key]) > 1:
+            return False
+        name = row.path.rpartition("/")[2]
+        turns = [ref for turn in (row.ref.turn - 1, row.ref.turn) for ref in history.turn(row.ref.file, turn)]
+        readings = (
+            message.output
+            for message in history.shown(turns)
+            if message.time < row.time
+            and (paths.portable(message.path) == row.path or (message.text.startswith("cat ") and name in message.text))
+        )
+        return any(key in map(line_key, text.split("\n")) for text in readings)
+
+
+def _telling_lines(file: DiskFile, places: list[int]) -> list[str]:
+    """The lines by whose words the edits are looked for: the weightiest of those wanted and their neighbours."""
+    nearby = range(max(0, places[0] - _NEARBY), min(len(file.texts), places[-1] + _NEARBY + 1)) if places else ()
+    texts = {file.texts[place] for place in nearby if weight(file.texts[place])}
+    return sorted(texts, key=lambda text: (-weight(text), text))[:_MOST_PHRASES]
