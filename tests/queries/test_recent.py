@@ -104,7 +104,7 @@ def test_only_what_stayed_failing_is_left_failing(machine):
     session.run("make test").run("golangci-lint run", "2 issues:", 1).edit("tide.go").answer("Mended.")
     work = only_work(machine)
     assert work["failing"] == []
-    assert work["open"] == ["`golangci-lint run` failed, and was not run again after later edits"]
+    assert work["open"] == ["`golangci-lint run` failed, and was not rerun after later edits"]
 
 
 def test_a_failed_last_step_and_a_rejected_push_are_named_with_their_reasons(machine):

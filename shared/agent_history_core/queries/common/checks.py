@@ -23,6 +23,7 @@ _SUCCESS = re.compile(
     r"|(?i:\bbuild succe|\bchecks passed|\bcompiled successfully|\bno issues found)",
     re.MULTILINE,
 )
+_FAILED_TEST = re.compile(r"(?:--- FAIL:|FAILED|FAIL {1,3}\S{1,200} >) \S")
 _LOOP = re.compile(r"[;\n] {0,9}do\b")
 _NAME = re.compile(r"\w{3,}")
 _MOST_FAILING = 20
@@ -43,8 +44,7 @@ class Check(NamedTuple):
 
     @property
     def reason(self) -> str:
-        """The line of its output that best says why it failed; empty if none does."""
-        return next(iter(entities.errors(self.run) or _failure_lines(self.run)), "")
+        return failure_reason(self.run)
 
 
 def as_check(message: Message) -> Check | None:
@@ -53,6 +53,14 @@ def as_check(message: Message) -> Check | None:
         return None
     steps = check_steps(message.text)
     return Check(message, steps, _passed(message, steps)) if steps else None
+
+
+def failure_reason(run: Message) -> str:
+    """The line that best says why a run failed. Tests that pass print errors too, so a verdict comes before those."""
+    verdicts = _failure_lines(run)
+    naming_a_test = [line for line in verdicts if _FAILED_TEST.match(line)]
+    counts = ", ".join([line for line in verdicts if re.search(r"\d", line)][-2:])
+    return next(filter(None, [*naming_a_test, counts, *entities.errors(run), *verdicts]), "")
 
 
 def last_check(messages: Iterable[Message]) -> Check | None:

@@ -10,7 +10,7 @@ from agent_history_core.sources.events import Kind, Message
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
 # A commit by its place: `HEAD~2`, `1a2b3c4^` or `1a2b3c4`. It captures the start and the way back from there.
 _REVISION = re.compile(r"(HEAD|[0-9a-f]{7,64})(\^{0,9}|~\d{0,2})")
-_CLEAN = re.compile(r"working (?:tree|directory) clean")
+_MOVED_TO = re.compile(r"""(?:^cd|\bgit -C) ["']?(/[^\s"';&]+)""")  # it captures the folder
 
 
 class CommitState:
@@ -49,16 +49,35 @@ class CommitState:
         for call in calls:
             self._take_undoing(call, run)
         for commit in made:
-            self._take_commit(commit)
+            if _has(calls, "rebase") and not commit.branch and not _has(calls, "commit"):
+                self._take_replay(commit)
+            else:
+                self._take_commit(commit)
         may_have_committed = run.exit_code is None and not run.failed and _has(calls, "commit")
-        if made or may_have_committed or (_has(calls, "status") and _shows_clean(run)):
-            self._edited.clear()
+        if made or may_have_committed:
+            self._edited = {path: self._edited[path] for path in self._beyond(run)}
+        elif run.exit_code == 0 and any(map(_is_full_status, calls)):  # the person may have committed meanwhile
+            kept = {*self._beyond(run), *(path for path in self._edited if _is_listed(path, run.output))}
+            self._edited = {path: action for path, action in self._edited.items() if path in kept}
         if git.pushes(run) or any(pull.action == "opened" for pull in git.pull_requests(run)):
             self.unpushed, self.has_pushed = 0, True
         elif _has(calls, "push") and not run.failed:  # its output is cut or missing
             self.unpushed = 0
         if self._edited and not run.failed:
             self._take_removals(run)
+
+    def _beyond(self, run: Message) -> list[str]:
+        """The edited files that a command says nothing of, since it ran in another repository than the project's."""
+        moved = _MOVED_TO.search(run.text)
+        folder = paths.in_main_checkout(moved[1] if moved else run.folder)
+        project = paths.in_main_checkout(self._project)
+        if not folder or paths.is_within(folder, project) or paths.is_within(project, folder):
+            return []
+        return [path for path in self._edited if not paths.is_within(path, folder)]
+
+    def _take_replay(self, commit: git.Commit) -> None:
+        """A rebase announces each commit whose conflict was resolved. That is no new one, and may be someone else's."""
+        self.commits = [commit if known.subject == commit.subject else known for known in self.commits]
 
     def _take_commit(self, commit: git.Commit) -> None:
         last = self.commits[-1] if self.commits else None
@@ -121,10 +140,11 @@ def _has(calls: list[Call], subcommand: str) -> bool:
     return any(call.subcommand == subcommand for call in calls)
 
 
-def _shows_clean(status: Message) -> bool:
-    """In its long form git says so. In the short one it lists nothing, or only the branch."""
-    if status.exit_code != 0:
-        return False
-    is_alone = len(shell.steps(status.text)) == 1
-    lists_nothing = all(line.startswith("## ") for line in status.output.strip().splitlines())
-    return bool(_CLEAN.search(status.output)) or (is_alone and lists_nothing and " -- " not in status.text)
+def _is_full_status(call: Call) -> bool:
+    return call.subcommand == "status" and all(word.startswith("-") and word != "-uno" for word in call.arguments)
+
+
+def _is_listed(path: str, status: str) -> bool:
+    """By its name, or as part of a new folder, of which git names only the top."""
+    *folders, name = path.split("/")
+    return name in status or any(f"{folder}/\n" in f"{status}\n" for folder in folders)

@@ -1,4 +1,4 @@
-"""The pull requests that sessions opened, merged or closed, each once and as it last stood."""
+"""The pull requests that sessions opened, updated, merged or closed, each once and as it last stood."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,32 +7,81 @@ from msgspec.structs import replace
 
 from agent_history_core.extract import git
 from agent_history_core.extract.git.calls import Call, calls_of
+from agent_history_core.queries.recent import pull_request_news
 from agent_history_core.queries.recent.types import PullRequest, Work
-from agent_history_core.sources.events import Message
+from agent_history_core.sources.events import Kind, Message
 
+_ENDED = ("closed", "merged")
+_PROGRESS = ("updated", "opened", *_ENDED)  # of two states, the later one here is reported
 _STATE = re.compile(r'\bstate"?:\s?"?(OPEN|CLOSED|MERGED)\b')
 _TITLE = re.compile(r'"title": ?"([^"\\]{1,300})"')
 
 
 def of_session(messages: Iterable[Message], session_id: str) -> list[PullRequest]:
-    found: list[PullRequest] = []
-    merges_tried: set[int] = set()
+    """From its calls and its own prompts and answers, in their order."""
+    follower = _Follower(session_id)
     for message in messages:
-        events = git.pull_requests(message)
+        if message.kind is Kind.PROMPT:
+            follower.take_prompt(message.text)
+        elif message.kind is Kind.ANSWER:
+            follower.take_answer(message.text)
+        else:
+            follower.take_call(message)
+    return follower.found
+
+
+class _Follower:
+    """Owns one session's pull requests. A merge that is only seen or spoken of counts for those that it worked on."""
+
+    def __init__(self, session_id: str) -> None:
+        self.found: list[PullRequest] = []
+        self._session_id = session_id
+        self._merges_tried: set[int] = set()
+        self._has_pushed = False  # in this turn
+        self._last_answer = ""
+
+    def take_call(self, message: Message) -> None:
+        self._has_pushed = self._has_pushed or bool(git.pushes(message))
+        for event in git.pull_requests(message):
+            self._add(event)
         for call, number in _numbered_calls(message):
-            is_ours = number in merges_tried or any(pull.number == number for pull in found)
             if call.has("merge"):
-                merges_tried.add(number)
-            elif call.has("view") and is_ours and set(_STATE.findall(message.output)) == {"MERGED"}:
-                events = [*events, git.PullRequest(number, "", "", "merged")]
-        for event in events:
-            pull = PullRequest(
-                number=event.number, url=event.url, title=event.title, state=event.action, session_id=session_id
-            )
-            _record(found, pull)
-        for pull in found:
+                self._merges_tried.add(number)
+            elif call.has("view") and set(_STATE.findall(message.output)) == {"MERGED"}:
+                self._merged(number)
+        for pull in list(self.found):
             pull.title = _new_title(pull, message) or pull.title
-    return found
+            if f"Merge pull request #{pull.number} " in message.output:
+                self._merged(pull.number)
+
+    def take_answer(self, answer: str) -> None:
+        self._last_answer = answer
+        for event in pull_request_news.told_by_agent(answer, self._has_pushed):
+            if event.action == "merged":
+                self._merged(event.number)
+            elif all(pull.number != event.number for pull in self.found):
+                self._add(event)
+
+    def take_prompt(self, prompt: str) -> None:
+        self._has_pushed = False
+        if merge := pull_request_news.told_by_person(prompt):
+            for number in merge.numbers or self._meant_by(merge):
+                self._merged(number)
+
+    def _meant_by(self, merge: pull_request_news.Merge) -> list[int]:
+        """Nothing if it is unclear which of several."""
+        waiting = [pull.number for pull in self.found if pull.state not in _ENDED]
+        if merge.is_bare and len(waiting) > 1:
+            just_named = pull_request_news.named_in(self._last_answer)
+            waiting = [number for number in waiting if number in just_named]
+        return waiting if merge.of_all or len(waiting) == 1 else []
+
+    def _merged(self, number: int) -> None:
+        if number in self._merges_tried or any(pull.number == number for pull in self.found):
+            self._add(git.PullRequest(number, "", "", "merged"))
+
+    def _add(self, event: git.PullRequest) -> None:
+        _record(self.found, PullRequest(event.number, event.url, event.title, event.action, self._session_id))
 
 
 def of_project(works: Sequence[Work]) -> list[PullRequest]:
@@ -47,7 +96,7 @@ def of_project(works: Sequence[Work]) -> list[PullRequest]:
 def _record(known: list[PullRequest], pull: PullRequest) -> None:
     for place, earlier in reversed(list(enumerate(known))):
         if _is_same(earlier, pull):
-            ending = earlier if pull.state == "opened" else pull
+            ending = max(earlier, pull, key=lambda one: _PROGRESS.index(one.state))
             known[place] = replace(
                 ending, number=earlier.number, url=earlier.url or pull.url, title=earlier.title or pull.title
             )
@@ -59,7 +108,7 @@ def _is_same(earlier: PullRequest, later: PullRequest) -> bool:
     if earlier.url and later.url:
         return earlier.url == later.url
     if not later.number:  # a bare `gh pr merge` means the branch's own, which is the last that was opened
-        return earlier.state == "opened" and earlier.session_id == later.session_id
+        return earlier.state not in _ENDED and earlier.session_id == later.session_id
     return earlier.number == later.number
 
 

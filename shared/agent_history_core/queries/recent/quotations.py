@@ -65,7 +65,7 @@ def _points(lines: list[list[str]], limit: int) -> str:
     kept = {0: _opening(lines[0], limit if len(lines) == 1 else limit // 2)}
     room = limit - len(kept[0])
     opens_with_list = any(_NUMBERED.match(line[0]) for line in lines[:_OPENING_LINES])
-    for number in sorted(range(1, len(lines)), key=lambda number: _rank(lines[number][0], opens_with_list)):
+    for number in sorted(range(1, len(lines)), key=lambda number: _rank(lines, number, opens_with_list)):
         piece = _opening(lines[number], 0)
         if len(piece) > room:
             if room >= _SHORTEST_PIECE:
@@ -83,13 +83,17 @@ def _points(lines: list[list[str]], limit: int) -> str:
     )
 
 
-def _rank(sentence: str, opens_with_list: bool) -> int:
+def _rank(lines: list[list[str]], number: int, opens_with_list: bool) -> int:
     """Conclusions come first, then the points of an opening list, such as a review's findings, and code last."""
-    if _CONCLUSION.search(sentence[:_SHORTEST_PIECE]) and not sentence.endswith(":"):
+    sentence = lines[number][0]
+    is_code = sentence.startswith("`") and sentence.endswith("`")
+    stands_alone = not is_code and not sentence.endswith((":", *_QUESTION_MARKS))
+    is_last_paragraph = number + 1 == len(lines) and not _LIST_MARK.match(sentence)
+    if stands_alone and (is_last_paragraph or _CONCLUSION.search(sentence[:_SHORTEST_PIECE])):
         return 0
     if opens_with_list and _NUMBERED.match(sentence):
         return 1
-    return 3 if sentence.startswith("`") and sentence.endswith("`") else 2
+    return 3 if is_code else 2
 
 
 def question(answer: str) -> str:

@@ -2,14 +2,15 @@
 
 from collections import Counter
 
-from agent_history_core.extract import entities, paths, shell
+from agent_history_core.extract import paths
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.selection import BlockRef
-from agent_history_core.queries.common import checks, plans
+from agent_history_core.queries.common import plans
 from agent_history_core.queries.common.commit_state import CommitState, is_outside, is_temporary
 from agent_history_core.queries.common.history import History, session_fields
 from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
-from agent_history_core.queries.recent import pull_requests, quotations, shipped
+from agent_history_core.queries.recent import pull_requests, quotations, releases
+from agent_history_core.queries.recent.setbacks import add_setbacks
 from agent_history_core.queries.recent.turns import Turn, own_turns
 from agent_history_core.queries.recent.types import Work
 from agent_history_core.sources.events import Kind, Message
@@ -20,11 +21,10 @@ _MOST_COMMITS = 100
 _MOST_STEPS = 10
 _LINE_CHARS = 160
 _SUBJECT_CHARS = 120
-_OUTCOME_CHARS = 450
+_OUTCOME_CHARS = 520
 _EARLIER_CHARS = 300
 _TERSE_BYTES = 24  # a prompt this short, such as "commit and push", names no goal
 _KEY_BYTES = 8  # and one this short, such as a choice from a menu, names none even if edits follow
-_LAST_TURNS = 3  # a setback that was never taken up again is no news after so many turns
 
 
 def sum_up(history: History, blocks: list[BlockRef]) -> Work:
@@ -48,7 +48,7 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
         commits=commits[-_MOST_COMMITS:],
         commits_total=len(commits),
         pull_requests=pull_requests.of_session(actions, session.sid),
-        releases=shipped.releases(actions),
+        releases=releases.made_by(actions),
         pushed=state.has_pushed,
         unpushed=state.unpushed,
         uncommitted=uncommitted[:_MOST_FILES],
@@ -61,20 +61,20 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     if turns:
         _add_outcome(work, turns)
         _add_ending(work, turns[-1])
-        _add_setbacks(work, turns, actions)
+        add_setbacks(work, turns, actions)
     return work
 
 
 def _actions(history: History, turns: list[Turn], blocks: list[BlockRef], project: str) -> list[Message]:
-    """The commands, edits and other calls of the session and of its subagents, without edits of scratch files."""
+    """The session's messages and its subagents' calls, in their order, without edits of scratch files."""
     own = [message for turn in turns for message in turn.messages]
-    delegated = list(history.shown(sorted((ref for ref in blocks if ref.agent), key=lambda ref: ref.order)))
+    subagents = history.shown(sorted((ref for ref in blocks if ref.agent), key=lambda ref: ref.order))
+    delegated = [message for message in subagents if message.kind in (Kind.COMMAND, Kind.EDIT, Kind.TOOL)]
     messages = sorted(own + delegated, key=lambda message: message.time) if delegated else own
     return [
         message
         for message in messages
-        if message.kind in (Kind.COMMAND, Kind.TOOL)
-        or (message.kind is Kind.EDIT and not is_temporary(paths.relative(message.path, project)))
+        if message.kind is not Kind.EDIT or not is_temporary(paths.relative(message.path, project))
     ]
 
 
@@ -124,7 +124,7 @@ def _add_outcome(work: Work, turns: list[Turn]) -> None:
     if last is not turns[-1]:
         work.outcome_turn = last.number
     # A last answer such as "Committed." does not say what was done. That of the turn which did the most does.
-    telling = max(reversed(closed), key=lambda turn: (turn.edits, 0 if turn.edits else len(turn.closing)))
+    telling = max(reversed(closed), key=lambda turn: turn.weight)
     if telling is not last:
         work.earlier, work.earlier_turn = quotations.lasting_points(telling.closing, _EARLIER_CHARS), telling.number
 
@@ -155,34 +155,3 @@ def _unfinished(turn: Turn) -> str:
     if last.kind is Kind.COMMAND and not last.settled and not last.output:
         parts.append(f"No result is recorded for `{one_line(last.text, _LINE_CHARS)}`")
     return " ".join(parts)
-
-
-def _add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None:
-    """Only the session's own failures count, since a subagent's are steps on its way. Anyone's success ends them."""
-    own = {id(message) for turn in turns for message in turn.messages}
-    late = {id(message) for turn in turns[-_LAST_TURNS:] for message in turn.messages}
-    for check in checks.still_failing(actions):
-        command = one_line(check.command, _LINE_CHARS)
-        if id(check.run) in own and not check.edited_since:
-            work.failing.append(command)
-            work.failing_reasons[command] = one_line(check.reason, _LINE_CHARS)
-        elif id(check.run) in late:
-            work.open.append(f"`{command}` failed, and was not run again after later edits")
-    refusals = shipped.refusals(turns[-1].messages)
-    work.blocked += refusals
-    if not refusals and (run := _last_step_if_failed(turns[-1])):
-        command = one_line(run.text, _LINE_CHARS)
-        work.failing.append(command)
-        work.failing_reasons[command] = one_line(next(iter(entities.errors(run)), ""), _LINE_CHARS)
-
-
-def _last_step_if_failed(turn: Turn) -> Message | None:
-    """A failed command other than a check, such as a deployment, counts if nothing at all was done after it."""
-    for message in reversed(turn.messages):
-        if message.kind is Kind.COMMAND and not shell.only_looks(message.text):
-            is_its_own_code = not any(step.masked or step.looks for step in shell.steps(message.text)[-1:])
-            has_failed = message.exit_code and is_its_own_code and entities.errors(message)
-            return message if has_failed and not checks.as_check(message) else None
-        if message.kind in (Kind.EDIT, Kind.TOOL):
-            break
-    return None

@@ -1,5 +1,6 @@
 """A session's own turns, each reduced to what was asked, how much was done, and how it ended."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.last_words import last_words
 from agent_history_core.sources.events import Kind, Message
 
+_TEST_FILE = re.compile(r"^test_|[._](?:test|spec)\.|Tests?\.")
 _ACTIVITY = (Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TOOL)
 
 
@@ -29,6 +31,13 @@ class Turn(NamedTuple):
     @property
     def edits(self) -> int:
         return sum(message.kind is Kind.EDIT and not message.failed for message in self.messages)
+
+    @property
+    def weight(self) -> tuple[int, int, int]:
+        """Orders turns by how much they did. Tests only follow the work, and without edits the words are the work."""
+        edited = [message.path for message in self.messages if message.kind is Kind.EDIT and not message.failed]
+        besides_tests = sum(not _TEST_FILE.search(path.rpartition("/")[2]) for path in edited)
+        return besides_tests, len(edited), 0 if edited else len(self.closing)
 
     @property
     def was_taken_up(self) -> bool:

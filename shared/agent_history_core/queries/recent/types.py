@@ -14,13 +14,13 @@ class RecentWork(Filtered, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=limits.RESULTS, description="Most sessions")] = 20
 
 
-class PullRequest(Struct, kw_only=True):
+class PullRequest(Struct):
     """A pull request, and the last thing that a session did to it."""
 
     number: int  # 0 if the transcript does not show it
     url: str
     title: str
-    state: str  # opened, merged or closed
+    state: str  # opened, updated, merged or closed
     session_id: str
 
 

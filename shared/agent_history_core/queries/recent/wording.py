@@ -21,7 +21,7 @@ class Room(NamedTuple):
 
 
 BRIEF = Room(goals=2, goal_chars=110, answer_chars=240, commits=4, files=3, items=2)
-FULL = Room(goals=5, goal_chars=160, answer_chars=500, commits=20, files=6, items=4)
+FULL = Room(goals=5, goal_chars=160, answer_chars=560, commits=20, files=6, items=4)
 
 
 def first(items: list[str], most: int, total: int = 0) -> list[str]:
@@ -68,7 +68,8 @@ def files(work: Work, room: Room) -> str:
 
 def shipped(work: Work) -> list[str]:
     released = ["Published: " + ", ".join(work.releases)] if work.releases else []
-    return [*([_commits(work)] if work.commits else []), *map(_pull_request, work.pull_requests), *released]
+    committed = [_commits(work)] if work.commits else ["Pushed, with no new commit"] if work.pushed else []
+    return [*committed, *map(_pull_request, work.pull_requests), *released]
 
 
 def _commits(work: Work) -> str:

@@ -1,0 +1,88 @@
+"""What a session left failing, and what it tried last and could not do."""
+
+import re
+from collections.abc import Iterable
+
+from agent_history_core.extract import entities, git, paths, shell
+from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common import checks
+from agent_history_core.queries.recent.releases import RELEASING
+from agent_history_core.queries.recent.turns import Turn
+from agent_history_core.queries.recent.types import Work
+from agent_history_core.sources.events import Kind, Message
+
+_SHIPPING = re.compile(r"git (?:commit|push)|gh pr (?:create|merge)")
+_LINE_CHARS = 160
+_LAST_TURNS = 3  # a failure that was edited past and never run again is no news after so many turns
+
+
+def add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None:
+    """Only the session's own failures count, since a subagent's are steps on its way. Anyone's success ends them."""
+    own = {id(message) for turn in turns for message in turn.messages}
+    late = {id(message) for turn in turns[-_LAST_TURNS:] for message in turn.messages}
+    for check in checks.still_failing(actions):
+        if id(check.run) in own and not check.edited_since:
+            _add_failing(work, check.command, check.run)
+        elif id(check.run) in late:
+            work.open.append(f"`{one_line(check.command, _LINE_CHARS)}` failed, and was not rerun after later edits")
+    if undelivered := _failed_deliveries(turns[-1].messages):
+        work.blocked += [
+            _because(f"`{name}` did not go through", checks.failure_reason(run)) for name, run in undelivered
+        ]
+    elif last := _last_step(turns[-1]):
+        _add_last_step(work, last)
+
+
+def _add_failing(work: Work, command: str, run: Message) -> None:
+    command = one_line(command, _LINE_CHARS)
+    work.failing.append(command)
+    work.failing_reasons[command] = one_line(checks.failure_reason(run), _LINE_CHARS)
+
+
+def _because(what: str, reason: str) -> str:
+    return f"{what}: {one_line(reason, _LINE_CHARS)}" if reason else what
+
+
+def _last_step(turn: Turn) -> Message | None:
+    """The last edit, or the last command that did more than look."""
+    for message in reversed(turn.messages):
+        if message.kind is Kind.EDIT or (message.kind is Kind.COMMAND and not shell.only_looks(message.text)):
+            return message
+        if message.kind is Kind.TOOL and not message.plan:  # it may have done the same another way
+            break
+    return None
+
+
+def _add_last_step(work: Work, last: Message) -> None:
+    """Any failure counts if nothing was done after it: that of an edit, or of a command such as a deployment."""
+    if last.kind is Kind.EDIT:
+        if last.failed:
+            path = paths.relative(last.path, work.project)
+            work.blocked.append(_because(f"The last edit, of {path}, was not made", last.output))
+        return
+    final = shell.steps(last.text)[-1]
+    if last.exit_code and not (final.masked or final.looks) and entities.errors(last) and not checks.as_check(last):
+        _add_failing(work, last.text, last)
+
+
+def _failed_deliveries(messages: Iterable[Message]) -> list[tuple[str, Message]]:
+    """The commits, pushes, merges and releases whose last attempt failed."""
+    failed: dict[str, Message] = {}
+    for run in messages:
+        if run.kind is not Kind.COMMAND:
+            continue
+        steps = [step for step in shell.steps(run.text) if not step.looks]
+        attempts = [step for step in steps if _SHIPPING.fullmatch(step.name) or RELEASING.match(step.name)]
+        for step in attempts:
+            failed.pop(step.name, None)
+        if "MERGED" in run.output:  # only the tidying up after the merge had failed
+            failed.pop("gh pr merge", None)
+        if run.exit_code and attempts and steps[-1] in attempts and not steps[-1].masked:
+            undone = [step.name for step in attempts if not _is_done(step.name, run)]
+            failed |= dict.fromkeys(undone[:1], run)
+    return list(failed.items())
+
+
+def _is_done(name: str, run: Message) -> bool:
+    evidence = {"git commit": git.commits_made, "git push": git.pushes}.get(name, git.pull_requests)
+    return bool(evidence(run))
