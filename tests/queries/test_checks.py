@@ -84,3 +84,7 @@ def test_the_last_check_prefers_tests_and_knows_of_later_edits():
     check = last_check([run("cd api && pytest 2>&1 | tail", TIDE_FAILS), EDIT, run("ruff check")])
     assert (check.command, check.passed, check.edited_since) == ("pytest", False, True)
     assert "test_ebb" in check.reason
+
+
+def test_the_reason_is_the_verdict_and_not_what_a_passing_test_logged():
+    assert as_check(run("bun test", "error: the harbour is closed\n 9 pass\n 2 fail", 1)).reason == "2 fail"

@@ -203,9 +203,56 @@ def test_a_long_answer_keeps_its_findings_and_marks_what_is_cut():
         f"   {detail}\n2. The phase of the moon is off by one day each leap year. {detail}\n\n"
         "| file | lines |\n|---|---|\n\nI could not run the tests, since the database is down.\n\nNot pushed yet."
     )
-    assert quotations.main_points(answer, 160) == (
+    assert quotations.main_points(answer, 170) == (
         "Found two faults: 1. tide.py rounds the height of the ebb down. … "
-        "2. The phase of the moon is off by one day each leap year. …"
+        "2. The phase of the moon is off by one day each leap year. … Not pushed yet."
     )
     assert quotations.obstacles(answer) == ["I could not run the tests, since the database is down."]
     assert quotations.loose_ends(answer) == ["Not pushed yet."]
+
+
+@pytest.mark.parametrize(
+    ("reply", "state"),
+    [
+        ("ok, merged. Can you tag it?", "merged"),
+        ("I have merged the PR", "merged"),
+        ("Merged #7, thanks", "merged"),
+        ("Is it merged?", "opened"),
+        ("Tag it once merged", "opened"),
+        ("I merged main into the branch", "opened"),
+    ],
+)
+def test_the_persons_word_that_they_merged_is_taken(machine, reply, state):
+    session = machine.claude("s1").prompt("Open a pull request").run("gh pr create --title Tides", PULL)
+    session.answer("PR #6 was merged last week. Once #7 is merged, we can tag it.").turn(reply)
+    assert [(pull["number"], pull["state"]) for pull in only_work(machine)["pull_requests"]] == [(7, state)]
+
+
+def test_pull_requests_that_the_agent_only_reports_are_listed(machine):
+    session = machine.claude("s1").turn("Have the team add tides", "The team finished and created PR #8.")
+    session.turn("What of the moon?", "PR #5 was updated by someone else.")
+    session.prompt("Push the fix").run("git push").answer(f"Pushed to {PULL}.")
+    assert [(pull["number"], pull["state"]) for pull in only_work(machine)["pull_requests"]] == [
+        (8, "opened"),
+        (7, "updated"),
+    ]
+
+
+def test_a_rebase_makes_no_commits_of_its_own(machine):
+    session = commit(machine.claude("s1").prompt("Bring the branch up to date"), 1, "Add tides")
+    session.run("git rebase --continue", "[detached HEAD 0000002] Add the moon\n Author: Someone Else")
+    session.run("git rebase --continue", "[detached HEAD 0000003] Add tides")
+    assert only_work(machine)["commits"] == ["0000003 Add tides"]
+
+
+def test_edits_are_settled_by_a_status_but_not_by_a_commit_elsewhere(machine):
+    session = machine.claude("s1").prompt("Add the tide table to the site").edit("tide.py").edit("moon.py")
+    session.edit("charts/new.py").run("cd /work/docs && git commit -am Tides", "[main 0000001] Tides")
+    session.run("git status --short", " M tide.py\n?? charts/")
+    assert only_work(machine)["uncommitted"] == ["tide.py", "charts/new.py"]
+
+
+def test_a_last_edit_that_was_refused_is_blocked(machine):
+    session = machine.claude("s1").prompt("Write the tide table")
+    session.call("Write", {"file_path": "/work/shop/tide.py", "content": "x"}).result("No permission", failed=True)
+    assert only_work(machine)["blocked"] == ["The last edit, of tide.py, was not made: No permission"]
