@@ -17,6 +17,7 @@ FLOORS = {
     "error": (0.85, 1),
     "code": (0.85, 1),
     "typo": (0.8, 1),
+    "reworded": (0.75, 0.85),
 }
 
 
@@ -29,5 +30,9 @@ def test_the_right_session_comes_first(machine):
         found = [key in query["relevant"] for key in machine.found(query["query"])]
         hits["all"].append(found)
         hits[query["kind"]].append(found)
+        if "also" in query:
+            hits["reworded"].append(
+                [key in query["relevant"] for key in machine.found(query["query"], also=query["also"])]
+            )
     shares = {kind: (mean(any(f[:1]) for f in found), mean(map(any, found))) for kind, found in hits.items()}
     assert all(shares[kind][0] >= first and shares[kind][1] >= five for kind, (first, five) in FLOORS.items()), shares
