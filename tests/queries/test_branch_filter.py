@@ -30,6 +30,7 @@ def test_the_turn_of_a_switch_belongs_to_both_branches(machine, form):
     session.prompt("caulk the stern").run("git -C ../mill switch stone", "Switched to branch 'stone'").answer("Done.")
     assert [turns_on(machine, branch) for branch in ("main", "keel", "stone")] == [[1, 2], [2, 3], []]
     assert [turn["branch"] for turn in turns(machine, "s1")] == ["main", "keel", "keel"]
+    assert {hit["turn"]: hit["branch"] for hit in machine.search("caulk", session="s1")["results"]}[1] == "main"
     for branch in ("main", "keel"):
         assert [found["branch"] for found in machine.ask("list", branch=branch)["results"]] == ["keel"]
         assert machine.ask("recent", branch=branch)["total"] == 1

@@ -41,13 +41,6 @@ def said(machine):
     return found
 
 
-@pytest.fixture
-def without_omitted(machine):
-    """An omitted transcript has no checkpoint, so its start is read again now that it has moved."""
-    for name in ("forgotten", "excluded"):
-        next(machine.claude_home.rglob(f"{name}.jsonl")).unlink()
-
-
 def layout(index):
     with closing(sqlite3.connect(index)) as db:
         named = db.execute("SELECT type, name FROM sqlite_master WHERE type != 'view'").fetchall()
@@ -66,24 +59,31 @@ def test_every_session_reads_back_as_the_release_showed_it(machine, then):
     assert machine.ask("status", verify=True)["verified"]
 
 
-def test_the_migration_reads_nothing_again_and_gives_the_tables_of_a_new_index(machine, without_omitted):
+def test_the_upgrade_reads_once_keeps_each_archived_copy_and_gives_the_tables_of_a_new_index(machine):
     copies = sql(machine.data / "history_graph.archive.sqlite", "SELECT generation, blocks FROM copies")
+    assert machine.ask("refresh")["bytes_read"] > 0  # for the marks that the release did not keep
     assert machine.ask("refresh")["bytes_read"] == 0
     assert sql(machine.data / "history_graph.archive.sqlite", "SELECT generation, blocks FROM copies") == copies
     machine.ask("refresh", index=machine.home / "new.sqlite")
     assert layout(machine.index) == layout(machine.home / "new.sqlite")
 
 
-def test_reading_goes_on_from_the_releases_checkpoint(machine, without_omitted):
+def test_a_call_that_the_release_left_open_gets_its_result(machine):
     session = machine.claude("live")
-    size, session.count = session.path.stat().st_size, 100
+    session.count = 100
     session.call_id = session.records()[-1]["message"]["content"][0]["id"]
     session.result("Exit code 3\nno horn", failed=True).turn("ring the bell")
-    assert machine.ask("refresh")["bytes_read"] == session.path.stat().st_size - size
+    machine.ask("refresh")
     session.delete()
     machine.index.unlink()
     [_, second, third] = turns(machine, "live")
     assert (second["commands"][0]["exit_code"], third["prompt"]) == (3, "ring the bell")
+
+
+def test_a_session_that_only_the_releases_archive_has_can_be_outlined(machine):
+    outline = turns(machine, "archived", outline=True)
+    assert [turn["prompt"] for turn in outline] == [turn["prompt"] for turn in SAID_BY_THE_RELEASE["archived"]["turns"]]
+    assert not any(turn["compacted"] for turn in outline)
 
 
 def test_a_forgotten_session_can_be_brought_back(machine):

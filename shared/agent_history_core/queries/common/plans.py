@@ -41,6 +41,11 @@ class _Record(NamedTuple):
 def latest_plan(history: History, session: SessionRow, agent: str = "") -> LatestPlan | None:
     """Of the session's own transcripts, or of one subagent run. None if it had none, or emptied its list."""
     blocks = sorted(history.snapshot.blocks_of_run(session.id, agent), key=lambda ref: (ref.session_turn, ref.seq))
+    return plan_in(history, blocks)
+
+
+def plan_in(history: History, blocks: list[BlockRef]) -> LatestPlan | None:
+    """As it stands after these blocks, which are in their order."""
     work = _Work()
     for record in _records(history, blocks[-_BLOCKS_BACK:]):
         work.take(record)

@@ -1,4 +1,4 @@
-"""Reading the JavaScript of an `exec` call for the commands and the plan that it spells out."""
+"""Reading the JavaScript of an `exec` call for the commands, the poll and the plan that it spells out."""
 
 import json
 import re
@@ -23,6 +23,7 @@ _PLAN = re.compile(r"""\bplan["']?\s{0,9}[:=]\s{0,99}\[""")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t"}  # any other character after a backslash stands for itself
 _ARGUMENT_CHARS = 2000  # how far after a command its other arguments are looked for
+_PLAN_CHARS = 10_000
 
 
 def commands(script: str) -> list[dict[str, Any]]:
@@ -44,7 +45,7 @@ def polled_process(script: str) -> str:
 def plan_steps(script: str) -> list[dict[str, str]] | None:
     """The list that the script gives to `update_plan`, as a direct call would have it."""
     opening = _PLAN.search(script) if "tools.update_plan" in script else None
-    items = _REST_OF_LIST.match(script, opening.end()) if opening else None
+    items = _REST_OF_LIST.match(script, opening.end(), opening.end() + _PLAN_CHARS) if opening else None
     properties = _properties(items[0]) if items else []
     texts = [value for name, value in properties if name == "step"]
     states = [value for name, value in properties if name == "status"]
