@@ -50,6 +50,12 @@ def test_a_named_call_or_thread_is_current_and_never_last(machine, sessions):
         named(machine, "current", thread_id="unknown", cwd="/work/shop")
 
 
+@pytest.mark.usefixtures("sessions")
+def test_the_first_session_in_a_subfolder_has_its_projects_last(machine):
+    machine.codex("thread", cwd="/work/shop/api", start=START + timedelta(days=1)).prompt("go on")
+    assert named(machine, "last", thread_id="thread", cwd="/work/shop/api") == "tree"
+
+
 def test_an_open_call_shows_who_asks_unless_it_is_old_or_anothers(machine, sessions):
     sessions["far"].prompt("look").call("mcp__agent-history__search_history", {"query": "millstone"})
     assert named(machine, "current", cwd="/work/shop") == "new"

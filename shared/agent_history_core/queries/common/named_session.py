@@ -1,6 +1,7 @@
 """The session that a caller names: by its id, as `last` or as `current`."""
 
 import os
+from typing import NamedTuple
 
 from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError
@@ -12,6 +13,14 @@ from agent_history_core.queries.common.history import History
 
 LAST = "last"
 CURRENT = "current"
+
+
+class _Surroundings(NamedTuple):
+    """The recorded folders around the caller's, the nearest first."""
+
+    own: list[str]  # that very folder: each worktree may have a session under way
+    below: list[str]  # it, its subfolders and its worktrees
+    above: list[str]  # the nearest that it lies in, with the worktrees of that
 
 
 def resolve(history: History, given: str, caller: Caller, project: str = "") -> tuple[SessionRow, str]:
@@ -27,9 +36,9 @@ def resolve(history: History, given: str, caller: Caller, project: str = "") -> 
 def _last(history: History, caller: Caller, project: str) -> SessionRow:
     """The latest session but the one that is asking: of the project, or else of the caller's, or else of all."""
     snapshot = history.snapshot
-    nearby = _callers_folders(snapshot, caller)
-    asking = _asking(history, caller, nearby, LAST)
-    for folders in [_folders_of(snapshot, project, caller)] if project else [nearby, None]:
+    near = _surroundings(snapshot, caller)
+    asking = _asking(history, caller, near.below or near.above, LAST)
+    for folders in [_folders_of(snapshot, project, caller)] if project else [near.below, near.above, None]:
         latest, _ = snapshot.latest_sessions(Selection(folders), limit=2, offset=0)
         if others := [session for session in latest if session != asking]:
             return others[0]
@@ -42,12 +51,12 @@ def _last(history: History, caller: Caller, project: str) -> SessionRow:
 def _current(history: History, caller: Caller, project: str) -> SessionRow:
     """The session that is asking. If nothing shows which that is, the latest one where the caller stands."""
     snapshot = history.snapshot
-    nearby = _callers_folders(snapshot, caller)
-    if asking := _asking(history, caller, nearby, CURRENT):
+    near = _surroundings(snapshot, caller)
+    if asking := _asking(history, caller, near.below or near.above, CURRENT):
         return asking
     if caller.thread_id:
         raise HistoryError(f"the current session, {caller.thread_id[:80]!r}, is not in the index")
-    candidates = [_folders_of(snapshot, project, caller)] if project else _own_folder_first(nearby, caller)
+    candidates = [_folders_of(snapshot, project, caller)] if project else list(near)
     for folders in candidates:
         latest, _ = snapshot.latest_sessions(Selection(folders), limit=1, offset=0)
         if latest:
@@ -80,24 +89,20 @@ def _folders_of(snapshot: Snapshot, project: str, caller: Caller) -> list[str]:
     return folders
 
 
-def _callers_folders(snapshot: Snapshot, caller: Caller) -> list[str]:
-    """The recorded folders at or below the caller's, or else the nearest one above it. Their worktrees count."""
-    spellings, homes = projects.resolve(caller.cwd, caller), projects.homes(snapshot)
-    spellings |= {home for folder, home in homes.items() if folder == caller.cwd}
-    if below := [folder for folder, home in homes.items() if any(_is_in_project(home, path) for path in spellings)]:
-        return below
-    above = [home for home in homes.values() if any(_is_in_project(path, home) for path in spellings)]
-    nearest = max(above, key=len, default=None)
-    return [folder for folder, home in homes.items() if home == nearest]
+def _surroundings(snapshot: Snapshot, caller: Caller) -> _Surroundings:
+    homes = projects.homes(snapshot)
+    spellings = projects.resolve(caller.cwd, caller) | {home for folder, home in homes.items() if folder == caller.cwd}
+    literal = {paths.portable(caller.cwd), paths.portable(os.path.realpath(caller.cwd))}
+    above = [home for home in set(homes.values()) - spellings if any(_is_in_project(path, home) for path in spellings)]
+    nearest_above = max(sorted(above), key=len, default=None)
+    return _Surroundings(
+        own=[folder for folder in homes if paths.portable(folder) in literal],
+        below=[folder for folder, home in homes.items() if any(_is_in_project(home, path) for path in spellings)],
+        above=[folder for folder, home in homes.items() if home == nearest_above],
+    )
 
 
 def _is_in_project(path: str, folder: str) -> bool:
     """A session may have run in the person's home, or above it. That makes no project of all that lies below."""
     holds_everything = not folder or paths.is_within(paths.portable(os.path.expanduser("~")), folder)
     return path == folder or (not holds_everything and paths.is_within(path, folder))
-
-
-def _own_folder_first(nearby: list[str], caller: Caller) -> list[list[str]]:
-    """Each worktree has a session of its own, so the caller's very folder comes before the rest of its project."""
-    spellings = {paths.portable(caller.cwd), paths.portable(os.path.realpath(caller.cwd))}
-    return [[folder for folder in nearby if paths.portable(folder) in spellings], nearby]
