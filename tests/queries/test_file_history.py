@@ -34,3 +34,29 @@ def test_file_history_covers_both_agents_and_worktrees(machine):
         ]
     assert len(machine.ask("file", path="tide.py")["results"]) == 3
     assert machine.ask("file", path="/nowhere/tide.py")["results"] == []
+
+
+@pytest.mark.parametrize("path", ["src/tides", "src/tides/", "/work/shop/src/tides", "tides"])
+def test_a_folder_gives_each_turn_once(machine, path):
+    machine.claude("both").prompt("Split the tables").edit("src/tides/low.py").edit("src/tides/sea/high.py")
+    machine.codex("worktree", cwd="/work/shop/.worktrees/b", start=START + timedelta(days=1)).prompt("Fix it up").edit(
+        "src/tides/low.py"
+    )
+    machine.claude("beside").prompt("other").edit("src/tidestwo/low.py")
+    result = machine.ask("file", Caller(cwd="/work/shop"), path=path)
+    assert [(change["session_id"], change["other_paths"]) for change in result["results"]] == [
+        ("worktree", []),
+        ("both", ["/work/shop/src/tides/sea/high.py"]),
+    ]
+
+
+def test_a_line_gives_the_turns_behind_it_and_its_earlier_forms(machine, tmp_path):
+    (tmp_path / "tide.py").write_text("PERIOD_HOURS = 12.42\nPORT = 'Brest'\n")
+    session = machine.claude("s", cwd=str(tmp_path)).prompt("Add the period").edit("tide.py", "", "PERIOD_HOURS = 12")
+    session.prompt("Name the port").edit("tide.py", "", "PORT = 'Brest'")
+    session.prompt("Be exact").edit("tide.py", "PERIOD_HOURS = 12", "PERIOD_HOURS = 12.42")
+    here = Caller(cwd=str(tmp_path))
+    assert [change["turn"] for change in machine.ask("file", here, path="tide.py:1")["results"]] == [3, 1]
+    (tmp_path / "tide.py").unlink()
+    gone = machine.ask("file", here, path="tide.py:1")
+    assert gone["total"] == 3 and "not on disk" in gone["notes"][0]

@@ -99,6 +99,8 @@ def _extremes(session):
         session.run(f"deploy {secret}", f"Error: refused {secret}", 1)
     for number in range(70):
         session.run(f"cd app && git commit -m 'part {number}' | tee log", "a line of output\n" * number * 20)
+    session.run("git commit -m Keys && git log --oneline", "[main 1a2b3c4] Keys\n1a2b3c4 Keys\n5d6e7f8 Start")
+    session.run("gh pr create --title Keys", "https://forge.example/ann/shop/pull/12")
     for kind in ("THOUGHT", "NOTE", "TOOL", "REMARK", "LOOKUP"):
         session.event(kind=kind, text=f"words of a {kind}", call=kind)
     return session.event(call="of no call", output="still history")

@@ -129,22 +129,27 @@ def in_blocks(snapshot: "Snapshot", blocks: Iterable[int]) -> list[CommitRow]:
 def with_hash(snapshot: "Snapshot", digits: str, selection: Selection) -> list[CommitRow]:
     """The commits with a hash, given in lower case. It may be longer or shorter than git printed it.
 
-    Failing that, those whose subject a later log of their project shows with that hash, as it does after a rebase.
+    Also those whose subject a later log of their project shows with that hash, as it does after a rebase.
     """
     condition, values = selection.condition()
     test, test_values = _hash_test("made", digits)
-    if found := _commits(snapshot, f"{test} AND {condition}", [*test_values, *values]):
-        return found
+    rows = _commits(snapshot, f"{test} AND {condition}", [*test_values, *values])
     test, test_values = _hash_test("seen", digits)
     sighted = (
-        "SELECT seen.subject, min(seen.time), project FROM sightings AS seen"
-        f" JOIN {PLACED_BLOCKS} ON place.id = block WHERE {test} AND {condition} GROUP BY subject, project"
-        " ORDER BY 2, 1, 3"
+        f"SELECT subject, min(seen.time), project, block, position FROM sightings AS seen JOIN {PLACED_BLOCKS}"
+        f" ON place.id = block WHERE {test} AND {condition} GROUP BY subject, project ORDER BY 2, 1, 3"
     )
-    rows = []
-    for subject, time, project in snapshot.db.execute(sighted, [*test_values, *values]).fetchall():
-        rows += _commits(snapshot, "subject = ? AND made.time <= ? AND project = ?", [subject, time, project])[-1:]
-    return list(dict.fromkeys(rows))
+    for subject, time, project, *log in snapshot.db.execute(sighted, [*test_values, *values]).fetchall():
+        if all(row.commit.subject != subject for row in rows):
+            namesakes = _commits(snapshot, "subject = ? AND made.time <= ? AND project = ?", [subject, time, project])
+            rows += [row for row in namesakes[-1:] if not _is_another(snapshot, row.commit, digits, log)]
+    return rows
+
+
+def _is_another(snapshot: "Snapshot", commit: git.Commit, digits: str, log: Sequence[int]) -> bool:
+    """Whether a log, given by its block and position, shows a commit beside the wanted one, which has its subject."""
+    logged = snapshot.db.execute("SELECT hash FROM sightings WHERE block = ? AND position = ?", log)
+    return any(git.is_same_hash(commit.hash, seen) and not git.is_same_hash(digits, seen) for (seen,) in logged)
 
 
 def _pull_requests(snapshot: "Snapshot", condition: str, values: Sequence[int | str]) -> list[PullRequestRow]:

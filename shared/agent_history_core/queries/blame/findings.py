@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
+from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.blame.types import Role
 from agent_history_core.queries.common.edit_texts import EditText
 
@@ -17,3 +18,10 @@ class Finding(NamedTuple):
     pull_request: PullRequestRow | None = None
     lines: tuple[int, ...] = ()
     other_paths: tuple[str, ...] = ()
+
+    @property
+    def row(self) -> EditRow | PullRequestRow | CommitRow:
+        """Where in the history it stands."""
+        row = self.edit.row if self.edit else self.pull_request or self.commit
+        assert row
+        return row

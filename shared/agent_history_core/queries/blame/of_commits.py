@@ -35,7 +35,7 @@ def of_commit(files: FileEdits, digits: str) -> list[Finding]:
     findings = _edit_findings(files, SessionCommits(files.history, row.ref.session).edits_in([row]))
     if not findings:
         files.notes.append("No edit of that session is known to be in the commit.")
-    return _with_acts(findings, [Finding("committed", commit=row)])
+    return _with_act(findings, Finding("committed", commit=row))
 
 
 def of_pull_request(files: FileEdits, number: int, url: str) -> list[Finding]:
@@ -49,7 +49,8 @@ def of_pull_request(files: FileEdits, number: int, url: str) -> list[Finding]:
         session = SessionCommits(files.history, row.ref.session)
         commits = session.of_pull_request(row) if role == "opened" else []
         changes = [found._replace(pull_request=row) for found in _edit_findings(files, session.edits_in(commits))]
-        findings += _with_acts(changes, [Finding(role, commit=commits[-1] if commits else None, pull_request=row)])
+        last_before = next((commit for commit in reversed(commits) if commit.time <= row.time), None)
+        findings += _with_act(changes, Finding(role, commit=last_before, pull_request=row))
     return findings
 
 
@@ -68,16 +69,11 @@ def _at_address(files: FileEdits, rows: list[PullRequestRow], url: str) -> list[
     return [row for row in rows if row in exact or fits(row)]
 
 
-def _with_acts(changes: list[Finding], acts: list[Finding]) -> list[Finding]:
+def _with_act(changes: list[Finding], act: Finding) -> list[Finding]:
     """A turn that both edited and acted is named once, with the act as its role."""
-    for act in acts:
-        row = act.pull_request or act.commit
-        turn = (row.ref.file, row.ref.turn) if row else None
-        own = next((found for found in changes if found.edit and found.edit.turn == turn), None)
-        changes = [found._replace(role=act.role) if found is own else found for found in changes]
-        if not own:
-            changes.append(act)
-    return changes
+    turn = (act.row.ref.file, act.row.ref.turn)
+    own = next((found for found in changes if found.edit and found.edit.turn == turn), None)
+    return [found._replace(role=act.role) if found is own else found for found in changes] if own else [*changes, act]
 
 
 def _edit_findings(files: FileEdits, commits: dict[EditRow, CommitRow]) -> list[Finding]:

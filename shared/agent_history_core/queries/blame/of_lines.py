@@ -1,9 +1,12 @@
 """From lines on disk to the edits that introduced them."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 from agent_history_core.extract import paths
 from agent_history_core.queries.blame.findings import Finding
 from agent_history_core.queries.blame.wording import line_numbers
-from agent_history_core.queries.common.disk_lines import LineRange, read_lines
+from agent_history_core.queries.common.disk_lines import DiskFile, LineRange, read_lines
 from agent_history_core.queries.common.edit_texts import EditText
 from agent_history_core.queries.common.file_edits import FileEdits
 from agent_history_core.queries.common.line_origin import LineTracer, Trace, Writing
@@ -26,12 +29,18 @@ def of_lines(files: FileEdits, wanted: LineRange) -> list[Finding]:
     explained = {number for finding in findings for number in finding.lines}
     if unwritten := [number for number in traces if number not in explained]:
         files.notes.append(
-            f"No agent's edit in the history wrote {line_numbers(unwritten)} of {wanted.path}. "
+            f"No agent's edit in the history wrote {line_numbers(_with_blanks(unwritten, file))} of {wanted.path}. "
             "It may be a person's work or a script's, or older than the history."
         )
     if carrier := next((trace.carriers[0].edit for trace in traces.values() if trace.carriers), None):
         files.notes.append(f"Only moved or written out again by {_where(files, carrier)}.")
-    return findings
+    return [finding._replace(lines=tuple(_with_blanks(finding.lines, file))) for finding in findings]
+
+
+def _with_blanks(numbers: Sequence[int], file: DiskFile) -> list[int]:
+    """Some lines, and the blank ones between any two of them."""
+    neighbours = set(pairwise(file.numbers)).intersection(pairwise(numbers))
+    return sorted({*numbers, *(blank for above, below in neighbours for blank in range(above, below))})
 
 
 def _finding(writings: dict[int, Writing]) -> Finding:

@@ -3,8 +3,7 @@
 from agent_history_core.extract import git
 from agent_history_core.extract.diffs import KEPT
 from agent_history_core.extract.prose import quoted
-from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
-from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.index.projections.commits import CommitRow
 from agent_history_core.queries.blame.findings import Finding
 from agent_history_core.queries.blame.hunks import as_diff, hunk
 from agent_history_core.queries.blame.reasons import REASON_CHARS, Change, reason_for
@@ -19,12 +18,10 @@ _NEAR = 3  # the lines this close to the target are those that a reason should s
 
 
 def described(history: History, finding: Finding) -> Origin:
-    edit, commit = finding.edit, finding.commit
-    row: EditRow | CommitRow | PullRequestRow | None = edit.row if edit else finding.pull_request or commit
-    assert row
+    edit, commit, row = finding.edit, finding.commit, finding.row
     if edit and not commit:
         commit = SessionCommits(history, row.ref.session).following(edit.row)
-    request = request_made(history, row.ref, _REQUEST_CHARS)
+    request = request_made(history, row.ref, _REQUEST_CHARS, row.position)
     origin = Origin(
         **history.place(row.ref, row.time),
         role=finding.role,

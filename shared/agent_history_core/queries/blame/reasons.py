@@ -39,7 +39,8 @@ _CAUSE = re.compile(
 )
 # A sentence that only announces a step, or reports on checks.
 _NARRATION = re.compile(
-    r"(?:[^.!\n]{1,39}?[.!,\uff01\uff0c\u3002] ?)?(?:now|next|then|first|finally|also|let me|let['\u2019]s|i['\u2019]ll|i will|i need to|"
+    r"(?:[^.!\n]{1,39}?[.!,\uff01\uff0c\u3002] ?)?"
+    r"(?:now|next|then|first|finally|also|let me|let['\u2019]s|i['\u2019]ll|i will|i need to|"
     r"applying|updating|(?:all |the )?(?:\d+ )?(?:tests?|checks?|builds?|lint) (?:pass|succe|is|are)|verif|validat|"
     r"committed|pushed|jetzt|maintenant|ahora|agora|теперь|现在|現在|接下来|接下來|次に)",
     re.IGNORECASE,
@@ -125,8 +126,7 @@ def _as_many_as_fit(said: list[str]) -> str:
 def _sources(history: History, change: Change) -> Iterator[tuple[str, float]]:
     """The agent's words that may speak of the change, each with how closely its place ties it."""
     blocks = history.turn(change.ref.file, change.ref.turn)
-    earlier = [message for ref in blocks if ref.seq < change.ref.seq for message in history.messages(ref.id)]
-    earlier += history.messages(change.ref.id)[: change.position]
+    earlier = history.messages_before(change.ref, change.position)
     yield from _leading_up(earlier[-_MESSAGES_BACK:], change.path)
     plans = [message.plan.proposal for message in earlier if message.plan and message.plan.proposal]
     edited = {message.path for message in history.shown(blocks) if message.kind is Kind.EDIT and not message.failed}

@@ -60,14 +60,18 @@ class SessionCommits:
         on_branch = [row for row in here or earlier if not named or row.commit.branch in (named, "")]
         if not on_branch:
             return []
-        last = on_branch[-1]
-        others = commits_table.pull_requests_in_blocks(self._history.snapshot, self._blocks)
-        previous = [other for other in others if other.pull_request.action == "opened" and _is_before(other, last)]
-        return [
-            row
-            for row in on_branch
-            if row.commit.branch == last.commit.branch and not (previous and _is_before(row, previous[-1]))
-        ]
+        branch = named or next((row.commit.branch for row in reversed(on_branch) if row.commit.branch), "")
+        acts = commits_table.pull_requests_in_blocks(self._history.snapshot, self._blocks)
+        openings = [act for act in acts if act.pull_request.action == "opened" and act != opening]
+        previous = [other for other in openings if _is_before(other, on_branch[-1])][-1:]
+        own = [row for row in on_branch if not any(_is_before(row, other) for other in previous)]
+        return [row for row in own if row.commit.branch in (branch, "")] + self._follow_ups(opening, branch, acts)
+
+    def _follow_ups(self, opening: PullRequestRow, branch: str, acts: list[PullRequestRow]) -> list[CommitRow]:
+        """The commits on its branch after a pull request was opened, until anything more is done to one."""
+        later_acts = acts[acts.index(opening) + 1 :]
+        later = [row for row in self.commits if not _is_before(row, opening) and branch and row.commit.branch == branch]
+        return [row for row in later if all(_is_before(row, act) for act in later_acts)]
 
     def _repository(self, folder: str) -> str:
         return folder if folder and not paths.is_within(folder, self._project) else self._project

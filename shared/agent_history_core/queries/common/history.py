@@ -91,6 +91,11 @@ class History:
             self._turns[file, turn] = self.snapshot.blocks_of_turn(file, turn)
         return self._turns[file, turn]
 
+    def messages_before(self, ref: BlockRef, position: int) -> list[Message]:
+        """Those of a block's turn that precede one of its messages."""
+        earlier = [block for block in self.turn(ref.file, ref.turn) if block.seq < ref.seq]
+        return [*self.shown(earlier), *self.messages(ref.id)[:position]]
+
     def parent(self, ref: BlockRef) -> BlockRef | None:
         """The block in the session's own transcript: for a subagent's, the last that began before it."""
         return self.snapshot.own_block_at(ref.session, ref.started) if ref.agent else ref

@@ -31,9 +31,23 @@ class RequestMade(NamedTuple):
     is_proposal: bool = False
 
 
-def request_made(history: History, ref: BlockRef, limit: int) -> RequestMade:
-    """For a block's turn, in at most `limit` characters. A subagent's block has the request of its parent's turn."""
-    ref = history.parent(ref) or ref
+def request_made(history: History, ref: BlockRef, limit: int, position: int | None = None) -> RequestMade:
+    """For a block's turn, in at most `limit` characters. A subagent's block has the request of its parent's turn.
+
+    Given a message's position, the last thing that the person said within the turn before that follows the request.
+    """
+    remark = "" if position is None or ref.agent else _last_remark(history, ref, position)
+    then = f" (then: {gist(remark, limit // 3)})" if remark and not is_go_ahead(remark) else ""
+    request = _opening_request(history, history.parent(ref) or ref, limit - len(then))
+    return request if request.is_proposal else request._replace(text=request.text + then)
+
+
+def _last_remark(history: History, ref: BlockRef, position: int) -> str:
+    earlier = history.messages_before(ref, position)[1:]
+    return next((message.text for message in reversed(earlier) if message.kind is Kind.REMARK), "")
+
+
+def _opening_request(history: History, ref: BlockRef, limit: int) -> RequestMade:
     go_ahead = ""
     for turn in range(ref.turn, max(0, ref.turn - _TURNS_BACK), -1):
         prompt = _prompt(history, ref.file, turn)

@@ -58,7 +58,7 @@ def _change(history: History, edits: list[EditRow]) -> Change:
         action = "delete"
     elif foremost[0].action == "add":
         action = "add"
-    request = request_made(history, edits[0].ref, _REQUEST_CHARS)
+    request = request_made(history, edits[0].ref, _REQUEST_CHARS, edits[0].position)
     return Change(
         **history.place(edits[0].ref, edits[-1].time),
         path=foremost[-1].path,

@@ -1,0 +1,95 @@
+"""A go-ahead gives way to the proposal that it accepted, and no other prompt does."""
+
+import pytest
+
+from agent_history_core.extract.go_aheads import is_go_ahead
+
+FILLER = "The ledger is read once at the start, and every later lookup goes through the same map.\n\n" * 6
+OPTIONS = f"{FILLER}1. Keep the totals in a ring buffer\n2. Sum the ledger again on each read\n\nWhich one?"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *("ok, do that", "Yes please!", "go ahead", "YESSS", "option B", "do 1 and 3", "sounds good", "👍", "contniue"),
+        *(
+            "ja, mach das",
+            "oui, vas-y",
+            "sí, hazlo",
+            "pode fazer",
+            "да, давай",
+            "好的\uff0c就这样做",
+            "はい、お願いします",
+        ),
+    ],
+)
+def test_a_go_ahead(prompt):
+    assert is_go_ahead(prompt)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["fix lint", "commit", "no", "don't do that", "is that good?", "ok now it works", "不要改", "/next", "", "?"],
+)
+def test_no_go_ahead(prompt):
+    assert not is_go_ahead(prompt)
+
+
+def change_after(machine, answer, prompt):
+    machine.claude("s").turn("Why is the ledger so slow to total?", answer).prompt(prompt).edit("ledger.py")
+    [change] = machine.ask("file", path="ledger.py")["results"]
+    return change
+
+
+@pytest.mark.parametrize(
+    ("answer", "prompt", "shown", "left_out"),
+    [
+        (f"{FILLER}If you want, I can cache the totals by month.", "ok, do that", "cache the totals by month", "map"),
+        (f"{FILLER}An index on the date would do.\n\nShall I?", "ja", "An index on the date", "Why is"),
+        (OPTIONS, "let's do 2", "Sum the ledger again", "ring buffer"),
+        (OPTIONS, "the first one", "ring buffer", "Sum the ledger"),
+        ("建议按月缓存总额。要不要这样改\uff1f", "好的", "按月缓存", "Why is"),
+    ],
+)
+def test_the_proposal_stands_for_the_request(machine, answer, prompt, shown, left_out):
+    change = change_after(machine, answer, prompt)
+    assert shown in change["prompt"] and left_out not in change["prompt"]
+    assert (change["go_ahead"], change["proposed"]) == (prompt, True)
+
+
+def test_a_reply_that_says_more_keeps_its_words(machine):
+    change = change_after(machine, "Shall I cache the totals?", "yes, but by week")
+    assert (change["prompt"], change["proposed"]) == (
+        "yes, but by week (in reply to: Shall I cache the totals?)",
+        False,
+    )
+
+
+@pytest.mark.parametrize("prompt", ["fix lint", "perfect"])
+def test_a_terse_prompt_is_not_tied_to_an_earlier_one(machine, prompt):
+    assert change_after(machine, "It reads the file twice.", prompt)["prompt"] == prompt
+
+
+def test_search_ties_only_a_go_ahead_to_the_prompt_before(machine):
+    machine.claude("s").turn("Total the ledger by month, please").turn("fix lint", "Quokka.").turn("ok", "Wombat.")
+    assert machine.search("quokka")["results"][0]["problem"] == "fix lint"
+    assert machine.search("wombat")["results"][0]["problem"] == "fix lint (then: ok)"
+
+
+def test_continue_after_an_interruption_goes_on_with_the_request(machine):
+    machine.claude("s").prompt("Total the ledger").answer("Looking.").run("make").prompt("continue").edit("ledger.py")
+    [change] = machine.ask("file", path="ledger.py")["results"]
+    assert (change["prompt"], change["go_ahead"], change["proposed"]) == ("Total the ledger", "continue", False)
+
+
+def test_a_plan_is_the_proposal(machine):
+    session = machine.claude("s").prompt("Speed it up").call("ExitPlanMode", {"plan": "Cache the totals by month"})
+    session.result("User has approved your plan.").prompt("go").edit("ledger.py")
+    assert machine.ask("file", path="ledger.py")["results"][0]["prompt"] == "Cache the totals by month"
+
+
+def test_what_the_person_adds_within_the_turn_follows_the_request(machine):
+    session = machine.claude("s").prompt("Total the ledger").edit("ledger.py").call("Bash", {"command": "rm a"})
+    session.result("The user doesn't want to. the user said: export it as well", failed=True).edit("export.py")
+    prompts = [machine.ask("file", path=path)["results"][0]["prompt"] for path in ("ledger.py", "export.py")]
+    assert prompts == ["Total the ledger", "Total the ledger (then: export it as well)"]
