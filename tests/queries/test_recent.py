@@ -101,10 +101,10 @@ def test_a_bare_last_answer_comes_with_the_one_that_told_of_the_work(machine):
 def test_only_what_stayed_failing_is_left_failing(machine):
     session = machine.claude("s1").prompt("Mend the tide table").run("go test ./tide -run TestEbb", "FAIL", 1)
     session.run("grep moon tide.go", code=1).run("./probe", "error: no such probe", 2).edit("tide.go")
-    session.run("make test").run("golangci-lint run", "2 issues:", 1).edit("tide.go").answer("Mended.")
+    session.run("make test").run("golangci-lint run", "2 errors", 1).edit("tide.go").answer("Mended.")
     work = only_work(machine)
     assert work["failing"] == []
-    assert work["open"] == ["`golangci-lint run` failed, and was not rerun after later edits"]
+    assert work["open"] == ["`golangci-lint run` failed, and was not rerun after later edits: 2 errors"]
 
 
 def test_a_failed_last_step_and_a_rejected_push_are_named_with_their_reasons(machine):
@@ -130,7 +130,8 @@ def test_files_that_were_removed_restored_or_scratch_are_not_uncommitted(machine
     session = machine.claude("s1").prompt("Add the tide table to the site").edit("tide.py").edit("moon.py")
     session.call("Write", {"file_path": "/work/shop/probe.py", "content": "x"}).result("ok")
     session.edit("/tmp/notes.md").run("rm probe.py && git restore moon.py")
-    assert only_work(machine)["uncommitted"] == ["tide.py"]
+    work = only_work(machine)
+    assert work["uncommitted"] == work["files"] == ["tide.py"]
 
 
 def test_a_list_that_is_cut_says_how_many_there_are(machine):
@@ -256,3 +257,24 @@ def test_a_last_edit_that_was_refused_is_blocked(machine):
     session = machine.claude("s1").prompt("Write the tide table")
     session.call("Write", {"file_path": "/work/shop/tide.py", "content": "x"}).result("No permission", failed=True)
     assert only_work(machine)["blocked"] == ["The last edit, of tide.py, was not made: No permission"]
+
+
+def test_a_failure_whose_rerun_shows_nothing_is_open_until_the_work_is_committed(machine):
+    session = machine.claude("s1").prompt("Mend the tide table").run("./test-ebb.sh", "ERROR: the tide is out", 1)
+    session.run("make test").run("./test-ebb.sh | grep DEBUG", "DEBUG low").answer("I am not sure yet.")
+    work = only_work(machine)
+    assert work["failing"] == []
+    assert work["open"] == ["`./test-ebb.sh` failed, and no later run shows it passing: ERROR: the tide is out"]
+    commit(session.prompt("commit"), 1, "Mend tides").answer("Committed.")
+    assert only_work(machine)["open"] == []
+
+
+def test_an_issue_that_was_opened_is_listed(machine):
+    page = "https://github.com/acme/shop/issues/9"
+    machine.claude("s1").prompt("File the moon bug").run("gh issue create --title 'Moon is late'", page)
+    assert only_work(machine)["issues"] == [f"#9 Moon is late {page}"]
+
+
+def test_a_pasted_log_is_named_by_its_error(machine):
+    machine.claude("s1").turn("=== Tide check ===\n" + "measured the water again\n" * 20 + "ERROR: the gauge is dry")
+    assert only_work(machine)["goals"][0].endswith("… ERROR: the gauge is dry")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_history_core.extract import entities, shell
+from agent_history_core.extract.git import commits_made
 from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.queries.common.check_steps import CheckStep, check_steps
 from agent_history_core.sources.events import Kind, Message
@@ -26,6 +27,7 @@ _SUCCESS = re.compile(
 _FAILED_TEST = re.compile(r"(?:--- FAIL:|FAILED|FAIL {1,3}\S{1,200} >) \S")
 _LOOP = re.compile(r"[;\n] {0,9}do\b")
 _NAME = re.compile(r"\w{3,}")
+_WHOLE_SUITE_SCRIPTS = ("test.sh", "tests.sh", "run_tests.sh", "run-tests.sh")
 _MOST_FAILING = 20
 
 
@@ -36,6 +38,7 @@ class Check(NamedTuple):
     steps: list[CheckStep]
     passed: bool | None  # None if the transcript does not show how it ended
     edited_since: bool = False  # files changed after it, so its result may no longer hold
+    rerun_unclear: bool = False  # it ran again, but the transcript does not show how that ended
 
     @property
     def command(self) -> str:
@@ -80,14 +83,25 @@ def still_failing(messages: Iterable[Message]) -> list[Check]:
     failing: list[Check] = []
     for message in messages:
         if check := as_check(message):
-            failing = [earlier for earlier in failing[-_MOST_FAILING:] if not _replaces(check, earlier)]
-            if check.passed is False:
-                failing.append(check)
+            failing = _after(check, failing[-_MOST_FAILING:])
         elif failing and _hook_passed_tests(message):
             failing = [earlier for earlier in failing if not _runs_tests(earlier)]
+        elif failing and commits_made(message):  # the work was taken to be sound, so a mere doubt is dropped
+            failing = [earlier for earlier in failing if not earlier.rerun_unclear]
         elif _is_change(message):
             failing = [earlier._replace(edited_since=True) for earlier in failing]
     return failing
+
+
+def _after(check: Check, failing: list[Check]) -> list[Check]:
+    """Silence after a linter or a build, as from `| grep error`, is success. After tests it says nothing."""
+    kept = []
+    for earlier in failing:
+        if not _replaces(check, earlier):
+            kept.append(earlier)
+        elif check.passed is None and _runs_tests(earlier):
+            kept.append(earlier._replace(rerun_unclear=True))
+    return [*kept, check] if check.passed is False else kept
 
 
 def _is_change(message: Message) -> bool:
@@ -133,6 +147,8 @@ def _replaces(later: Check, failed: Check) -> bool:
 
 def _covers(new: CheckStep, old: CheckStep, failed: Check) -> bool:
     """A retry often changes its tool or its arguments. It counts unless it is narrowed to something else."""
+    if old.tool.endswith(".sh") and new.tool != old.tool and old.tool not in _WHOLE_SUITE_SCRIPTS:
+        return False  # a script for one scenario is no part of the usual suite
     builds_too = new.purpose == "test" and old.purpose == "build"
     if new.purpose != old.purpose and "check" not in (new.purpose, old.purpose) and not builds_too:
         return False

@@ -20,6 +20,9 @@ class CommitState:
         self.commits: list[git.Commit] = []  # without those that were amended or reset away
         self.unpushed = 0  # how many of them came after the last push
         self.has_pushed = False
+        self.undone: set[str] = set()  # files that were restored or removed, and are in no commit
+        self.settled_elsewhere: set[str] = set()  # files that someone else committed or reverted, as a status showed
+        self._committed: set[str] = set()
         self._project = project
         self._edited: dict[str, str] = {}  # since the last commit: each file's first action
         made: dict[int, list[git.Commit]] = {}
@@ -41,8 +44,10 @@ class CommitState:
         is_personal = ".local." in path or (is_outside(path) and "/." in path)  # such as an agent's plans and settings
         if is_personal or is_temporary(path):
             return
+        self.undone.discard(path)
+        self.settled_elsewhere.discard(path)
         if self._edited.setdefault(path, edit.name) == "add" and edit.name == "delete":
-            del self._edited[path]
+            self._undo(path)
 
     def _take_command(self, run: Message, made: list[git.Commit]) -> None:
         calls = calls_of(run, "git")
@@ -55,9 +60,11 @@ class CommitState:
                 self._take_commit(commit)
         may_have_committed = run.exit_code is None and not run.failed and _has(calls, "commit")
         if made or may_have_committed:
+            self._committed.update(self._edited)
             self._edited = {path: self._edited[path] for path in self._beyond(run)}
         elif run.exit_code == 0 and any(map(_is_full_status, calls)):  # the person may have committed meanwhile
             kept = {*self._beyond(run), *(path for path in self._edited if _is_listed(path, run.output))}
+            self.settled_elsewhere |= self._edited.keys() - kept - self._committed
             self._edited = {path: action for path, action in self._edited.items() if path in kept}
         if git.pushes(run) or any(pull.action == "opened" for pull in git.pull_requests(run)):
             self.unpushed, self.has_pushed = 0, True
@@ -119,7 +126,12 @@ class CommitState:
             for path, action in list(self._edited.items()):
                 is_named = paths.is_within(path, named) or (named == "." and action != "add")
                 if is_named and only in ("", action):
-                    del self._edited[path]
+                    self._undo(path)
+
+    def _undo(self, path: str) -> None:
+        del self._edited[path]
+        if path not in self._committed:
+            self.undone.add(path)
 
     def _drop(self, commits: int) -> None:
         del self.commits[max(0, len(self.commits) - commits) :]

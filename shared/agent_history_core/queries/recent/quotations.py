@@ -17,8 +17,12 @@ _DECORATION = re.compile(r"\*\*|^(?:#{1,6}|>) ")
 _LIST_MARK = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
 _NUMBERED = re.compile(r"\d{1,2}[.)] |(?:- )?\[P\d\]")
 _CONCLUSION = re.compile(
-    r"\b(?:root cause|most likely|verdict|bottom line|in short|conclusion|recommend|tl;dr|the fix\b)", re.IGNORECASE
+    r"^(?:\S{1,3} )?(?:yes|no),"
+    r"|\b(?:root cause|most likely|verdict|bottom line|in short|conclusion|recommend|tl;dr|the fix\b)",
+    re.IGNORECASE,
 )
+_CONCLUDING_HEADING = re.compile(r"key findings|conclusion|verdict|bottom line|answer|recommendation", re.IGNORECASE)
+_SECTION_LINES = 6
 _GAP = " …"
 _QUESTION_MARKS = ("?", "\N{FULLWIDTH QUESTION MARK}")
 _OPENING_LINES = 4
@@ -89,11 +93,18 @@ def _rank(lines: list[list[str]], number: int, opens_with_list: bool) -> int:
     is_code = sentence.startswith("`") and sentence.endswith("`")
     stands_alone = not is_code and not sentence.endswith((":", *_QUESTION_MARKS))
     is_last_paragraph = number + 1 == len(lines) and not _LIST_MARK.match(sentence)
-    if stands_alone and (is_last_paragraph or _CONCLUSION.search(sentence[:_SHORTEST_PIECE])):
+    above = (line[0] for line in lines[max(1, number - _SECTION_LINES) : number + 1])
+    heading = next((line for line in reversed(list(above)) if _is_heading(line)), "")
+    is_telling = stands_alone and (is_last_paragraph or _CONCLUSION.search(sentence[:_SHORTEST_PIECE]))
+    if is_telling or (_CONCLUDING_HEADING.search(heading) and not is_code):
         return 0
     if opens_with_list and _NUMBERED.match(sentence):
         return 1
     return 3 if is_code else 2
+
+
+def _is_heading(sentence: str) -> bool:
+    return sentence.endswith(":") and len(sentence) < _SHORTEST_PIECE and not _LIST_MARK.match(sentence)
 
 
 def question(answer: str) -> str:
@@ -159,5 +170,7 @@ def _prose(answer: str) -> list[list[str]]:
             line = [_DECORATION.sub("", text) for text in texts]
             if pieces[0].is_heading and line[-1][-1:].isalnum():
                 line[-1] += ":"
+            if len(lines) > 1 and pieces[0].is_heading and _is_heading(lines[-1][0]):
+                lines.pop()  # nothing stands under it, or only a table
             lines.append(line)
     return lines

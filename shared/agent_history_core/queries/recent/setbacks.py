@@ -6,25 +6,27 @@ from collections.abc import Iterable
 from agent_history_core.extract import entities, git, paths, shell
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.common import checks
-from agent_history_core.queries.recent.releases import RELEASING
+from agent_history_core.queries.recent.published import RELEASING
 from agent_history_core.queries.recent.turns import Turn
 from agent_history_core.queries.recent.types import Work
 from agent_history_core.sources.events import Kind, Message
 
 _SHIPPING = re.compile(r"git (?:commit|push)|gh pr (?:create|merge)")
 _LINE_CHARS = 160
-_LAST_TURNS = 3  # a failure that was edited past and never run again is no news after so many turns
+_LAST_TURNS = 3  # a failure that may have been mended is no news after so many turns with commands
 
 
 def add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None:
     """Only the session's own failures count, since a subagent's are steps on its way. Anyone's success ends them."""
     own = {id(message) for turn in turns for message in turn.messages}
-    late = {id(message) for turn in turns[-_LAST_TURNS:] for message in turn.messages}
+    busy = [turn for turn in turns if any(message.kind is Kind.COMMAND for message in turn.messages)]
+    late = {id(message) for turn in busy[-_LAST_TURNS:] for message in turn.messages}
     for check in checks.still_failing(actions):
-        if id(check.run) in own and not check.edited_since:
+        if id(check.run) in own and not (check.edited_since or check.rerun_unclear):
             _add_failing(work, check.command, check.run)
         elif id(check.run) in late:
-            work.open.append(f"`{one_line(check.command, _LINE_CHARS)}` failed, and was not rerun after later edits")
+            since = "no later run shows it passing" if check.rerun_unclear else "was not rerun after later edits"
+            work.open.append(_because(f"`{one_line(check.command, _LINE_CHARS)}` failed, and {since}", check.reason))
     if undelivered := _failed_deliveries(turns[-1].messages):
         work.blocked += [
             _because(f"`{name}` did not go through", checks.failure_reason(run)) for name, run in undelivered

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from agent_history_core.extract import paths
+from agent_history_core.extract import failures, paths
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import plans
 from agent_history_core.queries.common.commit_state import CommitState, is_outside, is_temporary
 from agent_history_core.queries.common.history import History, session_fields
 from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
-from agent_history_core.queries.recent import pull_requests, quotations, releases
+from agent_history_core.queries.recent import published, pull_requests, quotations
 from agent_history_core.queries.recent.setbacks import add_setbacks
 from agent_history_core.queries.recent.turns import Turn, own_turns
 from agent_history_core.queries.recent.types import Work
@@ -23,6 +23,9 @@ _LINE_CHARS = 160
 _SUBJECT_CHARS = 120
 _OUTCOME_CHARS = 520
 _EARLIER_CHARS = 300
+_PASTED = ("---", "===", "```", "{", "$ ")
+_PASTED_CHARS = 4000
+_REPORT_CHARS = 800  # an answer this long, without edits, is a review or a finding
 _TERSE_BYTES = 24  # a prompt this short, such as "commit and push", names no goal
 _KEY_BYTES = 8  # and one this short, such as a choice from a menu, names none even if edits follow
 
@@ -34,7 +37,7 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     actions = _actions(history, turns, blocks, session.project)
     state = CommitState(actions, session.project)
     goals = _goals(history, turns)
-    files = _files(actions, session.project)
+    files = _files(actions, session.project, state)
     commits = [one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS) for commit in state.commits]
     uncommitted = state.uncommitted if session.branch or commits else []  # or else it is no repository
     steps_left = _steps_left(history, blocks, turns)
@@ -48,7 +51,8 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
         commits=commits[-_MOST_COMMITS:],
         commits_total=len(commits),
         pull_requests=pull_requests.of_session(actions, session.sid),
-        releases=releases.made_by(actions),
+        issues=published.issues_opened(actions),
+        releases=published.releases(actions),
         pushed=state.has_pushed,
         unpushed=state.unpushed,
         uncommitted=uncommitted[:_MOST_FILES],
@@ -84,12 +88,23 @@ def _goals(history: History, turns: list[Turn]) -> dict[str, int]:
     goal = ""
     for turn in turns:
         if turn.prompt and not goal:  # the period may begin with a go-ahead for something older
-            goal = request_made(history, turn.first, _LINE_CHARS).text
+            goal = _pasted_request(turn.prompt) or request_made(history, turn.first, _LINE_CHARS).text
         elif not is_go_ahead(turn.prompt) and len(turn.prompt.encode()) >= (_KEY_BYTES if turn.edits else _TERSE_BYTES):
-            goal = gist(turn.prompt, _LINE_CHARS)
+            goal = _pasted_request(turn.prompt) or gist(turn.prompt, _LINE_CHARS)
         if goal:
             goals[goal] = goals.get(goal, 0) + turn.edits
     return goals
+
+
+def _pasted_request(prompt: str) -> str:
+    """Of a prompt that begins with a pasted log or document, the error in it or else the words at its end."""
+    if len(prompt) <= _LINE_CHARS or not prompt.startswith(_PASTED):
+        return ""
+    errors = failures.error_lines(prompt[-_PASTED_CHARS:], failed=False)
+    paragraphs = prompt[-_PASTED_CHARS:].strip().split("\n\n")
+    worded = (paragraph for paragraph in reversed(paragraphs) if paragraph[:1].isalpha())
+    telling = next(iter(errors), "") or next(worded, "")
+    return f"{one_line(prompt, _LINE_CHARS // 4)} {gist(telling, _LINE_CHARS * 3 // 4)}" if telling else ""
 
 
 def _chief_goals(goals: dict[str, int]) -> list[str]:
@@ -100,11 +115,12 @@ def _chief_goals(goals: dict[str, int]) -> list[str]:
     return [goal for goal in asked if goal not in left_out]
 
 
-def _files(actions: list[Message], project: str) -> list[str]:
-    """The project's own first, and of those the most edited."""
+def _files(actions: list[Message], project: str, state: CommitState) -> list[str]:
+    """The project's own first, and of those the most edited. Those that the session undid are left out."""
     edits = (message for message in actions if message.kind is Kind.EDIT and not message.failed)
     counts = Counter(paths.relative(edit.path, project) for edit in edits)
-    return sorted((path for path, _ in counts.most_common()), key=is_outside)
+    kept = (path for path, _ in counts.most_common() if path not in state.undone)
+    return sorted(kept, key=lambda path: (is_outside(path), path in state.settled_elsewhere))
 
 
 def _steps_left(history: History, blocks: list[BlockRef], turns: list[Turn]) -> list[str]:
@@ -125,6 +141,8 @@ def _add_outcome(work: Work, turns: list[Turn]) -> None:
         work.outcome_turn = last.number
     # A last answer such as "Committed." does not say what was done. That of the turn which did the most does.
     telling = max(reversed(closed), key=lambda turn: turn.weight)
+    if telling is last and not closed[0].edits and len(closed[0].closing) > _REPORT_CHARS:
+        telling = closed[0]  # the review or the diagnosis from which the work followed
     if telling is not last:
         work.earlier, work.earlier_turn = quotations.lasting_points(telling.closing, _EARLIER_CHARS), telling.number
 

@@ -41,6 +41,7 @@ class Work(Session, kw_only=True):
     earlier: str = ""  # how the work itself was summed up, if later turns only committed it or talked
     earlier_turn: int | None = None
     pull_requests: list[PullRequest] = []
+    issues: list[str] = []  # those that it opened
     releases: list[str] = []
     pushed: bool = False
     unpushed: int = 0  # commits after the session's last push

@@ -69,7 +69,8 @@ def files(work: Work, room: Room) -> str:
 def shipped(work: Work) -> list[str]:
     released = ["Published: " + ", ".join(work.releases)] if work.releases else []
     committed = [_commits(work)] if work.commits else ["Pushed, with no new commit"] if work.pushed else []
-    return [*committed, *map(_pull_request, work.pull_requests), *released]
+    issues = [f"Opened issue {issue}" for issue in work.issues]
+    return [*committed, *map(_pull_request, work.pull_requests), *released, *issues]
 
 
 def _commits(work: Work) -> str:
