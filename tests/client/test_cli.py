@@ -1,5 +1,6 @@
 """The command line, in a pipe and on a terminal."""
 
+import json
 import os
 import re
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 import agent_history_mcp
 from agent_history_core import __version__
 from agent_history_core.queries.common.style import cells
+from agent_history_core.sources import SPECS
 from agent_history_mcp.cli.arguments import COMMANDS
 from support.machine import CLI, ids
 
@@ -49,6 +51,8 @@ def test_the_sample_gives_a_result_and_touches_nothing(machine):
     assert all(label in text for label in ("Score:", "Problem:", "Solution:", "Commands Run:"))
     assert machine.json("--sample", "fix", "No module named 'yaml'")["results"][0]["rerun_passed"]
     assert machine.json("--sample", "skills")["results"]
+    brief = machine.json("--sample", "handoff")
+    assert all(brief[part] for part in ("goal", "instructions", "plan", "uncommitted", "last_check", "last_words"))
     assert list(machine.home.iterdir()) == []
 
 
@@ -69,6 +73,11 @@ def test_with_no_history_it_says_where_it_looked(machine):
         (["serch"], 2, "invalid choice"),
         (["skills", "--draft", "x"], 1, "no suggestion"),
         (["list", "--index", "."], 1, "cannot use the index"),
+        (["handoff", "--to", "nobody"], 2, "invalid choice: 'nobody'"),
+        (["handoff", "--to", "codex"], 1, "`codex` is not on PATH"),
+        (["handoff", "--to", "codex", "--json"], 2, "does not go with --json"),
+        (["handoff", "--to", "codex", "--sample"], 2, "not with --to"),
+        (["handoff", "--project", "nowhere"], 1, "no indexed session belongs"),
         (["setup"], 2, "pass --yes"),
     ],
 )
@@ -87,6 +96,7 @@ def test_json_is_equal_inline_and_through_the_daemon(machine, session):
         ["skills"],
         ["list"],
         ["show", "s1"],
+        ["handoff"],
     ]
     inline = [machine.json(*command) for command in commands]
     printed = [machine.cli(*command).stdout for command in commands]
@@ -145,6 +155,7 @@ def test_on_a_terminal_text_is_coloured_and_fits(machine, session, columns):
         ["list"],
         ["show", "s1"],
         ["status"],
+        ["handoff"],
         ["recent"],
     ):
         screen = on_terminal(machine, *command, columns=columns)
@@ -168,6 +179,54 @@ def test_resume_opens_the_agent_in_the_sessions_folder(machine, session):
     (machine.bin / "claude").write_text('#!/bin/sh\necho "$(pwd) $*"')
     (machine.bin / "claude").chmod(0o755)
     assert machine.cli("resume", "s1", cwd="/").stdout == f"{machine.home} --resume s1-long\n"
+
+
+def stand_in(machine, name):
+    """A program that prints its folder and its arguments."""
+    machine.bin.mkdir(exist_ok=True)
+    program = machine.bin / name
+    program.write_text(f"#!{sys.executable}\nimport json, os, sys\nprint(json.dumps([os.getcwd(), *sys.argv[1:]]))")
+    program.chmod(0o755)
+    return program
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("agent", SPECS)
+def test_handoff_starts_an_agent_with_the_brief_in_the_sessions_folder(machine, session, agent):
+    hazards = '--keep "$(touch hit)" `touch hit`; it\'s 100% & more'
+    session.turn(hazards)
+    name, *options = SPECS[agent].start.split()
+    stand_in(machine, name)
+    folder, *arguments, prompt = json.loads(machine.cli("handoff", "--to", agent, cwd="/").stdout)
+    assert (folder, arguments) == (str(machine.home), options)
+    assert prompt.startswith(machine.cli("handoff").stdout) and hazards in prompt
+    assert not (machine.home / "hit").exists()
+
+
+@pytest.mark.posix
+def test_handoff_starts_an_agent_while_a_daemon_runs(machine, session):
+    stand_in(machine, "codex")
+    machine.daemon()
+    assert json.loads(machine.cli("handoff", "s1", "--to=codex").stdout)[0] == str(machine.home)
+
+
+@pytest.mark.posix
+def test_handoff_starts_no_agent_if_the_folder_is_gone(machine):
+    machine.claude("s1", cwd="/no/such/folder").turn("The ferry is late")
+    stand_in(machine, "codex")
+    done = machine.cli("handoff", "--to", "codex", code=1)
+    assert "/no/such/folder, is gone" in done.stderr and not done.stdout
+
+
+@pytest.mark.posix
+def test_a_batch_file_gets_its_prompt_in_a_file_that_is_then_removed(machine):
+    program = stand_in(machine, "agent.cmd")
+    program.write_text(f"{program.read_text()}\nprint(open(sys.argv[1].split()[4]).read()); sys.exit(3)")
+    script = f"from agent_history_mcp.cli import launch; launch.become_with_prompt([{str(program)!r}], 'a & b\\n%c%')"
+    done = subprocess.run([sys.executable, "-c", script], env=machine.env, capture_output=True, text=True)
+    arguments, _, read = done.stdout.partition("\n")
+    assert (done.returncode, read) == (3, "a & b\n%c%\n") and "&" not in arguments
+    assert not os.path.exists(json.loads(arguments)[1].split()[4])
 
 
 def test_version_help_and_completion(machine):

@@ -76,6 +76,7 @@ DEMAND = _pattern(
 IDIOM = re.compile(
     r"never ?mind|(?:don'?t|do not) (?:know|see|think|get|understand|worry|recall|remember|care|have|work|seem|show)"
     r"|(?:don'?t|do not) want (?:that|this|it)\W*$|keep going|must have \w+"
+    r"|(?:ensure|make sure) (?:this|these)\b"
     r"|keine ahnung|ne (?:marche|fonctionne|sais)|toujours pas|immer noch"
 )
 QUESTION = re.compile(

@@ -3,17 +3,17 @@
 from agent_history_core.caller import Caller
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.store.snapshot import SessionRow
-from agent_history_core.queries.common import checks, named_session, plans
+from agent_history_core.queries.common import named_session, plans
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History, session_fields
 from agent_history_core.queries.common.last_words import LastWords, last_words
 from agent_history_core.queries.handoff import goal
+from agent_history_core.queries.handoff.checked import check_fields
 from agent_history_core.queries.handoff.repository import repository_fields
-from agent_history_core.queries.handoff.shortening import shortened
+from agent_history_core.queries.handoff.shortening import bounded
 from agent_history_core.queries.handoff.timeline import Timeline, Turn
 from agent_history_core.queries.handoff.types import (
     Asked,
-    Check,
     Ending,
     Handoff,
     HandoffResult,
@@ -24,10 +24,9 @@ from agent_history_core.queries.handoff.types import (
 )
 from agent_history_core.sources.events import Kind, Message
 
-_TEXT_CHARS = 4000
 _LINE_CHARS = 200
+_FULL_ANSWER_CHARS = 400
 _LISTED = 50  # steps
-_LISTED_FAILING = 3
 _TURNS_BACK = 10  # in which last words are looked for
 
 
@@ -35,9 +34,8 @@ def handoff(history: History, request: Handoff, caller: Caller) -> HandoffResult
     session, agent = named_session.resolve(history, request.session_id, caller, request.project)
     agent = agent or _run_in_its_place(history, session)
     timeline = Timeline(history, session, agent, asking_blocks(history, caller, query=""))
-    requests = goal.requests(timeline)
-    current = next((asked for asked in requests if asked.role == "goal"), None)
-    last_check, failing = _checks(timeline)
+    repository = repository_fields(timeline)
+    requests = goal.requests(timeline, repository["commits"], repository["pull_requests"])
     words = _latest_words(history, timeline.turns[-_TURNS_BACK:])
     return HandoffResult(
         **session_fields(session),
@@ -45,13 +43,12 @@ def handoff(history: History, request: Handoff, caller: Caller) -> HandoffResult
         requests=requests,
         turn_count=session.turns,
         instructions=goal.standing_instructions(timeline),
-        plan=_plan(timeline, agent),
-        **repository_fields(timeline),
-        last_check=last_check,
-        failing=failing,
-        last_words=shortened(words.message.text, _TEXT_CHARS) if words else "",
+        plan=_plan(timeline, requests),
+        **repository,
+        **check_fields(timeline),
+        last_words=bounded(words.message.text) if words else "",
         last_words_at=InTurn(**timeline.place(words.ref)) if words else None,
-        earlier_answer=_earlier_answer(timeline, current, words),
+        earlier_answer=_earlier_answer(timeline, requests, words),
         ending=_ending(timeline),
     )
 
@@ -62,63 +59,37 @@ def _run_in_its_place(history: History, session: SessionRow) -> str:
     return runs[-1] if runs else ""
 
 
-def _plan(timeline: Timeline, agent: str) -> Plan | None:
-    plan = plans.latest_plan(timeline.history, timeline.session, agent)
+def _plan(timeline: Timeline, requests: list[Asked]) -> Plan | None:
+    plan = plans.plan_in(timeline.history, [ref for turn in timeline.turns for ref in turn])
     if not plan:
         return None
+    place = timeline.place(plan.ref)
+    subject = next((asked for asked in requests if asked.role != "other"), None)
     return Plan(
-        **timeline.place(plan.ref),
+        **place,
+        predates_goal=bool(subject and timeline.position_of(InTurn(**place)) < timeline.position_of(subject)),
         steps=[Step(one_line(step.text, _LINE_CHARS), step.state) for step in plan.steps[:_LISTED]],
         left=[one_line(step.text, _LINE_CHARS) for step in plan.left[:_LISTED]],
-        proposal=shortened(plan.proposal, _TEXT_CHARS),
+        proposal=bounded(plan.proposal),
         approved=not plan.was_declined,
     )
-
-
-def _checks(timeline: Timeline) -> tuple[Check | None, list[Check]]:
-    """The last check, and the others that are still failing."""
-    blocks = {id(message): ref for message, ref in timeline.deeds}
-    messages = [message for message, _ in timeline.deeds]
-
-    def described(check: checks.Check) -> Check:
-        return Check(
-            **timeline.place(blocks[id(check.run)]),
-            command=one_line(check.command, _LINE_CHARS),
-            passed=check.passed,
-            reason=one_line(check.reason, _LINE_CHARS) if check.passed is False else "",
-            edited_since=check.edited_since,
-        )
-
-    last = checks.last_check(messages)
-    others = [check for check in checks.still_failing(messages) if last and check.run is not last.run]
-    return described(last) if last else None, [described(check) for check in others[-_LISTED_FAILING:]]
 
 
 def _latest_words(history: History, turns: list[Turn]) -> LastWords | None:
     return next(filter(None, (last_words(history, turn) for turn in reversed(turns))), None)
 
 
-def _earlier_answer(timeline: Timeline, current: Asked | None, last: LastWords | None) -> Quote | None:
-    """After "commit it" the last words say little. What the work came to is in the fullest recent answer."""
-    if not last or not current:
+def _earlier_answer(timeline: Timeline, requests: list[Asked], last: LastWords | None) -> Quote | None:
+    """After "commit it" the last words say little. What the work came to is in the latest full answer before them."""
+    subject = next((asked for asked in requests if asked.role != "other"), None)
+    if not last or not subject:
         return None
-    before = timeline.turns[: timeline.turns.index(timeline.turn_of(last.ref))]
-    answers = []
-    for turn in reversed(before[-_TURNS_BACK:]):
-        if (
-            not current.inherited_from
-            and turn[0].session == last.ref.session
-            and turn[0].session_turn < current.turn - 1
-        ):
-            break
-        if (words := last_words(timeline.history, turn)) and words.closing:
-            answers.append(words)
-            if len(words.message.text) >= 2 * _LINE_CHARS:
-                break
-    if not answers:
-        return None
-    fullest = max(answers, key=lambda words: len(words.message.text))
-    return Quote(**timeline.place(fullest.ref), quote=shortened(fullest.message.text, _TEXT_CHARS))
+    end = timeline.position_of(InTurn(**timeline.place(last.ref)))
+    start = timeline.position_of(subject) - 1  # the answer before a request may be what it refers to
+    turns = timeline.turns[max(0, start, end - _TURNS_BACK) : end]
+    answers = [words for turn in reversed(turns) if (words := last_words(timeline.history, turn)) and words.closing]
+    chosen = max(answers, key=lambda words: min(len(words.message.text), _FULL_ANSWER_CHARS), default=None)
+    return Quote(**timeline.place(chosen.ref), quote=bounded(chosen.message.text)) if chosen else None
 
 
 def _ending(timeline: Timeline) -> Ending | None:

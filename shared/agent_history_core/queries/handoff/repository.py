@@ -8,12 +8,14 @@ from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.projections import commits
 from agent_history_core.queries.common.commit_state import CommitState
+from agent_history_core.queries.handoff.shell_changes import changing_steps
 from agent_history_core.queries.handoff.timeline import Timeline
 from agent_history_core.queries.handoff.types import Commit, PullRequest
-from agent_history_core.sources.events import Message
+from agent_history_core.sources.events import Kind, Message
 
 _LISTED = 50
 _SUBJECT_CHARS = 200
+_COMMAND_CHARS = 80
 _SHORT_STATUS = re.compile(r"^(?:[MADRCU][ MDU]| ?[MD]|\?\?) (?:\S+ -> )?(\S+)$", re.MULTILINE)
 _LONG_STATUS = re.compile(r"^\s{0,9}(?:modified|new file|deleted|renamed|both \w+): +(?:\S+ -> )?(\S+)$", re.MULTILINE)
 _CHANGING_THE_STATUS = ("commit", "stash", "restore", "checkout", "reset", "clean", "rebase", "merge")
@@ -33,6 +35,7 @@ def repository_fields(timeline: Timeline) -> dict[str, Any]:
         for commit in state.commits[-_LISTED:]
     ]
     after_first_commit = messages[positions[state.commits[0]] + 1 :] if made else []
+    after_last_commit = messages[positions[state.commits[-1]] + 1 :] if made else messages
     edited = state.uncommitted
     others = [path for path in _last_status(messages) if not any(paths.is_within(known, path) for known in edited)]
     return {
@@ -43,6 +46,7 @@ def repository_fields(timeline: Timeline) -> dict[str, Any]:
         "pull_requests": _pull_requests(timeline)[-_LISTED:],
         "uncommitted": edited[-_LISTED:],
         "uncommitted_count": len(edited),
+        "changed_by": _changing_commands(after_last_commit)[-_LISTED:],
         "also_in_status": others[:_LISTED],
     }
 
@@ -62,6 +66,26 @@ def _rebases(run: Message) -> bool:
     return any(call.subcommand == "rebase" or (call.subcommand == "pull" and call.has("--rebase")) for call in calls)
 
 
+def _changing_commands(messages: list[Message]) -> list[str]:
+    """Without those before a `git status` that found nothing."""
+    found: list[str] = []
+    for run in messages:
+        if run.kind is Kind.COMMAND:
+            found += [one_line(step, _COMMAND_CHARS) for step in changing_steps(run.text)]
+            if _shows_clean(run):
+                found = []
+    return list(dict.fromkeys(found))
+
+
+def _shows_clean(run: Message) -> bool:
+    calls = calls_of(run, "git")
+    return bool(calls) and calls[-1].subcommand == "status" and run.exit_code == 0 and not _listed_by(run)
+
+
+def _listed_by(status: Message) -> list[str]:
+    return list(dict.fromkeys(_LONG_STATUS.findall(status.output) or _SHORT_STATUS.findall(status.output)))
+
+
 def _last_status(messages: list[Message]) -> list[str]:
     """The files that `git status` last listed, unless git changed them since. It sees what a shell or a person did."""
     for run in reversed(messages):
@@ -69,5 +93,5 @@ def _last_status(messages: list[Message]) -> list[str]:
             if call.subcommand in _CHANGING_THE_STATUS:
                 return []
             if call.subcommand == "status":
-                return list(dict.fromkeys(_LONG_STATUS.findall(run.output) or _SHORT_STATUS.findall(run.output)))
+                return _listed_by(run)
     return []

@@ -6,20 +6,25 @@ from collections.abc import Sequence
 from agent_history_core.extract.text import one_line
 
 CUT = "[…]"
+_BOUND = 6000
 _READ_CHARS = 20_000  # at each end of a text
 _SHORTEST_LINE = 120
 _FEWEST_FOR_LINES = 260  # with less room than this, a text is shown by its start
 _ENDS_SHARE = 0.3  # of the room, the most that the first line may take, and the last
-# Bold text and a link's words, which are captured; a rule, or a table's; a tag on a line of its own.
 _MARKUP = re.compile(
-    r"\*\*([^*\n]{1,300})\*\*|\[([^\]\n]{1,200})\]\(/[^)\n]{1,400}\)|^[-|: =─]{3,}+$|^</?[a-z_]{2,40}>$"
+    r"\*\*([^*\n]{1,300})\*\*|\[([^\]\n]{1,200})\]\(/[^)\n]{1,400}\)"  # bold words, and those of a link to a file
+    r"|^(?:[-|: =─]{3,}+|</?[a-z_]{2,40}>|::git-\S+\{.*)$"  # a line that is a rule, a tag or a directive to a screen
 )
-_HEADING = re.compile(r"#{1,6} ")
+_HEADING = re.compile(r"#{1,6} |[-=]{3} \w")
 _POINT = re.compile(r"\d{1,2}[.)] |\*\*")
-# The kinds of line, of which the last is the first to go. A heading is bare until the next line joins it.
-_HEADLINE, _BARE_HEADING, _PROSE, _DETAIL, _CODE = range(5)
+_HEADLINE, _PROSE, _DETAIL, _CODE = range(4)  # the kinds of line, of which the last is the first to go
 
 _Line = tuple[int, str]  # its kind and its words
+
+
+def bounded(text: str) -> str:
+    """A text as it is, unless it is much longer than a brief."""
+    return text if len(text) <= _BOUND else shortened(text, _BOUND)
 
 
 def shortened(text: str, limit: int) -> str:
@@ -57,17 +62,13 @@ def _lines(text: str) -> list[_Line]:
         elif in_code and stripped:
             lines.append((_CODE, f"`{' '.join(stripped.split())}`"))
         elif words := " ".join(_MARKUP.sub(r"\1\2", stripped).split()):
-            if lines and lines[-1][0] == _BARE_HEADING:
-                lines[-1] = (_BARE_HEADING if _HEADING.match(words) else _HEADLINE, f"{lines[-1][1]} · {words}")
-            else:
-                lines.append((_kind(line), words))
+            is_first_under_a_heading = bool(lines and _HEADING.match(lines[-1][1]))
+            lines.append((_HEADLINE if is_first_under_a_heading else _kind(line), words))
     return lines
 
 
 def _kind(line: str) -> int:
-    if _HEADING.match(line):
-        return _BARE_HEADING
-    if _POINT.match(line):
+    if _HEADING.match(line) or _POINT.match(line):
         return _HEADLINE
     return _DETAIL if line[0].isspace() or line.startswith("|") else _PROSE
 

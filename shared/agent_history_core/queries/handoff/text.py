@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from agent_history_core.extract.text import one_line
+from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.style import Style, clip, count
 from agent_history_core.queries.handoff.shortening import fair_share, shortened
 from agent_history_core.queries.handoff.types import BRIEF_CHARS, HEADING, Asked, Check, HandoffResult, InTurn
+from agent_history_core.sources.events import StepState
 
 _SHORTEST_ITEM = 110
+_LONGEST_ITEM = 450
 _WORTH_SHOWING = 120  # a quotation with less room is left out
 _ID_CHARS = 13
 _MOST_COMMITS = 8
-_VERDICTS = {True: "passed", False: "FAILED", None: "result not shown"}
+_VERDICTS = {True: "passed", False: "FAILED", None: "has no clear verdict"}
 
 
 class _Section(NamedTuple):
@@ -80,7 +82,7 @@ def _sections(result: HandoffResult) -> list[_Section]:
     answer = result.earlier_answer
     return [
         *(_Section(f"Goal ({_at(asked)})", _quoting(asked.words), 0.1, 2, 0.25) for asked in goal),
-        *(_Section(f"It came after ({_at(asked)})", _quoting(asked.words), 0.06, 5, 0.15) for asked in context),
+        *(_Section(f"Background ({_at(asked)})", _quoting(asked.words), 0.06, 5, 0.15) for asked in context),
         _Section("Asked since", lambda room: _requests(later, room), 0.08, 1, 0.2),
         _Section("Asked before", lambda room: _requests(earlier, room), 0.1, 6, 0.22),
         _Section("The user's instructions", lambda room: _listed(instructions, room), 0.12, 3, 0.2),
@@ -101,7 +103,7 @@ def _quoting(text: str) -> Callable[[int], str]:
 
 def _requests(requests: list[Asked], room: int) -> str:
     """If not all fit, the first and the latest are kept."""
-    items = [f"{_at(asked)}: {' '.join(asked.words.split())}" for asked in requests]
+    items = [f"{_at(asked)}: {gist(asked.words, _LONGEST_ITEM)}" for asked in requests]
     by_worth = [len(items) - 1, 0, *range(len(items) - 2, 0, -1)] if len(items) > 1 else [0]
     return _listed(items, room, by_worth)
 
@@ -119,21 +121,19 @@ def _listed(items: list[str], room: int, by_worth: list[int] | None = None) -> s
 
 
 def _plan(result: HandoffResult) -> list[_Section]:
-    """A plan from before the goal is shown only if steps of it are left."""
+    """Agents often forget to tick off their last step. So an old plan is shown only for steps that were not begun."""
     plan = result.plan
-    if not plan:
+    if not plan or (plan.predates_goal and all(step.state != StepState.PENDING for step in plan.steps)):
         return []
-    goal_turn = next((asked.turn for asked in result.requests if asked.role != "other" and not asked.inherited_from), 0)
     if plan.left:
         open_steps = [f"[{step.state}] {step.text}" for step in plan.steps if step.text in plan.left]
-        title = f"Plan as last updated ({_at(plan)}), {len(plan.left)} of {count(len(plan.steps), 'step')} left"
+        name = "An older plan" if plan.predates_goal else "Plan"
+        title = f"{name} as last updated ({_at(plan)}), {len(plan.left)} of {count(len(plan.steps), 'step')} left"
         return [_Section(title, lambda room: _listed(open_steps, room), 0.1, 0, 0.25)]
-    if plan.turn < goal_turn:
-        return []
     if plan.steps:
         steps = "; ".join(step.text for step in plan.steps)
         return [_Section(f"Plan ({_at(plan)}), with no step left", _quoting(steps), 0.06, 8, 0.1)]
-    if any(asked.quote[:_SHORTEST_ITEM] == plan.proposal[:_SHORTEST_ITEM] for asked in result.requests):
+    if any(asked.quote == plan.proposal for asked in result.requests):
         return []  # the person gave it, and it is shown as their request
     title = f"Plan ({_at(plan)})" + ("" if plan.approved else ", not approved in this session")
     return [_Section(title, _quoting(plan.proposal), 0.1, 5, 0.35)]
@@ -142,7 +142,7 @@ def _plan(result: HandoffResult) -> list[_Section]:
 def _state(result: HandoffResult, room: int) -> str:
     fixed = [
         *([f"Last check ({_check(result.last_check)}"] if result.last_check else []),
-        *(f"Not seen to pass since ({_check(check)}" for check in result.failing),
+        *(f"Other check ({_check(check)}" for check in result.other_checks),
     ]
     pulls = [f"{pull.url or pull.number or 'one'} {pull.action} ({_at(pull)})" for pull in result.pull_requests[::-1]]
     made = [f"{commit.hash[:9]} {clip(commit.subject, 72)}".strip() for commit in result.commits[::-1][:_MOST_COMMITS]]
@@ -151,6 +151,7 @@ def _state(result: HandoffResult, room: int) -> str:
         (_commits_label(result), made, result.commit_count),
         ("Pull requests", pulls, len(pulls)),
         (edited, result.uncommitted[::-1], result.uncommitted_count),
+        ("Also run, and may have changed files", result.changed_by[::-1], len(result.changed_by)),
         ("Also in the last git status", result.also_in_status, len(result.also_in_status)),
     ]
     lists = [entry for entry in lists if entry[1]]
@@ -181,8 +182,8 @@ def _series(label: str, items: list[str], total: int, room: int) -> str:
 
 def _check(check: Check) -> str:
     stale = ", and files changed after it" if check.edited_since else ""
-    reason = f" → {check.reason}" if check.reason else ""
-    return f"{_at(check)}) {_VERDICTS[check.passed]}{stale}: {check.command}{reason}"
+    output = f" → {check.output}" if check.output else ""
+    return f"{_at(check)}) {_VERDICTS[check.passed]}{stale}: {check.command}{output}"
 
 
 def _last_words(result: HandoffResult) -> list[_Section]:

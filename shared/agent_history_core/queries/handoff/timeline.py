@@ -5,11 +5,14 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from agent_history_core.extract import paths
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.index.store.inherited import inherited_blocks
 from agent_history_core.index.store.snapshot import SessionRow
+from agent_history_core.queries.common.commit_state import is_outside, is_temporary
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.handoff.types import HEADING
+from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.handoff.types import HEADING, InTurn
 from agent_history_core.sources.events import NOTICE, Kind, Message
 
 _WHOLE_BLOCKS = 300  # so many of the latest are read whole
@@ -87,8 +90,15 @@ class Timeline:
         """The latest commands and edits, the subagents' among them, in the order of time."""
         latest = sorted(self.blocks, key=lambda ref: ref.started)[-_WHOLE_BLOCKS:]
         entries = [Entry(message, ref) for ref in latest for message in self.history.shown([ref])]
-        done = [entry for entry in entries if entry.message.kind in (Kind.COMMAND, Kind.EDIT)]
+        done = [entry for entry in entries if entry.message.kind is Kind.COMMAND or self._is_edit(entry.message)]
         return sorted(done, key=lambda entry: entry.message.time or entry.ref.started)
+
+    def _is_edit(self, message: Message) -> bool:
+        """A scratch file, or an agent's own plan or memory, is no part of the work."""
+        if message.kind is not Kind.EDIT:
+            return False
+        path = paths.relative(message.path, self.session.project)
+        return not (is_temporary(path) or (is_outside(path) and "/." in path))
 
     @cached_property
     def said(self) -> list[Entry]:
@@ -100,13 +110,22 @@ class Timeline:
         return [entry for entry in entries if entry.message.kind in (Kind.PROMPT, Kind.REMARK)]
 
     @cached_property
-    def turns_with_edits(self) -> set[tuple[int, int]]:
-        """Each as its session's key and its number there."""
+    def positions_with_edits(self) -> set[int]:
         edits = {ref for message, ref in self.deeds if message.kind is Kind.EDIT and not message.failed}
-        return {(ref.session, self.place(ref)["turn"]) for ref in edits}
+        return {self.position_of(InTurn(**self.place(ref))) for ref in edits}
 
-    def turn_of(self, ref: BlockRef) -> Turn:
-        return next(turn for turn in reversed(self.turns) if ref in turn)
+    @property
+    def position_cut_off(self) -> set[int]:
+        """That of the last turn, if it has no closing answer."""
+        return set() if not self.turns or closing_answer(self.history, self.turns[-1]) else {len(self.turns) - 1}
+
+    def position_of(self, place: InTurn) -> int:
+        """In `turns`."""
+        return self._positions.get((place.inherited_from or self.session.sid, place.turn), len(self.turns))
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, int], int]:
+        return {(turn[0].sid, turn[0].session_turn): position for position, turn in enumerate(self.turns)}
 
     def place(self, ref: BlockRef) -> dict[str, Any]:
         """The fields of an `InTurn`."""

@@ -58,6 +58,7 @@ class Plan(InTurn, kw_only=True):
     steps: list[Step]
     left: list[str]
     proposal: str
+    predates_goal: bool  # it was last touched before the goal was asked for
     approved: bool  # false if the proposal was put forward and not accepted in this session
 
 
@@ -81,7 +82,7 @@ class Check(InTurn, kw_only=True):
 
     command: str
     passed: bool | None  # null if the transcript does not show how it ended
-    reason: str
+    output: str  # why it failed; or without a verdict, the end of what it printed
     edited_since: bool
 
 
@@ -107,9 +108,10 @@ class HandoffResult(Session, kw_only=True):
     pull_requests: list[PullRequest]
     uncommitted: list[str]  # edited after the last commit
     uncommitted_count: int
+    changed_by: list[str]  # the commands after the last commit that changed files
     also_in_status: list[str]  # the other files that `git status` last listed
     last_check: Check | None
-    failing: list[Check]  # other checks, which failed and did not run again
+    other_checks: list[Check]  # those that failed and did not run again, and a linter or build after the last check
     last_words: str
     last_words_at: InTurn | None
     earlier_answer: Quote | None  # the answer to the goal, if the last words are not that

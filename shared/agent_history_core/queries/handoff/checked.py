@@ -1,0 +1,45 @@
+"""How the work was last checked."""
+
+from typing import Any
+
+from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common import checks
+from agent_history_core.queries.handoff.timeline import Timeline
+from agent_history_core.queries.handoff.types import Check
+
+_LINE_CHARS = 200
+_ENDING_CHARS = 120
+_LISTED_FAILING = 3
+
+
+def check_fields(timeline: Timeline) -> dict[str, Any]:
+    """The fields of a `HandoffResult` that tell of tests, linters and builds."""
+    messages = [message for message, _ in timeline.deeds]
+    last = checks.last_check(messages)
+    if not last:
+        return {"last_check": None, "other_checks": []}
+    position = next(number for number, message in enumerate(messages) if message is last.run)
+    others = [check for check in checks.still_failing(messages) if check.run is not last.run][-_LISTED_FAILING:]
+    later = checks.last_check(messages[position + 1 :])  # a linter or a build
+    if later and all(check.run is not later.run for check in others):
+        others.append(later)
+    return {"last_check": _described(timeline, last), "other_checks": [_described(timeline, check) for check in others]}
+
+
+def _described(timeline: Timeline, check: checks.Check) -> Check:
+    ref = next(ref for message, ref in timeline.deeds if message is check.run)
+    return Check(
+        **timeline.place(ref),
+        command=one_line(check.command, _LINE_CHARS),
+        passed=check.passed,
+        output="" if check.passed else one_line(_telling_output(check), _LINE_CHARS),
+        edited_since=check.edited_since,
+    )
+
+
+def _telling_output(check: checks.Check) -> str:
+    """Why it failed. Without a verdict, how its output ends, so that the reader can judge."""
+    if check.passed is False:
+        return check.reason
+    words = " ".join(check.run.output[-4 * _ENDING_CHARS :].split())
+    return words if len(words) <= _ENDING_CHARS else "…" + words[-_ENDING_CHARS:]

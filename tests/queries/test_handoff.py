@@ -1,0 +1,176 @@
+"""handoff: the goal, the instructions, the plan, the state in git, and how the session ended."""
+
+from datetime import timedelta
+
+import msgspec
+import pytest
+
+from agent_history_core.caller import Caller
+from agent_history_core.errors import HistoryError
+from agent_history_core.queries.common.style import Style
+from agent_history_core.queries.handoff.text import brief
+from agent_history_core.queries.handoff.types import BRIEF_CHARS, HandoffResult
+from support.agents import FORMATS, write
+
+TIDES = "Add a tide table to the harbour page"
+MOON = "Show the phases of the moon on the front page"
+
+
+def handoff(machine, session_id="s1", **options):
+    return machine.ask("handoff", session_id=session_id, **options)
+
+
+def text(result, chars=BRIEF_CHARS):
+    return brief(msgspec.convert(result, HandoffResult), Style(agent=True), chars)
+
+
+def commit(session, digits, subject):
+    return session.run(f"git commit -am '{subject}'", f"[main {digits}] {subject}")
+
+
+def todos(session, **states):
+    steps = [{"content": step, "status": state} for step, state in states.items()]
+    return session.call("TodoWrite", {"todos": steps}).result("ok")
+
+
+@pytest.mark.parametrize(("agent", "generation"), FORMATS)
+def test_every_agents_session_gives_a_whole_brief(machine, agent, generation):
+    session = write(machine, agent, generation, "s1").prompt(f"{TIDES}. Never edit the vendored files.").edit("old.py")
+    commit(session, "1a2b3c4", "Add tides").run("pytest", "1 failed", 1).edit("tide.py").answer("One test is left.")
+    result = handoff(machine, "last")
+    assert result["goal"].startswith(TIDES) and result["last_words"] == "One test is left."
+    assert result["instructions"] == [{"turn": 1, "inherited_from": None, "quote": "Never edit the vendored files."}]
+    assert [(made["hash"], made["subject"]) for made in result["commits"]] == [("1a2b3c4", "Add tides")]
+    assert result["uncommitted"] == ["tide.py"]
+    assert "FAILED, and files changed after it: pytest" in text(result) and "no push seen" in text(result)
+
+
+def test_the_goal_follows_a_change_of_subject_and_not_an_errand_or_an_aside(machine):
+    session = machine.claude("s1").turn(TIDES).turn(MOON).turn("why is it so slow?").turn("ok, commit and push it")
+    result = handoff(machine)
+    assert result["goal"] == MOON
+    assert "Asked since:\n- turn 3: why is it so slow?\n- turn 4: ok, commit and push it" in text(result)
+    session.prompt("make that table sortable instead").edit("moon.py").answer("It sorts.")
+    assert handoff(machine)["goal"] == f"{MOON}\nThen: make that table sortable instead"
+
+
+def test_a_go_ahead_after_finished_work_gives_way_to_the_proposal(machine):
+    session = commit(machine.claude("s1").prompt(TIDES).edit("tide.py"), "1a2b3c4", "Add tides")
+    session.answer("Shall I cache the forecast?").prompt("yes").edit("cache.py").answer("Cached.")
+    assert "Goal (turn 2):\nyes (in reply to: Shall I cache the forecast?)" in text(handoff(machine))
+
+
+def test_a_session_may_begin_with_a_slash_command_or_a_go_ahead(machine):
+    machine.claude("s1").prompt("<command-message>review</command-message><command-name>/review</command-name>")
+    machine.claude("s2").turn("continue").turn(TIDES)
+    assert (handoff(machine)["goal"], handoff(machine, "s2")["goal"]) == ("/review", TIDES)
+
+
+def test_what_is_left_of_the_plan_is_shown(machine):
+    session = todos(machine.claude("s1").prompt(TIDES), Fetch="completed", Draw="in_progress", Test="pending")
+    result = handoff(machine)
+    assert result["plan"]["left"] == ["Draw", "Test"]
+    assert "2 of 3 steps left:\n- [in_progress] Draw\n- [pending] Test" in text(result)
+    todos(session, Fetch="completed", Draw="completed", Test="in_progress").answer("Done.").turn(MOON)
+    assert "[in_progress]" not in text(handoff(machine))
+
+
+def test_a_fork_has_its_parents_turns_up_to_the_fork(machine):
+    parent = machine.claude("s1").prompt(f"{TIDES}. Do not add dependencies.").edit("tide.py")
+    fork = todos(parent, Draw="pending").answer("Begun.").fork("s2").turn("go on")
+    parent.prompt(MOON).edit("moon.py").answer("Done.")
+    result = handoff(machine, fork.id)
+    assert result["goal"].startswith(TIDES) and result["uncommitted"] == ["tide.py"]
+    assert result["plan"]["left"] == ["Draw"]
+    assert "- turn 1 of s1: Do not add dependencies." in text(result)
+
+
+def test_a_session_that_began_with_a_brief_goes_on_from_the_one_it_describes(machine):
+    first = machine.claude("s1").prompt(f"{TIDES}. Do not add dependencies.").edit("tide.py").answer("Begun.")
+    second = machine.codex("c1", start=first.now + timedelta(hours=1))
+    second.prompt(text(handoff(machine))).edit("chart.py").answer("Drawn.")
+    result = handoff(machine, "c1")
+    assert result["goal"].startswith(TIDES) and result["uncommitted"] == ["tide.py", "chart.py"]
+    assert [said["inherited_from"] for said in result["instructions"]] == ["s1"]
+
+
+def test_a_subagents_edits_count_and_its_task_is_not_the_users(machine):
+    session = machine.claude("s1").prompt(TIDES)
+    session.subagent("a1").prompt("Draw the chart. Never ask questions.").edit("chart.py").answer("Drawn.")
+    result = handoff(machine)
+    assert (result["goal"], result["uncommitted"], result["instructions"]) == (TIDES, ["chart.py"], [])
+    assert handoff(machine, "a1")["last_words"] == "Drawn."
+
+
+def test_instructions_outlast_a_compaction_whose_summary_is_not_the_users(machine):
+    session = machine.claude("s1").turn(f"{TIDES}. Do not add dependencies.")
+    session.prompt("Summary. Always be brief.", isCompactSummary=True).turn("continue")
+    assert [said["quote"] for said in handoff(machine)["instructions"]] == ["Do not add dependencies."]
+
+
+def test_an_interrupted_turn_says_where_it_stopped(machine):
+    machine.claude("s1").prompt(TIDES).answer("I will run the tests.").call("Bash", {"command": "pytest -x"})
+    result = handoff(machine)
+    assert result["last_check"]["passed"] is None
+    assert "Unfinished (turn 1):\nIts last step: pytest -x (no result)" in text(result)
+
+
+def test_the_asking_turn_is_left_out_unless_it_has_begun_work(machine):
+    session = machine.claude("s1").turn(TIDES, "Added.").prompt("Write a hand-off for my colleague, please")
+    session.call("mcp__agent-history__handoff", {"session_id": "current"})
+    result = handoff(machine, "current", caller=Caller(tool_use_id=session.call_id))
+    assert result["goal"] == TIDES and result["ending"]["finished"]
+    session.result("a brief").answer("Here.").prompt(MOON).edit("moon.py")
+    session.call("mcp__agent-history__handoff", {"session_id": "current"})
+    assert handoff(machine, "current", caller=Caller(tool_use_id=session.call_id))["goal"] == MOON
+
+
+def test_git_status_names_what_no_edit_tool_changed(machine):
+    session = machine.claude("s1").prompt(TIDES).edit("tide.py").run("git status --short", " M tide.py\n M go.sum")
+    assert handoff(machine)["also_in_status"] == ["go.sum"]
+    commit(session, "1a2b3c4", "Add tides")
+    assert handoff(machine)["also_in_status"] == []
+
+
+def test_commands_that_changed_files_are_named_until_a_commit(machine):
+    session = machine.claude("s1").prompt(TIDES).run("cargo fmt --check").run("rm /tmp/notes").run("cargo fmt && ls")
+    assert handoff(machine)["changed_by"] == ["cargo fmt"]
+    commit(session, "1a2b3c4", "Add tides")
+    assert handoff(machine)["changed_by"] == []
+
+
+def test_a_check_is_not_outdated_by_a_scratch_file_and_a_later_build_is_named(machine):
+    machine.claude("s1").prompt(TIDES).run("pytest").edit("/tmp/report.md").run("make build | tail -1", "linked tides")
+    shown = text(handoff(machine))
+    assert "(turn 1) passed: pytest\nOther check (turn 1) has no clear verdict: make build → linked tides" in shown
+
+
+def test_a_choice_among_the_agents_options_can_be_an_instruction(machine):
+    session = machine.claude("s1").prompt(TIDES).call("AskUserQuestion", {})
+    session.result('Answered: "Never mind the draft, shall I push?"="Do not push yet". You can now continue')
+    assert [said["quote"] for said in handoff(machine)["instructions"]] == ["Do not push yet"]
+
+
+@pytest.mark.parametrize("chars", [1500, 3000, BRIEF_CHARS])
+def test_a_long_session_fits_its_budget_and_keeps_each_part(machine, chars):
+    session = machine.claude("s1")
+    report = "\n".join(f"{number}. Finding {number}: " + "the buoy drifts " * 20 for number in range(1, 30))
+    for number in range(30):
+        session.prompt(f"Survey berth {number} {'in depth ' * 40}. Never dredge channel {number}.")
+        commit(session, f"{number:07}", f"Survey berth {number}").answer(report)
+    todos(session.prompt(MOON), **{f"Step {number} " + "of many " * 9: "pending" for number in range(20)})
+    for number in range(70):
+        session.edit(f"moon/phase_{number}.py")
+    session.run("pytest", "1 failed", 1).answer(f"{report}\nShall I go on?")
+    result = handoff(machine)
+    shown = text(result, chars)
+    assert len(shown) <= chars and result["uncommitted_count"] == 70
+    assert all(part in shown for part in (MOON, "Never dredge channel 29.", "Step 0", "FAILED", "Shall I go on?"))
+
+
+def test_last_is_of_the_project_and_a_wrong_name_is_an_error(machine):
+    first = machine.claude("s1", cwd="/work/harbour").turn(TIDES)
+    machine.claude("s2", start=first.now).turn(MOON)
+    assert (handoff(machine, "last")["goal"], handoff(machine, "last", project="harbour")["goal"]) == (MOON, TIDES)
+    with pytest.raises(HistoryError, match="no session has the id"):
+        handoff(machine, "nope")
