@@ -156,3 +156,14 @@ def test_logging_and_work_with_tests_of_its_own_are_no_cure():
     failure, passing = run("go test", TEST_FAILED, 1), run("go test", "ok")
     assert came_of(failure, edit("quay.go", "+fmt.Println(rope)"), edit("dock.go"), passing)[2] == ["dock.go"]
     assert came_of(failure, edit("quay.go"), edit("quay_test.go"), passing) == ("unresolved", None, [])
+
+
+@pytest.mark.parametrize("remedy", [". .venv/bin/activate", "cd /work/shop", "./scripts/bootstrap.sh", "make deps"])
+def test_setting_up_what_was_missing_is_a_cure(remedy):
+    later = run("ls"), run(remedy), run("curl localhost"), run("python sail.py")
+    assert came_of(run("python sail.py", NO_MODULE, 1), *later) == ("cured", "command", [remedy])
+
+
+def test_a_changed_command_that_was_given_up_is_no_part_of_the_cure():
+    later = run("python3 sail.py", NO_MODULE, 1), run("pip install pyyaml"), run("python sail.py")
+    assert came_of(run("python sail.py", NO_MODULE, 1), *later) == ("cured", "command", ["pip install pyyaml"])

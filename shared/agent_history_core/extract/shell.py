@@ -200,7 +200,7 @@ def _step(given: list[str], masked: bool) -> Step | None:
     prefix, words = tuple(words[:start]), words[start:]
     if not words:
         return None
-    program = words[0].strip("\"'").rpartition("/")[2]
+    program = "source" if words[0] == "." else words[0].strip("\"'").rpartition("/")[2]
     if program in _SYNTAX or not _PROGRAM.fullmatch(program):
         return None
 

@@ -18,6 +18,7 @@ _NO_TEST_FAILED = re.compile(r"\b0 fail")
 _NOISE = frozenset({"-v", "-vv", "-q", "--verbose", "--quiet", "-count=1", "--no-color"})
 # The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of its work.
 _STOPPED = frozenset({-1, 124, 130, 137, 143})
+SETTINGS = shell.word_set("export source unset")  # these change the environment of the steps after them
 Identity = frozenset[tuple[str, ...]]
 
 
@@ -45,6 +46,12 @@ def folder(run: Message) -> str:
     """Where a command says that it runs: after its first `cd`, or else in the folder that it was given."""
     changes = (step for step in shell.steps(run.text) if step.name == "cd")
     return next((step.words[-1].strip("\"'") for step in changes), run.folder)
+
+
+def only_sets_up(command: str) -> bool:
+    """Whether a command line does nothing but change the shell's folder or its environment."""
+    steps = shell.steps(command)
+    return bool(steps) and all(step.name == "cd" or step.name in SETTINGS for step in steps)
 
 
 def was_stopped(run: Message) -> bool:

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agent_history_core.extract import shell
-from agent_history_core.extract.causes import Cause
 from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs, run_evidence
 from agent_history_core.queries.common.cure_types import CureKind, Outcome
+from agent_history_core.queries.common.differences import difference
 from agent_history_core.queries.common.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.remedies import may_be_cured_by_an_edit, remedies
+from agent_history_core.queries.common.remedies import remedies
 from agent_history_core.queries.common.retries import Match, Retry, as_retry
 from agent_history_core.sources.events import Kind, Message
 
@@ -82,7 +82,8 @@ class _Trail:
 
     def __init__(self, failure: FailedRun) -> None:
         self.sequel = Sequel("unresolved")
-        self._failure = failure
+        self._first_failure = failure
+        self._failure = failure  # the latest run that showed the error
         self._steps: list[Message] = []
         self._first_words = self._latest_words = ""
         self._words_before: dict[int, str] = {}  # for each step, by its identity, what the agent said just before it
@@ -110,7 +111,7 @@ class _Trail:
         retry = as_retry(self._failure, run)
         if retry and (not retry.change or (self._is_near and not _is_a_second_guess(self._failure.run, run))):
             return self._take_retry(retry)
-        if not shell.only_looks(run.text):
+        if not shell.only_looks(run.text) or command_runs.only_sets_up(run.text):
             self._other_commands += 1
             if not run.failed:
                 self._take_step(run)
@@ -168,46 +169,23 @@ class _Trail:
         self._other_commands = 0
 
     def _explained(self, outcome: Outcome, retry: Retry) -> Sequel:
-        kind, steps = self._difference(retry)
-        if outcome == "cured" and not kind:
-            outcome = "unresolved"
-        announcement = self._words_before[id(steps[0])] if steps else "" if self._steps else self._latest_words
-        words = tuple(filter(None, dict.fromkeys([self._first_words, announcement]))) if kind else ()
-        return Sequel(outcome, kind, tuple(steps), retry, command_runs.passed(retry.run), words)
+        plain_rerun = as_retry(self._first_failure, retry.run)
+        if plain_rerun and not plain_rerun.change:  # a changed form failed too, and was given up
+            retry = plain_rerun
+        kind, steps = difference(self._failure, self._steps, retry, self._has_moved_on or not self._is_near)
+        passed = command_runs.passed(retry.run)
+        if not kind:
+            return Sequel("unresolved" if outcome == "cured" else outcome, retry=retry, passed=passed)
+        words = dict.fromkeys([self._first_words, self._announcement(steps)])
+        return Sequel(outcome, kind, steps, retry, passed, tuple(filter(None, words)))
 
-    def _difference(self, retry: Retry) -> tuple[CureKind | None, list[Message]]:
-        """What made a retry end otherwise than the failure."""
-        failure = self._failure
-        same_work = retry.match is Match.SAME_WORK
-        left_the_sandbox = same_work and retry.run.unsandboxed and not failure.run.unsandboxed
-        if left_the_sandbox and failure.follows_from_a_refusal:
-            return "outside_sandbox", []
-        preparation = Message(Kind.COMMAND, retry.preparation)
-        steps = remedies(failure, [*self._steps, preparation], only_if_tied=self._has_moved_on or not self._is_near)
-        if steps and steps[-1] is preparation:
-            return "changed_command", steps[:-1]
-        if not steps and may_be_cured_by_an_edit(failure, self._steps):
-            return None, []
-        only_options_differ = all(word.startswith(("+-", "-")) for word in retry.change)
-        if left_the_sandbox and only_options_differ and not steps and failure.cause is not Cause.USAGE:
-            return "outside_sandbox", []
-        if _is_changed(failure, retry, steps):
-            only_the_command = failure.cause in (Cause.USAGE, Cause.BLOCKED)
-            return "changed_command", [] if only_the_command else remedies(failure, steps, only_if_tied=True)
+    def _announcement(self, steps: tuple[Message, ...]) -> str:
+        """What the agent said just before the cure began."""
         if steps:
-            return "edit" if any(step.kind is Kind.EDIT for step in steps) else "command", steps
-        nothing_came_between = same_work and not self._steps and not self._prompts
-        return "retry" if nothing_came_between and failure.cause is Cause.BUSY else None, []
+            return self._words_before[id(steps[0])]
+        return "" if self._steps else self._latest_words
 
 
 def _is_a_second_guess(failure: Message, run: Message) -> bool:
     """Whether a look was sent along with the one that failed, and so is no answer to its error."""
     return shell.only_looks(run.text) and 0 < failure.time <= run.time < failure.time + _SAME_BATCH_MILLISECONDS
-
-
-def _is_changed(failure: FailedRun, retry: Retry, steps: list[Message]) -> bool:
-    """Whether the way in which a retry is written counts. Beside other remedies, a small change is chance."""
-    if not steps:
-        return bool(retry.change)
-    more_than_its_folder = any(not word.startswith("+cd ") for word in retry.change)
-    return more_than_its_folder and failure.cause in (Cause.USAGE, Cause.BLOCKED, Cause.MISSING)

@@ -7,6 +7,7 @@ import re
 
 from agent_history_core.extract import shell
 from agent_history_core.extract.causes import Cause
+from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.arguments import file_name, unquoted
 from agent_history_core.queries.common.check_steps import check_steps
 from agent_history_core.queries.common.failed_run import FailedRun
@@ -24,6 +25,7 @@ _DOCUMENTS = (".md", ".mdx", ".rst", ".adoc")
 _SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders)/")
 _TEST_FILE = re.compile(r"^test_|[._](?:test|spec)\.|Tests?\.")
 _LOGGING = re.compile(r"(?:console\.\w+|e?print(?:ln|f)?!?|dbg!|t\.Logf?|fmt\.F?[Pp]rint\w*|[\w.]*\.[dD]ebug)\(")
+_TASK = re.compile(r"(?:make|just|task|rake|mise run) |(?:\w{1,9} )?[\w-]{1,60}\.(?:sh|ps1)\b")
 _READS = re.compile(r"\b(?:get|list)\b")
 _WORD_PARTS = re.compile(r"[ :]")
 _MOST_FILES = 4  # more than these, edited before one retry, are other work too
@@ -158,4 +160,6 @@ def _may_cure(failure: FailedRun, run: Message) -> bool:
         steps = [step for step in steps if not _verbs(step) & _FORMATS]
     builds = any(check.purpose == "build" for check in check_steps(run.text))
     stages = is_about_git and failure.cause is not Cause.BUSY and any(step.name == "git add" for step in steps)
-    return any(map(_changes_something, steps)) or stages or (builds and failure.cause is Cause.MISSING)
+    runs_a_task = not check_steps(run.text) and any(_TASK.match(step.name) for step in steps)
+    may_supply = failure.cause is Cause.MISSING and (builds or runs_a_task)
+    return any(map(_changes_something, steps)) or stages or may_supply or command_runs.only_sets_up(run.text)

@@ -23,7 +23,6 @@ _MENDING_OPTIONS = shell.word_set("--fix --write --unsafe --unsafe-fixes -u --up
 _HARMLESS_TO_DROP = re.compile(
     r"-(?:[ktmxs]|run|count|timeout|failfast|-filter|-grep|-tests?|-test-?[nN]ame\w*|-tb|-report\w*|-bail|-maxfail)\b"
 )
-_SETTINGS = shell.word_set("export source unset")
 _INTERPRETERS = shell.word_set("python node bash sh ruby perl")
 _CONCLUDES_A_MERGE = re.compile(r"git (?:-[cC] \S+ )*(?:commit\b|(?:merge|rebase|cherry-pick|revert) --continue)")
 _NAME = re.compile(r"\w{3,}")
@@ -86,7 +85,7 @@ def _spelling(failure: FailedRun, run: Message, steps: list[shell.Step]) -> set[
         words.update(filter(None, command_runs.script(run.text).split("\n")))
     else:  # how a message is worded cannot be what is wrong
         words = {word for word in words if " " not in word or "=" in word.partition(" ")[0]}
-    words.update(word for step in shell.steps(run.text) if step.name in _SETTINGS for word in step.words)
+    words.update(word for step in shell.steps(run.text) if step.name in command_runs.SETTINGS for word in step.words)
     if folder := command_runs.folder(run):
         words.add(f"cd {folder}")
     return words

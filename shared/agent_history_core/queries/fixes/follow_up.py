@@ -1,5 +1,6 @@
 """What came of one occurrence of an error, as a result shows it."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, takewhile
@@ -21,6 +22,7 @@ _MOST_TRIES = 4
 _DIFF_LINES = 12
 _DIFF_LINE_CHARS = 160
 _LINE_CHARS = 300
+_VALUE = re.compile(r"=.*|\d+")  # of an option or a variable: two cures that differ only in it are one
 
 
 class Traced(NamedTuple):
@@ -69,7 +71,10 @@ def cure_key(history: History, traced: Traced) -> Hashable:
         else command_runs.identity(step.text)
         for step in sequel.steps
     )
-    return sequel.kind, steps, sequel.retry.change if sequel.kind == "changed_command" else None
+    if sequel.kind != "changed_command":
+        return sequel.kind, steps
+    change = frozenset(_VALUE.sub("", word) for word in sequel.retry.change)
+    return sequel.kind, steps, change, command_runs.identity(sequel.retry.preparation)
 
 
 def as_fix(history: History, group: Sequence[Traced]) -> Fix:

@@ -71,7 +71,7 @@ class Finder:
             words = failures.telling_words(failures.signature(line))
             if common := shell_errors.common_wording(line):
                 found += self._holding(common.rpartition(": ")[2], partial(_begins_like, common))
-            elif words:
+            elif len(words) > 2 or (words and "not" not in words):  # little is left of `command not found`
                 found += self._holding(" ".join(words), partial(_has_words, set(words)))
             else:
                 found += self._holding(line, partial(_has_text, line))
@@ -140,7 +140,7 @@ def _has_words(words: set[str], line: str) -> bool:
 
 
 def _has_text(text: str, line: str) -> bool:
-    return text in line
+    return text.lower() in line.lower()
 
 
 def _begins_like(common: str, line: str) -> bool:
