@@ -167,3 +167,13 @@ def test_setting_up_what_was_missing_is_a_cure(remedy):
 def test_a_changed_command_that_was_given_up_is_no_part_of_the_cure():
     later = run("python3 sail.py", NO_MODULE, 1), run("pip install pyyaml"), run("python sail.py")
     assert came_of(run("python sail.py", NO_MODULE, 1), *later) == ("cured", "command", ["pip install pyyaml"])
+
+
+def test_a_command_that_was_broken_off_is_no_cure():
+    later = run("rm .git/index.lock", "aborted by user after 2s", None), run("git add .")
+    assert came_of(run("git add .", LOCKED, 128), *later) == ("cured", "retry", [])
+
+
+def test_a_summary_line_that_returns_for_another_reason_is_not_followed_further():
+    first, second = (run("act", f"Step {step} failed\nError: Job 'deploy' failed", 1) for step in ("format", "types"))
+    assert came_of(first, run("ruff format"), second, edit("ci.yml"), run("act"))[0] == "unresolved"

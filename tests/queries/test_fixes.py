@@ -144,3 +144,9 @@ def test_the_curing_command_is_never_cut(machine):
     assert fix["cure"] == fix["commands"][0] == cure
     assert cure in machine.cli("fix", "KeyError: 'berth'").stdout
     assert cure in machine.shim().call("find_fix", error="KeyError: 'berth'")
+
+
+def test_a_diff_shows_a_line_that_moved_but_not_those_that_stayed(machine):
+    old, new = "moor()\nload()\nsail()\nfurl()\nberth = 1", "berth = 1\nmoor()\nload()\nsail()\nfurl()"
+    failing(machine.claude("s1")).edit("app.py", old, new).run("pytest tests/test_app.py")
+    assert fixes(machine)[0]["diffs"][0]["diff"] == "+berth = 1\n-berth = 1"

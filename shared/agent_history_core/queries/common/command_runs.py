@@ -18,6 +18,7 @@ _NO_TEST_FAILED = re.compile(r"\b0 fail")
 _NOISE = frozenset({"-v", "-vv", "-q", "--verbose", "--quiet", "-count=1", "--no-color"})
 # The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of its work.
 _STOPPED = frozenset({-1, 124, 130, 137, 143})
+_BROKEN_OFF = re.compile(r"\W{0,9}(?:\w{1,20} )?(?:aborted|interrupted|cancell?ed)\b", re.IGNORECASE)
 SETTINGS = shell.word_set("export source unset")  # these change the environment of the steps after them
 Identity = frozenset[tuple[str, ...]]
 
@@ -55,7 +56,7 @@ def only_sets_up(command: str) -> bool:
 
 
 def was_stopped(run: Message) -> bool:
-    return run.exit_code in _STOPPED
+    return run.exit_code in _STOPPED or (run.exit_code is None and bool(_BROKEN_OFF.match(run.output)))
 
 
 def shows_trouble(run: Message) -> bool:

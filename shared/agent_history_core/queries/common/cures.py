@@ -113,7 +113,7 @@ class _Trail:
             return self._take_retry(retry)
         if not shell.only_looks(run.text) or command_runs.only_sets_up(run.text):
             self._other_commands += 1
-            if not run.failed:
+            if not run.failed and not command_runs.was_stopped(run):
                 self._take_step(run)
         return True
 
@@ -138,13 +138,14 @@ class _Trail:
             if _passed_in_spite_of_it(run):
                 return False
             self._take_recurrence(retry)
-        elif run_evidence.works(failure, run):
+            return not failure.sums_up_other_trouble(run)
+        if run_evidence.works(failure, run):
             self.sequel = self._explained("cured", retry)
             return False
-        elif run_evidence.fails_differently(failure, run):
+        if run_evidence.fails_differently(failure, run):
             self.sequel = self._explained("changed", retry)
             return self.sequel.kind == "changed_command"
-        elif command_runs.passed(run) is False:
+        if command_runs.passed(run) is False:
             self.sequel = self.sequel._replace(retry=retry, passed=False)
         return True
 

@@ -13,6 +13,7 @@ _TOKEN = re.compile(r"""[^\s'"`‘’:,()]+""")
 _PATH_PART = re.compile(r"[\w.@+-]+")
 # A name that is written as code is: `snake_case`, `camelCase`, or whatever follows `undefined: `.
 _IDENTIFIER = re.compile(r"\b\w{0,60}(?:[a-z][A-Z]|[a-z]_[a-z])\w{0,60}+(?![./\w])|(?<=undefined: )[\w.]{2,99}")
+_COMPLAINT = re.compile(r"error|fail", re.IGNORECASE)
 _LINES_COMPARED = 50
 _LINES_OF_DETAIL = 3
 # Steps that prepare for the one that matters, and seldom fail.
@@ -96,15 +97,22 @@ class FailedRun:
     def recurs_in(self, later: Message) -> bool:
         return self.signature in signatures(later) or bool(_lines_showing(later.output, self.signature))
 
+    def sums_up_other_trouble(self, later: Message) -> bool:
+        """A line that gives no cause, such as `Job failed`, may end runs that have nothing else in common."""
+        return self.cause is Cause.UNKNOWN and _complaints(self.run) != _complaints(later)
+
     def is_just_like(self, later: Message) -> bool:
         """Whether a run that shows the error again shows no progress either."""
-        if self.cause is Cause.UNKNOWN and signatures(self.run) != signatures(later):
-            return False  # such a line may only sum up the others
         return _details(self.run.output, self.signature) == _details(later.output, self.signature)
 
 
 def signatures(run: Message) -> set[str]:
     return set(map(failures.signature, entities.errors(run)))
+
+
+def _complaints(run: Message) -> set[str]:
+    lines = [line.strip() for line in run.output.split("\n") if _COMPLAINT.search(line)]
+    return set(map(failures.signature, lines[-_LINES_COMPARED:]))
 
 
 def _lines_showing(output: str, signature: str) -> list[int]:

@@ -1,7 +1,6 @@
 """What came of one occurrence of an error, as a result shows it."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, takewhile
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.cures import Sequel, messages_after, sequel_of
 from agent_history_core.queries.common.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.fixes.diffs import short_diff
 from agent_history_core.queries.fixes.occurrences import Occurrence, reported_lines
 from agent_history_core.queries.fixes.types import Diff, Fix
 from agent_history_core.sources.events import Kind, Message
@@ -19,8 +19,6 @@ from agent_history_core.sources.events import Kind, Message
 _MOST_FILES = 20
 _MOST_DIFFS = 6
 _MOST_TRIES = 4
-_DIFF_LINES = 12
-_DIFF_LINE_CHARS = 160
 _LINE_CHARS = 300
 _VALUE = re.compile(r"=.*|\d+")  # of an option or a variable: two cures that differ only in it are one
 
@@ -66,7 +64,7 @@ def cure_key(history: History, traced: Traced) -> Hashable:
         return ref.id, traced.occurrence.position
     project = history.session(ref.session).project
     steps = frozenset(
-        (paths.relative(step.path, project), _short_diff(step.text))
+        (paths.relative(step.path, project), short_diff(step.text))
         if step.kind is Kind.EDIT
         else command_runs.identity(step.text)
         for step in sequel.steps
@@ -82,7 +80,7 @@ def as_fix(history: History, group: Sequence[Traced]) -> Fix:
     occurrence, failure, error, sequel = group[0]
     place = history.place(occurrence.ref, failure.time)
     edits = [step for step in sequel.steps if step.kind is Kind.EDIT]
-    diffs = list(dict.fromkeys((edit.path, _short_diff(edit.text)) for edit in edits))
+    diffs = list(dict.fromkeys((edit.path, short_diff(edit.text)) for edit in edits))
     steps = _steps(group[0], place["project"]) if sequel.kind else None
     is_cured = sequel.outcome == "cured"
     return Fix(
@@ -151,22 +149,6 @@ def _next_error(sequel: Sequel) -> str | None:
     run = sequel.retry.run
     last_line = run.output.strip().rpartition("\n")[2]
     return one_line(next(iter(entities.errors(run)), last_line), _LINE_CHARS)
-
-
-def _changed_lines(diff: str) -> list[str]:
-    """Without those that a replacement took out and put back, unless their order is all that changed."""
-    lines = [line for line in diff.split("\n") if line[:1] in "+-" and line[1:].strip()]
-    removed, added = (Counter(line[1:] for line in lines if line[0] == sign) for sign in "-+")
-    return [line for line in lines if removed[line[1:]] != added[line[1:]]] or lines
-
-
-def _short_diff(diff: str) -> str:
-    lines = _changed_lines(diff)
-    removed = [number for number, line in enumerate(lines) if line[0] == "-"]
-    left_out = set(removed[_DIFF_LINES // 2 :]) if len(lines) > _DIFF_LINES else set()
-    kept = [line for number, line in enumerate(lines) if number not in left_out][:_DIFF_LINES]
-    shown = [line if len(line) <= _DIFF_LINE_CHARS else line[:_DIFF_LINE_CHARS] + "…" for line in kept]
-    return "\n".join([*shown, "…"] if len(lines) > len(shown) else shown)
 
 
 def _explanation(words: Sequence[str]) -> str:

@@ -16,9 +16,9 @@ _CURED_BY = {
 }
 # What is said of an unresolved error, for each value of `rerun_passed`.
 _NO_CURE = {
-    True: "a rerun passed, but the transcript does not show why",
+    True: "a rerun passed, but no step can be named as the cure",
     False: "it failed again",
-    None: "no cure is shown",
+    None: "no rerun confirms a cure",
 }
 
 
@@ -48,7 +48,7 @@ def _cured(fix: Fix, style: Style) -> list[str]:
     outcome = f"cured by {_CURED_BY[fix.cure_kind or 'command']}"
     if fix.count > 1:
         outcome += f", {fix.count} times in {count(len(fix.sessions), 'session')}"
-    rerun = "passed" if fix.rerun_passed else "ran without the error; its exit code is not shown"
+    rerun = "passed" if fix.rerun_passed else "ran without the error"
     if fix.cure_kind in ("edit", "command"):
         rerun += f" ({one_line(fix.commands[-1], _COMMAND_CHARS)})"
     return [
