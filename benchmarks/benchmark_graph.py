@@ -1,9 +1,10 @@
-"""How well find_fix finds real failures again, and samples of entities and skills to be judged by a reader."""
+"""How well find_fix finds failures again, what search_graph adds to search, and samples to be judged by a reader."""
 
 import random
 import re
 
-from harness import arguments, report, scratch, workload
+from harness import Query, arguments, report, scratch, workload
+from support.machine import Machine, ids
 
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
@@ -23,6 +24,16 @@ def retyped(output: str) -> str:
     return re.sub(r"/(?:Users|home|private|tmp|work)/[\w.-]+", "/srv/me/other", output)
 
 
+def beside_search(machine: Machine, queries: list[Query]) -> None:
+    """Of the graph's sessions, those that search's top five has too; and how often it has lists, which search lacks."""
+    answers = [machine.ask("graph", query=query["query"]) for query in queries]
+    searched = [machine.found(query["query"]) for query in queries]
+    shared = sum(len(set(ids(answer)) & set(found)) for answer, found in zip(answers, searched, strict=True))
+    report("graph sessions that search shows too", f"{shared} of {sum(len(ids(answer)) for answer in answers)}")
+    for name in ("files", "commands", "errors", "commits"):
+        report(f"queries with {name}", f"{sum(bool(answer[name]) for answer in answers)} of {len(answers)}")
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--seed", type=int, default=0)
@@ -31,8 +42,9 @@ def main() -> None:
     )
     given = parser.parse_args()
     chance = random.Random(given.seed)
-    with workload(given) as (folder, _), scratch(folder) as machine:
+    with workload(given) as (folder, queries), scratch(folder) as machine:
         machine.cli("refresh")
+        beside_search(machine, queries)
         with machine.store().snapshot() as snapshot:
             history = History(snapshot)
             refs = sorted(snapshot.selected_blocks(Selection()), key=lambda ref: (ref.sid, ref.order))

@@ -1,24 +1,142 @@
-"""search_graph, with its fact planted among decoys."""
+"""search_graph, with its facts planted among decoys."""
+
+from datetime import timedelta
 
 import pytest
 
 from support.machine import ids
+from support.transcripts import START
 
 pytestmark = pytest.mark.usefixtures("failing_decoys")
+
+TEST = "pytest tests/test_pool.py"
+TIMEOUT = "TimeoutError: pool exhausted"
+TASK = "Export a gauge of waiting borrowers whenever redis hangs or checkout is busy, and log the pool size too"
+
+
+def later(days):
+    return START + timedelta(days=days)
+
+
+def listed(result, name, field):
+    return [item[field] for item in result[name]]
+
+
+@pytest.fixture
+def seed(machine):
+    session = machine.claude("seed").prompt("Redis hangs whenever checkout is busy").run("cat cache/pool.py")
+    session.run(TEST, TIMEOUT, 1).edit("cache/pool.py").edit("cache/pool.py").run(f"{TEST} 2>&1 | tail", "3 passed")
+    session.run("ruff check .", "All checks passed!").answer("Raised the size of the pool.")
+    session.prompt("commit it").run("git commit -am 'Enlarge the pool'", "[main 1a2b3c4] Enlarge the pool")
+    return session.answer("Committed.")
 
 
 def test_the_graph_finds_a_session_that_shares_no_word(machine):
     seed = machine.claude("seed").prompt("Redis hangs whenever checkout is busy").edit("README.md")
-    seed.run("docker compose logs api", "TimeoutError: pool exhausted", 1).edit("cache/pool.py").answer(
-        "Raised its size."
-    )
-    machine.codex("cousin").prompt("Basket loads slowly").edit("cache/pool.py").run("locust run").answer(
-        "Reused sockets."
-    )
+    seed.run("docker compose logs api", TIMEOUT, 1).edit("cache/pool.py").answer("Raised its size.")
+    cousin = machine.codex("cousin", start=later(1)).prompt("Basket loads slowly").edit("cache/pool.py")
+    cousin.run("locust run").answer("Reused sockets.")
     seed, cousin = machine.ask("graph", query="redis hangs")["results"]
     assert (seed["session_id"], seed["why"][0]) == ("seed", "topic:Redis")
     assert {"error:timeout", "command:docker compose logs api"} <= {*seed["why"], *seed["related"]}
     assert (cousin["session_id"], cousin["why"], cousin["text_match"]) == ("cousin", ["path:cache/pool.py"], False)
+    assert (cousin["reason"], cousin["solution"]) == ("later changed pool.py", "Reused sockets.")
     assert "command:locust run" in cousin["related"]
     assert ids(machine.ask("graph", query="redis hangs", source="codex")) == ["cousin"]
     assert machine.ask("graph", query="zzzqqq")["results"] == []
+
+
+def test_a_subject_has_its_files_commands_errors_and_commits(machine, seed):
+    result = machine.ask("graph", query="redis hangs")
+    (file,), (command,), (error,), (commit,) = (result[name] for name in ("files", "commands", "errors", "commits"))
+    assert (result["confidence"], result["missing"]) == ("strong", [])
+    assert (file["path"], file["edits"], file["sessions"], file["turn"]) == ("cache/pool.py", 2, 1, 1)
+    assert (command["command"], command["runs"], command["passed"]) == (TEST, 2, True)
+    assert (error["error"], error["occurrences"], error["session_id"]) == (TIMEOUT, 1, "seed")
+    assert (commit["hash"], commit["subject"], commit["turn"]) == ("1a2b3c4", "Enlarge the pool", 2)
+    (found,) = result["results"]
+    assert found["reason"] == f'asked "Redis hangs whenever checkout is busy"; changed pool.py; met `{TIMEOUT}`'
+    assert found["solution"] == "Raised the size of the pool."
+
+
+def test_the_text_gives_each_item_its_counts_and_its_place(machine, seed):
+    lines = machine.cli("graph", "redis hangs").stdout.splitlines()
+    assert "- cache/pool.py (2 edits · seed turn 1)" in lines
+    assert f"- {TEST} (2 runs, last passed · seed turn 1)" in lines
+    assert f"- {TIMEOUT} (1 time · seed turn 1)" in lines
+    assert "- 1a2b3c4 Enlarge the pool (seed turn 2)" in lines
+
+
+def test_other_work_of_the_same_session_is_left_out(machine, seed):
+    seed.prompt("Now translate the footer into Welsh").edit("web/footer.html").run("npm run i18n", "Error: no cy", 1)
+    seed.run("git commit -am 'Translate the footer'", "[main 5d6e7f8] Translate the footer").answer("Translated.")
+    result = machine.ask("graph", query="redis hangs")
+    assert result["totals"] == {"files": 1, "commands": 1, "errors": 1, "commits": 1}
+
+
+def test_what_goes_wrong_in_any_work_is_not_the_subjects(machine):
+    session = machine.claude("noisy").prompt("Redis hangs at night").edit("/tmp/probe.py").edit("cache/pool.py")
+    session.run("rg pool", "zsh: command not found: rg", 127).run("git push", "fatal: no upstream configured", 128)
+    session.run("python /tmp/probe.py").run("eslint .", "3:1  error  Unused variable  no-unused-vars", 1).answer(
+        "Done."
+    )
+    result = machine.ask("graph", query="redis hangs")
+    assert (listed(result, "files", "path"), result["commands"], result["errors"]) == (["cache/pool.py"], [], [])
+    asked_for = machine.ask("graph", query="fatal: no upstream configured")
+    assert listed(asked_for, "errors", "error") == ["fatal: no upstream configured"]
+
+
+def test_a_go_ahead_carries_its_subject_on(machine):
+    session = machine.codex("planned").prompt("Why does redis hang?").answer("The pool is small. Shall I enlarge it?")
+    session.prompt("yes").edit("cache/sizes.py").answer("Done.")
+    (file,) = machine.ask("graph", query="redis hang")["files"]
+    assert (file["path"], file["turn"]) == ("cache/sizes.py", 2)
+
+
+def test_a_subject_that_history_lacks_gets_no_lists(machine, seed):
+    result = machine.ask("graph", query="Cassandra tombstones checkout")
+    assert (result["confidence"], result["missing"]) == ("weak", ["cassandra", "tombstones"])
+    assert not any(result[name] for name in ("files", "commands", "errors", "commits"))
+    text = machine.cli("graph", "Cassandra tombstones checkout").stdout
+    assert text.startswith("No good match") and "Solution" not in text
+
+
+def test_a_new_task_gets_the_files_of_the_nearest_work_and_says_so(machine, seed):
+    machine.claude("gauges").prompt("Export a gauge of waiting borrowers in the redis pool").edit("cache/gauges.py")
+    result = machine.ask("graph", query=TASK)
+    assert set(listed(result, "files", "path")) == {"cache/pool.py", "cache/gauges.py"}
+    assert (result["confidence"], result["commands"], result["commits"]) == ("weak", [], [])
+    unrelated = "Port the invoice printer from Delphi to Kotlin, keep its ledger format, and tidy the tax tables"
+    assert machine.ask("graph", query=unrelated)["files"] == []
+
+
+def test_a_file_that_the_query_spells_out_comes_first_if_history_has_it(machine, seed):
+    machine.claude("other").turn("Rename things").edit("web/cart.js").run("cat web/menu.js")
+    result = machine.ask("graph", query="Port web/cart.js, web/menu.js and web/unseen.js to Elm")
+    assert [(file["path"], file["edits"]) for file in result["files"]] == [("web/cart.js", 1), ("web/menu.js", 0)]
+
+
+def test_a_namesake_in_another_project_links_nothing(machine, seed):
+    machine.claude("stranger", cwd="/work/elsewhere").prompt("Heat the water").edit("cache/pool.py").answer("Warm.")
+    machine.claude("worktree", cwd=f"{seed.cwd}/.worktrees/a").prompt("Log more").edit("cache/pool.py").answer("Done.")
+    assert ids(machine.ask("graph", query="redis hangs")) == ["seed", "worktree"]
+
+
+def test_nothing_outside_the_time_filters_has_a_say(machine):
+    machine.claude("before").prompt("Log more").edit("cache/pool.py").answer("Done.")
+    machine.claude("after", start=later(9)).prompt("Redis hangs").edit("cache/pool.py").answer("Fixed.")
+    result = machine.ask("graph", query="redis hangs", until=later(3).date().isoformat())
+    assert (result["files"], result["results"]) == ([], [])
+
+
+def test_a_list_that_is_cut_says_so_and_grows_with_the_limit(machine):
+    session = machine.claude("wide").prompt("Redis hangs everywhere")
+    for number in range(8):
+        session.edit(f"cache/shard{number}.py")
+    assert "Files (6 of 8; for more, raise the limit)" in machine.cli("graph", "redis hangs").stdout
+    assert len(machine.ask("graph", query="redis hangs", limit=7)["files"]) == 8
+
+
+def test_narration_is_no_solution(machine):
+    machine.claude("cut").prompt("Redis hangs").answer("Let me look at the pool.").edit("cache/pool.py")
+    assert listed(machine.ask("graph", query="redis hangs"), "results", "solution") == [""]

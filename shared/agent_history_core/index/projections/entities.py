@@ -25,6 +25,14 @@ class EntityRow(NamedTuple):
     blocks: int
 
 
+class PathMention(NamedTuple):
+    """A file that a block changed, read or spoke of, and the mask of the messages that did."""
+
+    path: str
+    block: int
+    messages: int
+
+
 def entity_id(name: str) -> int:
     """48 bits of a hash, so that a name leads to its rows without a lookup."""
     return digest(name.lower() if name.startswith("topic:") else name) >> 16
@@ -112,3 +120,11 @@ def blocks_mentioning(snapshot: "Snapshot", entity: int) -> list[int]:
 def messages_mentioning(snapshot: "Snapshot", name: str) -> dict[int, int]:
     """For each block that mentions an entity, the mask of the messages that do."""
     return dict(snapshot.db.execute("SELECT block, messages FROM mentions WHERE entity = ?", (entity_id(name),)))
+
+
+def paths_in_blocks(snapshot: "Snapshot", blocks: Iterable[int]) -> list[PathMention]:
+    query = (
+        "SELECT substr(name, length('path:') + 1), block, messages FROM mentions JOIN entities ON id = entity"
+        f" WHERE block {AMONG} AND name GLOB 'path:*'"
+    )
+    return list(map(PathMention._make, snapshot.db.execute(query, (as_list(blocks),))))

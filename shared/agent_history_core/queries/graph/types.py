@@ -1,17 +1,49 @@
 """The request and the result of `graph`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, Struct, field
 
-from agent_history_core.queries.common.types import Filtered, Limit, Place, Result
+from agent_history_core.queries.common.types import Correction, Filtered, Limit, Place, Result
 
 
 class SearchGraph(Filtered, kw_only=True):
-    """Asks for the sessions that share rare entities with a subject."""
+    """Asks for the files, commands, errors and commits of a subject, and for the sessions that they link."""
 
-    query: Annotated[str, Meta(description="A problem, topic, file, command or error", extra={"words": True})]
+    query: Annotated[str, Meta(description="A task, topic, file, command or error", extra={"words": True})]
     limit: Limit = 5
+
+
+class SubjectFile(Place, kw_only=True):
+    """A file of the subject, at the turn that ties it most closely. Counts are of the subject's sessions."""
+
+    path: str  # from the project's folder, if it lies there
+    edits: int  # 0 for a file that was only read or spoken of
+    sessions: int
+
+
+class SubjectCommand(Place, kw_only=True):
+    """A command that was run for the subject, at its last run."""
+
+    command: str
+    runs: int
+    sessions: int
+    passed: bool | None  # its last run; None if the transcript does not show
+
+
+class SubjectError(Place, kw_only=True):
+    """An error that came up in work on the subject, where it last did."""
+
+    error: str
+    occurrences: int
+    sessions: int
+
+
+class SubjectCommit(Place, kw_only=True):
+    """A commit of work on the subject, at the turn that made it."""
+
+    hash: str  # empty if git never printed it
+    subject: str
 
 
 class Relative(Place, kw_only=True):
@@ -22,9 +54,28 @@ class Relative(Place, kw_only=True):
     why: list[str]
     related: list[str]
     text_match: bool
+    solution: str = ""
+    reason: str = ""  # the gist of `why`, in words
+
+
+class Totals(Struct):
+    """How long each list was before it was cut."""
+
+    files: int = 0
+    commands: int = 0
+    errors: int = 0
+    commits: int = 0
 
 
 class GraphResult(Result, kw_only=True):
-    """The related sessions, the closest first."""
+    """What belongs to the subject and the related sessions, each with the closest first."""
 
     results: list[Relative] = []
+    confidence: Literal["strong", "weak"] = "weak"
+    missing: list[str] = []  # the query's words that a weak match lacks
+    corrections: list[Correction] = []
+    files: list[SubjectFile] = []
+    commands: list[SubjectCommand] = []
+    errors: list[SubjectError] = []
+    commits: list[SubjectCommit] = []
+    totals: Totals = field(default_factory=Totals)

@@ -1,0 +1,110 @@
+"""Where files were changed, read or spoken of: around a subject's turns, and wherever the query spells them out."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agent_history_core.extract import paths
+from agent_history_core.index.blocks import positions_in
+from agent_history_core.index.projections import edits, entities
+from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.index.selection import BlockRef, Selection
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.scope import Visible
+from agent_history_core.queries.graph.subject import Spot, Stretch
+
+_BLOCKS_OF_A_SESSION = 24  # those nearest in time to its best match
+_MOST_SPELLED_OUT = 20
+
+
+class File(NamedTuple):
+    """A file, under the same name in every worktree of its project."""
+
+    project: str
+    path: str
+
+    @classmethod
+    def of(cls, edit: EditRow) -> "File":
+        return cls(paths.in_main_checkout(edit.project), paths.relative(edit.path, edit.project))
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_outside(self) -> bool:
+        """Of its project, as scratch files and an agent's own plans are."""
+        return self.path.startswith(("/", "~", "../")) or self.path[1:2] == ":"
+
+
+@dataclass
+class Uses:
+    """The messages that name one file."""
+
+    spots: set[Spot] = field(default_factory=set)
+    edits: list[EditRow] = field(default_factory=list)  # those of them that changed it
+
+    def add_edit(self, edit: EditRow) -> None:
+        self.edits.append(edit)
+        self.spots.add(Spot(edit.ref, edit.position))
+
+    def add_mentions(self, ref: BlockRef, messages: int) -> None:
+        self.spots.update(Spot(ref, position) for position in positions_in(messages))
+
+
+def around(history: History, stretches: list[Stretch], visible: Visible) -> dict[File, Uses]:
+    """The project's files in the stretches and near them. A bare name counts for the files that have it."""
+    refs = _blocks_near(history, stretches, visible)
+    found: dict[File, Uses] = defaultdict(Uses)
+    for edit in edits.in_blocks(history.snapshot, refs):
+        found[File.of(edit)].add_edit(edit)
+    for path, block, messages in entities.paths_in_blocks(history.snapshot, refs):
+        found[File(_project_of(history, refs[block]), path)].add_mentions(refs[block], messages)
+    for file, uses in found.items():
+        if (bare := found.get(File(file.project, file.name))) and not bare.edits:
+            uses.spots |= bare.spots
+    return {file: uses for file, uses in found.items() if not file.is_outside and (uses.edits or "/" in file.path)}
+
+
+def spelled_out(history: History, text: str, visible: Visible) -> dict[File, Uses]:
+    """The files of history that a text names by their path, or by a name that ends it."""
+    found: dict[File, Uses] = {}
+    for spelling in paths.file_names(text, _MOST_SPELLED_OUT):
+        given = paths.in_main_checkout(spelling).removeprefix("./")
+        found |= _changed(history, given, visible) or _mentioned(history, given, visible)
+    return {file: uses for file, uses in found.items() if not file.is_outside}
+
+
+def all_edits(history: History, file: File, visible: Visible) -> list[EditRow]:
+    return _changed(history, f"{file.project}/{file.path}", visible).get(file, Uses()).edits
+
+
+def _changed(history: History, given: str, visible: Visible) -> dict[File, Uses]:
+    found: dict[File, Uses] = defaultdict(Uses)
+    for edit in edits.of_files_named(history.snapshot, given.rpartition("/")[2], Selection()):
+        file = File.of(edit)
+        if edit.ref.id in visible and f"/{file.project}/{file.path}".endswith("/" + given):
+            found[file].add_edit(edit)
+    return found
+
+
+def _mentioned(history: History, path: str, visible: Visible) -> dict[File, Uses]:
+    found: dict[File, Uses] = defaultdict(Uses)
+    if "/" in path:
+        masks = entities.messages_mentioning(history.snapshot, f"path:{path}")
+        for ref in history.refs(filter(visible.__contains__, masks)).values():
+            found[File(_project_of(history, ref), path)].add_mentions(ref, masks[ref.id])
+    return found
+
+
+def _project_of(history: History, ref: BlockRef) -> str:
+    return paths.in_main_checkout(history.session(ref.session).project)
+
+
+def _blocks_near(history: History, stretches: list[Stretch], visible: Visible) -> dict[int, BlockRef]:
+    found = [ref for stretch in stretches for ref in stretch.blocks]
+    best_times = {stretch.ref.session: stretch.ref.started for stretch in reversed(stretches)}
+    for session, time in best_times.items():
+        refs = [ref for ref in history.snapshot.selected_blocks(Selection(session=session)) if ref.id in visible]
+        found += sorted(refs, key=lambda ref: (abs(ref.started - time), ref.order))[:_BLOCKS_OF_A_SESSION]
+    return {ref.id: ref for ref in found}

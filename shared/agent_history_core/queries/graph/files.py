@@ -1,0 +1,123 @@
+"""The files of a subject. Its turns vote for those that they used; `benchmark_replay.py` measures how well."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.question import stems_of
+from agent_history_core.queries.common.ranking import rounded
+from agent_history_core.queries.common.scope import Visible
+from agent_history_core.queries.graph import file_uses
+from agent_history_core.queries.graph.file_uses import File, Uses
+from agent_history_core.queries.graph.subject import BELONGS, Spot, Stretch, Subject
+from agent_history_core.queries.graph.types import SubjectFile
+
+# A file with less of the best one's weight is not listed. A task's files pass fewer other tests than a topic's.
+_NEAR_THE_BEST, _NEAR_THE_BEST_FOR_A_TASK = 0.1, 0.35
+_TURN_POWER, _USE_POWER = 0.7, 0.3
+# What a file's weight gains, as multiples of itself.
+_FOR_ITS_NAME = 4
+_FOR_BEING_FRESH = 3
+_HALF_LIFE = 7 * 86_400_000  # of freshness, in milliseconds
+_NEVER_CHANGED = 0.5
+_SPELLED_OUT = 1.5  # times the best weight of any file, for one that was changed
+_TEST_WORDS = frozenset({"test", "spec"})
+
+
+class FoundFile(NamedTuple):
+    """A file of the subject, with its uses in the subject's sessions."""
+
+    file: File
+    uses: Uses
+    weight: float
+
+
+def subject_files(history: History, subject: Subject, visible: Visible) -> list[FoundFile]:
+    """The closest first."""
+    found = _voted_for(history, subject, visible)
+    best = max((voted.weight for voted in found.values()), default=1)
+    spelled = file_uses.spelled_out(history, subject.question.text, visible)
+    namesakes = Counter(file.name for file in spelled)
+    for file, uses in spelled.items():
+        votes = found[file].weight if file in found else 0
+        if votes or namesakes[file.name] == 1 or _has_its_folder(file, subject.question.text):
+            found[file] = FoundFile(file, uses, votes + best * (_SPELLED_OUT if uses.edits else 1))
+    ranked = sorted(found.values(), key=lambda voted: (-rounded(voted.weight), voted.file))
+    least = _NEAR_THE_BEST_FOR_A_TASK if subject.is_a_task else _NEAR_THE_BEST
+    by_path: dict[str, FoundFile] = {}  # each clone of a repository would name a file again
+    for voted in ranked:
+        if voted.weight >= least * ranked[0].weight and not _abbreviates(voted, found):
+            by_path.setdefault(voted.file.path, voted)
+    return list(by_path.values())
+
+
+def described(history: History, subject: Subject, found: FoundFile) -> SubjectFile:
+    """Its place is its last edit, or else its last mention, in the best of the subject's turns that has one."""
+    times = {Spot(edit.ref, edit.position): edit.time for edit in found.uses.edits}
+    spots = set(times) or found.uses.spots
+    closest = next((inside for stretch in subject.stretches if (inside := _within(stretch, spots))), spots)
+    last = max(closest, key=lambda spot: (spot.ref.order, spot.ref.sid, spot.position))
+    return SubjectFile(
+        **history.place(last.ref, times.get(last, 0)),
+        path=found.file.path,
+        edits=len(found.uses.edits),
+        sessions=len({spot.ref.session for spot in spots}),
+    )
+
+
+def _voted_for(history: History, subject: Subject, visible: Visible) -> dict[File, FoundFile]:
+    stems = set(stems_of(subject.question.text))
+    found = {}
+    for file, uses in file_uses.around(history, subject.voters, visible).items():
+        if _belongs(subject, uses):
+            weight = _votes(subject, uses) * (1 + _FOR_ITS_NAME * _name_share(file, stems))
+            found[file] = FoundFile(file, uses, weight if uses.edits else weight * _NEVER_CHANGED)
+    return found
+
+
+def _belongs(subject: Subject, uses: Uses) -> bool:
+    """To a topic, an edit ties a file if its turn or its diff is about that. A mere mention needs both."""
+    if subject.is_a_task:
+        return bool(uses.edits)
+    changes = {Spot(edit.ref, edit.position) for edit in uses.edits}
+    for stretch in subject.core:
+        for spot in _within(stretch, uses.spots):
+            ties = (stretch.focus >= BELONGS, subject.share_at(spot) >= BELONGS)
+            if all(ties) or (any(ties) and spot in changes):
+                return True
+    return False
+
+
+def _votes(subject: Subject, uses: Uses) -> float:
+    """Of the sessions and the turns that used a file. It gains by much use, recent use, and use beside the query."""
+    voters, sessions = subject.voters, {spot.ref.session for spot in uses.spots}
+    session_weights = {stretch.ref.session: stretch.weight for stretch in reversed(voters)}
+    inside = [(stretch, _within(stretch, uses.spots)) for stretch in voters if stretch.ref.session in sessions]
+    by_sessions = 1 + sum(session_weights[session] for session in sessions)
+    by_turns = 1 + sum(stretch.weight for stretch, spots in inside if spots)
+    own_share = max((subject.share_at(spot) for _, spots in inside for spot in spots), default=0)
+    age = max(stretch.ref.started for stretch in voters) - max(spot.ref.started for spot in uses.spots)
+    freshness = 0.5 ** (max(0, age) / _HALF_LIFE)
+    weight = by_sessions * by_turns**_TURN_POWER * len(uses.spots) ** _USE_POWER
+    return float(weight * (1 + own_share) * (1 + _FOR_BEING_FRESH * freshness))
+
+
+def _within(stretch: Stretch, spots: set[Spot]) -> set[Spot]:
+    return {spot for spot in spots if spot.ref in stretch.blocks}
+
+
+def _name_share(file: File, stems: set[str]) -> float:
+    """How many of the words in a file's name the query has, as a share."""
+    words = set(stems_of(file.name.rpartition(".")[0] or file.name)) - _TEST_WORDS
+    return len(words & stems) / max(1, len(words))
+
+
+def _abbreviates(found: FoundFile, others: Iterable[File]) -> bool:
+    """Prose and commands name a file by the end of its path."""
+    return not found.uses.edits and any(other.path.endswith("/" + found.file.path) for other in others)
+
+
+def _has_its_folder(file: File, text: str) -> bool:
+    """A bare name such as `README.md` could be any project's."""
+    return "/" in file.path and "/".join(file.path.split("/")[-2:]) in text

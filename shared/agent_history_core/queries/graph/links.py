@@ -1,0 +1,45 @@
+"""Following a subject's files and errors to the other turns that have them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_history_core.index.projections import entities
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.scope import Visible
+from agent_history_core.queries.graph import file_uses
+from agent_history_core.queries.graph.files import FoundFile
+from agent_history_core.queries.graph.work import Occurrence
+
+_ROOT_FILE = 0.25  # the weight of a file in a project's own folder, such as its README, which all work touches
+_COMMON_ERROR = 200  # blocks
+
+
+class Link(NamedTuple):
+    """One of the subject's files or errors, which a turn has too."""
+
+    entity: str
+    words: str  # that name it in a reason
+    weight: float
+
+
+def links_of(
+    history: History, files: list[FoundFile], errors: list[list[Occurrence]], visible: Visible
+) -> Iterator[tuple[BlockRef, Link]]:
+    """Each block that changed one of the files or met one of the errors. The fewer sessions did, the more it tells."""
+    for found in files:
+        refs = {edit.ref for edit in file_uses.all_edits(history, found.file, visible)}
+        weight = found.weight / files[0].weight * (1 if "/" in found.file.path else _ROOT_FILE)
+        yield from _linked(refs, Link(f"path:{found.file.path}", found.file.name, weight))
+    for *_, last in errors:
+        entity = f"error:{last.family}"
+        blocks = entities.messages_mentioning(history.snapshot, entity)
+        if len(blocks) <= _COMMON_ERROR:
+            refs = set(history.refs(filter(visible.__contains__, blocks)).values())
+            yield from _linked(refs, Link(entity, last.text, 1))
+
+
+def _linked(refs: set[BlockRef], link: Link) -> Iterator[tuple[BlockRef, Link]]:
+    others = max(1, len({ref.session for ref in refs}) - 1)
+    weighed = link._replace(weight=link.weight / others**0.5)
+    return ((ref, weighed) for ref in refs)

@@ -1,0 +1,84 @@
+"""Why a session is related, in a line: what it said of the subject, and which of its files and errors it had."""
+
+import re
+from collections.abc import Iterator
+
+from agent_history_core.extract.sentences import sentences
+from agent_history_core.extract.text import gist, one_line
+from agent_history_core.index.passages import rows_within
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.graph.links import Link
+from agent_history_core.queries.graph.subject import BELONGS, Spot, Stretch, Subject
+from agent_history_core.sources.events import Kind
+
+_FILES = 3
+_WORDS = 5
+_QUOTE_CHARS = 110
+_ERROR_CHARS = 80
+_READ_CHARS = 20_000
+_PAUSE = re.compile(r"[,;:—–] |，")
+_SPEAKERS = {Kind.PROMPT: "asked", Kind.REMARK: "asked", Kind.ANSWER: "said"}
+
+
+def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch | None, links: list[Link]) -> str:
+    """`stretch` is None for a turn that only its links lead to."""
+    shared = _shared(links)
+    if not stretch:
+        return f"{_when(subject, ref)}{shared}"
+    if not stretch.match.is_strong:
+        return "; ".join(filter(None, [f"shares only some words: {_words_held(subject, stretch)}", shared]))
+    said = _quotation(history, subject, stretch) or f"mentions {_words_held(subject, stretch)}"
+    return "; ".join(filter(None, [said, shared]))
+
+
+def _shared(links: list[Link]) -> str:
+    files = list(dict.fromkeys(link.words for link in links if link.entity.startswith("path:")))
+    errors = [link.words for link in links if link.entity.startswith("error:")]
+    parts = []
+    if files:
+        more = f" and {len(files) - _FILES} more" if len(files) > _FILES else ""
+        parts.append(f"changed {', '.join(files[:_FILES])}{more}")
+    if errors:
+        parts.append(f"met `{one_line(errors[0], _ERROR_CHARS)}`")
+    return "; ".join(parts)
+
+
+def _when(subject: Subject, ref: BlockRef) -> str:
+    """Beside all of the subject's own turns. Later work on its files may have changed what was done there."""
+    times = [stretch.ref.started for stretch in subject.core]
+    if times and ref.started > max(times):
+        return "later "
+    return "earlier " if times and ref.started < min(times) else "also "
+
+
+def _words_held(subject: Subject, stretch: Stretch) -> str:
+    blocks = {ref.id for ref in stretch.blocks}
+    return ", ".join([term.word for term in subject.question.terms if rows_within(term.rows, blocks)][:_WORDS])
+
+
+def _quotation(history: History, subject: Subject, stretch: Stretch) -> str:
+    """The first of the sentences that hold the most of the query; empty if none holds enough."""
+    spoken = [
+        (subject.share_in(sentence), _SPEAKERS[message.kind], sentence)
+        for ref in stretch.blocks
+        for position, message in enumerate(history.messages(ref.id))
+        if message.kind in _SPEAKERS
+        and ref.turn == stretch.ref.turn
+        and subject.share_at(Spot(ref, position)) >= BELONGS
+        for sentence in _quotable(message.text[:_READ_CHARS])
+    ]
+    share, verb, sentence = max(spoken, key=lambda found: found[0], default=(0, "", ""))
+    return f'{verb} "{sentence}"' if share >= BELONGS else ""
+
+
+def _quotable(text: str) -> Iterator[str]:
+    """Each sentence as it would be quoted, since only what is shown counts. A long one also from its pauses."""
+    for found in sentences(text):
+        if not found.is_code:
+            sentence = gist(text[found.start : found.end].lstrip("-*•>| "), found.end - found.start + 1)
+            yield one_line(sentence, _QUOTE_CHARS)
+            if len(sentence) > _QUOTE_CHARS:
+                yield from (
+                    "…" + one_line(sentence[pause.end() :], _QUOTE_CHARS) for pause in _PAUSE.finditer(sentence)
+                )

@@ -1,0 +1,141 @@
+"""A query's subject: the turns that deal with it, and how closely each of their messages does."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from agent_history_core.index.passages import BLOCK_SHIFT, Field, field_of, position_of, rows_within
+from agent_history_core.index.projections import commits, edits
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common import confidence, entity_graph
+from agent_history_core.queries.common.confidence import Match
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.common.question import Question, stems_of
+from agent_history_core.queries.common.ranking import Ranking, Signals
+from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
+from agent_history_core.queries.common.scope import Visible
+from agent_history_core.sources.events import Kind
+
+BELONGS = 0.6  # the least share of the query that ties a message or a turn to the subject
+_TURNS = 24  # the best-ranked, among which the subject's are looked for
+_DECIDING_TURNS = 5  # one of these must match well
+_CORE_TURNS = 8
+_CORE_WEIGHT, _CORE_SHARE = 0.5, 0.85  # of the best turn's weight, and of what it holds of the query
+_BLOCKS_OF_A_TURN = 6  # of a longer turn, those nearest to the match
+_FOLLOWING_TURNS = 2
+_OPENING_CHARS = 400  # of a prompt or an answer, which say what its turn is about
+_ONLY_ANSWERED = 0.8  # what the subject counts for in the answer, beside the prompt
+_TASK_WORDS = 8  # a query with so many telling words describes a task, and not a topic
+# No earlier turn holds most of a new task. The share that will do falls with its length, from the first to the second.
+_TASK_SHARE, _LEAST_TASK_SHARE = 0.6, 0.25
+
+
+class Spot(NamedTuple):
+    """Where a message stands."""
+
+    ref: BlockRef
+    position: int
+
+
+class Stretch(NamedTuple):
+    """A turn that matches the query, with the next turns if they only carried it out or committed it."""
+
+    ref: BlockRef  # where it matches best
+    blocks: list[BlockRef]
+    weight: float  # 1 for the best turn
+    match: Match
+    focus: float = 0  # how far it is about the subject as a whole, up to 1. Only the core has it
+
+
+class Subject:
+    """Owns the stretches of history that match a query, the best first. Its `core` is those that match it well."""
+
+    def __init__(self, history: History, question: Question, visible: Visible) -> None:
+        self._history, self._visible = history, visible
+        self.question = question
+        self.named = entity_graph.named(history.snapshot, question.text)
+        self._words = len(set(stems_of(question.text)) - confidence.FRAME_WORDS)
+        ranking = Ranking(history, question, visible, entity_graph.relevance(history.snapshot, self.named), Signals())
+        hits = list(islice(ranking.sessions(by_turn=True), _TURNS))
+        blocks = {hit.ref: self._blocks_around(hit.ref) for hit in hits}
+        self._weights = self._message_weights({ref.id for refs in blocks.values() for ref in refs})
+        self._most = max(self._weights.values(), default=1)
+        self.stretches = [
+            Stretch(
+                hit.ref,
+                blocks[hit.ref],
+                weight=hit.score / hits[0].score,
+                match=confidence.match(history, question, hit.ref),
+            )
+            for hit in hits
+        ]
+        matches = [stretch.match for stretch in self.stretches[:_DECIDING_TURNS]]
+        self.match = max(matches, key=lambda match: match.share, default=confidence.no_match(question))
+        self.core = self._core() if self.match.is_strong else []
+
+    @property
+    def is_a_task(self) -> bool:
+        return self._words >= _TASK_WORDS
+
+    @property
+    def voters(self) -> list[Stretch]:
+        """The stretches whose files count. A task has some even where nothing matches all of it."""
+        if not self.is_a_task:
+            return self.core
+        enough = max(_LEAST_TASK_SHARE, _TASK_SHARE * math.sqrt(_TASK_WORDS / self._words))
+        return self.stretches if self.match.share >= enough else []
+
+    def share_at(self, spot: Spot) -> float:
+        """How much of the query a message holds, where the one that holds the most has 1."""
+        return self._weights.get((spot.ref.id, spot.position), 0) / self._most
+
+    def share_in(self, text: str) -> float:
+        """The same for a short text."""
+        stems = set(stems_of(text))
+        return min(1, sum(term.weight for term in self.question.terms if term.stem in stems) / self._most)
+
+    def closeness(self, stretch: Stretch, spot: Spot) -> float:
+        """Up to 1: a message belongs to the subject if its whole turn does, or if it speaks of the subject itself."""
+        return max(stretch.focus, self.share_at(spot))
+
+    def _core(self) -> list[Stretch]:
+        least = _CORE_SHARE * self.match.share
+        best, *others = [found for found in self.stretches if found.match.is_strong and found.match.share >= least]
+        core = [best, *(stretch for stretch in others if stretch.weight >= _CORE_WEIGHT)][:_CORE_TURNS]
+        return [stretch._replace(focus=self._focus(stretch.ref)) for stretch in core]
+
+    def _focus(self, ref: BlockRef) -> float:
+        """A long prompt or answer touches on much, so only its opening counts."""
+        asked = request_made(self._history, ref, _OPENING_CHARS).text
+        answered = closing_answer(self._history, self._history.turn(ref.file, ref.turn))[:_OPENING_CHARS]
+        return max(self.share_in(asked), _ONLY_ANSWERED * self.share_in(answered))
+
+    def _blocks_around(self, ref: BlockRef) -> list[BlockRef]:
+        turn = self._history.turn(ref.file, ref.turn)
+        nearest = sorted(turn, key=lambda block: (abs(block.seq - ref.seq), block.seq))[:_BLOCKS_OF_A_TURN]
+        blocks = {*turn[:1], *nearest, *turn[-1:], *self._carried_out(ref)}
+        return sorted((block for block in blocks if block.id in self._visible), key=lambda block: block.seq)
+
+    def _carried_out(self, ref: BlockRef) -> Iterator[BlockRef]:
+        """The blocks of the next turns, as long as each is a go-ahead, or commits and changes nothing."""
+        snapshot = self._history.snapshot
+        for number in range(ref.turn + 1, ref.turn + 1 + _FOLLOWING_TURNS):
+            turn = self._history.turn(ref.file, number)[:_BLOCKS_OF_A_TURN]
+            first = next(self._history.shown(turn[:1]), None)
+            ids = [block.id for block in turn]
+            goes_ahead = first and first.kind is Kind.PROMPT and is_go_ahead(first.text)
+            if not goes_ahead and (edits.in_blocks(snapshot, ids) or not commits.in_blocks(snapshot, ids)):
+                return
+            yield from turn
+
+    def _message_weights(self, blocks: set[int]) -> dict[tuple[int, int], float]:
+        """By block and position. A file that was only looked at holds many words by chance, and counts for nothing."""
+        weights: dict[tuple[int, int], float] = defaultdict(float)
+        for term in self.question.terms:
+            rows = (row for row in rows_within(term.rows, blocks) if field_of(row) != Field.READING)
+            for message in {(row >> BLOCK_SHIFT, position_of(row)) for row in rows}:
+                weights[message] += term.weight
+        return weights
