@@ -38,6 +38,7 @@ def test_an_instruction_is_quoted_by_itself(sentence):
         "I don't know why it fails, and the tests don't pass.",
         "Never mind, keep going.",
         "Why do we always rebuild it?",
+        "Which is better?\n1. Never ask again\n2. Always ask",
         "ça ne marche pas",
         "Implement the following plan:\n\n# Tides\n\nDo not change the schema.",
         "You are a strict reviewer. Never praise.",

@@ -108,6 +108,19 @@ def test_instructions_outlast_a_compaction_whose_summary_is_not_the_users(machin
     assert [said["quote"] for said in handoff(machine)["instructions"]] == ["Do not add dependencies."]
 
 
+def test_a_session_that_opens_with_a_summary_has_it_as_its_goal(machine):
+    summary = "The user wants a tide table on the harbour page. Always cache it."
+    machine.claude("s1").prompt(summary, isCompactSummary=True).turn("continue")
+    result = handoff(machine)
+    assert (result["goal"], result["instructions"]) == (f"(the agent's summary of earlier turns)\n{summary}", [])
+
+
+def test_an_edit_that_never_went_through_is_named(machine):
+    session = machine.claude("s1").prompt(TIDES).call("Write", {"file_path": "/work/shop/tide.py", "content": "x"})
+    session.result("Permission denied", failed=True).answer("I wrote tide.py.")
+    assert (handoff(machine)["uncommitted"], handoff(machine)["failed_edits"]) == ([], ["tide.py"])
+
+
 def test_an_interrupted_turn_says_where_it_stopped(machine):
     machine.claude("s1").prompt(TIDES).answer("I will run the tests.").call("Bash", {"command": "pytest -x"})
     result = handoff(machine)

@@ -43,6 +43,7 @@ _WRAPPED = re.compile(r"(?<=[a-z,-])\n {1,4}(?=[a-z])")
 # After a full stop, though not after `e.g.` or the `..` of someone who types fast; or where its space was lost.
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.)(?<!\.[ge]\.)\s+|(?<=[。！？])|(?<=[^\W\dA-Z]\.)(?=[A-Z][a-z]+ )")
 _PAUSE = re.compile(r"\.{2,}+ ?")
+CHOICE = re.compile(r'"([^"]{1,600})"="([^"]{1,600})"')  # a question of the agent's, and the answer that was chosen
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) +")
 
 
@@ -70,8 +71,20 @@ def _own_lines(prompt: str) -> list[str]:
 
 def instructions(prompt: str) -> list[Instruction]:
     """The instructions in something that a person said, in their order."""
-    sentences = dict.fromkeys(sentence for line in _own_lines(prompt) for sentence in _sentences(line))
+    lines = [answer for _, answer in CHOICE.findall(prompt)] if CHOICE.match(prompt) else _own_lines(prompt)
+    sentences = dict.fromkeys(sentence for line in _without_options(lines) for sentence in _sentences(line))
     return [Instruction(sentence, force) for sentence in sentences if (force := _force(sentence))]
+
+
+def _without_options(lines: list[str]) -> Iterator[str]:
+    """A list under a question names what could be done."""
+    is_under_a_question = False
+    for line in lines:
+        if not _BULLET.match(line):
+            is_under_a_question = line.endswith(("?", "？"))
+        elif is_under_a_question:
+            continue
+        yield line
 
 
 def _sentences(line: str) -> Iterator[str]:

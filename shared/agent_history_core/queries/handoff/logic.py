@@ -35,7 +35,7 @@ def handoff(history: History, request: Handoff, caller: Caller) -> HandoffResult
     agent = agent or _run_in_its_place(history, session)
     timeline = Timeline(history, session, agent, asking_blocks(history, caller, query=""))
     repository = repository_fields(timeline)
-    requests = goal.requests(timeline, repository["commits"], repository["pull_requests"])
+    requests = goal.requests(timeline, [*repository["commits"], *repository["pull_requests"]])
     words = _latest_words(history, timeline.turns[-_TURNS_BACK:])
     return HandoffResult(
         **session_fields(session),

@@ -46,6 +46,7 @@ def repository_fields(timeline: Timeline) -> dict[str, Any]:
         "pull_requests": _pull_requests(timeline)[-_LISTED:],
         "uncommitted": edited[-_LISTED:],
         "uncommitted_count": len(edited),
+        "failed_edits": _failed_edits(timeline)[-_LISTED:],
         "changed_by": _changing_commands(after_last_commit)[-_LISTED:],
         "also_in_status": others[:_LISTED],
     }
@@ -64,6 +65,13 @@ def _pull_requests(timeline: Timeline) -> list[PullRequest]:
 def _rebases(run: Message) -> bool:
     calls = [] if run.failed else calls_of(run, "git")
     return any(call.subcommand == "rebase" or (call.subcommand == "pull" and call.has("--rebase")) for call in calls)
+
+
+def _failed_edits(timeline: Timeline) -> list[str]:
+    last_turn = {ref for turn in timeline.turns[-1:] for ref in turn}
+    edits = [message for message, ref in timeline.deeds if message.kind is Kind.EDIT and ref in last_turn]
+    never_done = {edit.path for edit in edits} - {edit.path for edit in edits if not edit.failed}
+    return sorted(paths.relative(path, timeline.session.project) for path in never_done)
 
 
 def _changing_commands(messages: list[Message]) -> list[str]:

@@ -151,6 +151,7 @@ def _state(result: HandoffResult, room: int) -> str:
         (_commits_label(result), made, result.commit_count),
         ("Pull requests", pulls, len(pulls)),
         (edited, result.uncommitted[::-1], result.uncommitted_count),
+        ("Edits that failed or were refused", result.failed_edits, len(result.failed_edits)),
         ("Also run, and may have changed files", result.changed_by[::-1], len(result.changed_by)),
         ("Also in the last git status", result.also_in_status, len(result.also_in_status)),
     ]

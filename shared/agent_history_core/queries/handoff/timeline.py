@@ -13,7 +13,7 @@ from agent_history_core.queries.common.commit_state import is_outside, is_tempor
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.last_words import closing_answer
 from agent_history_core.queries.handoff.types import HEADING, InTurn
-from agent_history_core.sources.events import NOTICE, Kind, Message
+from agent_history_core.sources.events import COMPACTION_SUMMARY, NOTICE, Kind, Message
 
 _WHOLE_BLOCKS = 300  # so many of the latest are read whole
 _OLDER_TURNS = 300  # of the turns before those, so many of the first are read for their prompts
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     ref: BlockRef
 
 
-def handed_over_from(prompt: str) -> str:
+def _handed_over_from(prompt: str) -> str:
     """If the prompt is a brief, the id of the session that it describes."""
     found = _BRIEF.search(prompt, 0, _BRIEF_START_CHARS)
     return found[1] if found else ""
@@ -63,7 +63,7 @@ class Timeline:
         return [turn for turn in before if turn[0].started < session.started] + own
 
     def _briefed_by(self, first: BlockRef) -> SessionRow | None:
-        name = handed_over_from(next((message.text for message in self.history.shown([first])), ""))
+        name = _handed_over_from(next((message.text for message in self.history.shown([first])), ""))
         named = self.history.snapshot.sessions_beginning(name) if name else []
         return next((self.history.session(found.session) for found in named if found.name == name), None)
 
@@ -102,12 +102,15 @@ class Timeline:
 
     @cached_property
     def said(self) -> list[Entry]:
-        """The person's prompts and remarks, in their order."""
+        """The person's prompts and remarks, in their order. A transcript that opens with a summary has that first."""
         blocks = [ref for turn in self.turns for ref in turn]
         openings = [turn[0] for turn in self.turns[:_OLDER_TURNS]]
         wanted = {*openings, *blocks[-_WHOLE_BLOCKS:]}
-        entries = (Entry(message, ref) for ref in blocks if ref in wanted for message in self.history.shown([ref]))
-        return [entry for entry in entries if entry.message.kind in (Kind.PROMPT, Kind.REMARK)]
+        entries = [Entry(message, ref) for ref in blocks if ref in wanted for message in self.history.shown([ref])]
+        said = [entry for entry in entries[:1] if entry.message.name == COMPACTION_SUMMARY]
+        said += [entry for entry in entries if entry.message.kind in (Kind.PROMPT, Kind.REMARK)]
+        # A brief after the start gives way to the turns that it describes.
+        return said[:1] + [entry for entry in said[1:] if not _handed_over_from(entry.message.text)]
 
     @cached_property
     def positions_with_edits(self) -> set[int]:

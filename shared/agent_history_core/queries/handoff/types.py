@@ -108,6 +108,7 @@ class HandoffResult(Session, kw_only=True):
     pull_requests: list[PullRequest]
     uncommitted: list[str]  # edited after the last commit
     uncommitted_count: int
+    failed_edits: list[str]  # the files that the last turn tried to edit, and never did
     changed_by: list[str]  # the commands after the last commit that changed files
     also_in_status: list[str]  # the other files that `git status` last listed
     last_check: Check | None

@@ -1,0 +1,74 @@
+"""What a prompt's own words say of its weight: whether it asks for anything, and whether it stands by itself."""
+
+import re
+
+from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead
+from agent_history_core.extract.instruction_cues import QUESTION
+from agent_history_core.extract.instructions import is_mostly_printed
+
+# Sizes are in bytes, since a CJK character says about as much as three letters.
+_TERSE = 24
+_FULL_REQUEST = 46
+_SHORT = 70
+_LONGEST_REPLY = 160
+# An errand asks for work to be wrapped up, or says that it was. It has one of these words, and few but the next.
+_ERRAND = re.compile(
+    r"\b(?:com+it+\w{0,3}|push\w{0,2}|prs?|pull request|merged|amend\w{0,3})\b|提交|コミット|커밋|коммит"
+)
+_BESIDE_AN_ERRAND = re.compile(
+    r"an?|the|and|then|now|also|please|pls|ok|okay|yes|yeah|yep|can|could|you|we|i|lets?|s|it|this|that|these|them|all"
+    r"|everything|your|my|our|recent|changes?|work|with|to|for|in|into|on|of|as|first|go|ahead|do|did|make|create|open"
+    r"|raise|new|branch|feature|main|master|origin|appropriate|message|meaningful|stage|put|up|have|just|directly|auto"
+    r"|quick|both|each|update"
+)
+_FOLLOWING_ON = re.compile(
+    r"\W{0,9}(?:and|but|so|also|then|or|no|not|oh|sorry|yes|yeah|yep|hmm+|really|thanks|well|actually|are you sure"
+    r"|et|mais|und|aber|pero|mas)\b",
+    re.IGNORECASE,
+)
+_POINTING_BACK = re.compile(
+    r"\b(?:it|its|that|this|these|those|them|they|again|still|instead|too|next)\b"
+    r"(?! (?:branch|repo|project|pr|file)\b)",
+    re.IGNORECASE,
+)
+_POLITE = re.compile(r"(?<!how )\b(?:can|could|would|will) (?:you|we)\b|\bplease\b|\blet'?s\b", re.IGNORECASE)
+
+
+def _size(prompt: str) -> int:
+    return len(prompt.encode())
+
+
+def is_errand(prompt: str) -> bool:
+    """Such as "ok, commit and push it"."""
+    if _size(prompt) > _LONGEST_REPLY or not _ERRAND.search(plain := prompt.lower()):
+        return False
+    others = [word for word in re.findall(r"\w+", _ERRAND.sub(" ", plain)) if not _BESIDE_AN_ERRAND.fullmatch(word)]
+    opens_with_one = _ERRAND.search(" ".join(plain.split()[:2]))
+    return len(others) <= 1 or bool(opens_with_one and _size(prompt) <= _FULL_REQUEST)
+
+
+def says_something(prompt: str) -> bool:
+    """Whether it is more than a go-ahead, an errand or a word or two. A slash command names a task."""
+    is_terse = _size(prompt) < _TERSE and not prompt.startswith("/")
+    return not (is_terse or is_go_ahead(prompt) or is_errand(prompt))
+
+
+def is_plainly_a_request(prompt: str) -> bool:
+    return bool(_POLITE.search(prompt))
+
+
+def could_be_a_reply(prompt: str) -> bool:
+    """Whether it is so short that, after a question of the agent's, it is likely the answer."""
+    return _size(prompt) <= (_FULL_REQUEST if is_plainly_a_request(prompt) else _SHORT)
+
+
+def leans(prompt: str) -> bool:
+    """Whether it means little by itself: a short follow-up or question, or what a program printed."""
+    if _size(prompt) > _LONGEST_REPLY:
+        return is_mostly_printed(prompt)
+    is_question = QUESTION.search(prompt.lower()) and not is_plainly_a_request(prompt)
+    if _size(prompt) <= _SHORT and (is_question or prompt.startswith("/")):
+        return True
+    if (is_question or could_be_a_reply(prompt)) and _POINTING_BACK.search(prompt):
+        return True
+    return bool(_FOLLOWING_ON.match(prompt)) or begins_with_assent(prompt) or is_mostly_printed(prompt)
