@@ -4,11 +4,11 @@ import random
 import re
 
 from harness import Query, arguments, report, scratch, workload
-from support.machine import Machine, ids
 
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Kind
+from support.machine import Machine, ids
 
 # Deliberately not the product's own patterns, so that the sample does not favour it.
 _TROUBLE = re.compile(r"error|fail|fatal|denied|not found|no such", re.IGNORECASE)

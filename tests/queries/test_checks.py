@@ -27,6 +27,7 @@ def run(command, output="", code=0):
         ("cargo clippy --all-targets", "lint"),
         ("npm run format:check", "lint"),
         ("npx tsc --noEmit", "build"),
+        ("cargo check", "build"),
         ("cmake --build out", "build"),
         ("make -j8", "build"),
         ("mvn verify", "check"),
@@ -88,3 +89,8 @@ def test_the_last_check_prefers_tests_and_knows_of_later_edits():
 
 def test_the_reason_is_the_verdict_and_not_what_a_passing_test_logged():
     assert as_check(run("bun test", "error: the harbour is closed\n 9 pass\n 2 fail", 1)).reason == "2 fail"
+
+
+def test_an_edit_of_prose_leaves_a_failed_build_as_it_was():
+    [check] = still_failing([run("npm run build", code=1), Message(Kind.EDIT, "+x", path="/work/shop/README.md")])
+    assert not check.edited_since

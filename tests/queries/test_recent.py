@@ -278,3 +278,14 @@ def test_an_issue_that_was_opened_is_listed(machine):
 def test_a_pasted_log_is_named_by_its_error(machine):
     machine.claude("s1").turn("=== Tide check ===\n" + "measured the water again\n" * 20 + "ERROR: the gauge is dry")
     assert only_work(machine)["goals"][0].endswith("… ERROR: the gauge is dry")
+
+
+def test_a_push_in_another_repository_pushes_none_of_this_ones_commits(machine):
+    session = commit(machine.claude("s1").prompt("Add the tide table to both sites"), 1, "Add tides")
+    session.run("cd /work/docs && git commit -am 'Tell of tides' && git push", "[main 0000002] Tell of tides")
+    assert "2 commits, 1 of them not pushed in this session" in markdown(report(machine))
+
+
+def test_a_goal_keeps_the_request_that_follows_a_preamble(machine):
+    machine.claude("s1").turn("The site has grown over the years. " * 6 + "Can you move the tides to their own page?")
+    assert only_work(machine)["goals"][0].endswith("… Can you move the tides to their own page?")

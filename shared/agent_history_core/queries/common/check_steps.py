@@ -78,6 +78,8 @@ def _as_check(step: shell.Step) -> CheckStep | None:
             return None
         if name in _RUNNERS:
             continue
+        if name == "check" and program == "cargo":  # it only compiles
+            return CheckStep(step, "build", name, frozenset())
         if purpose := _CHECKERS.get(name.lower()) or _purpose_of_task(name, step.words[number]):
             return CheckStep(step, purpose, name, _targets(step.words[number + 1 :]))
         if _SCRIPT.fullmatch(name) or (names[number - 1] == "run" and program in ("go", "cargo", "dotnet")):

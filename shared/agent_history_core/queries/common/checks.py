@@ -21,6 +21,7 @@ _FAILURE = re.compile(
 )
 _SUCCESS = re.compile(
     r"^(?:ok|OK|PASS)\b|\b\d{1,6} pass(?:ed|ing)?\b|\b0 (?:[Ff]ail|[Ee]rror|issue)|\bPassed!|\bresult: ok"
+    r"|^ {0,9}Finished .{1,60} target"
     r"|(?i:\bbuild succe|\bchecks passed|\bcompiled successfully|\bno issues found)",
     re.MULTILINE,
 )
@@ -28,6 +29,7 @@ _FAILED_TEST = re.compile(r"(?:--- FAIL:|FAILED|FAIL {1,3}\S{1,200} >) \S")
 _LOOP = re.compile(r"[;\n] {0,9}do\b")
 _NAME = re.compile(r"\w{3,}")
 _WHOLE_SUITE_SCRIPTS = ("test.sh", "tests.sh", "run_tests.sh", "run-tests.sh")
+_PROSE = (".md", ".rst", ".adoc")
 _MOST_FAILING = 20
 
 
@@ -74,7 +76,7 @@ def last_check(messages: Iterable[Message]) -> Check | None:
             if last is None or _runs_tests(check) or not _runs_tests(last):
                 last = check
         elif last and _is_change(message):
-            last = last._replace(edited_since=True)
+            last = _edited(last, message)
     return last
 
 
@@ -89,7 +91,7 @@ def still_failing(messages: Iterable[Message]) -> list[Check]:
         elif failing and commits_made(message):  # the work was taken to be sound, so a mere doubt is dropped
             failing = [earlier for earlier in failing if not earlier.rerun_unclear]
         elif _is_change(message):
-            failing = [earlier._replace(edited_since=True) for earlier in failing]
+            failing = [_edited(earlier, message) for earlier in failing]
     return failing
 
 
@@ -102,6 +104,12 @@ def _after(check: Check, failing: list[Check]) -> list[Check]:
         elif check.passed is None and _runs_tests(earlier):
             kept.append(earlier._replace(rerun_unclear=True))
     return [*kept, check] if check.passed is False else kept
+
+
+def _edited(check: Check, edit: Message) -> Check:
+    """An edit of prose can mend only what a linter found."""
+    is_lint = any(step.purpose == "lint" for step in check.steps)
+    return check._replace(edited_since=True) if is_lint or not edit.path.endswith(_PROSE) else check
 
 
 def _is_change(message: Message) -> bool:

@@ -18,11 +18,11 @@ class CommitState:
 
     def __init__(self, messages: Sequence[Message], project: str) -> None:
         self.commits: list[git.Commit] = []  # without those that were amended or reset away
-        self.unpushed = 0  # how many of them came after the last push
         self.has_pushed = False
         self.undone: set[str] = set()  # files that were restored or removed, and are in no commit
         self.settled_elsewhere: set[str] = set()  # files that someone else committed or reverted, as a status showed
         self._committed: set[str] = set()
+        self._unpushed: dict[git.Commit, str] = {}  # each with the folder in which it was made
         self._project = project
         self._edited: dict[str, str] = {}  # since the last commit: each file's first action
         made: dict[int, list[git.Commit]] = {}
@@ -38,6 +38,11 @@ class CommitState:
     def uncommitted(self) -> list[str]:
         """The files that were edited after the last commit."""
         return list(self._edited)
+
+    @property
+    def unpushed(self) -> int:
+        """How many of the commits were followed by no push in their repository."""
+        return sum(commit in self._unpushed for commit in self.commits)
 
     def _take_edit(self, edit: Message) -> None:
         path = paths.relative(edit.path, self._project)
@@ -58,6 +63,7 @@ class CommitState:
                 self._take_replay(commit)
             else:
                 self._take_commit(commit)
+            self._unpushed[commit] = self._folder(run)
         may_have_committed = run.exit_code is None and not run.failed and _has(calls, "commit")
         if made or may_have_committed:
             self._committed.update(self._edited)
@@ -66,19 +72,22 @@ class CommitState:
             kept = {*self._beyond(run), *(path for path in self._edited if _is_listed(path, run.output))}
             self.settled_elsewhere |= self._edited.keys() - kept - self._committed
             self._edited = {path: action for path, action in self._edited.items() if path in kept}
-        if git.pushes(run) or any(pull.action == "opened" for pull in git.pull_requests(run)):
-            self.unpushed, self.has_pushed = 0, True
-        elif _has(calls, "push") and not run.failed:  # its output is cut or missing
-            self.unpushed = 0
+        has_pushed = bool(git.pushes(run)) or any(pull.action == "opened" for pull in git.pull_requests(run))
+        self.has_pushed = self.has_pushed or has_pushed
+        if has_pushed or (_has(calls, "push") and not run.failed):  # its output may be cut or missing
+            here = self._folder(run)
+            self._unpushed = {commit: place for commit, place in self._unpushed.items() if not _overlap(here, place)}
         if self._edited and not run.failed:
             self._take_removals(run)
 
+    def _folder(self, run: Message) -> str:
+        moved = _MOVED_TO.search(run.text)
+        return paths.in_main_checkout(moved[1] if moved else run.folder or self._project)
+
     def _beyond(self, run: Message) -> list[str]:
         """The edited files that a command says nothing of, since it ran in another repository than the project's."""
-        moved = _MOVED_TO.search(run.text)
-        folder = paths.in_main_checkout(moved[1] if moved else run.folder)
-        project = paths.in_main_checkout(self._project)
-        if not folder or paths.is_within(folder, project) or paths.is_within(project, folder):
+        folder = self._folder(run)
+        if _overlap(folder, paths.in_main_checkout(self._project)):
             return []
         return [path for path in self._edited if not paths.is_within(path, folder)]
 
@@ -94,7 +103,6 @@ class CommitState:
             self.commits = [known for known in self.commits if known.subject != commit.subject]
         if not any(git.is_same_hash(commit.hash, known.hash) for known in self.commits):
             self.commits.append(commit)
-            self.unpushed = min(self.unpushed + 1, len(self.commits))
 
     def _take_undoing(self, call: Call, run: Message) -> None:
         if run.failed:
@@ -135,7 +143,6 @@ class CommitState:
 
     def _drop(self, commits: int) -> None:
         del self.commits[max(0, len(self.commits) - commits) :]
-        self.unpushed = max(0, self.unpushed - commits)
 
 
 def is_temporary(path: str) -> bool:
@@ -146,6 +153,11 @@ def is_temporary(path: str) -> bool:
 def is_outside(path: str) -> bool:
     """Whether a path, as `paths.relative` gives it, lies outside the project."""
     return path.startswith("/") or path[1:2] == ":"
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether two folders may be of one repository."""
+    return paths.is_within(one, other) or paths.is_within(other, one)
 
 
 def _has(calls: list[Call], subcommand: str) -> bool:

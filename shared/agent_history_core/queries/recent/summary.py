@@ -2,20 +2,18 @@
 
 from collections import Counter
 
-from agent_history_core.extract import failures, paths
+from agent_history_core.extract import paths
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import plans
 from agent_history_core.queries.common.commit_state import CommitState, is_outside, is_temporary
 from agent_history_core.queries.common.history import History, session_fields
-from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
-from agent_history_core.queries.recent import published, pull_requests, quotations
+from agent_history_core.queries.recent import goals, published, pull_requests, quotations
 from agent_history_core.queries.recent.setbacks import add_setbacks
 from agent_history_core.queries.recent.turns import Turn, own_turns
 from agent_history_core.queries.recent.types import Work
 from agent_history_core.sources.events import Kind, Message
 
-_MOST_GOALS = 5
 _MOST_FILES = 20
 _MOST_COMMITS = 100
 _MOST_STEPS = 10
@@ -23,11 +21,7 @@ _LINE_CHARS = 160
 _SUBJECT_CHARS = 120
 _OUTCOME_CHARS = 520
 _EARLIER_CHARS = 300
-_PASTED = ("---", "===", "```", "{", "$ ")
-_PASTED_CHARS = 4000
 _REPORT_CHARS = 800  # an answer this long, without edits, is a review or a finding
-_TERSE_BYTES = 24  # a prompt this short, such as "commit and push", names no goal
-_KEY_BYTES = 8  # and one this short, such as a choice from a menu, names none even if edits follow
 
 
 def sum_up(history: History, blocks: list[BlockRef]) -> Work:
@@ -36,15 +30,15 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     turns = list(own_turns(history, blocks))
     actions = _actions(history, turns, blocks, session.project)
     state = CommitState(actions, session.project)
-    goals = _goals(history, turns)
+    requested = goals.requested(history, turns)
     files = _files(actions, session.project, state)
     commits = [one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS) for commit in state.commits]
     uncommitted = state.uncommitted if session.branch or commits else []  # or else it is no repository
     steps_left = _steps_left(history, blocks, turns)
     work = Work(
         **session_fields(session),
-        goals=_chief_goals(goals),
-        goals_total=len(goals),
+        goals=goals.chief(requested),
+        goals_total=len(requested),
         outcome="",
         files=files[:_MOST_FILES],
         files_total=len(files),
@@ -80,39 +74,6 @@ def _actions(history: History, turns: list[Turn], blocks: list[BlockRef], projec
         for message in messages
         if message.kind is not Kind.EDIT or not is_temporary(paths.relative(message.path, project))
     ]
-
-
-def _goals(history: History, turns: list[Turn]) -> dict[str, int]:
-    """Each request, with the number of edits that followed from it."""
-    goals: dict[str, int] = {}
-    goal = ""
-    for turn in turns:
-        if turn.prompt and not goal:  # the period may begin with a go-ahead for something older
-            goal = _pasted_request(turn.prompt) or request_made(history, turn.first, _LINE_CHARS).text
-        elif not is_go_ahead(turn.prompt) and len(turn.prompt.encode()) >= (_KEY_BYTES if turn.edits else _TERSE_BYTES):
-            goal = _pasted_request(turn.prompt) or gist(turn.prompt, _LINE_CHARS)
-        if goal:
-            goals[goal] = goals.get(goal, 0) + turn.edits
-    return goals
-
-
-def _pasted_request(prompt: str) -> str:
-    """Of a prompt that begins with a pasted log or document, the error in it or else the words at its end."""
-    if len(prompt) <= _LINE_CHARS or not prompt.startswith(_PASTED):
-        return ""
-    errors = failures.error_lines(prompt[-_PASTED_CHARS:], failed=False)
-    paragraphs = prompt[-_PASTED_CHARS:].strip().split("\n\n")
-    worded = (paragraph for paragraph in reversed(paragraphs) if paragraph[:1].isalpha())
-    telling = next(iter(errors), "") or next(worded, "")
-    return f"{one_line(prompt, _LINE_CHARS // 4)} {gist(telling, _LINE_CHARS * 3 // 4)}" if telling else ""
-
-
-def _chief_goals(goals: dict[str, int]) -> list[str]:
-    """The first, the last, and between them those that led to the most edits."""
-    asked = list(goals)
-    between = sorted(asked[1:-1], key=lambda goal: -goals[goal])
-    left_out = set(between[_MOST_GOALS - 2 :])
-    return [goal for goal in asked if goal not in left_out]
 
 
 def _files(actions: list[Message], project: str, state: CommitState) -> list[str]:

@@ -21,7 +21,7 @@ class Room(NamedTuple):
 
 
 BRIEF = Room(goals=2, goal_chars=110, answer_chars=240, commits=4, files=3, items=2)
-FULL = Room(goals=5, goal_chars=160, answer_chars=560, commits=20, files=6, items=4)
+FULL = Room(goals=5, goal_chars=200, answer_chars=560, commits=20, files=6, items=4)
 
 
 def first(items: list[str], most: int, total: int = 0) -> list[str]:
@@ -78,7 +78,7 @@ def _commits(work: Work) -> str:
     if work.unpushed >= work.commits_total:
         return f"{made}, not pushed in this session"
     if work.unpushed:
-        return f"{made}, the last {work.unpushed} not pushed in this session"
+        return f"{made}, {work.unpushed} of them not pushed in this session"
     return f"{made}, pushed" if work.pushed else made
 
 
