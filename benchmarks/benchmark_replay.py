@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import report, scratch
+from harness import Machine, report, scratch
 
 from agent_history_core.extract import paths
 from agent_history_core.index.projections.content import changed_a_file
@@ -20,7 +20,6 @@ from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Kind
 from agent_history_core.system import limits
-from support.machine import Machine
 
 FIXED_NUMBER = 5  # of most-edited files, for the comparison in which the graph's silence counts against it
 

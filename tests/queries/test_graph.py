@@ -11,7 +11,7 @@ pytestmark = pytest.mark.usefixtures("failing_decoys")
 
 TEST = "pytest tests/test_pool.py"
 TIMEOUT = "TimeoutError: pool exhausted"
-TASK = "Export a gauge of waiting borrowers whenever redis hangs or checkout is busy, and log the pool size too"
+TASK = "Export a gauge of waiting borrowers in the redis pool whenever checkout is busy, daily"
 
 
 def later(days):
@@ -140,3 +140,23 @@ def test_a_list_that_is_cut_says_so_and_grows_with_the_limit(machine):
 def test_narration_is_no_solution(machine):
     machine.claude("cut").prompt("Redis hangs").answer("Let me look at the pool.").edit("cache/pool.py")
     assert listed(machine.ask("graph", query="redis hangs"), "results", "solution") == [""]
+
+
+def test_a_build_error_counts_if_it_was_there_before_the_first_edit(machine):
+    found, slip = "cache/pool.go:7:2: undefined: Dial", "cache/pool.go:9:1: missing return"
+    session = machine.claude("bump").prompt("Repair the redis upgrade").run("go build ./...", found, 1)
+    session.edit("cache/pool.go").run("go build ./...", slip, 1).edit("cache/pool.go").run("go build ./...")
+    assert listed(machine.ask("graph", query="redis upgrade"), "errors", "error") == [found]
+
+
+def test_a_session_that_met_the_same_error_is_quoted_in_its_own_words(machine):
+    machine.claude("first").prompt("Redis hangs").run("pytest", "TimeoutError: no socket after 30s", 1)
+    machine.codex("again", start=later(2)).prompt("Speed up CI").run("tox", "TimeoutError: no socket after 5s", 1)
+    _, again = machine.ask("graph", query="redis hangs")["results"]
+    assert again["reason"] == "later met `TimeoutError: no socket after 5s`"
+
+
+def test_the_same_words_by_chance_in_another_project_do_not_count(machine, seed):
+    chance = machine.claude("chance", cwd="/work/shop").prompt("Draw the coat rack").edit("art/rack.svg")
+    chance.answer("Drawn. " + "It has five hooks. " * 30 + "A redis scarf hangs there.")
+    assert ids(machine.ask("graph", query="redis hangs")) == ["seed"]

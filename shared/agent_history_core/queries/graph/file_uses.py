@@ -11,7 +11,7 @@ from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.scope import Visible
-from agent_history_core.queries.graph.subject import Spot, Stretch
+from agent_history_core.queries.graph.subject import Spot, Stretch, project_of
 
 _BLOCKS_OF_A_SESSION = 24  # those nearest in time to its best match
 _MOST_SPELLED_OUT = 20
@@ -59,7 +59,7 @@ def around(history: History, stretches: list[Stretch], visible: Visible) -> dict
     for edit in edits.in_blocks(history.snapshot, refs):
         found[File.of(edit)].add_edit(edit)
     for path, block, messages in entities.paths_in_blocks(history.snapshot, refs):
-        found[File(_project_of(history, refs[block]), path)].add_mentions(refs[block], messages)
+        found[File(project_of(history, refs[block]), path)].add_mentions(refs[block], messages)
     for file, uses in found.items():
         if (bare := found.get(File(file.project, file.name))) and not bare.edits:
             uses.spots |= bare.spots
@@ -93,12 +93,8 @@ def _mentioned(history: History, path: str, visible: Visible) -> dict[File, Uses
     if "/" in path:
         masks = entities.messages_mentioning(history.snapshot, f"path:{path}")
         for ref in history.refs(filter(visible.__contains__, masks)).values():
-            found[File(_project_of(history, ref), path)].add_mentions(ref, masks[ref.id])
+            found[File(project_of(history, ref), path)].add_mentions(ref, masks[ref.id])
     return found
-
-
-def _project_of(history: History, ref: BlockRef) -> str:
-    return paths.in_main_checkout(history.session(ref.session).project)
 
 
 def _blocks_near(history: History, stretches: list[Stretch], visible: Visible) -> dict[int, BlockRef]:

@@ -19,7 +19,7 @@ class Link(NamedTuple):
     """One of the subject's files or errors, which a turn has too."""
 
     entity: str
-    words: str  # that name it in a reason
+    words: str  # a file's name, or an error's signature
     weight: float
 
 
@@ -36,7 +36,7 @@ def links_of(
         blocks = entities.messages_mentioning(history.snapshot, entity)
         if len(blocks) <= _COMMON_ERROR:
             refs = set(history.refs(filter(visible.__contains__, blocks)).values())
-            yield from _linked(refs, Link(entity, last.text, 1))
+            yield from _linked(refs, Link(entity, last.family, 1))
 
 
 def _linked(refs: set[BlockRef], link: Link) -> Iterator[tuple[BlockRef, Link]]:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from agent_history_core.extract import entities, failures
 from agent_history_core.extract.sentences import sentences
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.passages import rows_within
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.last_words import closing_answer
 from agent_history_core.queries.graph.links import Link
-from agent_history_core.queries.graph.subject import BELONGS, Spot, Stretch, Subject
+from agent_history_core.queries.graph.subject import Spot, Stretch, Subject
 from agent_history_core.sources.events import Kind
 
 _FILES = 3
@@ -18,12 +20,14 @@ _QUOTE_CHARS = 110
 _ERROR_CHARS = 80
 _READ_CHARS = 20_000
 _PAUSE = re.compile(r"[,;:—–] |，")
-_SPEAKERS = {Kind.PROMPT: "asked", Kind.REMARK: "asked", Kind.ANSWER: "said"}
+_BULLET = re.compile(r"^[-*•>|] +")
+_LEAST_QUOTED = 0.35  # of the query
+_NARRATION = 0.6
 
 
 def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch | None, links: list[Link]) -> str:
     """`stretch` is None for a turn that only its links lead to."""
-    shared = _shared(links)
+    shared = _shared(history, stretch.blocks if stretch else history.turn(ref.file, ref.turn), links)
     if not stretch:
         return f"{_when(subject, ref)}{shared}"
     if not stretch.match.is_strong:
@@ -32,7 +36,7 @@ def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch |
     return "; ".join(filter(None, [said, shared]))
 
 
-def _shared(links: list[Link]) -> str:
+def _shared(history: History, blocks: list[BlockRef], links: list[Link]) -> str:
     files = list(dict.fromkeys(link.words for link in links if link.entity.startswith("path:")))
     errors = [link.words for link in links if link.entity.startswith("error:")]
     parts = []
@@ -40,7 +44,9 @@ def _shared(links: list[Link]) -> str:
         more = f" and {len(files) - _FILES} more" if len(files) > _FILES else ""
         parts.append(f"changed {', '.join(files[:_FILES])}{more}")
     if errors:
-        parts.append(f"met `{one_line(errors[0], _ERROR_CHARS)}`")
+        lines = (line for message in history.shown(blocks) for line in entities.errors(message))
+        own_wording = next((line for line in lines if failures.signature(line) == errors[0]), errors[0])
+        parts.append(f"met `{one_line(own_wording, _ERROR_CHARS)}`")
     return "; ".join(parts)
 
 
@@ -59,24 +65,31 @@ def _words_held(subject: Subject, stretch: Stretch) -> str:
 
 def _quotation(history: History, subject: Subject, stretch: Stretch) -> str:
     """The first of the sentences that hold the most of the query; empty if none holds enough."""
-    spoken = [
-        (subject.share_in(sentence), _SPEAKERS[message.kind], sentence)
-        for ref in stretch.blocks
-        for position, message in enumerate(history.messages(ref.id))
-        if message.kind in _SPEAKERS
-        and ref.turn == stretch.ref.turn
-        and subject.share_at(Spot(ref, position)) >= BELONGS
-        for sentence in _quotable(message.text[:_READ_CHARS])
-    ]
-    share, verb, sentence = max(spoken, key=lambda found: found[0], default=(0, "", ""))
-    return f'{verb} "{sentence}"' if share >= BELONGS else ""
+    best, quotation = _LEAST_QUOTED, ""
+    for verb, worth, text in _spoken(history, subject, stretch):
+        for sentence in _quotable(text[:_READ_CHARS]):
+            if (share := worth * subject.share_in(sentence)) > best:
+                best, quotation = share, f'{verb} "{sentence}"'
+    return quotation
+
+
+def _spoken(history: History, subject: Subject, stretch: Stretch) -> Iterator[tuple[str, float, str]]:
+    """The turn's talk of the subject, with a verb and its worth. Narration on the way tells the least."""
+    closing = closing_answer(history, history.turn(stretch.ref.file, stretch.ref.turn))
+    for ref in stretch.blocks:
+        for position, message in enumerate(history.messages(ref.id)):
+            if ref.turn == stretch.ref.turn and subject.share_at(Spot(ref, position)) > _LEAST_QUOTED:
+                if message.kind in (Kind.PROMPT, Kind.REMARK):
+                    yield "asked", 1, message.text
+                elif message.kind is Kind.ANSWER:
+                    yield "said", 1 if message.text == closing else _NARRATION, message.text
 
 
 def _quotable(text: str) -> Iterator[str]:
     """Each sentence as it would be quoted, since only what is shown counts. A long one also from its pauses."""
     for found in sentences(text):
         if not found.is_code:
-            sentence = gist(text[found.start : found.end].lstrip("-*•>| "), found.end - found.start + 1)
+            sentence = gist(_BULLET.sub("", text[found.start : found.end]), found.end - found.start + 1)
             yield one_line(sentence, _QUOTE_CHARS)
             if len(sentence) > _QUOTE_CHARS:
                 yield from (

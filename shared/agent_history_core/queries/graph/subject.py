@@ -3,9 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from agent_history_core.extract import paths, terms
 from agent_history_core.index.passages import BLOCK_SHIFT, Field, field_of, position_of, rows_within
 from agent_history_core.index.projections import commits, edits
 from agent_history_core.index.selection import BlockRef
@@ -50,6 +52,16 @@ class Stretch(NamedTuple):
     focus: float = 0  # how far it is about the subject as a whole, up to 1. Only the core has it
 
 
+def project_of(history: History, ref: BlockRef) -> str:
+    return paths.in_main_checkout(history.session(ref.session).project)
+
+
+def _telling_words(text: str) -> float:
+    """Numbers do not count, and CJK pairs count half, since they overlap."""
+    stems = set(stems_of(text)) - confidence.FRAME_WORDS
+    return sum(0.5 if terms.is_unspaced(stem) else 1 for stem in stems if not stem.isdigit())
+
+
 class Subject:
     """Owns the stretches of history that match a query, the best first. Its `core` is those that match it well."""
 
@@ -57,7 +69,7 @@ class Subject:
         self._history, self._visible = history, visible
         self.question = question
         self.named = entity_graph.named(history.snapshot, question.text)
-        self._words = len(set(stems_of(question.text)) - confidence.FRAME_WORDS)
+        self._words = _telling_words(question.text)
         ranking = Ranking(history, question, visible, entity_graph.relevance(history.snapshot, self.named), Signals())
         hits = list(islice(ranking.sessions(by_turn=True), _TURNS))
         blocks = {hit.ref: self._blocks_around(hit.ref) for hit in hits}
@@ -80,11 +92,14 @@ class Subject:
     def is_a_task(self) -> bool:
         return self._words >= _TASK_WORDS
 
-    @property
+    @cached_property
     def voters(self) -> list[Stretch]:
         """The stretches whose files count. A task has some even where nothing matches all of it."""
         if not self.is_a_task:
             return self.core
+        if self.core:
+            projects = {project_of(self._history, stretch.ref) for stretch in self.core}
+            return [stretch for stretch in self.stretches if project_of(self._history, stretch.ref) in projects]
         enough = max(_LEAST_TASK_SHARE, _TASK_SHARE * math.sqrt(_TASK_WORDS / self._words))
         return self.stretches if self.match.share >= enough else []
 
@@ -105,7 +120,14 @@ class Subject:
         least = _CORE_SHARE * self.match.share
         best, *others = [found for found in self.stretches if found.match.is_strong and found.match.share >= least]
         core = [best, *(stretch for stretch in others if stretch.weight >= _CORE_WEIGHT)][:_CORE_TURNS]
-        return [stretch._replace(focus=self._focus(stretch.ref)) for stretch in core]
+        core = [stretch._replace(focus=self._focus(stretch.ref)) for stretch in core]
+        # Where the subject has a home, its words in another project are chance.
+        homes = {project_of(self._history, stretch.ref) for stretch in core if stretch.focus >= BELONGS}
+        return [
+            stretch
+            for stretch in core
+            if stretch is core[0] or not homes or project_of(self._history, stretch.ref) in homes
+        ]
 
     def _focus(self, ref: BlockRef) -> float:
         """A long prompt or answer touches on much, so only its opening counts."""

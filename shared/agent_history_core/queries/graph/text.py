@@ -11,6 +11,7 @@ from agent_history_core.queries.graph.types import GraphResult, Relative, Subjec
 _ID_CHARS = 13  # two groups of a UUID, since those that are ordered by time share their first
 _MISSING_WORDS = 8
 _PROBLEM_CHARS, _SOLUTION_CHARS, _LINE_CHARS = 120, 220, 160
+_SAME_START = 60  # characters, by which a quotation is known to be the request
 _LAST_RUN = {True: ", passed", False: ", failed", None: ""}
 
 
@@ -97,10 +98,10 @@ def _session(number: int, found: Relative, style: Style, is_brief: bool) -> list
     why = style.field("Why", found.reason)
     if is_brief:
         return [*heading, *why]
-    repeats_title = found.problem.startswith(found.title.rstrip("…"))
+    is_shown = found.problem.startswith(found.title.rstrip("…")) or f'"{found.problem[:_SAME_START]}' in found.reason
     return [
         *heading,
         *why,
-        *style.field("Problem", "" if repeats_title else clip(found.problem, _PROBLEM_CHARS)),
+        *style.field("Problem", "" if is_shown else clip(found.problem, _PROBLEM_CHARS)),
         *style.field("Solution", clip(found.solution, _SOLUTION_CHARS)),
     ]

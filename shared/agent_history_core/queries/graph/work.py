@@ -9,6 +9,7 @@ from agent_history_core.extract import entities, failures, shell, shell_errors
 from agent_history_core.extract.causes import Cause, cause
 from agent_history_core.index.projections import commits
 from agent_history_core.index.projections.commits import CommitRow
+from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import checks, command_runs
 from agent_history_core.queries.common.check_steps import check_steps
 from agent_history_core.queries.common.history import History
@@ -19,6 +20,7 @@ from agent_history_core.sources.events import Kind, Message
 
 _LONGEST_COMMAND = 200  # a longer one is a script that was written for its moment
 _FOR_ITS_WORDS = 4  # what a line gains by holding the whole query, as a multiple of its weight
+_WAS_THERE = 2  # an error from before the first edit is the problem itself, and no slip on the way
 _NEAR_THE_BEST = 0.3
 _SOME_WORDS, _ALL_WORDS = 0.25, 0.9  # as shares of the query
 _OF_A_FAMILY = 2
@@ -49,7 +51,7 @@ def commands(history: History, subject: Subject) -> list[list[Occurrence]]:
         for words, step in {command_runs.plain_words(step): step for step in _working_steps(message)}.items():
             own_share = subject.share_in(" ".join(words))
             if _is_its_command(subject, stretch, step, own_share) and _can_be_repeated(step, message):
-                weight = stretch.weight * subject.closeness(stretch, spot) * (1 + _FOR_ITS_WORDS * own_share)
+                weight = _weighed(subject, stretch, spot, own_share)
                 runs[words].append(Occurrence(_as_run(step, message), weight, spot, message, step.name))
     return _varied(_closest_first(runs.values()))
 
@@ -57,13 +59,17 @@ def commands(history: History, subject: Subject) -> list[list[Occurrence]]:
 def errors(history: History, subject: Subject) -> list[list[Occurrence]]:
     """Each error's occurrences, with the closest error first. A message gives its one closest line."""
     seen: dict[Hashable, list[Occurrence]] = defaultdict(list)
+    edited: set[BlockRef] = set()  # the stretches in which something has been changed so far
     for stretch, spot, message in _messages(history, subject):
-        if lines := entities.errors(message):
+        if message.kind is Kind.EDIT:
+            edited.add(stretch.ref)
+        elif lines := entities.errors(message):
             line = max(lines, key=lambda line: subject.share_in(failures.signature(line)))
             signature = failures.signature(line)
             own_share = subject.share_in(signature)
-            if _is_its_error(stretch, line, message, own_share):
-                weight = stretch.weight * subject.closeness(stretch, spot) * (1 + _FOR_ITS_WORDS * own_share)
+            was_there = stretch.ref not in edited
+            if _is_its_error(stretch, line, message, own_share, was_there):
+                weight = _weighed(subject, stretch, spot, own_share) * (_WAS_THERE if was_there else 1)
                 seen[signature].append(Occurrence(line, weight, spot, message, signature))
     return _closest_first(seen.values())
 
@@ -111,6 +117,10 @@ def _messages(history: History, subject: Subject) -> Iterator[tuple[Stretch, Spo
                     yield stretch, Spot(ref, position), message
 
 
+def _weighed(subject: Subject, stretch: Stretch, spot: Spot, own_share: float) -> float:
+    return stretch.weight * subject.closeness(stretch, spot) * (1 + _FOR_ITS_WORDS * own_share)
+
+
 def _closest_first(groups: Iterable[list[Occurrence]]) -> list[list[Occurrence]]:
     """Each in time order, and without those far behind the closest."""
     ordered = [sorted(group, key=lambda at: (at.spot.ref.order, at.spot.ref.sid, at.spot.position)) for group in groups]
@@ -145,7 +155,7 @@ def _is_its_command(subject: Subject, stretch: Stretch, step: shell.Step, own_sh
     return stretch.focus >= BELONGS and (own_share >= _SOME_WORDS or not _only_tidies(" ".join(step.words)))
 
 
-def _is_its_error(stretch: Stretch, line: str, message: Message, own_share: float) -> bool:
+def _is_its_error(stretch: Stretch, line: str, message: Message, own_share: float, was_there: bool) -> bool:
     """What goes wrong in any work counts only if the query is about it: a slip, a refusal, or a linter's complaint."""
     if own_share >= _ALL_WORDS:
         return True
@@ -153,7 +163,7 @@ def _is_its_error(stretch: Stretch, line: str, message: Message, own_share: floa
         is_routine = all(map(_is_a_chore, _working_steps(message))) or command_runs.passed(message)
         if is_routine or cause(line) in (Cause.BLOCKED, Cause.USAGE) or shell_errors.common_wording(line):
             return False
-        is_a_passing_slip = any(check.purpose != "test" for check in check_steps(message.text))
+        is_a_passing_slip = not was_there and any(check.purpose != "test" for check in check_steps(message.text))
         if is_a_passing_slip and own_share < _SOME_WORDS:
             return False
     return stretch.focus >= BELONGS or own_share >= BELONGS
