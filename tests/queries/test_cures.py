@@ -46,6 +46,7 @@ def came_of(failure, *later):
         ("gofmt -w a.go b.md", "b.md:1:1: illegal character U+0023 '#'", "gofmt -w a.go"),
         ("cd web && npm test", "bash: cd: web: No such file or directory", "npm test"),
         ("git pull", "error: Your local changes would be overwritten by merge", "git stash && git pull"),
+        ("vite --port 3000", "Error: listen EADDRINUSE: address already in use :::3000", "vite --port 4100"),
         ("ruff check .", "a.py:1:1: error: F401 unused import", "ruff check . --fix"),
     ],
 )
@@ -177,3 +178,29 @@ def test_a_command_that_was_broken_off_is_no_cure():
 def test_a_summary_line_that_returns_for_another_reason_is_not_followed_further():
     first, second = (run("act", f"Step {step} failed\nError: Job 'deploy' failed", 1) for step in ("format", "types"))
     assert came_of(first, run("ruff format"), second, edit("ci.yml"), run("act"))[0] == "unresolved"
+
+
+def test_a_search_that_finds_nothing_is_rid_of_its_usage_error():
+    failure = run("rg --mast src", "rg: unrecognized flag --mast", 2)
+    assert came_of(failure, run("rg -- --mast src", "", 1)) == ("cured", "changed_command", [])
+
+
+def test_an_edit_of_another_test_in_the_same_file_is_left_out():
+    failure = run("pytest", "dock_test.py\n>   assert berths() == 3\nE   AssertionError: 2 != 3", 1)
+    mended = edit("dock_test.py", "-assert berths() == 3\n+assert berths() == 2")
+    tidied = edit("dock_test.py", "-assert anchors() > 0\n+assert anchors()")
+    sequel = sequel_of(FailedRun(failure, "E   AssertionError: 2 != 3"), [mended, tidied, run("pytest")])
+    assert sequel.steps == (mended,)
+
+
+def test_a_try_that_the_cure_builds_upon_is_part_of_it():
+    failure = run("go test", TEST_FAILED, 1)
+    first = edit("dock.go", "+func moor(ship Ship) {\n+rope.Tighten(ship)\n+ship.Engine.Stop()")
+    second = edit("dock.go", " rope.Tighten(ship)\n+rope.Knot(ship)")
+    assert came_of(failure, first, failure, second, run("go test"))[2] == ["dock.go", "dock.go"]
+
+
+def test_an_edit_that_helped_stays_in_the_cure_after_one_that_did_not():
+    failure, nearer = run("go test", f"{TEST_FAILED}\n--- FAIL: TestAnchor (0s)", 1), run("go test", TEST_FAILED, 1)
+    later = edit("a.go"), nearer, edit("b.go"), nearer, edit("c.go"), run("go test", "ok")
+    assert came_of(failure, *later)[2] == ["a.go", "c.go"]

@@ -150,3 +150,10 @@ def test_a_diff_shows_a_line_that_moved_but_not_those_that_stayed(machine):
     old, new = "moor()\nload()\nsail()\nfurl()\nberth = 1", "berth = 1\nmoor()\nload()\nsail()\nfurl()"
     failing(machine.claude("s1")).edit("app.py", old, new).run("pytest tests/test_app.py")
     assert fixes(machine)[0]["diffs"][0]["diff"] == "+berth = 1\n-berth = 1"
+
+
+def test_a_cure_leaves_out_what_the_next_error_needed(machine):
+    session = machine.claude("s1").prompt("test").run("vitest", "sh: 1: vitest: not found", 127)
+    session.run("npx vitest", "Error: EACCES: permission denied", 1).run("TMPDIR=/tmp npx vitest", "3 passed")
+    [fix] = fixes(machine, "bash: vitest: command not found")
+    assert (fix["cure"], fix["next_error"]) == ("npx vitest", "Error: EACCES: permission denied")

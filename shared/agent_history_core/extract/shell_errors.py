@@ -27,7 +27,7 @@ _MISSING_PROGRAM = _any_of(
 )
 # For each complaint, the wordings that follow a shell's own name.
 _AFTER_THE_SPEAKER = {
-    "command not found": _any_of(rf"{_NAME}: not found$", rf"unknown command:? {_NAME}$"),
+    "command not found": _any_of(rf"(?:exec: )?{_NAME}: not found$", rf"unknown command:? {_NAME}$"),
     "no matches found": _any_of(
         r"no match(?:es found)?: (?P<name>.+)", r"no matches for wildcard ['\"](?P<name>[^'\"]++)"
     ),

@@ -37,6 +37,14 @@ class Arguments(NamedTuple):
     def kept(self) -> list[str]:
         return [word for word in self.old if word in self.new]
 
+    @property
+    def only_change_a_value(self) -> bool:
+        """Whether all that differs is the value of one option, as with `--port 3000` and `--port 3001`."""
+        pairs = enumerate(zip(self.old, self.new, strict=False))
+        places = [number for number, (old, new) in pairs if old != new]
+        follows_an_option = len(places) == 1 and places[0] > 0 and self.old[places[0] - 1].startswith("-")
+        return len(self.old) == len(self.new) and follows_an_option and len(operands(self.dropped)) == 1
+
 
 def compared(old_step: shell.Step, new_step: shell.Step) -> Arguments | None:
     """None unless both run one program, whatever either wraps around it."""

@@ -59,6 +59,11 @@ def was_stopped(run: Message) -> bool:
     return run.exit_code in _STOPPED or (run.exit_code is None and bool(_BROKEN_OFF.match(run.output)))
 
 
+def found_nothing(run: Message) -> bool:
+    """Whether it is a search whose exit code only says that there is no match."""
+    return run.exit_code == 1 and not run.output.strip() and shell.only_looks(run.text)
+
+
 def shows_trouble(run: Message) -> bool:
     """Whether its output reports a failure. Tests that all pass may log errors on the way."""
     if _FAILED_TALLY.search(run.output):
@@ -78,7 +83,7 @@ def passed(run: Message) -> bool | None:
     if run.exit_code is None:
         return False if run.failed or shows_trouble(run) else None
     if run.exit_code:
-        return False
+        return None if found_nothing(run) else False
     if not any(step.masked and not step.looks for step in shell.steps(run.text)):
         return True
     if shows_trouble(run):

@@ -11,8 +11,9 @@ from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs, run_evidence
 from agent_history_core.queries.common.cure_types import CureKind, Outcome
+from agent_history_core.queries.common.curing_edits import is_built_upon
 from agent_history_core.queries.common.differences import difference
-from agent_history_core.queries.common.failed_run import FailedRun
+from agent_history_core.queries.common.failed_run import FailedRun, signatures
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.remedies import remedies
 from agent_history_core.queries.common.retries import Match, Retry, as_retry
@@ -31,8 +32,9 @@ class Sequel(NamedTuple):
     kind: CureKind | None = None
     steps: tuple[Message, ...] = ()  # the edits and commands before the retry that bear on the failure
     retry: Retry | None = None  # the one that shows the outcome
-    passed: bool | None = None  # whether that was seen to pass
+    passed: bool | None = None  # whether that, or a second try at it, was seen to pass
     words: tuple[str, ...] = ()  # what the agent said while it worked on the failure
+    next_failure: Message | None = None  # the retry that was rid of this error, if it met another
 
     @property
     def retry_is_the_cure(self) -> bool:
@@ -85,6 +87,7 @@ class _Trail:
         self._first_failure = failure
         self._failure = failure  # the latest run that showed the error
         self._steps: list[Message] = []
+        self._helped: list[Message] = []  # those of the steps after which the run failed less badly
         self._first_words = self._latest_words = ""
         self._words_before: dict[int, str] = {}  # for each step, by its identity, what the agent said just before it
         self._prompts = 0
@@ -143,31 +146,38 @@ class _Trail:
             self.sequel = self._explained("cured", retry)
             return False
         if run_evidence.fails_differently(failure, run):
-            self.sequel = self._explained("changed", retry)
+            self.sequel = self._explained("changed", retry)._replace(next_failure=run)
             return self.sequel.kind == "changed_command"
         if command_runs.passed(run) is False:
             self.sequel = self.sequel._replace(retry=retry, passed=False)
         return True
 
     def _take_second_try(self, retry: Retry) -> bool:
-        """A changed command that ran into something else is still the cure if it then works as it is."""
+        """A changed command that ran into something else is still the cure if it then works, with no edit between."""
         first_try = self.sequel.retry
         if first_try and first_try.change <= retry.change and run_evidence.works(self._failure, retry.run):
-            self.sequel = self.sequel._replace(outcome="cured", retry=retry, passed=command_runs.passed(retry.run))
+            self.sequel = self.sequel._replace(outcome="cured", passed=command_runs.passed(retry.run))
         return False
 
     def _take_recurrence(self, retry: Retry) -> None:
         """What was tried is no part of the cure, unless it brought some progress."""
         tried = remedies(self._failure, self._steps, only_if_tied=self._has_moved_on)
-        self.sequel = Sequel("unresolved", None, (*self.sequel.steps, *tried), retry, passed=False)
-        if self._failure.is_just_like(retry.run):
-            self._steps.clear()
+        new_tries = [step for step in tried if step not in self._helped]
+        self.sequel = Sequel("unresolved", None, (*self.sequel.steps, *new_tries), retry, passed=False)
+        if self._shows_progress(retry.run):
+            self._helped = tried
+        elif not self._helped:
             self._first_words = ""
-        else:
-            self._steps = tried
+        self._steps = list(self._helped)
         if retry.match is Match.SAME_WORK:
             self._failure = FailedRun(retry.run, self._failure.error)
         self._other_commands = 0
+
+    def _shows_progress(self, run: Message) -> bool:
+        """Whether the error's details changed, or fewer errors came with it than ever before."""
+        errors = signatures(run)
+        has_fewer = errors < signatures(self._failure.run) and errors < signatures(self._first_failure.run)
+        return has_fewer or not self._failure.is_just_like(run)
 
     def _explained(self, outcome: Outcome, retry: Retry) -> Sequel:
         plain_rerun = as_retry(self._first_failure, retry.run)
@@ -177,6 +187,8 @@ class _Trail:
         passed = command_runs.passed(retry.run)
         if not kind:
             return Sequel("unresolved" if outcome == "cured" else outcome, retry=retry, passed=passed)
+        tried = [edit for edit in self.sequel.steps if edit not in steps]
+        steps = (*(edit for edit in tried if any(is_built_upon(edit, step) for step in steps)), *steps)
         words = dict.fromkeys([self._first_words, self._announcement(steps)])
         return Sequel(outcome, kind, steps, retry, passed, tuple(filter(None, words)))
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from agent_history_core.extract.causes import Cause
 from agent_history_core.queries.common.cure_types import CureKind
+from agent_history_core.queries.common.curing_edits import may_be_cured_by_an_edit
 from agent_history_core.queries.common.failed_run import FailedRun
-from agent_history_core.queries.common.remedies import may_be_cured_by_an_edit, remedies
+from agent_history_core.queries.common.remedies import remedies
 from agent_history_core.queries.common.retries import Match, Retry
 from agent_history_core.sources.events import Kind, Message
 
@@ -43,10 +44,13 @@ def difference(failure: FailedRun, between: list[Message], retry: Retry, is_dist
 
 
 def _with_remedies(failure: FailedRun, steps: list[Message], retry: Retry) -> Difference:
-    """Beside remedies, a change to the command counts only where the error is about how it was run."""
+    """Beside edits, a change to the command counts only where the error is about how it was run."""
     if any(not word.startswith("+cd ") for word in retry.change):
         if failure.cause in (Cause.USAGE, Cause.BLOCKED):
             return Difference("changed_command")
         if failure.cause is Cause.MISSING:
             return Difference("changed_command", tuple(remedies(failure, steps, only_if_tied=True)))
-    return Difference("edit" if any(step.kind is Kind.EDIT for step in steps) else "command", tuple(steps))
+    if any(step.kind is Kind.EDIT for step in steps):
+        return Difference("edit", tuple(steps))
+    runs_something_new = any(word[0] == "+" and not word.startswith(("+cd ", "+-")) for word in retry.change)
+    return Difference("changed_command" if runs_something_new else "command", tuple(steps))

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 
 from agent_history_core.extract import entities, failures, shell, shell_errors
 from agent_history_core.extract.causes import Cause, cause, is_a_verdict
@@ -124,10 +125,15 @@ def _lines_showing(output: str, signature: str) -> list[int]:
 
 
 def _details(output: str, signature: str) -> list[str]:
-    """Each report of an error with the lines around it, without what varies from run to run."""
+    """Each report of an error with the indented lines that belong to it, without what varies from run to run."""
     lines = output.split("\n")
-    return [
-        failures.signature(line)
-        for number in _lines_showing(output, signature)
-        for line in lines[max(0, number - 1) : number + _LINES_OF_DETAIL]
-    ]
+    details = [failures.signature(line) for line in lines if line.startswith("E   ")][:_LINES_COMPARED]  # pytest's
+    for number in _lines_showing(output, signature):
+        below = list(takewhile(_is_indented, lines[number + 1 : number + 1 + _LINES_OF_DETAIL]))
+        above = list(filter(_is_indented, lines[max(0, number - 1) : number]))
+        details += [signature, *map(failures.signature, below or above)]
+    return details
+
+
+def _is_indented(line: str) -> bool:
+    return line.startswith((" ", "\t"))

@@ -10,6 +10,12 @@ from agent_history_core.extract.causes import Cause
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.arguments import file_name, unquoted
 from agent_history_core.queries.common.check_steps import check_steps
+from agent_history_core.queries.common.curing_edits import (
+    edits_for,
+    is_in_a_test,
+    is_tied_edit,
+    may_be_cured_by_an_edit,
+)
 from agent_history_core.queries.common.failed_run import FailedRun
 from agent_history_core.sources.events import Kind, Message
 
@@ -21,10 +27,6 @@ _CHANGES_STATE = shell.word_set(
     """kill pkill killall start restart up down stop enable login trust allow init setup clean prune reset update
     upgrade uninstall remove use switch checkout stash pull fetch rebase merge push set set-url link createdb"""
 )
-_DOCUMENTS = (".md", ".mdx", ".rst", ".adoc")
-_SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders)/")
-_TEST_FILE = re.compile(r"^test_|[._](?:test|spec)\.|Tests?\.")
-_LOGGING = re.compile(r"(?:console\.\w+|e?print(?:ln|f)?!?|dbg!|t\.Logf?|fmt\.F?[Pp]rint\w*|[\w.]*\.[dD]ebug)\(")
 _TASK = re.compile(r"(?:make|just|task|rake|mise run) |(?:\w{1,9} )?[\w-]{1,60}\.(?:sh|ps1)\b")
 _READS = re.compile(r"\b(?:get|list)\b")
 _WORD_PARTS = re.compile(r"[ :]")
@@ -33,16 +35,16 @@ _MOST_FILES = 4  # more than these, edited before one retry, are other work too
 
 def remedies(failure: FailedRun, steps: list[Message], only_if_tied: bool) -> list[Message]:
     """The steps that bear on the failure, in their order."""
-    edits = _edits_for(failure, [step for step in steps if step.kind is Kind.EDIT])
+    edits = edits_for(failure, [step for step in steps if step.kind is Kind.EDIT])
     commands = [step for step in steps if step.kind is Kind.COMMAND]
     tied_commands = [run for run in commands if _is_tied_command(failure, run)]
     lies_outside_the_files = failure.cause not in (Cause.CODE, Cause.UNKNOWN)
     many_files = len({edit.path for edit in edits}) > _MOST_FILES
     needs_no_edit = failure.cause is Cause.BUSY or all(step.looks for step in failure.suspects)
     if only_if_tied or many_files or needs_no_edit or (tied_commands and lies_outside_the_files):
-        tied_edits = [edit for edit in edits if _is_tied_edit(failure, edit)]
+        tied_edits = [edit for edit in edits if is_tied_edit(failure, edit)]
         # A failed test names its own file, whereas its cure may lie in any of the others.
-        is_unclear = failure.is_a_failed_test and len(tied_edits) < len(edits) and all(map(_is_a_test, tied_edits))
+        is_unclear = failure.is_a_failed_test and len(tied_edits) < len(edits) and all(map(is_in_a_test, tied_edits))
         edits = [] if is_unclear else tied_edits
     if edits:
         commands = [run for run in commands if not only_if_tied and _goes_with_edits(failure, run)] + tied_commands
@@ -52,65 +54,6 @@ def remedies(failure: FailedRun, steps: list[Message], only_if_tied: bool) -> li
         commands = [run for run in commands if _may_cure(failure, run)]
     chosen = set(map(id, edits + commands))
     return [step for step in steps if id(step) in chosen]
-
-
-def may_be_cured_by_an_edit(failure: FailedRun, steps: list[Message]) -> bool:
-    """If so, and no edit can be named, then whatever else differed is no likelier to be the cure."""
-    is_edited = any(step.kind is Kind.EDIT and not _is_aside(failure, step) for step in steps)
-    return is_edited and failure.cause in (Cause.CODE, Cause.UNKNOWN)
-
-
-def _edits_for(failure: FailedRun, edits: list[Message]) -> list[Message]:
-    """Without those that are plainly other work, or made for another error of the same run."""
-    if any(_removes_the_test(failure, edit) for edit in edits):
-        return []
-    scratch_tests = {edit.path for edit in edits if edit.name == "delete" and _is_a_test(edit)}
-    edits = [edit for edit in edits if edit.path not in scratch_tests and not _is_aside(failure, edit)]
-    if any(failure.points_at(edit.path) for edit in edits):
-        return [edit for edit in edits if failure.points_at(edit.path) or _uses_its_names(failure, edit)]
-    edits = [edit for edit in edits if not _only_adds_logging(edit)]
-    if any(_is_tied_edit(failure, edit) for edit in edits):
-        return [edit for edit in edits if failure.mentions(edit.path) or not _is_a_test(edit)] or edits
-    is_a_new_piece_of_work = failure.is_a_failed_test and len({_is_a_test(edit) for edit in edits}) > 1
-    return [] if is_a_new_piece_of_work else edits
-
-
-def _is_a_test(edit: Message) -> bool:
-    return bool(_TEST_FILE.search(file_name(edit.path)))
-
-
-def _lines(edit: Message, sign: str) -> list[str]:
-    return [line[1:].strip() for line in edit.text.split("\n") if line.startswith(sign) and line[1:].strip()]
-
-
-def _removes_the_test(failure: FailedRun, edit: Message) -> bool:
-    if not failure.is_a_failed_test or not _is_a_test(edit):
-        return False
-    if edit.name == "delete":
-        return failure.mentions(edit.path)
-    removed, added = "\n".join(_lines(edit, "-")), "\n".join(_lines(edit, "+"))
-    return not added and any(name in removed for name in failure.names if name.lower().startswith("test"))
-
-
-def _only_adds_logging(edit: Message) -> bool:
-    added, removed = _lines(edit, "+"), _lines(edit, "-")
-    new = [line for line in added if line not in removed]
-    return bool(new) and all(_LOGGING.match(line) for line in new) and set(removed) <= set(added)
-
-
-def _is_aside(failure: FailedRun, edit: Message) -> bool:
-    """A document or a scratch file matters only to a run that names it."""
-    is_scratch = bool(_SCRATCH.match(edit.path)) and edit.name == "add"
-    return (edit.path.endswith(_DOCUMENTS) or is_scratch) and not failure.mentions(edit.path)
-
-
-def _uses_its_names(failure: FailedRun, edit: Message) -> bool:
-    changed = "\n".join(_lines(edit, "+") + _lines(edit, "-"))
-    return any(name in changed for name in failure.names)
-
-
-def _is_tied_edit(failure: FailedRun, edit: Message) -> bool:
-    return failure.mentions(edit.path) or _uses_its_names(failure, edit)
 
 
 def _working(run: Message) -> list[shell.Step]:

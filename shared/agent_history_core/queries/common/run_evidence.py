@@ -20,6 +20,8 @@ def works(failure: FailedRun, run: Message) -> bool:
         return False
     if passed:
         return bool(run.output) or not shell.only_looks(run.text)  # a look that finds nothing shows nothing
+    if command_runs.found_nothing(run):
+        return failure.cause is Cause.USAGE
     if run.exit_code is None:
         # It may not have ended. That it got under way is enough only where the failed one never did.
         got_under_way = bool(run.output) and not run.settled and failure.cause is not Cause.CODE

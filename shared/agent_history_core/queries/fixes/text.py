@@ -49,6 +49,8 @@ def _cured(fix: Fix, style: Style) -> list[str]:
     if fix.count > 1:
         outcome += f", {fix.count} times in {count(len(fix.sessions), 'session')}"
     rerun = "passed" if fix.rerun_passed else "ran without the error"
+    if fix.next_error:
+        rerun = f"met another error, and {rerun} at the next try"
     if fix.cure_kind in ("edit", "command"):
         rerun += f" ({one_line(fix.commands[-1], _COMMAND_CHARS)})"
     return [
@@ -56,6 +58,7 @@ def _cured(fix: Fix, style: Style) -> list[str]:
         *style.field("Cure", fix.cure or ""),
         *_diffs(fix, style),
         *style.field("Rerun", rerun),
+        *style.field("Next error", fix.next_error or "", look="red"),
         *style.field("Solution", fix.solution),
     ]
 
