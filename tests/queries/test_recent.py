@@ -289,3 +289,35 @@ def test_a_push_in_another_repository_pushes_none_of_this_ones_commits(machine):
 def test_a_goal_keeps_the_request_that_follows_a_preamble(machine):
     machine.claude("s1").turn("The site has grown over the years. " * 6 + "Can you move the tides to their own page?")
     assert only_work(machine)["goals"][0].endswith("… Can you move the tides to their own page?")
+
+
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [
+        ("git reset --soft main", []),
+        ("git reset --mixed origin/tides", ["0000001 Add tides"]),
+        ("git checkout main && git reset --hard origin/main", ["0000001 Add tides", "0000002 Add the moon"]),
+        ("git reset tide.py", ["0000001 Add tides", "0000002 Add the moon"]),
+    ],
+)
+def test_a_reset_to_a_branch_drops_the_commits_that_it_lacks(machine, command, left):
+    session = machine.claude("s1").prompt("Add the tide table to the site")
+    session.run("git commit -m 'Add tides' && git push", "[tides 0000001] Add tides")
+    session.run("git commit -m 'Add the moon'", "[tides 0000002] Add the moon").run(command)
+    assert only_work(machine)["commits"] == left
+
+
+def test_rewritten_commits_have_the_hashes_and_subjects_that_a_later_log_shows(machine):
+    session = machine.claude("s1").prompt("Add the tide table to the site")
+    for number, subject in enumerate(["Add tides", "Oops", "Add the sun"]):
+        commit(session, number, subject)
+    session.run("git rebase -i main").run(
+        "git log --oneline", "ccccccc Add the sun\nbbbbbbb Add the moon\naaaaaaa Add tides"
+    )
+    assert only_work(machine)["commits"] == ["aaaaaaa Add tides", "bbbbbbb Add the moon", "ccccccc Add the sun"]
+
+
+def test_the_pull_request_of_a_branch_that_was_first_pushed_here_was_opened_here(machine):
+    session = machine.claude("s1").prompt("Push the tides").run("git push", " * [new branch]  tides -> tides")
+    session.answer(f"Pushed, and a bot made {PULL} for it.")
+    assert only_work(machine)["pull_requests"][0]["state"] == "opened"

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from agent_history_core.extract import git, paths, shell
 from agent_history_core.extract.git.calls import Call, calls_of, unquoted
+from agent_history_core.queries.common.standing_commits import StandingCommits
 from agent_history_core.sources.events import Kind, Message
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
-# A commit by its place: `HEAD~2`, `1a2b3c4^` or `1a2b3c4`. It captures the start and the way back from there.
-_REVISION = re.compile(r"(HEAD|[0-9a-f]{7,64})(\^{0,9}|~\d{0,2})")
 _MOVED_TO = re.compile(r"""(?:^cd|\bgit -C) ["']?(/[^\s"';&]+)""")  # it captures the folder
 
 
@@ -17,12 +16,11 @@ class CommitState:
     """Follows commands and edits in their order. It knows only what they show, and not what was done elsewhere."""
 
     def __init__(self, messages: Sequence[Message], project: str) -> None:
-        self.commits: list[git.Commit] = []  # without those that were amended or reset away
+        self.standing = StandingCommits()
         self.has_pushed = False
         self.undone: set[str] = set()  # files that were restored or removed, and are in no commit
         self.settled_elsewhere: set[str] = set()  # files that someone else committed or reverted, as a status showed
         self._committed: set[str] = set()
-        self._unpushed: dict[git.Commit, str] = {}  # each with the folder in which it was made
         self._project = project
         self._edited: dict[str, str] = {}  # since the last commit: each file's first action
         made: dict[int, list[git.Commit]] = {}
@@ -35,6 +33,11 @@ class CommitState:
                 self._take_command(message, made.get(position, []))
 
     @property
+    def commits(self) -> list[git.Commit]:
+        """As they were made, without those that were amended or reset away."""
+        return self.standing.commits
+
+    @property
     def uncommitted(self) -> list[str]:
         """The files that were edited after the last commit."""
         return list(self._edited)
@@ -42,7 +45,7 @@ class CommitState:
     @property
     def unpushed(self) -> int:
         """How many of the commits were followed by no push in their repository."""
-        return sum(commit in self._unpushed for commit in self.commits)
+        return sum(commit in self.standing.unpushed for commit in self.commits)
 
     def _take_edit(self, edit: Message) -> None:
         path = paths.relative(edit.path, self._project)
@@ -58,12 +61,7 @@ class CommitState:
         calls = calls_of(run, "git")
         for call in calls:
             self._take_undoing(call, run)
-        for commit in made:
-            if _has(calls, "rebase") and not commit.branch and not _has(calls, "commit"):
-                self._take_replay(commit)
-            else:
-                self._take_commit(commit)
-            self._unpushed[commit] = self._folder(run)
+        self.standing.take(run, calls, made, self._folder(run))
         may_have_committed = run.exit_code is None and not run.failed and _has(calls, "commit")
         if made or may_have_committed:
             self._committed.update(self._edited)
@@ -76,7 +74,8 @@ class CommitState:
         self.has_pushed = self.has_pushed or has_pushed
         if has_pushed or (_has(calls, "push") and not run.failed):  # its output may be cut or missing
             here = self._folder(run)
-            self._unpushed = {commit: place for commit, place in self._unpushed.items() if not _overlap(here, place)}
+            waiting = self.standing.unpushed.items()
+            self.standing.unpushed = {commit: place for commit, place in waiting if not _overlap(here, place)}
         if self._edited and not run.failed:
             self._take_removals(run)
 
@@ -91,36 +90,13 @@ class CommitState:
             return []
         return [path for path in self._edited if not paths.is_within(path, folder)]
 
-    def _take_replay(self, commit: git.Commit) -> None:
-        """A rebase announces each commit whose conflict was resolved. That is no new one, and may be someone else's."""
-        self.commits = [commit if known.subject == commit.subject else known for known in self.commits]
-
-    def _take_commit(self, commit: git.Commit) -> None:
-        last = self.commits[-1] if self.commits else None
-        if last and commit.how == "amend" and (last.branch == commit.branch or not (last.branch and commit.branch)):
-            self._drop(1)
-        if commit.how == "cherry-pick":  # one's own commit, moved to another branch, is no further work
-            self.commits = [known for known in self.commits if known.subject != commit.subject]
-        if not any(git.is_same_hash(commit.hash, known.hash) for known in self.commits):
-            self.commits.append(commit)
-
     def _take_undoing(self, call: Call, run: Message) -> None:
         if run.failed:
             return
-        if call.subcommand == "reset" and not call.has("--"):
-            if revision := next(filter(None, map(_REVISION.fullmatch, map(unquoted, call.arguments))), None):
-                self._reset_to(*revision.groups())
-            if call.has("--hard"):
-                self._edited.clear()
+        if call.subcommand == "reset" and call.has("--hard"):
+            self._edited.clear()
         elif call.subcommand == "checkout" or (call.subcommand == "restore" and not call.has("--staged")):
             self._forget(call.arguments)
-
-    def _reset_to(self, start: str, way_back: str) -> None:
-        steps_back = int(way_back[1:] or 1) if way_back.startswith("~") else len(way_back)
-        for later, commit in enumerate(reversed(self.commits)):
-            if start == "HEAD" or git.is_same_hash(start, commit.hash):
-                self._drop(later + steps_back)
-                return
 
     def _take_removals(self, run: Message) -> None:
         """A file that was made and then removed leaves nothing to commit."""
@@ -140,9 +116,6 @@ class CommitState:
         del self._edited[path]
         if path not in self._committed:
             self.undone.add(path)
-
-    def _drop(self, commits: int) -> None:
-        del self.commits[max(0, len(self.commits) - commits) :]
 
 
 def is_temporary(path: str) -> bool:

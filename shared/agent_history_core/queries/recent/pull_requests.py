@@ -38,10 +38,13 @@ class _Follower:
         self._session_id = session_id
         self._merges_tried: set[int] = set()
         self._has_pushed = False  # in this turn
+        self._first_push: git.Push | None = None
         self._last_answer = ""
 
     def take_call(self, message: Message) -> None:
-        self._has_pushed = self._has_pushed or bool(git.pushes(message))
+        for push in git.pushes(message):
+            self._has_pushed = True
+            self._first_push = self._first_push or push
         for event in git.pull_requests(message):
             self._add(event)
         for call, number in _numbered_calls(message):
@@ -60,7 +63,12 @@ class _Follower:
             if event.action == "merged":
                 self._merged(event.number)
             elif all(pull.number != event.number for pull in self.found):
-                self._add(event)
+                self._add(event._replace(action="opened") if self._began_branch() else event)
+
+    def _began_branch(self) -> bool:
+        """A branch that was new to the remote can have had no pull request, so its first was opened since."""
+        push = self._first_push
+        return push is not None and bool(push.branch) and not push.hash and not self.found
 
     def take_prompt(self, prompt: str) -> None:
         self._has_pushed = False

@@ -166,6 +166,8 @@ def _prose(answer: str) -> list[list[str]]:
         texts = [" ".join(answer[piece.start : piece.end].split()) for piece in pieces]
         if pieces[0].is_code:
             lines.append([f"`{one_line(' ; '.join(texts), _CODE_CHARS)}`"])
+        elif texts[0].startswith("|") and lines and lines[-1][-1].endswith(":") and not _is_heading(lines[-1][0]):
+            lines[-1][-1] += _GAP  # it introduced this table
         elif not _NOT_PROSE.match(texts[0]):
             line = [_DECORATION.sub("", text) for text in texts]
             if pieces[0].is_heading and line[-1][-1:].isalnum():

@@ -1,8 +1,9 @@
 """One session's entry in the report."""
 
 from collections import Counter
+from itertools import takewhile
 
-from agent_history_core.extract import paths
+from agent_history_core.extract import paths, shell
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import plans
@@ -32,7 +33,8 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     state = CommitState(actions, session.project)
     requested = goals.requested(history, turns)
     files = _files(actions, session.project, state)
-    commits = [one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS) for commit in state.commits]
+    standing = map(state.standing.latest_form, state.commits)
+    commits = [one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS) for commit in standing]
     uncommitted = state.uncommitted if session.branch or commits else []  # or else it is no repository
     steps_left = _steps_left(history, blocks, turns)
     work = Work(
@@ -127,10 +129,19 @@ def _unfinished(turn: Turn) -> str:
     last = turn.messages[-1]
     if last.plan and last.plan.proposal:
         return f"A plan was proposed, and not begun in this session: {gist(last.plan.proposal, _LINE_CHARS)}"
-    asked = f' ("{gist(turn.prompt, _LINE_CHARS // 2)}")' if turn.prompt else ""
+    commands = (message.text for message in turn.messages if message.kind is Kind.REMARK and message.text[:1] == "/")
+    request = [turn.prompt, *commands][-1]  # a slash command begins no turn of its own
+    asked = f' ("{gist(request, _LINE_CHARS // 2)}")' if request else ""
     parts = [f"Turn {turn.number}{asked} has no closing answer."]
     if turn.narration:
         parts.append(f'Last said: "{quotations.main_points(turn.narration, _LINE_CHARS)}"')
-    if last.kind is Kind.COMMAND and not last.settled and not last.output:
-        parts.append(f"No result is recorded for `{one_line(last.text, _LINE_CHARS)}`")
+    awaited = takewhile(
+        lambda run: run.kind is Kind.COMMAND and not (run.settled or run.output), reversed(turn.messages)
+    )
+    if lines := [f"`{one_line(run.text, _LINE_CHARS)}`" for run in awaited if not shell.only_looks(run.text)]:
+        parts.append(f"No result is recorded for {' or '.join(reversed(lines[:2]))}")
     return " ".join(parts)
+
+
+def _lacks_result(message: Message) -> bool:
+    return message.kind is Kind.COMMAND and not (message.settled or message.output)

@@ -1,0 +1,93 @@
+"""The commits of a stretch of work that still stand, after its amends, resets and rebases."""
+
+import re
+
+from agent_history_core.extract import git
+from agent_history_core.extract.git.calls import Call, unquoted
+from agent_history_core.sources.events import Message
+
+# A commit by its place: `HEAD~2`, `1a2b3c4^` or `1a2b3c4`. It captures the start and the way back from there.
+_REVISION = re.compile(r"(HEAD|[0-9a-f]{7,64})(\^{0,9}|~\d{0,2})")
+_REWRITING = ("rebase", "filter-branch", "filter-repo")
+
+
+class StandingCommits:
+    """Owns the list of commits, as each was made, and what became of them."""
+
+    def __init__(self) -> None:
+        self.commits: list[git.Commit] = []
+        self.unpushed: dict[git.Commit, str] = {}  # each with the folder in which it was made
+        self._rewritten: dict[git.Commit, git.Commit] = {}
+        self._was_rewritten = False
+        self._left_branch = False  # since the last commit, so that a reset concerns other commits than these
+
+    def latest_form(self, commit: git.Commit) -> git.Commit:
+        """With the hash and the subject that a log showed after a rebase."""
+        return self._rewritten.get(commit, commit)
+
+    def take(self, run: Message, calls: list[Call], made: list[git.Commit], folder: str) -> None:
+        """One command line, with its calls of git and the commits that it made."""
+        subcommands = {call.subcommand for call in calls}
+        for call in [] if run.failed else calls:
+            if call.subcommand == "reset" and not call.has("--") and not self._left_branch:
+                self._reset(call)
+            elif call.subcommand in ("checkout", "switch") and not call.has("--", "-b", "-c", "."):
+                self._left_branch = True
+        for commit in made:
+            if "rebase" in subcommands and "commit" not in subcommands and not commit.branch:
+                self._learn([git.Sighting(commit.hash, commit.subject, False)])  # only replayed, after a conflict
+            else:
+                self._add(commit, folder)
+        self._was_rewritten = self._was_rewritten or (bool(self.commits) and not subcommands.isdisjoint(_REWRITING))
+        if self._was_rewritten:
+            self._learn(git.sightings(run))
+
+    def _add(self, commit: git.Commit, folder: str) -> None:
+        if self.commits and commit.how == "amend" and _may_share_branch(self.commits[-1], commit):
+            self.commits.pop()
+        if commit.how == "cherry-pick":  # one's own commit, moved to another branch, is no further work
+            self.commits = [known for known in self.commits if known.subject != commit.subject]
+        if not any(git.is_same_hash(commit.hash, known.hash) for known in self.commits):
+            self.commits.append(commit)
+        self.unpushed[commit] = folder
+        self._left_branch = False
+
+    def _reset(self, call: Call) -> None:
+        target = next((unquoted(word) for word in call.arguments if not word.startswith("-")), "HEAD")
+        if revision := _REVISION.fullmatch(target):
+            start, way_back = revision.groups()
+            steps_back = int(way_back[1:] or 1) if way_back.startswith("~") else len(way_back)
+            for later, commit in enumerate(reversed(self.commits)):
+                if start == "HEAD" or git.is_same_hash(start, self.latest_form(commit).hash):
+                    del self.commits[max(0, len(self.commits) - later - steps_back) :]
+                    return
+        elif self.commits and call.has("--soft", "--mixed", "--hard"):  # without these, the word may name a file
+            self._reset_to_branch(target, is_hard=call.has("--hard"))
+
+    def _reset_to_branch(self, target: str, is_hard: bool) -> None:
+        """Pushed commits stay if the target is their own upstream, or if the reset is the tidying up after a merge."""
+        last = self.commits[-1]
+        keeps_pushed = is_hard or not last.branch or target.endswith((f"/{last.branch}", "@{u}"))
+        while self.commits and _may_share_branch(self.commits[-1], last):
+            if keeps_pushed and self.commits[-1] not in self.unpushed:
+                break
+            self.commits.pop()
+
+    def _learn(self, log: list[git.Sighting]) -> None:
+        """From a log, the latest first. A commit is known by its subject, or if reworded by those of its neighbours."""
+        subjects = [self.latest_form(commit).subject for commit in self.commits]
+        logged = [seen.subject for seen in log]
+        for number, (commit, subject) in enumerate(zip(self.commits, subjects, strict=True)):
+            seen = None
+            if subjects.count(subject) == 1 == logged.count(subject):
+                seen = log[logged.index(subject)]
+            elif subject not in logged and 0 < number < len(subjects) - 1:
+                neighbours = [subjects[number + 1], subjects[number - 1]]
+                places = (place for place in range(1, len(log)) if logged[place - 1 : place + 2 : 2] == neighbours)
+                seen = next((log[place] for place in places), None)
+            if seen:
+                self._rewritten[commit] = commit._replace(hash=seen.hash, subject=seen.subject)
+
+
+def _may_share_branch(one: git.Commit, other: git.Commit) -> bool:
+    return one.branch == other.branch or not (one.branch and other.branch)
