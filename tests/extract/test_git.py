@@ -37,6 +37,7 @@ def run(command, output="", code=0):
         ("git commit --amend --no-edit", "[main 1a2b3c4] Tax", 0, ("1a2b3c4", "Tax", "main", "amend")),
         ("git cherry-pick 9999999", "[main 1a2b3c4] Tax", 0, ("1a2b3c4", "Tax", "main", "cherry-pick")),
         ("git revert HEAD", '[main 1a2b3c4] Revert "Tax"', 0, ("1a2b3c4", 'Revert "Tax"', "main", "revert")),
+        ("git rebase --continue", "[detached HEAD 1a2b3c4] Tax", 0, ("1a2b3c4", "Tax", "", "rebase")),
         ("git merge tax", "Merge made by the 'ort' strategy.", 0, ("", "git merge tax", "", "merge")),
     ],
 )

@@ -129,3 +129,19 @@ def test_a_persons_commit_with_the_same_subject_is_not_the_agents(machine):
     session = machine.claude("s").prompt("Tidy").run("git commit -am Tidy", "[main 1111aaa] Tidy")
     session.prompt("What is new?").run("git log --oneline", "2222bbb Tidy\n1111aaa Tidy")
     assert blame(machine, "2222bbb")["results"] == []
+
+
+def test_an_edit_that_a_person_committed_is_not_given_the_agents_next_commit(machine):
+    session = machine.claude("s").prompt("Add it").edit("a.py", "", "FIRST = 1").edit("new/b.py", "", "SECOND = 2")
+    session.prompt("Commit the rest").run("git status --short", "?? new/")
+    session.run("git add -A && git commit -m Rest", "[main 1a2b3c4] Rest")
+    assert blame(machine, "FIRST")["results"][0]["commit"] is None
+    assert blame(machine, "SECOND")["results"][0]["commit"]["hash"] == "1a2b3c4"
+
+
+def test_a_file_that_was_written_anew_is_compared_with_what_was_read(machine):
+    old = "# Changes\nUnreleased\n- Tax\n- Shipping"
+    session = machine.claude("s").prompt("Release").call("Read", {"file_path": "/work/shop/NEWS"}).result(old)
+    session.call("Write", {"file_path": "/work/shop/NEWS", "content": old.replace("Unreleased", "1.0")})
+    session.result("ok", toolUseResult={"type": "update"}).run("git commit -am Release", "[main 1a2b3c4] Release")
+    assert blame(machine, "1a2b3c4")["results"][0]["diff"] == " # Changes\n-Unreleased\n+1.0\n - Tax\n - Shipping"

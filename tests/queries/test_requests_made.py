@@ -47,6 +47,7 @@ def change_after(machine, answer, prompt):
         (f"{FILLER}If you want, I can cache the totals by month.", "ok, do that", "cache the totals by month", "map"),
         (f"{FILLER}An index on the date would do.\n\nShall I?", "ja", "An index on the date", "Why is"),
         (OPTIONS, "let's do 2", "Sum the ledger again", "ring buffer"),
+        (f"{FILLER}[V] Validate the ledger [D] Done", "V", "Validate the ledger", "Done"),
         (OPTIONS, "the first one", "ring buffer", "Sum the ledger"),
         ("建议按月缓存总额。要不要这样改\uff1f", "好的", "按月缓存", "Why is"),
     ],
@@ -93,3 +94,8 @@ def test_what_the_person_adds_within_the_turn_follows_the_request(machine):
     session.result("The user doesn't want to. the user said: export it as well", failed=True).edit("export.py")
     prompts = [machine.ask("file", path=path)["results"][0]["prompt"] for path in ("ledger.py", "export.py")]
     assert prompts == ["Total the ledger", "Total the ledger (then: export it as well)"]
+
+
+def test_a_reply_that_names_a_proposal_is_shown_with_that_one(machine):
+    answer = f"Store monthly totals in a side table.\n\n{FILLER}If you want, I can add a warning instead."
+    assert "Store monthly" in change_after(machine, answer, "yes, monthly totals in a side table")["prompt"]

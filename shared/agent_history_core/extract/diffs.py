@@ -42,7 +42,7 @@ def diff_lines(diff: str) -> list[DiffLine]:
     lines: list[DiffLine] = []
     removed: list[DiffLine] = []
     added: list[DiffLine] = []
-    for raw in diff.split("\n"):
+    for raw in _with_gaps(diff):
         if raw.startswith(_FILE_HEADERS):
             continue
         line = _parsed(raw)
@@ -51,6 +51,14 @@ def diff_lines(diff: str) -> list[DiffLine]:
             removed, added = [], []
         {ADDED: added, REMOVED: removed}.get(line.sign, lines).append(line)
     return lines + _matched_up(removed, added)
+
+
+def _with_gaps(diff: str) -> list[str]:
+    """Of a long edit's middle only single lines are kept, between two marks. They did not follow each other."""
+    head, *middle = diff.split(f"\n{CUT_MARK}\n")
+    if len(middle) == 2:
+        middle[0] = middle[0].replace("\n", f"\n{CUT_MARK}\n")
+    return f"\n{CUT_MARK}\n".join([head, *middle]).split("\n")
 
 
 def _parsed(raw: str) -> DiffLine:

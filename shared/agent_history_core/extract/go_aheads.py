@@ -60,6 +60,7 @@ _UNSPACED = re.compile(
     "|".join(sorted(_UNSPACED_ASSENT | _UNSPACED_GOING_ON | _UNSPACED_FILLERS, key=lambda word: (-len(word), word)))
 )
 _KNOWN = _ASSENT | _GOING_ON | _FILLERS | _UNSPACED_ASSENT | _UNSPACED_GOING_ON | _UNSPACED_FILLERS | set(_ORDINALS)
+_MENU_KEY = re.compile(r"[A-MO-PR-Z]")  # but not N for no, or Q for quit
 _THUMBS_UP = re.compile(r"[👍👌✅🚀]|^\+1$|(?i:\b(?:that works|works for me)\b)")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _LATIN_ACCENTS = re.compile("[\u0300-\u036f'\u2019]")
@@ -90,6 +91,8 @@ def is_go_ahead(prompt: str) -> bool:
     if len(prompt) > _LONGEST or prompt.startswith("/"):
         return False
     words = _split(prompt)
+    if _MENU_KEY.fullmatch(prompt.strip()):
+        return True
     if not words or not all(word in _KNOWN or _OPTION.fullmatch(word) for word in words):
         return False
     if _is_question(prompt):
@@ -121,6 +124,8 @@ def begins_with_assent(prompt: str) -> bool:
 def options_chosen(go_ahead: str) -> list[str]:
     """The numbers and letters by which a go-ahead picks from a list, in lower case."""
     words = _split(go_ahead)
+    if _MENU_KEY.fullmatch(go_ahead.strip()):
+        return words
     chosen = []
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         is_article = word == "a" and after not in ("", "and", "please") and not _OPTION.fullmatch(after)

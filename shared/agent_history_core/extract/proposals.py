@@ -3,6 +3,7 @@
 import re
 
 from agent_history_core.extract import terms
+from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.extract.prose import ITEM, paragraphs, quoted, split_sentences
 from agent_history_core.extract.text import one_line
 
@@ -19,6 +20,7 @@ _OFFERING_TERMS = frozenset(terms.terms(terms.tokens("want like make shall proce
 _CLOSING_PARAGRAPHS = 4  # an offer stands among the last few
 _SELF_CONTAINED = 130  # an offer of so many characters says what it offers
 _BARE = 35  # one of so few does not
+_NAMING_TERMS = 3
 _LEAST_ROOM = 60
 _GAP = " … "
 
@@ -31,7 +33,9 @@ def proposal_in(answer: str, options: list[str], limit: int) -> str:
     """The options that were chosen, or else the closing offer with what it refers to. A quotation, on one line."""
     parts = paragraphs(answer)
     chosen = _chosen(parts, options)
-    if sum(map(len, chosen)) > _BARE // 2:  # more than a menu's `[C] Continue`
+    if chosen and all(is_go_ahead(option) for option in chosen):  # a menu's `[C] Continue` proposes nothing
+        return ""
+    if chosen:
         share = max(_LEAST_ROOM, limit // len(chosen) - len(_GAP))
         return one_line(_GAP.join(quoted(option, share) for option in chosen).replace("… …", " …"), limit)
     whole = quoted("\n".join(parts), 2 * limit)
@@ -48,6 +52,14 @@ def proposal_in(answer: str, options: list[str], limit: int) -> str:
     if says_enough or room < _LEAST_ROOM or not lead_up:
         return text
     return _joined(_referred_to(lead_up, offer, room), text)
+
+
+def passage_named(answer: str, reply: str) -> str:
+    """The paragraph that a reply picks out by repeating its words; empty if none stands out."""
+    wanted = _terms(reply) - _OFFERING_TERMS
+    shared = [(len(wanted & _terms(part)), number, part) for number, part in enumerate(paragraphs(answer))]
+    count, _, part = max(shared, default=(0, 0, ""))
+    return part if count >= _NAMING_TERMS else ""
 
 
 def _joined(lead_up: str, offer: str) -> str:
@@ -67,6 +79,8 @@ def _parted(parts: list[str], start: int) -> tuple[list[str], str]:
     """What leads up to the offer, and the offer from its first sentence to the end of the answer."""
     said = split_sentences(parts[start])
     first = next((number for number, sentence in enumerate(said) if _OFFER.search(sentence)), 0)
+    if ITEM.match(said[first]):
+        first = 0
     before = ["".join(said[:first])] if first else []
     return parts[:start] + before, "\n".join(["".join(said[first:]), *parts[start + 1 :]])
 
@@ -106,7 +120,8 @@ def _option(lines: list[str], label: str) -> str:
         if starts := [number for number, line in enumerate(lines) if pattern.match(line + " ")]:
             start = _defining(lines, starts)
             return "\n".join([lines[start], *_below(lines[start], lines[start + 1 :])])
-    return ""
+    in_a_menu = re.compile(rf"\[{label}\][^\[\n]{{1,200}}", re.IGNORECASE)
+    return next((found[0].replace("*", "") for line in reversed(lines) if (found := in_a_menu.search(line))), "")
 
 
 def _defining(lines: list[str], starts: list[int]) -> int:

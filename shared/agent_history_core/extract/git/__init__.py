@@ -4,7 +4,7 @@ from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.git.commits import Commit, commit_body, commits_among, commits_made
 from agent_history_core.extract.git.hashes import Push, Sighting, is_same_hash, pushes, sightings
 from agent_history_core.extract.git.pulls import PULL_URL, PullRequest, pull_requests
-from agent_history_core.extract.git.staging import Staged, staged_for
+from agent_history_core.extract.git.staging import Staged, is_listed, lists_changes, staged_for
 
 __all__ = [
     "PULL_URL",
@@ -17,7 +17,9 @@ __all__ = [
     "commit_body",
     "commits_among",
     "commits_made",
+    "is_listed",
     "is_same_hash",
+    "lists_changes",
     "pull_requests",
     "pushes",
     "sightings",

@@ -32,7 +32,7 @@ class Commit(NamedTuple):
     hash: str  # as long as git printed it; empty if it never did
     subject: str  # where git chose it and never printed it, the command that made the commit
     branch: str  # empty if git did not name it
-    how: str = "commit"  # or amend, cherry-pick, revert, merge
+    how: str = "commit"  # or amend, cherry-pick, revert, merge, rebase
 
 
 class _Attempt(NamedTuple):
@@ -165,7 +165,7 @@ def _announced(run: Message, planned: list[tuple[Call, str]]) -> list[Commit]:
 def _how_announced(subject: str, planned: list[tuple[Call, str]]) -> str:
     spelled = [call for call, given in planned if given == subject]
     unspelled = [call for call, given in planned if not given and call.subcommand not in _MERGING]
-    return next(filter(None, map(_how, spelled or unspelled)), "commit")
+    return next((_how(call) or call.subcommand for call in spelled or unspelled), "commit")
 
 
 def _silent_attempt(run: Message, call: Call, subject: str, is_alone: bool) -> _Attempt | None:

@@ -1,13 +1,16 @@
 """Which files a commit took in, as far as the commands before it show."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from agent_history_core.extract import paths
+from agent_history_core.extract.diffs import CUT_MARK
 from agent_history_core.extract.git.calls import Call, calls_of, unquoted
 from agent_history_core.sources.events import Message
 
+_UNTRACKED_FOLDER = re.compile(r"(?<![^\s/])([^\s/]++)/$", re.MULTILINE)
 _STAGING = ("add", "stage", "rm", "mv")
 _EVERYTHING = (".", "./", ":/", "*")
 
@@ -25,6 +28,23 @@ class Staged(NamedTuple):
     @property
     def is_selective(self) -> bool:
         return bool(self.named) and not self.everything
+
+
+def lists_changes(run: Message) -> bool:
+    """Whether a command line printed a whole `git status`, so that a file which it does not name has no changes."""
+    if run.exit_code != 0 or "status" not in run.text or "|" in run.text or ">" in run.text or CUT_MARK in run.output:
+        return False
+    calls = calls_of(run, "git")
+    statuses = [call for call in calls if call.subcommand == "status"]
+    is_whole = all(word.startswith("-") and not word.startswith("-u") for call in statuses for word in call.arguments)
+    return bool(statuses) and is_whole and not any(call.subcommand in ("commit", "stash") for call in calls)
+
+
+def is_listed(path: str, status: str) -> bool:
+    """Whether a status names a file, or an untracked folder above it. Git spells other letters than ASCII in octal."""
+    *folders, name = path.split("/")
+    endings = _UNTRACKED_FOLDER.findall(status)
+    return name in status or not path.isascii() or any(ending in (*folders, ".") for ending in endings)
 
 
 def _fits(path: str, name: str) -> bool:

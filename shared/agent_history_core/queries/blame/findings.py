@@ -18,6 +18,8 @@ class Finding(NamedTuple):
     pull_request: PullRequestRow | None = None
     lines: tuple[int, ...] = ()
     other_paths: tuple[str, ...] = ()
+    first_edit: EditRow | None = None  # of several that the finding stands for
+    is_whole_commit: bool = False  # no other turn has an edit in its commit
 
     @property
     def row(self) -> EditRow | PullRequestRow | CommitRow:

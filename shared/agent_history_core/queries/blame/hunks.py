@@ -1,6 +1,6 @@
 """The part of an edit that is worth showing."""
 
-from agent_history_core.extract.diffs import ADDED, GAP, REMOVED, DiffLine
+from agent_history_core.extract.diffs import ADDED, CUT_MARK, GAP, REMOVED, DiffLine
 from agent_history_core.queries.common.style import clip, count
 
 _SHOWN_LINES = 14
@@ -52,7 +52,10 @@ def as_diff(lines: list[DiffLine], shown: list[int], focus: tuple[int, ...]) -> 
     text: list[str] = []
     previous = -1
     for index in [*shown, len(lines)]:
-        if left_out := sum(line.sign in (ADDED, REMOVED) for line in lines[previous + 1 : index]):
+        skipped = lines[previous + 1 : index]
+        if any(line.text == CUT_MARK for line in skipped):
+            text.append("… more of a long edit, which was not kept whole")
+        elif left_out := sum(line.sign in (ADDED, REMOVED) for line in skipped):
             text.append(f"… {count(left_out, 'more changed line')}")
         if index < len(lines):
             text.append(clip(lines[index].sign + lines[index].text, _FOCUS_CHARS if index in focus else _LINE_CHARS))

@@ -24,7 +24,7 @@ _LATEST_EDITS = 200
 _PULL_REQUEST = re.compile(r"(?:(?:pr|mr|pull|pull request|merge request)[ -]?[#!]?|[#!])([0-9]{1,9})", re.IGNORECASE)
 _REPOSITORY_AND_NUMBER = re.compile(r"([\w.-]{1,100}/[\w.-]{1,100})#([0-9]{1,9})")
 _COMMIT = re.compile(r"(?:commit |https?://\S{1,300}/commits?/)?([0-9a-f]{4,64})/?", re.IGNORECASE)
-_PATH_AND_SYMBOL = re.compile(r"(.{1,1000}\.\w{1,10})(?:::?|#)([\w$.]{1,200}(?:\(\))?)")
+_PATH_AND_SYMBOL = re.compile(r"(.{1,1000}\.\w{1,10})(?:::?|#)((?!\d)[\w$.]{1,200}(?:\(\))?)")
 
 
 def blame(history: History, request: Blame, caller: Caller) -> BlameResult:
@@ -61,7 +61,7 @@ def _findings(files: FileEdits, target: str) -> list[Finding]:
         return of_lines(files, lines)
     if named := _PATH_AND_SYMBOL.fullmatch(target):
         return of_symbol(files, named[2], paths.portable(named[1]))
-    return _of_file(files, paths.portable(target)) or of_symbol(files, target)
+    return _of_file_or_symbol(files, target)
 
 
 def _pull_request(target: str) -> tuple[int, str] | None:
@@ -74,10 +74,16 @@ def _pull_request(target: str) -> tuple[int, str] | None:
     return (int(numbered[1]), "") if numbered else None
 
 
-def _of_file(files: FileEdits, path: str) -> list[Finding]:
-    """A file without a line: the turns that changed it, the latest first."""
+def _of_file_or_symbol(files: FileEdits, target: str) -> list[Finding]:
+    """For a file without a line, the turns that changed it, the latest first."""
+    path = paths.portable(target)
     rows = files.of_file(path)
     if not rows and "/" in path and os.path.isdir(os.path.join(files.caller.cwd, path)):
         raise UsageError(f"{path} is a folder: file_history, or the command `file`, lists its changes")
+    if not rows and paths.file_names(path, 1) == [path]:
+        files.notes.append(f"No session changed the file {path}.")
+        return []
+    if not rows:
+        return of_symbol(files, target)
     edits = with_texts(files.history, rows[-_LATEST_EDITS:])
     return one_for_each_turn([Finding("changed", edit) for edit in reversed(edits)])

@@ -16,6 +16,7 @@ from agent_history_core.queries.common.file_edits import FileEdits
 
 _MOST_EDITS = 200
 _MOST_SESSIONS = 5
+_NO_EDITS = "No edit is known to be in it: a command, a person or another session may have made its changes."
 _ROLES: dict[str, Role] = {"opened": "opened", "merged": "merged", "closed": "closed"}
 _SUPPORTING = re.compile(r"(?<![a-z])(?:tests?|specs?|docs?|lock|changelog|readme)(?![a-z])|\.md$", re.IGNORECASE)
 
@@ -34,7 +35,7 @@ def of_commit(files: FileEdits, digits: str) -> list[Finding]:
         files.notes.append(f"Matched by its subject, which a later git log showed with the hash {digits[:12]}.")
     findings = _edit_findings(files, SessionCommits(files.history, row.ref.session).edits_in([row]))
     if not findings:
-        files.notes.append("No edit of that session is known to be in the commit.")
+        files.notes.append(_NO_EDITS)
     return _with_act(findings, Finding("committed", commit=row))
 
 
@@ -49,6 +50,8 @@ def of_pull_request(files: FileEdits, number: int, url: str) -> list[Finding]:
         session = SessionCommits(files.history, row.ref.session)
         commits = session.of_pull_request(row) if role == "opened" else []
         changes = [found._replace(pull_request=row) for found in _edit_findings(files, session.edits_in(commits))]
+        if role == "opened" and not changes and _NO_EDITS not in files.notes:
+            files.notes.append(_NO_EDITS)
         last_before = next((commit for commit in reversed(commits) if commit.time <= row.time), None)
         findings += _with_act(changes, Finding(role, commit=last_before, pull_request=row))
     return findings
@@ -85,7 +88,10 @@ def _edit_findings(files: FileEdits, commits: dict[EditRow, CommitRow]) -> list[
     for edits in sorted(turns.values(), key=lambda edits: sum(map(_size, edits)), reverse=True):
         foremost = max(edits, key=lambda edit: (not _is_supporting(edit), _size(edit)))
         others = dict.fromkeys(edit.row.path for edit in edits if edit.row.path != foremost.row.path)
-        findings.append(Finding("changed", foremost, commit=commits[foremost.row], other_paths=tuple(others)))
+        sharing = {(row.ref.file, row.ref.turn) for row, made in commits.items() if made == commits[foremost.row]}
+        is_whole = len(sharing) == 1
+        finding = Finding("changed", foremost, commit=commits[foremost.row], other_paths=tuple(others))
+        findings.append(finding._replace(first_edit=edits[0].row, is_whole_commit=is_whole))
     return findings
 
 

@@ -1,7 +1,7 @@
 """Describing a finding: its place, its request, its reason, its diff and its commit."""
 
 from agent_history_core.extract import git
-from agent_history_core.extract.diffs import KEPT
+from agent_history_core.extract.diffs import KEPT, REMOVED
 from agent_history_core.extract.prose import quoted
 from agent_history_core.index.projections.commits import CommitRow
 from agent_history_core.queries.blame.findings import Finding
@@ -9,7 +9,7 @@ from agent_history_core.queries.blame.hunks import as_diff, hunk
 from agent_history_core.queries.blame.reasons import REASON_CHARS, Change, reason_for
 from agent_history_core.queries.blame.session_commits import SessionCommits
 from agent_history_core.queries.blame.types import BlamedCommit, Origin
-from agent_history_core.queries.common.edit_texts import EditText
+from agent_history_core.queries.common.edit_texts import EditText, last_reading
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.requests_made import request_made
 
@@ -35,20 +35,27 @@ def described(history: History, finding: Finding) -> Origin:
     )
     body = git.commit_body(history.messages(commit.ref.id)[commit.position], commit.commit) if commit else ""
     if edit:
-        _add_the_edit(history, origin, edit, finding, body)
-    elif finding.role == "committed":
+        _add_the_edit(history, origin, edit if finding.focus else _against_the_old_file(history, edit), finding, body)
+    else:
         origin.reason = quoted(body, REASON_CHARS)
     return origin
+
+
+def _against_the_old_file(history: History, edit: EditText) -> EditText:
+    """An edit that wrote a whole file anew, as a change to the text that the agent had read."""
+    old = last_reading(history, edit.row) if edit.is_whole_file and edit.row.action == "update" else ""
+    compared = EditText(edit.row, REMOVED + old.replace("\n", "\n" + REMOVED) + "\n" + edit.diff)
+    is_mostly_kept = 2 * sum(line.sign == KEPT for line in compared.lines) > old.count("\n") + 1
+    return compared if old and is_mostly_kept else edit
 
 
 def _add_the_edit(history: History, origin: Origin, edit: EditText, finding: Finding, commit_body: str) -> None:
     shown = hunk(edit.lines, finding.focus)
     nearest = [index for index in shown if not finding.focus or min(abs(index - at) for at in finding.focus) <= _NEAR]
     changed = "\n".join(edit.lines[index].text for index in nearest if edit.lines[index].sign != KEPT)
-    row = edit.row
-    change = Change(row.ref, row.position, row.path, changed, commit_body, is_whole=bool(finding.commit))
-    origin.path = row.path
+    origin.path = edit.row.path
     origin.diff = as_diff(edit.lines, shown, finding.focus)
+    change = Change(edit.row, changed, commit_body, finding.first_edit, finding.is_whole_commit)
     origin.reason = reason_for(history, change)
 
 

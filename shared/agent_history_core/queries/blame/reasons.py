@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from agent_history_core.extract import paths
 from agent_history_core.extract.prose import ITEM, paragraphs, quoted, split_sentences
-from agent_history_core.index.selection import BlockRef
+from agent_history_core.index.projections import commits as commits_table
+from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.last_words import closing_answer
 from agent_history_core.queries.common.question import stems_of
@@ -19,15 +20,16 @@ _LONG_BYTES = 100
 _MESSAGES_BACK = 60
 _EDITS_BETWEEN = 4  # words that stand so many edits earlier no longer lead up to this one
 _REMARKS_BETWEEN = 3
+_FEW_EDITS = 4  # a turn's closing words speak of each of so few edits to one file
 
 # How closely a source of words is tied to the change, and what else ties a passage to it.
-_LEADS_UP, _SUMS_UP, _NEARBY, _SAME_TURN = 3.0, 2.5, 1.0, 0.0
-_THOUGHT_PENALTY = 1.0
+_LEADS_UP, _SUMS_UP, _NEARBY, _SAME_TURN = 4.0, 2.5, 1.0, 0.0
+_THOUGHT_PENALTY = 2.5
 _NAMES_FILE, _NAMES_CODE, _SHARED_WORD = 1.5, 1.5, 0.4
 _NAMES_OTHER_FILE = 1.0
 _MOST_FOR_CODE, _MOST_FOR_WORDS = 3.0, 2.0
 _LEAST_TIE = 2.5
-_GIVES_CAUSE = 2.5
+_GIVES_CAUSE, _DESCRIBES, _GIVES_PURPOSE = 4.0, 2.0, 0.5  # what a passage is worth in itself
 
 _CAUSE = re.compile(
     r"\b(?:because|since|so(?! far)|otherwise|instead|rather than|avoids|prevents|ensures|cause[sd]?|due to|"
@@ -45,6 +47,7 @@ _NARRATION = re.compile(
     r"committed|pushed|jetzt|maintenant|ahora|agora|теперь|现在|現在|接下来|接下來|次に)",
     re.IGNORECASE,
 )
+_PURPOSE = re.compile(r"(?<!need)(?<!want)(?<!have)(?<!going) (?:to|for) \w{2,40} \w")
 _OFFER = re.compile(r"\?$|^(?:if you|want me|the next|next (?:best )?step)", re.IGNORECASE)
 _CODE_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Za-z0-9]_\w))\w{5,80}+")
 
@@ -52,12 +55,11 @@ _CODE_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Za-z0-9]_\w))\w{5,80}+"
 class Change(NamedTuple):
     """What a reason is wanted for."""
 
-    ref: BlockRef
-    position: int
-    path: str
+    edit: EditRow
     text: str  # the changed lines that matter
     commit_body: str
-    is_whole: bool  # the question is about all that the turn did, as for a commit
+    first_edit: EditRow | None  # given if the question is about several edits, as for a commit
+    is_whole_commit: bool
 
 
 def reason_for(history: History, change: Change) -> str:
@@ -66,10 +68,9 @@ def reason_for(history: History, change: Change) -> str:
     best, best_score = "", 0.0
     for words, closeness in _sources(history, change):
         for passage in _passages(words):
-            tie, gives_cause = closeness + subject.tie(passage), bool(_CAUSE.search(passage))
-            score = tie + (_GIVES_CAUSE if gives_cause else 0)
-            if tie >= _LEAST_TIE and score > best_score and _says_something(passage, gives_cause):
-                best, best_score = passage, score
+            tie = closeness + subject.tie(passage)
+            if tie >= _LEAST_TIE and (worth := _worth(passage, closeness)) and tie + worth > best_score:
+                best, best_score = passage, tie + worth
     return quoted(best, REASON_CHARS)
 
 
@@ -77,8 +78,8 @@ class _Subject:
     """The names and the words of a change."""
 
     def __init__(self, change: Change) -> None:
-        self._file = change.path.rpartition("/")[2]
-        self._is_whole = change.is_whole
+        self._file = change.edit.path.rpartition("/")[2]
+        self._is_whole = bool(change.first_edit)
         self._code = set(_CODE_NAME.findall(change.text))
         self._stems = {stem for stem in stems_of(change.text) if len(stem.encode()) > 3}
 
@@ -90,12 +91,16 @@ class _Subject:
         return code + words - (_NAMES_OTHER_FILE if not self._is_whole and paths.file_names(passage, 1) else 0)
 
 
-def _says_something(passage: str, gives_cause: bool) -> bool:
+def _worth(passage: str, closeness: float) -> float:
+    """How much a passage explains: by a cause, by a description, or by a purpose in announcing this very step."""
     if len(passage.encode()) < _LEAST_BYTES or _OFFER.search(passage) or passage.startswith(("#", "|")):
-        return False
+        return 0
+    if _CAUSE.search(passage):
+        return _GIVES_CAUSE
     telling = [sentence for sentence in split_sentences(passage) if not _NARRATION.match(sentence)]
-    leads_to_more = passage.endswith((":", "\uff1a"))
-    return gives_cause or len("".join(telling).encode()) >= (_LONG_BYTES if leads_to_more else _LEAST_BYTES)
+    if len("".join(telling).encode()) >= (_LONG_BYTES if passage.endswith((":", "\uff1a")) else _LEAST_BYTES):
+        return _DESCRIBES
+    return _GIVES_PURPOSE if closeness >= _LEADS_UP and _PURPOSE.search(passage) else 0
 
 
 def _passages(words: str) -> Iterator[str]:
@@ -125,15 +130,20 @@ def _as_many_as_fit(said: list[str]) -> str:
 
 def _sources(history: History, change: Change) -> Iterator[tuple[str, float]]:
     """The agent's words that may speak of the change, each with how closely its place ties it."""
-    blocks = history.turn(change.ref.file, change.ref.turn)
-    earlier = history.messages_before(change.ref, change.position)
-    yield from _leading_up(earlier[-_MESSAGES_BACK:], change.path)
-    plans = [message.plan.proposal for message in earlier if message.plan and message.plan.proposal]
-    edited = {message.path for message in history.shown(blocks) if message.kind is Kind.EDIT and not message.failed}
-    is_all = change.is_whole or len(edited) == 1
-    yield change.commit_body, _LEADS_UP if change.is_whole else _SAME_TURN
+    edit, first = change.edit, change.first_edit
+    earlier = history.messages_before(edit.ref, edit.position)
+    yield from _leading_up(earlier[-_MESSAGES_BACK:], edit.path)
+    if first and first != edit:
+        yield from _leading_up(history.messages_before(first.ref, first.position)[-_MESSAGES_BACK:], first.path)
+    yield change.commit_body, _LEADS_UP if change.is_whole_commit else _SAME_TURN
+
+    blocks = history.turn(edit.ref.file, edit.ref.turn)
+    edits = [message for message in history.shown(blocks) if message.kind is Kind.EDIT and not message.failed]
+    is_the_turns_work = len(commits_table.in_blocks(history.snapshot, [ref.id for ref in blocks])) <= 1
+    is_all = is_the_turns_work if first else len({message.path for message in edits}) == 1 and len(edits) <= _FEW_EDITS
     yield closing_answer(history, blocks), _SUMS_UP if is_all else _SAME_TURN
-    yield plans[-1] if plans else words_before(history, change.ref), _NEARBY if is_all else _SAME_TURN
+    plans = [message.plan.proposal for message in earlier if message.plan and message.plan.proposal]
+    yield plans[-1] if plans else words_before(history, edit.ref), _NEARBY if is_all else _SAME_TURN
 
 
 def _leading_up(earlier: list[Message], path: str) -> Iterator[tuple[str, float]]:
@@ -149,7 +159,7 @@ def _leading_up(earlier: list[Message], path: str) -> Iterator[tuple[str, float]
             is_about_another = any(name and name in message.text for name in other_files)
             closeness = _SAME_TURN
             if not remarks and edits < _EDITS_BETWEEN and not is_about_another:
-                closeness = _LEADS_UP if not other_files else _LEADS_UP - 1
+                closeness = _LEADS_UP if not other_files else _SUMS_UP
             elif not other_files and remarks < _REMARKS_BETWEEN:
                 closeness = _NEARBY
             yield message.text, closeness - (_THOUGHT_PENALTY if message.kind is Kind.THOUGHT else 0)

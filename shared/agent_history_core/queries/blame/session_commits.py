@@ -1,6 +1,7 @@
 """Which of a session's edits went into which of its commits."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from agent_history_core.extract import git, paths
@@ -13,6 +14,7 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Message
 
 _COMMITS_AHEAD = 8  # how many later commits may leave an edited file out before it counts as never committed
+_BLOCKS_AHEAD = 30
 _OWN_WORK = ("commit", "amend")
 # Where agents keep notes and scratch files: a temporary folder, or a hidden one.
 _ASIDE = re.compile(r"/(?:tmp|Temp|var/folders|\.\w{1,40})/")
@@ -33,12 +35,31 @@ class SessionCommits:
         self._project = paths.portable(history.session(session).project)
         self._blocks = history.snapshot.selected_block_ids(Selection(session=session))
         self._contents: dict[CommitRow, _Contents] = {}
+        self._statuses = cache(self._find_statuses)
         self.commits = commits_table.in_blocks(history.snapshot, self._blocks)
 
     def following(self, edit: EditRow) -> CommitRow | None:
-        """The first later commit that did not leave the file out."""
+        """The first later commit that did not leave the file out, unless the edit was committed or undone before."""
         later = [row for row in self.commits if row.commit.how in _OWN_WORK and _is_before(edit, row)]
-        return next((row for row in later[:_COMMITS_AHEAD] if self._takes(row, edit)), None)
+        row = next((row for row in later[:_COMMITS_AHEAD] if self._takes(row, edit)), None)
+        return None if row and self._was_clean(edit, row) else row
+
+    def _was_clean(self, edit: EditRow, row: CommitRow) -> bool:
+        """Whether a `git status` between an edit and a commit of the same repository does not list the file."""
+        repository = self._repository(self._contents_of(row).folder)
+        if edit.ref.file != row.ref.file or not paths.is_within(edit.path, repository):
+            return False
+        between = self._history.snapshot.blocks_after(edit.ref, min(row.ref.seq - edit.ref.seq, _BLOCKS_AHEAD))
+        return any(
+            (edit.ref.seq, edit.position) < (ref.seq, position) < (row.ref.seq, row.position)
+            and self._repository(_absolute(git.calls_of(status, "git")[0].folder)) == repository
+            and not git.is_listed(edit.path, status.output)
+            for ref in [edit.ref, *between]
+            for position, status in self._statuses(ref.id)
+        )
+
+    def _find_statuses(self, block: int) -> list[tuple[int, Message]]:
+        return [(position, run) for position, run in enumerate(self._history.messages(block)) if git.lists_changes(run)]
 
     def edits_in(self, wanted: list[CommitRow]) -> dict[EditRow, CommitRow]:
         """The edits that went into some commits. An amended commit's edits are the amending one's too."""

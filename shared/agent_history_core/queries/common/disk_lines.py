@@ -18,7 +18,7 @@ from agent_history_core.sources.formats.decoding import open_regular
 _FILE_BYTES = 2 << 20
 _MOST_LINES = 200
 # `:12`, `:12-20`, `:12,20`, a compiler's `:12:5`, or a forge's `#L12-L20`.
-_LINES = re.compile(r"(?::L?|#L)(-?[0-9]{1,12})(?:[-,]L?([0-9]{1,12})|:[0-9]{1,6})?:?$")
+_LINES = re.compile(r"(?::L?|#L)(-?[0-9]{1,40})(?:[-,]L?([0-9]{1,40})|:[0-9]{1,6})?:?$")
 _CREDENTIALS = frozenset(name.casefold() for spec in SPECS.values() for name in spec.never_opened)
 
 

@@ -75,6 +75,18 @@ def with_texts(history: History, rows: Iterable[EditRow]) -> list[EditText]:
     return [EditText(row, history.messages(row.ref.id)[row.position].text) for row in ordered]
 
 
+def last_reading(history: History, row: EditRow) -> str:
+    """The file's text as the agent last read it, in an edit's turn or the one before; empty if it did not."""
+    turn_before = history.shown(history.turn(row.ref.file, row.ref.turn - 1))
+    earlier = [*turn_before, *history.messages_before(row.ref, row.position)]
+    name = row.path.rpartition("/")[2]
+    for message in reversed(earlier):
+        is_cat = message.text.startswith("cat ") and message.text.endswith(name)
+        if message.output and not message.failed and (is_cat or paths.portable(message.path) == row.path):
+            return message.output
+    return ""
+
+
 class Mentions:
     """The edits and the commands that may hold one of some texts, by the text index."""
 

@@ -54,6 +54,8 @@ class FileEdits:
     def below_folder(self, given: str) -> list[EditRow]:
         """Those of all files below a folder, which is found like a file."""
         spellings = projects.resolve(given, self.caller)
+        if given == "." and self.selection.folders:
+            spellings = {self.homes[folder] for folder in self.selection.folders}
         names = {spelling.rpartition("/")[2] for spelling in spellings}
         inside = [cwd for cwd, home in self.homes.items() if any(paths.is_within(home, one) for one in spellings)]
         nearby = edits_table.in_folders_named(self.history.snapshot, names, inside, self.selection)

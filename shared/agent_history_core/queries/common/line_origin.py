@@ -10,7 +10,7 @@ from agent_history_core.extract.diffs import ADDED, REMOVED, line_key, weight
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.common import projects
 from agent_history_core.queries.common.disk_lines import DiskFile
-from agent_history_core.queries.common.edit_texts import EditText, Mentions, time_order, with_texts
+from agent_history_core.queries.common.edit_texts import EditText, Mentions, last_reading, time_order, with_texts
 from agent_history_core.queries.common.file_edits import FileEdits
 from agent_history_core.queries.common.line_match import find_line, find_part, lies_in_cut
 from agent_history_core.sources.events import Kind
@@ -155,22 +155,10 @@ class LineTracer:
         additions = sum(other.edit.turn == writing.edit.turn for other in self._writings(place))
         if self._removals(writing, place) >= additions:
             return True
-        return writing.edit.overwrites(self._file) and self._had_read(writing.edit.row, place)
-
-    def _had_read(self, row: EditRow, place: int) -> bool:
-        """Whether the agent saw the line in the file shortly before an edit. A line that repeats proves nothing."""
-        key, history = self._file.keys[place], self._files.history
-        if len(self._file.places[key]) > 1:
+        key = self._file.keys[place]
+        if not writing.edit.overwrites(self._file) or len(self._file.places[key]) > 1:  # a repeated line proves nothing
             return False
-        name = row.path.rpartition("/")[2]
-        turns = [ref for turn in (row.ref.turn - 1, row.ref.turn) for ref in history.turn(row.ref.file, turn)]
-        readings = (
-            message.output
-            for message in history.shown(turns)
-            if message.time < row.time
-            and (paths.portable(message.path) == row.path or (message.text.startswith("cat ") and name in message.text))
-        )
-        return any(key in map(line_key, text.split("\n")) for text in readings)
+        return key in map(line_key, last_reading(self._files.history, writing.edit.row).split("\n"))
 
 
 def _telling_lines(file: DiskFile, places: list[int]) -> list[str]:

@@ -9,18 +9,19 @@ from agent_history_core.extract.go_aheads import (
     only_praises,
     options_chosen,
 )
-from agent_history_core.extract.proposals import has_offer, proposal_in
+from agent_history_core.extract.proposals import has_offer, passage_named, proposal_in
 from agent_history_core.extract.prose import quoted
 from agent_history_core.extract.text import gist
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.last_words import closing_answer
-from agent_history_core.sources.events import Kind
+from agent_history_core.sources.events import Kind, Message
 
 __all__ = ["RequestMade", "is_go_ahead", "request_made", "words_before"]
 
 _TURNS_BACK = 12
 _GO_AHEAD_CHARS = 100
+_TERSE_CHARS = 40
 
 
 class RequestMade(NamedTuple):
@@ -34,17 +35,22 @@ class RequestMade(NamedTuple):
 def request_made(history: History, ref: BlockRef, limit: int, position: int | None = None) -> RequestMade:
     """For a block's turn, in at most `limit` characters. A subagent's block has the request of its parent's turn.
 
-    Given a message's position, the last thing that the person said within the turn before that follows the request.
+    Given a message's position, what was settled within the turn before that follows the request.
     """
-    remark = "" if position is None or ref.agent else _last_remark(history, ref, position)
-    then = f" (then: {gist(remark, limit // 3)})" if remark and not is_go_ahead(remark) else ""
+    then = "" if position is None or ref.agent else _settled_within(history.messages_before(ref, position), limit)
     request = _opening_request(history, history.parent(ref) or ref, limit - len(then))
     return request if request.is_proposal else request._replace(text=request.text + then)
 
 
-def _last_remark(history: History, ref: BlockRef, position: int) -> str:
-    earlier = history.messages_before(ref, position)[1:]
-    return next((message.text for message in reversed(earlier) if message.kind is Kind.REMARK), "")
+def _settled_within(earlier: list[Message], limit: int) -> str:
+    """The person's last remark in a turn; or where its prompt was terse, the plan that they approved."""
+    for message in reversed(earlier[1:]):
+        is_questionnaire = message.text.startswith('"')
+        if message.kind is Kind.REMARK and not is_go_ahead(message.text) and not is_questionnaire:
+            return f" (then: {gist(message.text, limit // 3)})"
+        if message.plan and message.plan.proposal and not message.failed and len(earlier[0].text) < _TERSE_CHARS:
+            return f" (the agent's plan: {quoted(message.plan.proposal, limit // 2)})"
+    return ""
 
 
 def _opening_request(history: History, ref: BlockRef, limit: int) -> RequestMade:
@@ -60,6 +66,8 @@ def _opening_request(history: History, ref: BlockRef, limit: int) -> RequestMade
         if only_praises(prompt):
             return RequestMade(gist(prompt, limit), go_ahead)
         go_ahead = go_ahead or gist(prompt, _GO_AHEAD_CHARS)
+        if options_chosen(prompt) and turn > 1:  # a step of a workflow, to which the last free words do not apply
+            return RequestMade(history.session(ref.session).title, go_ahead)
     return RequestMade(go_ahead or history.session(ref.session).title)
 
 
@@ -83,10 +91,11 @@ def _with_what_it_answers(history: History, file: int, turn: int, prompt: str, l
     room = limit - len(words) - len(" (in reply to: )")
     if not begins_with_assent(prompt) or room <= limit // 3:
         return words
-    has_a_plan = bool(_closing_plan(history, file, turn - 1))
-    if has_a_plan or has_offer(closing_answer(history, history.turn(file, turn - 1))):
-        return f"{words} (in reply to: {_accepted(history, file, turn, 'yes', room)})"
-    return words
+    said = closing_answer(history, history.turn(file, turn - 1))
+    if not _closing_plan(history, file, turn - 1) and not has_offer(said):
+        return words
+    offer = quoted(passage_named(said, prompt), room) or _accepted(history, file, turn, "yes", room)
+    return f"{words} (in reply to: {offer})"
 
 
 def words_before(history: History, ref: BlockRef) -> str:

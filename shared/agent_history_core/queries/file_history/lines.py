@@ -21,8 +21,6 @@ def edits_of_lines(files: FileEdits, lines: LineRange) -> list[EditRow]:
     for origin, carriers in map(tracer.trace, places):
         writings = [*carriers, origin, *_earlier_forms(origin, tracer.own_edits)] if origin else carriers
         found.update(writing.edit.row for writing in writings)
-    if not found and tracer.own_edits:
-        files.notes.append("Agents changed this file, but no edit of theirs wrote what those lines now say.")
     return sorted(found, key=time_order)
 
 

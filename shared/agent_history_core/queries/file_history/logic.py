@@ -3,13 +3,13 @@
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
 from agent_history_core.index.projections.edits import EditRow
-from agent_history_core.queries.common.disk_lines import LineRange, NoSuchFileError, line_range
+from agent_history_core.queries.common.disk_lines import NoSuchFileError, line_range
 from agent_history_core.queries.common.file_edits import FileEdits
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import checked
 from agent_history_core.queries.common.requests_made import request_made
 from agent_history_core.queries.file_history.lines import edits_of_lines
-from agent_history_core.queries.file_history.types import Change, FileHistory, FileResult
+from agent_history_core.queries.file_history.types import Change, FileHistory, FileResult, PathKind
 
 _REQUEST_CHARS = 300
 
@@ -17,18 +17,11 @@ _REQUEST_CHARS = 300
 def file_history(history: History, request: FileHistory, caller: Caller) -> FileResult:
     given = checked("path", request.path)
     files = FileEdits(history, request.project, caller)
-    path = paths.portable(given)
-    found, is_folder = files.of_file(path), False
-    if not found and (lines := line_range(given)):
-        found = _of_lines(files, lines)
-    elif not found:
-        found, is_folder = files.below_folder(path), True
-        if not found and (namesakes := files.namesakes(path)):
-            elsewhere = min(edit.path for edit in namesakes)
-            files.notes.append(f"Files of that name were changed elsewhere, such as {elsewhere}.")
+    found, kind = _edits(files, given)
     turns: dict[tuple[int, int, str], list[EditRow]] = {}
     for edit in sorted(found, key=lambda edit: (edit.ref.seq, edit.position)):
-        turns.setdefault((edit.ref.file, edit.ref.turn, "" if is_folder else files.main_path(edit)), []).append(edit)
+        path = "" if kind == "folder" else files.main_path(edit)
+        turns.setdefault((edit.ref.file, edit.ref.turn, path), []).append(edit)
 
     def recency(edits: list[EditRow]) -> tuple[object, ...]:
         first, last = edits[0], edits[-1]
@@ -36,15 +29,25 @@ def file_history(history: History, request: FileHistory, caller: Caller) -> File
 
     latest = sorted(turns.values(), key=recency, reverse=True)
     changes = [_change(history, edits) for edits in latest[: request.limit]]
-    return FileResult(results=changes, total=len(latest), notes=files.notes)
+    return FileResult(results=changes, total=len(latest), kind=kind, notes=files.notes)
 
 
-def _of_lines(files: FileEdits, lines: LineRange) -> list[EditRow]:
-    try:
-        return edits_of_lines(files, lines)
-    except NoSuchFileError:
-        files.notes.append(f"{lines.path} is not on disk, so its lines cannot be read. This is about the whole file.")
-        return files.of_file(lines.path)
+def _edits(files: FileEdits, given: str) -> tuple[list[EditRow], PathKind]:
+    path = paths.portable(given)
+    if found := files.of_file(path):
+        return found, "file"
+    if lines := line_range(given):
+        try:
+            return edits_of_lines(files, lines), "lines"
+        except NoSuchFileError:
+            files.notes.append(f"{lines.path} is not on disk, so its lines cannot be read. This is the whole file's.")
+            return files.of_file(lines.path), "file"
+    if found := files.below_folder(path):
+        return found, "folder"
+    if namesakes := files.namesakes(path):
+        elsewhere = min(edit.path for edit in namesakes)
+        files.notes.append(f"Files of that name were changed elsewhere, such as {elsewhere}.")
+    return [], "folder" if given.endswith(("/", ".")) else "file"
 
 
 def _change(history: History, edits: list[EditRow]) -> Change:

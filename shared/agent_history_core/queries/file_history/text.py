@@ -6,6 +6,11 @@ from agent_history_core.queries.common.style import Style, count, more_with_a_hi
 from agent_history_core.queries.file_history.types import Change, FileResult
 
 _OTHER_PATHS = 5
+_NOTHING = {
+    "file": "No session changed that file.",
+    "folder": "No session changed a file in that folder.",
+    "lines": "No agent's edit in the history wrote those lines.",
+}
 
 
 def render(result: FileResult, style: Style) -> str:
@@ -18,7 +23,7 @@ def render(result: FileResult, style: Style) -> str:
         for number, change in enumerate(result.results, 1)
     ]
     footer = more_with_a_higher_limit(sections, result.total)
-    return style.page(result, sections, "No session changed that file.", footer)
+    return style.page(result, sections, _NOTHING[result.kind], footer)
 
 
 def _summary(change: Change, style: Style) -> str:

@@ -1,10 +1,12 @@
 """The request and the result of `file`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from agent_history_core.queries.common.types import Limit, Place, Project, Request, Result
+
+PathKind = Literal["file", "folder", "lines"]
 
 
 class FileHistory(Request, kw_only=True):
@@ -32,3 +34,4 @@ class FileResult(Result, kw_only=True):
 
     results: list[Change] = []
     total: int = 0
+    kind: PathKind = "file"  # what the path was taken for
