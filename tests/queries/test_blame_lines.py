@@ -198,3 +198,17 @@ def test_neither_a_pipe_nor_a_link_to_credentials_is_opened(shop):
     for target, cause in (("pipe:1", "not a regular file"), ("link:1", "credentials")):
         with pytest.raises(HistoryError, match=cause):
             shop.blame(target)
+
+
+def test_a_move_within_a_worktree_is_traced_while_the_main_checkout_still_has_the_old_file(shop):
+    shop.write(shop.session("author"), "a.js", TAX)
+    (shop.folder / ".worktrees").mkdir()
+    shop.save(".worktrees/b/tax.js", TAX)
+    assert ids(shop.blame(".worktrees/b/tax.js:2")) == ["author"]
+
+
+def test_a_renamed_project_is_matched_only_by_files_of_the_same_name(shop):
+    shop.machine.claude("old", cwd="/work/store").prompt("Add tax").edit("tax.js", "", TAX)
+    for name in ("tax.js", "other.js"):
+        shop.save(name, TAX)
+    assert [ids(shop.blame(f"{name}:2")) for name in ("tax.js", "other.js")] == [["old"], []]

@@ -29,7 +29,19 @@ def test_a_go_ahead(prompt):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["fix lint", "commit", "no", "don't do that", "is that good?", "ok now it works", "不要改", "/next", "", "?"],
+    [
+        "fix lint",
+        "fix the build",
+        "commit",
+        "no",
+        "don't do that",
+        "is that good?",
+        "ok now it works",
+        "不要改",
+        "/next",
+        "",
+        "?",
+    ],
 )
 def test_no_go_ahead(prompt):
     assert not is_go_ahead(prompt)

@@ -15,20 +15,16 @@ def _words(text: str) -> frozenset[str]:
 _YES = _words(
     """yes y yeah yea yep yup ya sure agreed agree approved approve lgtm confirmed absolutely definitely
     ja jawohl genau einverstanden oui ouais daccord si claro sim certo tak ano da evet kylla iya
-    да давай даваи ага конечно согласен так"""
+    да даваи ага конечно согласен так"""
 )
 _PRAISE = _words("right fine good great perfect cool nice gut parfait perfecto beleza bene prima dobrze хорошо")
-_ASSENT = (
-    _YES
-    | _PRAISE
-    | _words(
-        """ok okay okey k kk alright go do proceed implement apply ship accept
-    fix patch address add use try make build start like prefer sense
-    mach machs machen gerne passt los umsetzen vas allez allons fais faites vale dale hazlo adelante
-    hagamoslo acuerdo procede pode faz faca vai fallo procedi doe akkoord kor gor zrob
-    tamam yap oke ок океи делаи сделаи поехали добре"""
-    )
+_ORDERS = _words(
+    """ok okay okey k kk alright go do proceed implement apply ship accept fix patch address add use try make start
+    like prefer sense mach machs machen gerne passt los umsetzen vas allez allons fais faites vale dale hazlo adelante
+    hagamoslo acuerdo procede pode faz faca vai fallo procedi doe akkoord kor gor zrob tamam yap oke
+    ок океи делаи сделаи поехали добре"""
 )
+_ASSENT = _YES | _PRAISE | _ORDERS
 _GOING_ON = _words(
     """continue resume keep carry again retry next weiter weitermachen continuez continua continuar sigue prossiga
     verder fortsatt kontynuuj devam lanjut lanjutkan продолжаи продолжи продолжить дальше"""

@@ -115,13 +115,15 @@ def _chosen(parts: list[str], options: list[str]) -> list[str]:
 
 def _option(lines: list[str], label: str) -> str:
     named = re.compile(rf"[\W_]{{0,8}}(?:option|approach|opción|opção|variante|方案|案) ?{label}\b", re.IGNORECASE)
-    listed = re.compile(rf"(?:[#*|-]{{1,4}} ?){{0,2}}[(\[]?{label}(?:[.):\]]\W| \|)", re.IGNORECASE)
+    listed = re.compile(rf"(?:[#*|-]{{1,4}} ?){{0,2}}\(?{label}(?:[.):]\W| \|)", re.IGNORECASE)
+    in_a_menu = re.compile(rf"\[{label}\][^\[\n]{{1,200}}", re.IGNORECASE)
+    if item := next(filter(None, map(in_a_menu.search, reversed(lines))), None):
+        return item[0].replace("*", "")
     for pattern in (named, listed):
         if starts := [number for number, line in enumerate(lines) if pattern.match(line + " ")]:
             start = _defining(lines, starts)
             return "\n".join([lines[start], *_below(lines[start], lines[start + 1 :])])
-    in_a_menu = re.compile(rf"\[{label}\][^\[\n]{{1,200}}", re.IGNORECASE)
-    return next((found[0].replace("*", "") for line in reversed(lines) if (found := in_a_menu.search(line))), "")
+    return ""
 
 
 def _defining(lines: list[str], starts: list[int]) -> int:

@@ -60,4 +60,4 @@ def as_diff(lines: list[DiffLine], shown: list[int], focus: tuple[int, ...]) -> 
         if index < len(lines):
             text.append(clip(lines[index].sign + lines[index].text, _FOCUS_CHARS if index in focus else _LINE_CHARS))
         previous = index
-    return "\n".join(text)
+    return "\n".join(text).rstrip()

@@ -22,14 +22,21 @@ _EDITS_BETWEEN = 4  # words that stand so many edits earlier no longer lead up t
 _REMARKS_BETWEEN = 3
 _FEW_EDITS = 4  # a turn's closing words speak of each of so few edits to one file
 
-# How closely a source of words is tied to the change, and what else ties a passage to it.
-_LEADS_UP, _SUMS_UP, _NEARBY, _SAME_TURN = 4.0, 2.5, 1.0, 0.0
+# A passage's tie to the change is the sum of where it stands and of what it names.
+_LEADS_UP = 4.0  # it is the last thing said before the edit
+_SUMS_UP = 2.5  # it speaks of a few edits, of which this is one
+_NEARBY = 1.0
+_SAME_TURN = 0.0
 _THOUGHT_PENALTY = 2.5
-_NAMES_FILE, _NAMES_CODE, _SHARED_WORD = 1.5, 1.5, 0.4
-_NAMES_OTHER_FILE = 1.0
-_MOST_FOR_CODE, _MOST_FOR_WORDS = 3.0, 2.0
+_NAMES_FILE = 1.5
+_NAMES_OTHER_FILE = 1.0  # taken off
+_NAMES_CODE, _MOST_FOR_CODE = 1.5, 3.0  # for each identifier of the changed lines
+_SHARED_WORD, _MOST_FOR_WORDS = 0.4, 2.0
 _LEAST_TIE = 2.5
-_GIVES_CAUSE, _DESCRIBES, _GIVES_PURPOSE = 4.0, 2.0, 0.5  # what a passage is worth in itself
+# Among those that are tied closely enough, what a passage says counts too.
+_GIVES_CAUSE = 4.0
+_DESCRIBES = 2.0
+_GIVES_PURPOSE = 0.5
 
 _CAUSE = re.compile(
     r"\b(?:because|since|so(?! far)|otherwise|instead|rather than|avoids|prevents|ensures|cause[sd]?|due to|"

@@ -57,7 +57,7 @@ class LineTracer:
         writings = self._writings(place)
         own = [writing for writing in writings if self._is_own(writing.edit.row)]
         moved_here = (writing for writing in reversed(writings) if self._has_left(writing, place))
-        current = own[-1] if own else self._part(place) or next(moved_here, None)
+        current = own[-1] if own else next(moved_here, None) or self._part(place)
         carriers: list[Writing] = []
         while current and not current.is_part:
             earlier = reversed(writings[: writings.index(current)])
@@ -87,10 +87,10 @@ class LineTracer:
         return any(spelling.endswith(ending) for spelling in self._spellings)
 
     def _is_related(self, row: EditRow) -> bool:
-        """Of this project; or of any, if the file lies where no session ran, as after its project was renamed."""
-        if self._files.has_project or not self._is_known_here:
+        """Of this project; or of a namesake, if the file lies where no session ran, as in a renamed project."""
+        if self._files.has_project or self._is_own(row) or self._is_inside(self._files.main_path(row)):
             return True
-        return self._is_own(row) or self._is_inside(self._files.main_path(row))
+        return not self._is_known_here and row.path.rpartition("/")[2] == self._file.path.rpartition("/")[2]
 
     def _writings(self, place: int) -> list[Writing]:
         found = []
@@ -120,8 +120,10 @@ class LineTracer:
     def _read_other_file(self, path: str) -> DiskFile | None:
         if not self._is_inside(path) or self._other_file.cache_info().currsize >= _MOST_OTHER_FILES:
             return None
+        below_root = projects.main_checkout(self._file.path).removeprefix(self._root)
+        checkout = self._file.path.removesuffix(below_root)  # the caller's, which may be a worktree
         try:
-            return DiskFile(path)
+            return DiskFile(checkout + path.removeprefix(self._root))
         except HistoryError:
             return None
 
