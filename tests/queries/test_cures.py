@@ -94,11 +94,11 @@ def test_an_edit_for_another_error_of_the_run_is_left_out():
     assert came_of(failure, *later) == ("cured", "edit", ["types.go", "dock.go"])
 
 
-def test_a_try_that_changed_nothing_is_no_part_of_the_cure_but_one_that_helped_is():
+def test_a_try_that_changed_nothing_is_no_part_of_the_cure():
     failure, passing = run("go test", TEST_FAILED, 1), run("go test", "ok")
     nearer = run("go test", TEST_FAILED.replace("want 3, got 2", "rope is slack"), 1)
     assert came_of(failure, edit("a.go"), failure, edit("b.go"), passing)[2] == ["b.go"]
-    assert came_of(failure, edit("a.go"), nearer, edit("b.go"), passing)[2] == ["a.go", "b.go"]
+    assert came_of(failure, edit("a.go"), nearer, edit("b.go"), passing) == ("changed", "edit", ["a.go"])
     assert came_of(failure, edit("a.go"), failure) == ("unresolved", None, ["a.go"])
 
 
@@ -204,3 +204,9 @@ def test_an_edit_that_helped_stays_in_the_cure_after_one_that_did_not():
     failure, nearer = run("go test", f"{TEST_FAILED}\n--- FAIL: TestAnchor (0s)", 1), run("go test", TEST_FAILED, 1)
     later = edit("a.go"), nearer, edit("b.go"), nearer, edit("c.go"), run("go test", "ok")
     assert came_of(failure, *later)[2] == ["a.go", "c.go"]
+
+
+def test_an_edit_of_another_failing_tests_file_is_left_out():
+    failure = run("go test", f"{TEST_FAILED}\n--- FAIL: TestAnchor (0s)\n    quay_test.go:4: adrift", 1)
+    later = edit("quay_test.go"), edit("dock_test.go"), run("go test", "ok")
+    assert came_of(failure, *later) == ("cured", "edit", ["dock_test.go"])

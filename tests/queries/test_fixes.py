@@ -157,3 +157,9 @@ def test_a_cure_leaves_out_what_the_next_error_needed(machine):
     session.run("npx vitest", "Error: EACCES: permission denied", 1).run("TMPDIR=/tmp npx vitest", "3 passed")
     [fix] = fixes(machine, "bash: vitest: command not found")
     assert (fix["cure"], fix["next_error"]) == ("npx vitest", "Error: EACCES: permission denied")
+
+
+def test_an_error_that_a_passing_command_printed_is_called_harmless(machine):
+    machine.claude("s1").prompt("test").run("bun test", "error: Harbour is closed\n12 pass\n0 fail")
+    [fix] = fixes(machine, "error: Harbour is closed")
+    assert (fix["outcome"], fix["harmless"]) == ("unresolved", True)

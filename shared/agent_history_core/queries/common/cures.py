@@ -34,7 +34,8 @@ class Sequel(NamedTuple):
     retry: Retry | None = None  # the one that shows the outcome
     passed: bool | None = None  # whether that, or a second try at it, was seen to pass
     words: tuple[str, ...] = ()  # what the agent said while it worked on the failure
-    next_failure: Message | None = None  # the retry that was rid of this error, if it met another
+    next_error: str = ""  # what the retry met once it was rid of this error
+    was_harmless: bool = False  # the command that printed the error passed
 
     @property
     def retry_is_the_cure(self) -> bool:
@@ -50,7 +51,7 @@ def messages_after(history: History, ref: BlockRef, position: int) -> Iterator[M
 def sequel_of(failure: FailedRun, later: Iterable[Message]) -> Sequel:
     """Follows a failure through the messages after it, to the end of the next turn at most."""
     if _passed_in_spite_of_it(failure.run):
-        return Sequel("unresolved")
+        return Sequel("unresolved", was_harmless=True)
     trail = _Trail(failure)
     remaining = iter(later)
     for message in remaining:
@@ -112,7 +113,9 @@ class _Trail:
 
     def _take_command(self, run: Message) -> bool:
         retry = as_retry(self._failure, run)
-        if retry and (not retry.change or (self._is_near and not _is_a_second_guess(self._failure.run, run))):
+        if retry and retry.change and _is_a_second_guess(self._failure.run, run):
+            return False
+        if retry and (self._is_near or not retry.change):
             return self._take_retry(retry)
         if not shell.only_looks(run.text) or command_runs.only_sets_up(run.text):
             self._other_commands += 1
@@ -138,19 +141,21 @@ class _Trail:
         if self.sequel.outcome == "changed":
             return self._take_second_try(retry)
         if failure.recurs_in(run):
-            if _passed_in_spite_of_it(run):
-                return False
-            self._take_recurrence(retry)
-            return not failure.sums_up_other_trouble(run)
+            return self._take_recurrence(retry)
         if run_evidence.works(failure, run):
             self.sequel = self._explained("cured", retry)
             return False
         if run_evidence.fails_differently(failure, run):
-            self.sequel = self._explained("changed", retry)._replace(next_failure=run)
-            return self.sequel.kind == "changed_command"
+            return self._take_change(retry, run_evidence.new_error(failure, run))
         if command_runs.passed(run) is False:
             self.sequel = self.sequel._replace(retry=retry, passed=False)
         return True
+
+    def _take_change(self, retry: Retry, next_error: str) -> bool:
+        changed = self._explained("changed", retry)._replace(next_error=next_error)
+        if changed.kind or retry.match is Match.SAME_WORK:
+            self.sequel = changed
+        return changed.kind == "changed_command"
 
     def _take_second_try(self, retry: Retry) -> bool:
         """A changed command that ran into something else is still the cure if it then works, with no edit between."""
@@ -159,9 +164,14 @@ class _Trail:
             self.sequel = self.sequel._replace(outcome="cured", passed=command_runs.passed(retry.run))
         return False
 
-    def _take_recurrence(self, retry: Retry) -> None:
+    def _take_recurrence(self, retry: Retry) -> bool:
         """What was tried is no part of the cure, unless it brought some progress."""
-        tried = remedies(self._failure, self._steps, only_if_tied=self._has_moved_on)
+        failure = self._failure
+        if _passed_in_spite_of_it(retry.run):
+            return False
+        if reason := failure.new_reason(retry.run):
+            return self._take_change(retry, reason)
+        tried = remedies(failure, self._steps, only_if_tied=self._has_moved_on)
         new_tries = [step for step in tried if step not in self._helped]
         self.sequel = Sequel("unresolved", None, (*self.sequel.steps, *new_tries), retry, passed=False)
         if self._shows_progress(retry.run):
@@ -172,12 +182,13 @@ class _Trail:
         if retry.match is Match.SAME_WORK:
             self._failure = FailedRun(retry.run, self._failure.error)
         self._other_commands = 0
+        return not failure.sums_up_other_trouble(retry.run)
 
     def _shows_progress(self, run: Message) -> bool:
-        """Whether the error's details changed, or fewer errors came with it than ever before."""
+        """Whether the error is now in fewer places, or fewer others came with it than ever before."""
         errors = signatures(run)
         has_fewer = errors < signatures(self._failure.run) and errors < signatures(self._first_failure.run)
-        return has_fewer or not self._failure.is_just_like(run)
+        return has_fewer or self._failure.is_reported_less_in(run)
 
     def _explained(self, outcome: Outcome, retry: Retry) -> Sequel:
         plain_rerun = as_retry(self._first_failure, retry.run)
@@ -190,7 +201,7 @@ class _Trail:
         tried = [edit for edit in self.sequel.steps if edit not in steps]
         steps = (*(edit for edit in tried if any(is_built_upon(edit, step) for step in steps)), *steps)
         words = dict.fromkeys([self._first_words, self._announcement(steps)])
-        return Sequel(outcome, kind, steps, retry, passed, tuple(filter(None, words)))
+        return Sequel(outcome, kind, steps, retry, passed, () if kind == "retry" else tuple(filter(None, words)))
 
     def _announcement(self, steps: tuple[Message, ...]) -> str:
         """What the agent said just before the cure began."""

@@ -31,7 +31,8 @@ def edits_for(failure: FailedRun, edits: list[Message]) -> list[Message]:
         return [edit for edit in edits if failure.points_at(edit.path) or _uses_its_names(failure, edit)]
     edits = _without_other_tests(failure, [edit for edit in edits if not _only_reports_more(edit)])
     if any(is_tied_edit(failure, edit) for edit in edits):
-        return [edit for edit in edits if failure.mentions(edit.path) or not is_in_a_test(edit)] or edits
+        is_its_test = failure.is_test_in if any(failure.is_test_in(edit.path) for edit in edits) else failure.mentions
+        return [edit for edit in edits if is_its_test(edit.path) or not is_in_a_test(edit)] or edits
     is_a_new_piece_of_work = failure.is_a_failed_test and len({is_in_a_test(edit) for edit in edits}) > 1
     return [] if is_a_new_piece_of_work else edits
 

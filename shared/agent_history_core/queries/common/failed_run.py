@@ -16,7 +16,7 @@ _PATH_PART = re.compile(r"[\w.@+-]+")
 _IDENTIFIER = re.compile(r"\b\w{0,60}(?:[a-z][A-Z]|[a-z]_[a-z])\w{0,60}+(?![./\w])|(?<=undefined: )[\w.]{2,99}")
 _COMPLAINT = re.compile(r"error|fail", re.IGNORECASE)
 _LINES_COMPARED = 50
-_LINES_OF_DETAIL = 3
+_LINES_OF_DETAIL = 8
 # Steps that prepare for the one that matters, and seldom fail.
 _CHORES = frozenset(
     {"git add", "git checkout", "git switch", "git fetch", "mkdir", "rm", "cat", "touch", "chmod", "gofmt", "tee"}
@@ -102,9 +102,22 @@ class FailedRun:
         """A line that gives no cause, such as `Job failed`, may end runs that have nothing else in common."""
         return self.cause is Cause.UNKNOWN and _complaints(self.run) != _complaints(later)
 
-    def is_just_like(self, later: Message) -> bool:
-        """Whether a run that shows the error again shows no progress either."""
-        return _details(self.run.output, self.signature) == _details(later.output, self.signature)
+    def new_reason(self, later: Message) -> str:
+        """Where the same test fails again, the first line about it that this run does not have."""
+        known = set(map(failures.signature, self._details))
+        lines = _details(later.output, self.signature) if is_a_verdict(self.error) else []
+        return next((line.strip() for line in lines if failures.signature(line) not in known), "")
+
+    def is_reported_less_in(self, later: Message) -> bool:
+        return len(_lines_showing(later.output, self.signature)) < len(self._reports)
+
+    def is_test_in(self, path: str) -> bool:
+        """Whether what is said of this failed test, as against others in the run, names a file."""
+        return file_name(path) in _PATH_PART.findall(" ".join(self._details))
+
+    @cached_property
+    def _details(self) -> list[str]:
+        return _details(self.run.output, self.signature)
 
 
 def signatures(run: Message) -> set[str]:
@@ -125,13 +138,13 @@ def _lines_showing(output: str, signature: str) -> list[int]:
 
 
 def _details(output: str, signature: str) -> list[str]:
-    """Each report of an error with the indented lines that belong to it, without what varies from run to run."""
+    """Each report of an error, with the indented lines that belong to it."""
     lines = output.split("\n")
-    details = [failures.signature(line) for line in lines if line.startswith("E   ")][:_LINES_COMPARED]  # pytest's
+    details = [line for line in lines if line.startswith("E   ")][:_LINES_COMPARED]  # pytest's stand apart
     for number in _lines_showing(output, signature):
         below = list(takewhile(_is_indented, lines[number + 1 : number + 1 + _LINES_OF_DETAIL]))
-        above = list(filter(_is_indented, lines[max(0, number - 1) : number]))
-        details += [signature, *map(failures.signature, below or above)]
+        above = list(takewhile(_is_indented, reversed(lines[max(0, number - _LINES_OF_DETAIL) : number])))
+        details += [lines[number], *(below or reversed(above))]
     return details
 
 

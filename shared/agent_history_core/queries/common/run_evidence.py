@@ -2,7 +2,7 @@
 
 import re
 
-from agent_history_core.extract import shell
+from agent_history_core.extract import entities, failures, shell
 from agent_history_core.extract.causes import Cause
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.failed_run import FailedRun, signatures
@@ -35,6 +35,13 @@ def fails_differently(failure: FailedRun, run: Message) -> bool:
         return False
     has_a_new_error = bool(signatures(run) - signatures(failure.run))
     return _would_show_the_error(failure.run, run) or (has_a_new_error and bool(failure.run.exit_code))
+
+
+def new_error(failure: FailedRun, run: Message) -> str:
+    """The line that best says what a run now fails with: one that the failure did not have, if there is one."""
+    known = signatures(failure.run)
+    errors = sorted(entities.errors(run), key=lambda line: failures.signature(line) in known)
+    return next(iter(errors), run.output.strip().rpartition("\n")[2])
 
 
 def _may_be_a_log_line(failure: FailedRun) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, takewhile
 from typing import NamedTuple
 
-from agent_history_core.extract import entities, failures, paths
+from agent_history_core.extract import failures, paths
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.cures import Sequel, messages_after, sequel_of
-from agent_history_core.queries.common.failed_run import FailedRun, signatures
+from agent_history_core.queries.common.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.fixes.diffs import short_diff
 from agent_history_core.queries.fixes.occurrences import Occurrence, reported_lines
@@ -96,7 +96,8 @@ def as_fix(history: History, group: Sequence[Traced]) -> Fix:
         cure=steps if is_cured else None,
         cure_kind=sequel.kind if is_cured else None,
         changed_by=None if is_cured else steps,
-        next_error=_next_error(group[0]),
+        next_error=one_line(sequel.next_error, _LINE_CHARS) or None,
+        harmless=sequel.was_harmless,
         diff_count=len(diffs),
         count=len(group),
         sessions=list(dict.fromkeys(traced.occurrence.ref.sid for traced in group)),
@@ -141,17 +142,6 @@ def _commands(sequel: Sequel) -> list[str]:
     if sequel.outcome == "cured":
         return [*dict.fromkeys(steps), *retry]
     return [one_line(command, _LINE_CHARS) for command in [*dict.fromkeys(steps[-_MOST_TRIES:]), *retry]]
-
-
-def _next_error(traced: Traced) -> str | None:
-    """The first error that the failure itself did not have, if there is one."""
-    run = traced.sequel.next_failure
-    if not run:
-        return None
-    known = signatures(traced.failure)
-    errors = sorted(entities.errors(run), key=lambda line: failures.signature(line) in known)
-    last_line = run.output.strip().rpartition("\n")[2]
-    return one_line(next(iter(errors), last_line), _LINE_CHARS)
 
 
 def _explanation(words: Sequence[str]) -> str:

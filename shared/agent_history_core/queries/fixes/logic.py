@@ -58,9 +58,9 @@ def _recency(occurrence: Occurrence) -> tuple[object, ...]:
 
 
 def _best_of(history: History, turn: list[Occurrence]) -> Traced:
-    """A turn's first occurrence that was cured, or else the one that came nearest."""
+    """Of a turn's first occurrences and its last, the first that was cured, or else the one that came nearest."""
     tried = []
-    for occurrence in turn[:_TRACED_IN_A_TURN]:
+    for occurrence in turn if len(turn) <= _TRACED_IN_A_TURN else [*turn[: _TRACED_IN_A_TURN - 1], turn[-1]]:
         tried.append(trace(history, occurrence))
         if tried[-1].sequel.outcome == "cured":
             break

@@ -35,7 +35,7 @@ def _fix(number: int, fix: Fix, style: Style) -> list[str]:
     lines = [
         *style.heading(number, fix),
         *style.field("Error", fix.error, look="red"),
-        *style.field("Failed", one_line(fix.failed_command or "", _COMMAND_CHARS)),
+        *style.field("Printed by" if fix.harmless else "Failed", one_line(fix.failed_command or "", _COMMAND_CHARS)),
     ]
     if fix.outcome == "cured":
         return lines + _cured(fix, style)
@@ -73,7 +73,8 @@ def _changed(fix: Fix, style: Style) -> list[str]:
 
 
 def _unresolved(fix: Fix, style: Style) -> list[str]:
-    lines = style.field("Outcome", f"unresolved: {_NO_CURE[fix.rerun_passed]}", look="yellow")
+    reason = "it needed no cure, since the command passed" if fix.harmless else _NO_CURE[fix.rerun_passed]
+    lines = style.field("Outcome", f"unresolved: {reason}", look="yellow")
     if fix.failed_command is None:
         return [*lines, *style.field("Unconfirmed", _files(fix, style)), *_diffs(fix, style)]
     tried = [_files(fix, style), *fix.commands[:-1]]

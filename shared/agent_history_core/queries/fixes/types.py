@@ -38,6 +38,7 @@ class Fix(Place, kw_only=True):
     cure_kind: CureKind | None = None
     changed_by: str | None = None  # like `cure`, if the outcome is `changed`
     next_error: str | None = None  # what the retry met once it was rid of this error
+    harmless: bool = False  # the command passed although it printed the error
     diff_count: int = 0  # of which `diffs` has the first few
     count: int = 1  # the turns in which this cure worked
     sessions: list[str] = []  # the ids of their sessions
