@@ -321,3 +321,18 @@ def test_the_pull_request_of_a_branch_that_was_first_pushed_here_was_opened_here
     session = machine.claude("s1").prompt("Push the tides").run("git push", " * [new branch]  tides -> tides")
     session.answer(f"Pushed, and a bot made {PULL} for it.")
     assert only_work(machine)["pull_requests"][0]["state"] == "opened"
+
+
+def test_a_rebase_is_open_until_it_is_pushed(machine):
+    session = machine.claude("s1").prompt("Catch up with main").run("git rebase main", "Successfully rebased.")
+    session.answer("Done.")
+    assert only_work(machine)["open"] == ["A branch was rebased, and not pushed afterwards in this session"]
+    session.prompt("push").run("git push -f").answer("Done.")
+    assert only_work(machine)["open"] == []
+
+
+def test_a_retried_commit_counts_once_and_a_status_can_show_it_pushed(machine):
+    session = machine.claude("s1").prompt("Commit the tide table").run("git commit -am 'Add tides'", "hook said no")
+    commit(session, 1, "Add tides").run("git status", "Your branch is up to date with 'origin/main'.")
+    work = only_work(machine)
+    assert (work["commits"], work["unpushed"]) == (["0000001 Add tides"], 0)

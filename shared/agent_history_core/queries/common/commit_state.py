@@ -9,6 +9,8 @@ from agent_history_core.queries.common.standing_commits import StandingCommits
 from agent_history_core.sources.events import Kind, Message
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
+_REBASED = "Successfully rebased"
+_UP_TO_DATE = "Your branch is up to date with"
 _MOVED_TO = re.compile(r"""(?:^cd|\bgit -C) ["']?(/[^\s"';&]+)""")  # it captures the folder
 
 
@@ -18,6 +20,7 @@ class CommitState:
     def __init__(self, messages: Sequence[Message], project: str) -> None:
         self.standing = StandingCommits()
         self.has_pushed = False
+        self.is_rebase_unpushed = False
         self.undone: set[str] = set()  # files that were restored or removed, and are in no commit
         self.settled_elsewhere: set[str] = set()  # files that someone else committed or reverted, as a status showed
         self._committed: set[str] = set()
@@ -70,14 +73,21 @@ class CommitState:
             kept = {*self._beyond(run), *(path for path in self._edited if _is_listed(path, run.output))}
             self.settled_elsewhere |= self._edited.keys() - kept - self._committed
             self._edited = {path: action for path, action in self._edited.items() if path in kept}
-        has_pushed = bool(git.pushes(run)) or any(pull.action == "opened" for pull in git.pull_requests(run))
-        self.has_pushed = self.has_pushed or has_pushed
-        if has_pushed or (_has(calls, "push") and not run.failed):  # its output may be cut or missing
-            here = self._folder(run)
-            waiting = self.standing.unpushed.items()
-            self.standing.unpushed = {commit: place for commit, place in waiting if not _overlap(here, place)}
+        self._take_pushes(run, calls)
         if self._edited and not run.failed:
             self._take_removals(run)
+
+    def _take_pushes(self, run: Message, calls: list[Call]) -> None:
+        if _has(calls, "rebase") and _REBASED in run.output:
+            self.is_rebase_unpushed = True
+        has_pushed = bool(git.pushes(run)) or any(pull.action == "opened" for pull in git.pull_requests(run))
+        self.has_pushed = self.has_pushed or has_pushed
+        may_have_pushed = _has(calls, "push") and not run.failed  # its output may be cut or missing
+        someone_pushed = _has(calls, "status") and _UP_TO_DATE in run.output and not _has(calls, "commit")
+        if has_pushed or may_have_pushed or someone_pushed:
+            here, waiting = self._folder(run), self.standing.unpushed.items()
+            self.standing.unpushed = {commit: place for commit, place in waiting if not _overlap(here, place)}
+            self.is_rebase_unpushed = False
 
     def _folder(self, run: Message) -> str:
         moved = _MOVED_TO.search(run.text)

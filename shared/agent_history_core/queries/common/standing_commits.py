@@ -45,6 +45,8 @@ class StandingCommits:
     def _add(self, commit: git.Commit, folder: str) -> None:
         if self.commits and commit.how == "amend" and _may_share_branch(self.commits[-1], commit):
             self.commits.pop()
+        elif self.commits and not self.commits[-1].hash and self.commits[-1].subject == commit.subject:
+            self.commits.pop()  # a retry, so the first attempt had failed although its exit code did not say so
         if commit.how == "cherry-pick":  # one's own commit, moved to another branch, is no further work
             self.commits = [known for known in self.commits if known.subject != commit.subject]
         if not any(git.is_same_hash(commit.hash, known.hash) for known in self.commits):

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import takewhile
 
 from agent_history_core.extract import paths, shell
+from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import plans
@@ -35,7 +36,8 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     files = _files(actions, session.project, state)
     standing = map(state.standing.latest_form, state.commits)
     commits = [one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS) for commit in standing]
-    uncommitted = state.uncommitted if session.branch or commits else []  # or else it is no repository
+    is_repository = session.branch or any(run.exit_code == 0 and calls_of(run, "git") for run in actions)
+    uncommitted = state.uncommitted if is_repository else []
     steps_left = _steps_left(history, blocks, turns)
     work = Work(
         **session_fields(session),
@@ -58,6 +60,8 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
         failing=[],
         unanswered=[],
     )
+    if state.is_rebase_unpushed:
+        work.open.append("A branch was rebased, and not pushed afterwards in this session")
     if turns:
         _add_outcome(work, turns)
         _add_ending(work, turns[-1])
@@ -135,9 +139,7 @@ def _unfinished(turn: Turn) -> str:
     parts = [f"Turn {turn.number}{asked} has no closing answer."]
     if turn.narration:
         parts.append(f'Last said: "{quotations.main_points(turn.narration, _LINE_CHARS)}"')
-    awaited = takewhile(
-        lambda run: run.kind is Kind.COMMAND and not (run.settled or run.output), reversed(turn.messages)
-    )
+    awaited = takewhile(_lacks_result, reversed(turn.messages))
     if lines := [f"`{one_line(run.text, _LINE_CHARS)}`" for run in awaited if not shell.only_looks(run.text)]:
         parts.append(f"No result is recorded for {' or '.join(reversed(lines[:2]))}")
     return " ".join(parts)
