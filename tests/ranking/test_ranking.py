@@ -31,8 +31,7 @@ def test_the_right_session_comes_first(machine):
         hits["all"].append(found)
         hits[query["kind"]].append(found)
         if "also" in query:
-            hits["reworded"].append(
-                [key in query["relevant"] for key in machine.found(query["query"], also=query["also"])]
-            )
+            fused = machine.found(query["query"], also=query["also"])
+            hits["reworded"].append([key in query["relevant"] for key in fused])
     shares = {kind: (mean(any(f[:1]) for f in found), mean(map(any, found))) for kind, found in hits.items()}
     assert all(shares[kind][0] >= first and shares[kind][1] >= five for kind, (first, five) in FLOORS.items()), shares
