@@ -39,6 +39,7 @@ def test_an_instruction_is_quoted_by_itself(sentence):
         "Never mind, keep going.",
         "Why do we always rebuild it?",
         "Which is better?\n1. Never ask again\n2. Always ask",
+        "Is this post any good. Draft:\n\nA ferry should not be late, so make sure to book.",
         "ça ne marche pas",
         "Implement the following plan:\n\n# Tides\n\nDo not change the schema.",
         "You are a strict reviewer. Never praise.",
@@ -55,6 +56,11 @@ def test_the_words_before_a_pasted_document_count():
     assert quotes("Fix these. Do not rename anything.\n\n## Findings\nNever trust input.") == [
         "Do not rename anything."
     ]
+
+
+def test_after_a_label_only_orders_count_unless_it_announces_rules():
+    prompt = "Log:\nwe must retry\n\nDo not raise the limit.\n\nConstraints:\n- it must run offline"
+    assert quotes(prompt) == ["Do not raise the limit.", "it must run offline"]
 
 
 def test_a_prohibition_binds_more_than_a_preference():

@@ -49,7 +49,7 @@ def test_the_goal_follows_a_change_of_subject_and_not_an_errand_or_an_aside(mach
     session = machine.claude("s1").turn(TIDES).turn(MOON).turn("why is it so slow?").turn("ok, commit and push it")
     result = handoff(machine)
     assert result["goal"] == MOON
-    assert "Asked since:\n- turn 3: why is it so slow?\n- turn 4: ok, commit and push it" in text(result)
+    assert f"{MOON} → Done.\n- then turn 3: why is it so slow?\n- then turn 4: ok, commit and push it\n" in text(result)
     session.prompt("make that table sortable instead").edit("moon.py").answer("It sorts.")
     assert handoff(machine)["goal"] == f"{MOON}\nThen: make that table sortable instead"
 
@@ -57,7 +57,7 @@ def test_the_goal_follows_a_change_of_subject_and_not_an_errand_or_an_aside(mach
 def test_a_go_ahead_after_finished_work_gives_way_to_the_proposal(machine):
     session = commit(machine.claude("s1").prompt(TIDES).edit("tide.py"), "1a2b3c4", "Add tides")
     session.answer("Shall I cache the forecast?").prompt("yes").edit("cache.py").answer("Cached.")
-    assert "Goal (turn 2):\nyes (in reply to: Shall I cache the forecast?)" in text(handoff(machine))
+    assert handoff(machine)["goal"].endswith("Then: yes (in reply to: Shall I cache the forecast?)")
 
 
 def test_a_session_may_begin_with_a_slash_command_or_a_go_ahead(machine):

@@ -76,9 +76,10 @@ DEMAND = _pattern(
 IDIOM = re.compile(
     r"never ?mind|(?:don'?t|do not) (?:know|see|think|get|understand|worry|recall|remember|care|have|work|seem|show)"
     r"|(?:don'?t|do not) want (?:that|this|it)\W*$|keep going|must have \w+"
-    r"|(?:ensure|make sure) (?:this|these)\b"
+    r"|(?:ensure|make sure) (?:this|these)\b|keep (?:it|that|this)(?=[,.]|$)"
     r"|keine ahnung|ne (?:marche|fonctionne|sais)|toujours pas|immer noch"
 )
+LABEL_OF_RULES = re.compile(r"rules?\b|constraints?|requirements?|important|règles|regeln|reglas|regras|要求|注意|制約")
 QUESTION = re.compile(
     r"[?？][)\"'! ]{0,9}$|[吗嗎呢か]$"
     r"|^(?:(?:ok|okay|so|but|and)\W+)?(?:why|what|how|where|which|who|is|are|does|did|should)\b"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from agent_history_core.extract import instruction_cues as cues
 
 _SCANNED_CHARS = 6000  # what is longer was pasted, and only its start is looked at
+_TRUSTED_CHARS = 600
 _LONGEST_SENTENCE = 300
 _RAMBLING_SENTENCE = 160  # one that is longer is parted at its pauses
 _SHORTEST_REQUEST = 20
@@ -70,10 +71,22 @@ def _own_lines(prompt: str) -> list[str]:
 
 
 def instructions(prompt: str) -> list[Instruction]:
-    """The instructions in something that a person said, in their order."""
+    """The instructions in something that a person said, in their order.
+
+    After a label such as `Draft:`, or far into a long prompt, the words may be someone else's. There only an outright
+    order counts, until a label announces rules.
+    """
     lines = [answer for _, answer in CHOICE.findall(prompt)] if CHOICE.match(prompt) else _own_lines(prompt)
-    sentences = dict.fromkeys(sentence for line in _without_options(lines) for sentence in _sentences(line))
-    return [Instruction(sentence, force) for sentence in sentences if (force := _force(sentence))]
+    found: dict[str, Instruction] = {}
+    trusted_chars = _TRUSTED_CHARS
+    for line in _without_options(lines):
+        for sentence in _sentences(line):
+            if force := _force(sentence, is_trusted=trusted_chars > 0):
+                found[sentence] = Instruction(sentence, force)
+        trusted_chars -= len(line)
+        if line.endswith((":", "：")):
+            trusted_chars = _TRUSTED_CHARS if cues.LABEL_OF_RULES.search(line.lower()) else 0
+    return list(found.values())
 
 
 def _without_options(lines: list[str]) -> Iterator[str]:
@@ -93,10 +106,12 @@ def _sentences(line: str) -> Iterator[str]:
         yield from (" ".join(part.split()) for part in parts)
 
 
-def _force(sentence: str) -> Force | None:
+def _force(sentence: str, is_trusted: bool) -> Force | None:
     if len(sentence.encode()) < _SHORTEST_SENTENCE or len(sentence) > _LONGEST_SENTENCE:
         return None
     plain = sentence.lower().replace("’", "'")
+    if not is_trusted and not cues.RULE.match(plain):
+        return None
     if cues.POLITE_DEMAND.search(plain):
         return Force.DEMAND
     if cues.QUESTION.search(plain):

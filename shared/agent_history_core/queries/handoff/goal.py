@@ -2,9 +2,8 @@
 
 from agent_history_core.extract.go_aheads import begins_with_assent
 from agent_history_core.extract.instructions import CHOICE, instructions
-from agent_history_core.extract.proposals import has_offer
-from agent_history_core.extract.text import one_line
-from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.extract.text import gist, one_line
+from agent_history_core.queries.common.last_words import closing_answer, last_words
 from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
 from agent_history_core.queries.handoff import wording
 from agent_history_core.queries.handoff.shortening import bounded
@@ -12,14 +11,16 @@ from agent_history_core.queries.handoff.timeline import Entry, Timeline
 from agent_history_core.queries.handoff.types import Asked, InTurn, Quote, Role
 from agent_history_core.sources.events import Kind
 
-_LISTED_REQUESTS = 12
+_EARLIER_REQUESTS = 6
+_LATEST_REQUESTS = 12
 _LISTED_INSTRUCTIONS = 20
 _PROPOSAL_CHARS = 400
+_ANSWER_CHARS = 150
 _QUESTION_CHARS = 70
 
 
 def requests(timeline: Timeline, shipped: list[InTurn]) -> list[Asked]:
-    """The first request that says something, the goal with its context, and the latest ones.
+    """The goal with its context, the latest requests, and the first and last that said something before those.
 
     The goal is the last request that stands by itself. If a follow-up to it was worked on, that is the goal, and the
     request is its context. `shipped` are the places of the commits and pull requests.
@@ -30,7 +31,8 @@ def requests(timeline: Timeline, shipped: list[InTurn]) -> list[Asked]:
     context = next((number for number in reversed(substantial) if not _leans(timeline, said[number])), first)
     goal = context + _latest_follow_up(timeline, said[context:], set(map(timeline.position_of, shipped)))
     roles: dict[int, Role] = {context: "context", goal: "goal"}
-    chosen = {first, *roles, *range(len(said) - _LISTED_REQUESTS, len(said))}
+    earlier = [number for number in substantial if number < context][-_EARLIER_REQUESTS:]
+    chosen = {first, *earlier, *roles, *range(context, len(said))[-_LATEST_REQUESTS:]}
     return [
         _asked(timeline, entry, roles.get(number, "other")) for number, entry in enumerate(said) if number in chosen
     ]
@@ -68,8 +70,8 @@ def _leans(timeline: Timeline, entry: Entry) -> bool:
     history, (message, ref) = timeline.history, entry
     if wording.leans(message.text):
         return True
-    turn_before = history.turn(ref.file, ref.turn - 1)
-    return wording.could_be_a_reply(message.text) and has_offer(closing_answer(history, turn_before))
+    before = last_words(history, history.turn(ref.file, ref.turn - 1))
+    return bool(before and wording.could_be_a_reply(message.text) and wording.ends_in_a_question(before.message.text))
 
 
 def _latest_follow_up(timeline: Timeline, said: list[Entry], shipping: set[int]) -> int:
@@ -113,4 +115,11 @@ def _asked(timeline: Timeline, entry: Entry, role: Role) -> Asked:
         text = CHOICE.sub(lambda choice: f"{one_line(choice[1], _QUESTION_CHARS)} → {choice[2]}", text)
     elif begins_with_assent(text) and not is_go_ahead(text):
         text = request_made(timeline.history, entry.ref, len(text) + _PROPOSAL_CHARS).text
-    return Asked(**timeline.place(entry.ref), quote=bounded(text), accepted=_accepted(timeline, entry), role=role)
+    turn = timeline.history.turn(entry.ref.file, entry.ref.turn) if entry.message.kind is Kind.PROMPT else []
+    return Asked(
+        **timeline.place(entry.ref),
+        quote=bounded(text),
+        accepted=_accepted(timeline, entry),
+        answer=gist(closing_answer(timeline.history, turn), _ANSWER_CHARS),
+        role=role,
+    )

@@ -29,8 +29,9 @@ def repository_fields(timeline: Timeline) -> dict[str, Any]:
     made = [
         Commit(
             **timeline.place(timeline.deeds[positions[commit]].ref),
-            hash=commit.hash,
-            subject=one_line(commit.subject, _SUBJECT_CHARS),
+            hash=state.standing.latest_form(commit).hash,
+            branch=commit.branch,
+            subject=one_line(state.standing.latest_form(commit).subject, _SUBJECT_CHARS),
         )
         for commit in state.commits[-_LISTED:]
     ]

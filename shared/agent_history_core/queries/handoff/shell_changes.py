@@ -4,7 +4,7 @@ import re
 
 from agent_history_core.extract import shell
 
-_FILE_PROGRAMS = frozenset({"rm", "mv", "cp", "patch", "sed", "git rm", "git mv", "git apply"})
+_FILE_COMMAND = re.compile(r"rm|mv|cp|patch|sed|git (?:rm|mv|apply|stash(?: push| pop)?)")
 _FORMATTERS = frozenset({"black", "isort", "rustfmt", "swiftformat"})
 _REWRITING_OPTIONS = frozenset({"--fix", "--write", "--in-place", "--autocorrect", "--update-snapshots"})
 # In a step's name, a task that rewrites files, or one that changes a project's dependencies.
@@ -26,7 +26,7 @@ def changing_steps(command: str) -> list[str]:
 
 
 def _changes_files(step: shell.Step) -> bool:
-    if step.name in _FILE_PROGRAMS:
+    if _FILE_COMMAND.fullmatch(step.name):
         is_in_place = step.name != "sed" or any(word.startswith("-i") for word in step.words)
         return is_in_place and not _SCRATCH.search(step.words[-1])
     if step.name in ("gofmt", "goimports", "gofumpt"):

@@ -11,13 +11,14 @@ _READ_CHARS = 20_000  # at each end of a text
 _SHORTEST_LINE = 120
 _FEWEST_FOR_LINES = 260  # with less room than this, a text is shown by its start
 _ENDS_SHARE = 0.3  # of the room, the most that the first line may take, and the last
-_MARKUP = re.compile(
-    r"\*\*([^*\n]{1,300})\*\*|\[([^\]\n]{1,200})\]\(/[^)\n]{1,400}\)"  # bold words, and those of a link to a file
-    r"|^(?:[-|: =─]{3,}+|</?[a-z_]{2,40}>|::git-\S+\{.*)$"  # a line that is a rule, a tag or a directive to a screen
-)
-_HEADING = re.compile(r"#{1,6} |[-=]{3} \w")
+_BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
+_FILE_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(/[^)\n:]{1,400}(:\d{1,9})?\)")  # it captures its words and its line
+# A line that is a rule, a tag, or a directive to a screen.
+_NO_WORDS = re.compile(r"[-|: =─`]{3,}+|</?[a-z_]{2,40}>|::git-\S+\{.*")
+_HEADING = re.compile(r"#{1,6} |\*\*[^*]{1,100}\*\*:?$")
 _POINT = re.compile(r"\d{1,2}[.)] |\*\*")
-_HEADLINE, _PROSE, _DETAIL, _CODE = range(4)  # the kinds of line, of which the last is the first to go
+_ORDER = re.compile(r"(?:Please|Evaluate|Analy[sz]e|Review|Summari[sz]e|Implement|Write|Explain|Generate|Your task) ")
+_TASK, _HEADLINE, _PROSE, _DETAIL, _CODE = range(5)  # the kinds of line; the last is the first to go
 
 _Line = tuple[int, str]  # its kind and its words
 
@@ -54,20 +55,28 @@ def fair_share(wanted: Sequence[int], room: int) -> int:
 
 
 def _lines(text: str) -> list[_Line]:
-    lines, in_code = [], False
+    lines = []
+    in_code = is_under_a_heading = False
     for line in text.split("\n"):
-        stripped = line.strip()
-        if stripped.startswith("```"):
+        words = " ".join(line.split())
+        if words.startswith("```"):
             in_code = not in_code
-        elif in_code and stripped:
-            lines.append((_CODE, f"`{' '.join(stripped.split())}`"))
-        elif words := " ".join(_MARKUP.sub(r"\1\2", stripped).split()):
-            is_first_under_a_heading = bool(lines and _HEADING.match(lines[-1][1]))
-            lines.append((_HEADLINE if is_first_under_a_heading else _kind(line), words))
+        elif words and (in_code or not _NO_WORDS.fullmatch(words)):
+            kind = _CODE if in_code else _kind(line)
+            plain = f"`{words}`" if in_code else _FILE_LINK.sub(_link_in_words, _BOLD.sub(r"\1", words))
+            lines.append((min(kind, _HEADLINE) if is_under_a_heading else kind, plain))
+            is_under_a_heading = not in_code and bool(_HEADING.match(words))
     return lines
 
 
+def _link_in_words(link: re.Match[str]) -> str:
+    words, line = link.groups(default="")
+    return words if words[-1].isdigit() else words + line
+
+
 def _kind(line: str) -> int:
+    if _ORDER.match(line):
+        return _TASK
     if _HEADING.match(line) or _POINT.match(line):
         return _HEADLINE
     return _DETAIL if line[0].isspace() or line.startswith("|") else _PROSE

@@ -8,6 +8,8 @@ from agent_history_core.queries.common.types import IndexState, Project, Request
 
 BRIEF_CHARS = 4000  # about 1,000 tokens
 HEADING = "Hand-off from"  # opens a brief. A session whose prompt has it goes on from the session that is named next
+IN_REPLY = "in reply to"
+_ID_CHARS = 13
 
 Role = Literal["goal", "context", "other"]  # the context is the request that the goal leans on
 
@@ -27,6 +29,10 @@ class InTurn(Struct, kw_only=True):
     turn: int
     inherited_from: str | None = None  # the id of that earlier session
 
+    @property
+    def label(self) -> str:
+        return f"turn {self.turn}" + (f" of {self.inherited_from[:_ID_CHARS]}" if self.inherited_from else "")
+
 
 class Quote(InTurn, kw_only=True):
     """Something that the person or the agent said."""
@@ -38,11 +44,12 @@ class Asked(Quote, kw_only=True):
     """A prompt, or the person's reply inside a turn."""
 
     accepted: str = ""  # the agent's proposal, if the prompt takes one up
+    answer: str = ""  # how the closing answer of its turn begins
     role: Role = "other"
 
     @property
     def words(self) -> str:
-        return f"{self.quote} (in reply to: {self.accepted})" if self.accepted else self.quote
+        return f"{self.quote} ({IN_REPLY}: {self.accepted})" if self.accepted else self.quote
 
 
 class Step(Struct):
@@ -67,6 +74,7 @@ class Commit(InTurn, kw_only=True):
 
     hash: str  # empty if git never printed it
     subject: str
+    branch: str  # empty if git did not name it
 
 
 class PullRequest(InTurn, kw_only=True):

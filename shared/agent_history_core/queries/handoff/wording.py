@@ -11,6 +11,7 @@ _TERSE = 24
 _FULL_REQUEST = 46
 _SHORT = 70
 _LONGEST_REPLY = 160
+_MENU_CHARS = 300
 # An errand asks for work to be wrapped up, or says that it was. It has one of these words, and few but the next.
 _ERRAND = re.compile(
     r"\b(?:com+it+\w{0,3}|push\w{0,2}|prs?|pull request|merged|amend\w{0,3})\b|提交|コミット|커밋|коммит"
@@ -60,6 +61,12 @@ def is_plainly_a_request(prompt: str) -> bool:
 def could_be_a_reply(prompt: str) -> bool:
     """Whether it is so short that, after a question of the agent's, it is likely the answer."""
     return _size(prompt) <= (_FULL_REQUEST if is_plainly_a_request(prompt) else _SHORT)
+
+
+def ends_in_a_question(answer: str) -> bool:
+    """Perhaps with a menu after it."""
+    ending = answer.rstrip()[-_MENU_CHARS:]
+    return "?" in ending or "？" in ending or ending.endswith(":")
 
 
 def leans(prompt: str) -> bool:

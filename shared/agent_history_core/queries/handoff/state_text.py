@@ -1,0 +1,63 @@
+"""The lines of a brief that tell of git and of the checks."""
+
+from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common.style import clip
+from agent_history_core.queries.handoff.budget import series
+from agent_history_core.queries.handoff.shortening import fair_share
+from agent_history_core.queries.handoff.types import Check, Commit, HandoffResult
+
+_MOST_COMMITS = 8
+_HASH_DIGITS = 9
+_SUBJECT_CHARS = 72
+_SHORTEST_LINE = 20
+_VERDICTS = {True: "passed", False: "FAILED", None: "has no clear verdict"}
+
+
+def state(result: HandoffResult, room: int) -> str:
+    lists = [entry for entry in _lists(result) if entry[1]]
+    checks = [f"Last check {_check(result.last_check)}"] if result.last_check else []
+    checks += [f"Other check {_check(check)}" for check in result.other_checks]
+    wanted = [*(series(*entry, room) for entry in lists), *checks]
+    share = fair_share([len(line) + 1 for line in wanted], room) - 1
+    if share < _SHORTEST_LINE:
+        return ""
+    return "\n".join([*(series(*entry, share) for entry in lists), *(one_line(line, share) for line in checks)])
+
+
+def _lists(result: HandoffResult) -> list[tuple[str, list[str], int]]:
+    """Each with its label, its items, the latest first, and their total."""
+    made = [_commit(commit, result.branch) for commit in result.commits[::-1][:_MOST_COMMITS]]
+    pulls = [f"{pull.url or pull.number or 'one'} {pull.action} ({pull.label})" for pull in result.pull_requests]
+    edited = "Edited since the last commit" if made else "Edited, with no commit seen"
+    return [
+        (_commits_label(result), made, result.commit_count),
+        ("Pull requests", pulls[::-1], len(pulls)),
+        (edited, result.uncommitted[::-1], result.uncommitted_count),
+        ("Edits that failed or were refused", result.failed_edits, len(result.failed_edits)),
+        ("Also run, and may have changed files", result.changed_by[::-1], len(result.changed_by)),
+        ("Also in the last git status", result.also_in_status, len(result.also_in_status)),
+    ]
+
+
+def _commit(commit: Commit, branch: str) -> str:
+    elsewhere = f" [on {clip(commit.branch, _SUBJECT_CHARS)}]" if commit.branch not in ("", branch) else ""
+    return f"{commit.hash[:_HASH_DIGITS]} {clip(commit.subject, _SUBJECT_CHARS)}{elsewhere}".strip()
+
+
+def _commits_label(result: HandoffResult) -> str:
+    facts = ["latest first"] if result.commit_count > 1 else []
+    if not result.unpushed:
+        facts.append("pushed")
+    elif result.unpushed < result.commit_count:
+        facts.append(f"no push seen for {result.unpushed}")
+    else:
+        facts.append("no push seen")
+    if result.rebased:
+        facts.append("a later rebase may have changed hashes")
+    return f"Commits ({'; '.join(facts)})"
+
+
+def _check(check: Check) -> str:
+    stale = ", and files changed after it" if check.edited_since else ""
+    output = f" → {check.output}" if check.output else ""
+    return f"({check.label}) {_VERDICTS[check.passed]}{stale}: {check.command}{output}"
