@@ -70,3 +70,10 @@ def test_codex_proposes_in_an_answer_and_may_update_its_list_from_a_script(machi
         {status: "pending", step: `paint`}]}); await tools.exec_command({cmd: "mix"})"""
     session.script(script, "", {"command": ["mix"], "exit_code": 1, "aggregated_output": "too thick"})
     assert plan_of(machine)[:2] == ([("mix [blue], status: 'x'", "completed"), ("paint", "pending")], "# Paint it")
+
+
+def test_a_plan_that_only_the_second_copy_of_an_answer_has_is_kept(machine):
+    said = "Here is how I would go about it. " * 9
+    session = machine.codex("s1").prompt("plan it").repeat("agent_message", "AgentMessage", said)
+    session.message("assistant", f"{said}\n<proposed_plan>\n# Paint it\n</proposed_plan>")
+    assert plan_of(machine).proposal == "# Paint it"

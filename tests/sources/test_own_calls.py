@@ -24,3 +24,10 @@ def test_our_own_results_never_outrank_the_original(machine, how):
         session.answer("The kiln thermostat was wired backwards.")
     assert machine.found("kiln overheats")[0] == "original"
     assert machine.found("resultword") == []
+
+
+def test_another_servers_tool_of_the_same_plain_name_is_history(machine):
+    for server in ("git", "agent-history"):
+        session = machine.claude(server).prompt("who?")
+        session.call(f"mcp__{server}__blame", {"target": "kiln.py:1"}).result("resultword")
+    assert machine.found("resultword") == ["git"]

@@ -17,9 +17,15 @@ _SKILL_SCRIPT = r"search_history\.py"
 _OWN_COMMAND = re.compile(f"{_COMMAND_START}{_ASSIGNMENTS}{_LAUNCHERS}{_FOLDER}(?:{_CLI}|{_SKILL_SCRIPT})")
 
 
+def is_ours(server: str, tool: str) -> bool:
+    """Our server may be registered under any name. But other servers too have tools of one word, such as `blame`."""
+    return tool in TOOLS and ("_" in tool or "history" in server.lower())
+
+
 def is_own_tool(name: str) -> bool:
-    """True for our tools as `mcp__SERVER__TOOL`, under whatever name the server was registered."""
-    return name.startswith("mcp__") and name.rpartition("__")[2] in TOOLS
+    """True for our tools as `mcp__SERVER__TOOL`."""
+    server, _, tool = name.rpartition("__")
+    return name.startswith("mcp__") and is_ours(server, tool)
 
 
 def is_own_command(command: str) -> bool:

@@ -205,8 +205,10 @@ class CodexParser(Parser):
             return
         key = digest("".join(text[:400].split())[:100])
         is_second_copy = unpaired.pop(kind.name, None) == (key, not as_event)
+        plan = plans.proposal(words.proposed_plan(text)) if kind is Kind.ANSWER else None
         if not is_second_copy:
             unpaired.clear()
             unpaired[kind.name] = (key, as_event)
-            plan = plans.proposal(words.proposed_plan(text)) if kind is Kind.ANSWER else None
             yield Message(kind, text, plan=plan)
+        elif plan:  # the event leaves it out
+            yield Message(kind, "", plan=plan)

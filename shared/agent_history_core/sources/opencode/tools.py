@@ -117,10 +117,11 @@ def _messages(call: Call, cwd: str) -> list[Message]:
 def _is_own(call: Call) -> bool:
     """An MCP tool is called SERVER_TOOL. By default 2.x calls it from the code of its `execute` tool."""
     if call.name != "execute":
-        return any(call.name.endswith(f"_{tool}") for tool in own_calls.TOOLS)
+        return any(own_calls.is_ours(call.name, tool) for tool in own_calls.TOOLS if call.name.endswith(f"_{tool}"))
     recorded = [string(mapping(inner).get("tool")) for inner in sequence(call.metadata.get("toolCalls"))]
-    spelt = _CALLED_IN_CODE.findall(string(call.given.get("code")))
-    return not own_calls.TOOLS.isdisjoint([*(name.rpartition(".")[2] for name in recorded), *spelt])
+    code = string(call.given.get("code"))
+    is_recorded = any(own_calls.is_ours(name, name.rpartition(".")[2]) for name in recorded)
+    return is_recorded or any(own_calls.is_ours(code, tool) for tool in _CALLED_IN_CODE.findall(code))
 
 
 def _edits(call: Call, cwd: str) -> list[Message]:
