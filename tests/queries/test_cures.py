@@ -47,6 +47,7 @@ def came_of(failure, *later):
         ("cd web && npm test", "bash: cd: web: No such file or directory", "npm test"),
         ("git pull", "error: Your local changes would be overwritten by merge", "git stash && git pull"),
         ("vite --port 3000", "Error: listen EADDRINUSE: address already in use :::3000", "vite --port 4100"),
+        ("rtk bun run test", "error: unrecognized subcommand 'bun'", "bun test dock.test.ts"),
         ("ruff check .", "a.py:1:1: error: F401 unused import", "ruff check . --fix"),
     ],
 )
@@ -210,3 +211,9 @@ def test_an_edit_of_another_failing_tests_file_is_left_out():
     failure = run("go test", f"{TEST_FAILED}\n--- FAIL: TestAnchor (0s)\n    quay_test.go:4: adrift", 1)
     later = edit("quay_test.go"), edit("dock_test.go"), run("go test", "ok")
     assert came_of(failure, *later) == ("cured", "edit", ["dock_test.go"])
+
+
+def test_a_wrapper_that_exits_with_0_does_not_make_an_error_harmless():
+    failure = run("wrap git commit", "Error: cache is stale\n12 passed\nFAILED: git commit")
+    later = run("rm -r cache"), run("wrap git commit", "done")
+    assert came_of(failure, *later) == ("cured", "command", ["rm -r cache"])

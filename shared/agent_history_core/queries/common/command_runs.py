@@ -14,6 +14,7 @@ _FAILED_TALLY = re.compile(
     r"\b[1-9]\d{0,6} (?:fail|[Ee]rr(?:or|o|eur)|Fehler|issue|problem)|(?i:\bexit(?:ed with code| code|=|:) ?[1-9])"
 )
 _FAILURE = re.compile(r"\bFAIL|(?i:\bfailed\b(?<!0 failed))")
+_VERDICT = re.compile(r"^\W{0,9}FAIL", re.MULTILINE)
 _NO_TEST_FAILED = re.compile(r"\b0 fail")
 _NOISE = frozenset({"-v", "-vv", "-q", "--verbose", "--quiet", "-count=1", "--no-color"})
 # The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of its work.
@@ -89,3 +90,9 @@ def passed(run: Message) -> bool | None:
     if shows_trouble(run):
         return False
     return True if shows_success(run) else None
+
+
+def plainly_passed(run: Message) -> bool:
+    """Whether its exit code and its output agree that it passed. A wrapper may exit with 0 whatever happened."""
+    says_otherwise = _FAILED_TALLY.search(run.output) or _VERDICT.search(run.output)
+    return bool(passed(run)) and shows_success(run) and not says_otherwise

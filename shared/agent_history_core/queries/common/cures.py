@@ -50,7 +50,7 @@ def messages_after(history: History, ref: BlockRef, position: int) -> Iterator[M
 
 def sequel_of(failure: FailedRun, later: Iterable[Message]) -> Sequel:
     """Follows a failure through the messages after it, to the end of the next turn at most."""
-    if _passed_in_spite_of_it(failure.run):
+    if command_runs.plainly_passed(failure.run):
         return Sequel("unresolved", was_harmless=True)
     trail = _Trail(failure)
     remaining = iter(later)
@@ -74,10 +74,6 @@ def _closing_remark(later: Iterable[Message]) -> tuple[str, ...]:
         if message.kind is Kind.ANSWER:
             answers.append(message.text)
     return tuple(answers) if len(answers) == 1 and len(answers[0]) <= _REMARK_CHARS else ()
-
-
-def _passed_in_spite_of_it(run: Message) -> bool:
-    return bool(command_runs.passed(run)) and command_runs.shows_success(run)
 
 
 class _Trail:
@@ -167,7 +163,7 @@ class _Trail:
     def _take_recurrence(self, retry: Retry) -> bool:
         """What was tried is no part of the cure, unless it brought some progress."""
         failure = self._failure
-        if _passed_in_spite_of_it(retry.run):
+        if command_runs.plainly_passed(retry.run):
             return False
         if reason := failure.new_reason(retry.run):
             return self._take_change(retry, reason)

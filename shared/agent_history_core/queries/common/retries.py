@@ -111,6 +111,8 @@ def _match(failure: FailedRun, failed: shell.Step, later: shell.Step, run: Messa
     runs_differently = failed.prefix != later.prefix or run.unsandboxed > failure.run.unsandboxed
     if runs_differently and failure.follows_from_a_refusal and old_check and failed.name == later.name:
         return Match.SAME_WORK
+    if failed.prefix != later.prefix and failure.cause is Cause.USAGE and old_check and new_check:
+        return Match.SAME_WORK  # it was the wrapper that complained
     if given.only_change_a_value and not (failed.looks or old_check):
         return Match.SAME_WORK
     return Match.SAME_WORK if _is_now_quoted(failure, later) or _is_corrected(failure, given) else None
