@@ -336,3 +336,21 @@ def test_a_retried_commit_counts_once_and_a_status_can_show_it_pushed(machine):
     commit(session, 1, "Add tides").run("git status", "Your branch is up to date with 'origin/main'.")
     work = only_work(machine)
     assert (work["commits"], work["unpushed"]) == (["0000001 Add tides"], 0)
+
+
+def test_commits_by_a_script_or_someone_else_are_named_apart_but_not_those_that_were_pulled(machine):
+    session = commit(machine.claude("s1").prompt("Have the team add tides"), 1, "Plan tides")
+    session.run("git log --oneline", "aaaaaaa Add tides\n0000001 Plan tides")
+    session.run("./stories commit-story 2", '{"commit": "bbbbbbb"}').run("git pull")
+    session.run("git log --oneline", "ccccccc Add the moon\naaaaaaa Add tides\n0000001 Plan tides")
+    work = only_work(machine)
+    assert (work["commits"], work["other_commits"]) == (["0000001 Plan tides"], ["aaaaaaa Add tides", "bbbbbbb"])
+
+
+def test_a_slash_command_that_never_finished_leaves_the_answer_before_it_standing(machine):
+    session = machine.claude("s1").turn("How high is the tide?", "Two metres.")
+    session.prompt("<command-message>share</command-message><command-name>/share</command-name>")
+    session.answer("Uploading.").run("./share")
+    work = only_work(machine)
+    assert work["outcome"] == "Two metres."
+    assert work["open"] == ['Turn 1 ("/share") has no closing answer. Last said: "Uploading."']

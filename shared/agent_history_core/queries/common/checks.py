@@ -26,6 +26,7 @@ _SUCCESS = re.compile(
     re.MULTILINE,
 )
 _FAILED_TEST = re.compile(r"(?:--- FAIL:|FAILED|FAIL {1,3}\S{1,200} >) \S")
+_COUNTED = re.compile(r"\b\d{1,6} [A-Za-z]|: {1,9}\d")
 _LOOP = re.compile(r"[;\n] {0,9}do\b")
 _NAME = re.compile(r"\w{3,}")
 _WHOLE_SUITE_SCRIPTS = ("test.sh", "tests.sh", "run_tests.sh", "run-tests.sh")
@@ -63,9 +64,12 @@ def as_check(message: Message) -> Check | None:
 def failure_reason(run: Message) -> str:
     """The line that best says why a run failed. Tests that pass print errors too, so a verdict comes before those."""
     verdicts = _failure_lines(run)
-    naming_a_test = [line for line in verdicts if _FAILED_TEST.match(line)]
-    counts = ", ".join([line for line in verdicts if re.search(r"\d", line)][-2:])
-    return next(filter(None, [*naming_a_test, counts, *entities.errors(run), *verdicts]), "")
+    tests = [line for line in verdicts if _FAILED_TEST.match(line)]
+    counts = [line.strip("= ") for line in verdicts if line not in tests and _COUNTED.search(line)]
+    if len(tests) > 1 and not counts:
+        counts = [f"at least {len(tests)} failed"]
+    verdict = ", ".join([*counts[-2:], *tests[:1]])
+    return next(filter(None, [verdict, *entities.errors(run), *verdicts]), "")
 
 
 def last_check(messages: Iterable[Message]) -> Check | None:

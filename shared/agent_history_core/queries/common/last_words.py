@@ -29,13 +29,21 @@ class LastWords(NamedTuple):
 
 def last_words(history: History, turn: Sequence[BlockRef]) -> LastWords | None:
     """From one turn's blocks, in their order. None if the agent said nothing near its end."""
-    work_followed = False
-    for ref in reversed(turn[-_CLOSING_BLOCKS:]):
-        for message in reversed(history.messages(ref.id)):
-            if message.kind is Kind.ANSWER:
-                return LastWords(message, ref, closing=not work_followed and not _announces(message.text))
-            work_followed = work_followed or _is_work(message)
+    placed = [(message, ref) for ref in turn[-_CLOSING_BLOCKS:] for message in history.messages(ref.id)]
+    for message, ref in reversed(placed):
+        if message.kind is Kind.ANSWER:
+            return LastWords(message, ref, closing=is_closed([message for message, _ in placed]))
     return None
+
+
+def is_closed(messages: Sequence[Message]) -> bool:
+    """Whether the messages end in a closing answer."""
+    for message in reversed(messages):
+        if message.kind is Kind.ANSWER:
+            return not _announces(message.text)
+        if _is_work(message):
+            break
+    return False
 
 
 def closing_answer(history: History, turn: Sequence[BlockRef]) -> str:

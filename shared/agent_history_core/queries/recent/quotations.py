@@ -33,13 +33,14 @@ _OBSTACLE = re.compile(
     rf"\b(?:I|we) (?:could{_NOT}|can{_NOT}|cannot|can['\u2019]t|was{_NOT} able|(?:am|was|were) unable)"
     rf"|\b(?:could{_NOT}|unable to) (?:be )?(?:run|start|verif|test|push|complete|finish)"
     r"|\b(?:is|are|am|still|remains?|I['\u2019]m) blocked (?:on|by|until)\b|^blocke(?:d|r)\b"
-    r"|\b(?:still|currently) fail(?:s|ing)?\b",
+    r"|\bstill fail(?:s|ing)?\b",
     re.IGNORECASE,
 )
 # The agent says that something is yet to be done, by itself or by the person.
 _LOOSE_END = re.compile(
     rf"{_NOT} (?:yet |been )?(?:pushed|committed|tested|verified)\b"
     rf"|\bnot yet\b|\b(?:I|we) (?:did|have){_NOT} (?:re)?(?:run|test|push|commit|verif)|\bstill needs?\b"
+    r"|\bcurrently fails\b"
     r"|^(?:remaining|still (?:open|to do)|next steps?|to ?do|follow-ups?)\b|\bnext step (?:is|would be)\b"
     r"|\b(?:once|after) (?:you (?:merge|approve|confirm)|(?:it|this|that)(?:['\u2019]s| is) merged)"
     r"|\byou(?:['\u2019]ll| will| still)? need to\b|\byou may want to\b|\bCI is (?:still )?(?:running|pending)",
@@ -132,7 +133,8 @@ def _sentences_with(cue: re.Pattern[str], answer: str) -> list[str]:
     for number, line in enumerate(lines):
         for sentence in line:
             bare = sentence[mark.end() :] if (mark := _LIST_MARK.match(sentence)) else sentence
-            if not cue.search(bare) or bare.endswith(_QUESTION_MARKS):
+            is_fragment = bare.count("`") % 2  # it was cut inside a span of code
+            if not cue.search(bare) or is_fragment or bare.endswith(_QUESTION_MARKS):
                 continue
             following = lines[number + 1 :] if bare.endswith(":") else []
             found.append(one_line(" ".join([bare, *_items(following)]), _SENTENCE_CHARS))

@@ -3,14 +3,14 @@
 from collections import Counter
 from itertools import takewhile
 
-from agent_history_core.extract import paths, shell
+from agent_history_core.extract import git, paths, shell
 from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import plans
 from agent_history_core.queries.common.commit_state import CommitState, is_outside, is_temporary
 from agent_history_core.queries.common.history import History, session_fields
-from agent_history_core.queries.recent import goals, published, pull_requests, quotations
+from agent_history_core.queries.recent import goals, other_commits, published, pull_requests, quotations
 from agent_history_core.queries.recent.setbacks import add_setbacks
 from agent_history_core.queries.recent.turns import Turn, own_turns
 from agent_history_core.queries.recent.types import Work
@@ -34,8 +34,8 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     state = CommitState(actions, session.project)
     requested = goals.requested(history, turns)
     files = _files(actions, session.project, state)
-    standing = map(state.standing.latest_form, state.commits)
-    commits = [one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS) for commit in standing]
+    standing = [state.standing.latest_form(commit) for commit in state.commits]
+    commits = [_commit_line(commit) for commit in standing]
     is_repository = session.branch or any(run.exit_code == 0 and calls_of(run, "git") for run in actions)
     uncommitted = state.uncommitted if is_repository else []
     steps_left = _steps_left(history, blocks, turns)
@@ -49,6 +49,7 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
         commits=commits[-_MOST_COMMITS:],
         commits_total=len(commits),
         pull_requests=pull_requests.of_session(actions, session.sid),
+        other_commits=[_commit_line(seen) for seen in other_commits.among(actions, standing)],
         issues=published.issues_opened(actions),
         releases=published.releases(actions),
         pushed=state.has_pushed,
@@ -82,12 +83,21 @@ def _actions(history: History, turns: list[Turn], blocks: list[BlockRef], projec
     ]
 
 
+def _commit_line(commit: git.Commit | git.Sighting) -> str:
+    return one_line(f"{commit.hash[:7]} {commit.subject}", _SUBJECT_CHARS)
+
+
 def _files(actions: list[Message], project: str, state: CommitState) -> list[str]:
     """The project's own first, and of those the most edited. Those that the session undid are left out."""
     edits = (message for message in actions if message.kind is Kind.EDIT and not message.failed)
     counts = Counter(paths.relative(edit.path, project) for edit in edits)
-    kept = (path for path, _ in counts.most_common() if path not in state.undone)
+    kept = (path for path, _ in counts.most_common() if path not in state.undone and not _is_agents_note(path))
     return sorted(kept, key=lambda path: (is_outside(path), path in state.settled_elsewhere))
+
+
+def _is_agents_note(path: str) -> bool:
+    """A plan or a memory that an agent keeps in its own home."""
+    return is_outside(path) and "/." in path and ("/plans/" in path or "/memory/" in path)
 
 
 def _steps_left(history: History, blocks: list[BlockRef], turns: list[Turn]) -> list[str]:
@@ -133,9 +143,7 @@ def _unfinished(turn: Turn) -> str:
     last = turn.messages[-1]
     if last.plan and last.plan.proposal:
         return f"A plan was proposed, and not begun in this session: {gist(last.plan.proposal, _LINE_CHARS)}"
-    commands = (message.text for message in turn.messages if message.kind is Kind.REMARK and message.text[:1] == "/")
-    request = [turn.prompt, *commands][-1]  # a slash command begins no turn of its own
-    asked = f' ("{gist(request, _LINE_CHARS // 2)}")' if request else ""
+    asked = f' ("{gist(turn.prompt, _LINE_CHARS // 2)}")' if turn.prompt else ""
     parts = [f"Turn {turn.number}{asked} has no closing answer."]
     if turn.narration:
         parts.append(f'Last said: "{quotations.main_points(turn.narration, _LINE_CHARS)}"')

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import last_words
+from agent_history_core.queries.common.last_words import is_closed
 from agent_history_core.sources.events import Kind, Message
 
 _TEST_FILE = re.compile(r"^test_|[._](?:test|spec)\.|Tests?\.")
@@ -15,7 +15,7 @@ _ACTIVITY = (Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TOOL)
 
 
 class Turn(NamedTuple):
-    """The part of a turn that lies in the period."""
+    """The part of a turn that lies in the period. One with slash commands in it is several of these."""
 
     first: BlockRef
     prompt: str
@@ -47,24 +47,28 @@ class Turn(NamedTuple):
 def own_turns(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:
     own = sorted((ref for ref in blocks if not ref.agent), key=lambda ref: (ref.session_turn, ref.seq))
     for _, group in groupby(own, key=lambda ref: (ref.file, ref.turn)):
-        turn = _turn(history, list(group))
-        if turn.prompt or turn.was_taken_up:  # or else it holds only a notice, such as that of a finished task
-            yield turn
+        for turn in _exchanges(history, list(group)):
+            if turn.prompt or turn.was_taken_up:  # or else it holds only a notice, such as that of a finished task
+                yield turn
 
 
-def _turn(history: History, blocks: list[BlockRef]) -> Turn:
+def _exchanges(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:
+    """A slash command begins no turn of its own, but is a request with its own answer. So it is cut off here."""
     whole = history.turn(blocks[0].file, blocks[0].turn)
-    opening = next(history.shown(whole[:1]), None)
-    words = last_words(history, blocks)
-    said = words.message.text if words else ""
     last = history.messages(blocks[-1].id)[-1]
     goes_on = whole[-1].id != blocks[-1].id or (last.kind is Kind.LOOKUP and not last.settled)
-    is_closed = bool(words and words.closing) and not goes_on
-    return Turn(
-        first=blocks[0],
-        prompt=opening.text if opening and opening.kind in (Kind.PROMPT, Kind.REMARK) else "",
-        messages=list(history.shown(blocks)),
-        closing=said if is_closed else "",
-        narration="" if is_closed else said,
-        goes_on=goes_on,
-    )
+    opening = next(history.shown(whole[:1]), None)
+    prompt = opening.text if opening and opening.kind in (Kind.PROMPT, Kind.REMARK) else ""
+    messages: list[Message] = []
+    for message in history.shown(blocks):
+        if messages and message.kind is Kind.REMARK and message.text.startswith("/"):
+            yield _turn(blocks[0], prompt, messages, goes_on=False)
+            prompt, messages = message.text, []
+        messages.append(message)
+    yield _turn(blocks[0], prompt, messages, goes_on)
+
+
+def _turn(first: BlockRef, prompt: str, messages: list[Message], goes_on: bool) -> Turn:
+    said = next((message.text for message in reversed(messages) if message.kind is Kind.ANSWER), "")
+    closing, narration = (said, "") if is_closed(messages) and not goes_on else ("", said)
+    return Turn(first, prompt, messages, closing, narration, goes_on)

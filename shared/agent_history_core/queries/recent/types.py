@@ -41,6 +41,7 @@ class Work(Session, kw_only=True):
     earlier: str = ""  # how the work itself was summed up, if later turns only committed it or talked
     earlier_turn: int | None = None
     pull_requests: list[PullRequest] = []
+    other_commits: list[str] = []  # made meanwhile by a script, a teammate or the person
     issues: list[str] = []  # those that it opened
     releases: list[str] = []
     pushed: bool = False

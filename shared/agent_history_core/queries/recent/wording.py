@@ -6,6 +6,7 @@ from agent_history_core.queries.common.style import clip, count
 from agent_history_core.queries.recent.types import PullRequest, RecentResult, Work
 
 NO_WORK = "No work in that period."
+_OTHER_COMMITS = 5
 _NAME_CHARS = 100
 
 
@@ -69,6 +70,9 @@ def files(work: Work, room: Room) -> str:
 def shipped(work: Work) -> list[str]:
     released = ["Published: " + ", ".join(work.releases)] if work.releases else []
     committed = [_commits(work)] if work.commits else ["Pushed, with no new commit"] if work.pushed else []
+    if work.other_commits:
+        others = ", ".join(first(work.other_commits, _OTHER_COMMITS))
+        committed.append(f"Also committed, by a script or someone else: {others}")
     issues = [f"Opened issue {issue}" for issue in work.issues]
     return [*committed, *map(_pull_request, work.pull_requests), *released, *issues]
 
