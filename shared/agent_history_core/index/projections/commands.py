@@ -33,7 +33,7 @@ class Commands(TableProjection):
     """Owns `steps`."""
 
     name = "commands"
-    version = 1
+    version = 2
     tables = ("steps",)
     schema = """
 CREATE TABLE steps (
