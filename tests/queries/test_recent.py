@@ -354,3 +354,11 @@ def test_a_slash_command_that_never_finished_leaves_the_answer_before_it_standin
     work = only_work(machine)
     assert work["outcome"] == "Two metres."
     assert work["open"] == ['Turn 1 ("/share") has no closing answer. Last said: "Uploading."']
+
+
+def test_a_commit_left_behind_by_a_rebase_is_gone_and_a_push_to_a_scratch_remote_is_none(machine):
+    session = commit(commit(machine.claude("s1").prompt("Add the tide table"), 1, "Add a logo"), 2, "Add tides")
+    session.run("git rebase --onto origin/main 0000001")
+    session.run("git push demo main", "To /tmp/demo.git\n * [new branch]  main -> main")
+    work = only_work(machine)
+    assert (work["commits"], work["pushed"], work["unpushed"]) == (["0000002 Add tides"], False, 1)

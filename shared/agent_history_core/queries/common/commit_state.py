@@ -11,6 +11,7 @@ from agent_history_core.sources.events import Kind, Message
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
 _REBASED = "Successfully rebased"
 _UP_TO_DATE = "Your branch is up to date with"
+_LOCAL_REMOTE = re.compile(r"^To (?:file://)?(/\S+)", re.MULTILINE)
 _MOVED_TO = re.compile(r"""(?:^cd|\bgit -C) ["']?(/[^\s"';&]+)""")  # it captures the folder
 
 
@@ -80,6 +81,8 @@ class CommitState:
     def _take_pushes(self, run: Message, calls: list[Call]) -> None:
         if _has(calls, "rebase") and _REBASED in run.output:
             self.is_rebase_unpushed = True
+        if any(map(is_temporary, _LOCAL_REMOTE.findall(run.output))):  # an experiment, or a test's own repository
+            return
         has_pushed = bool(git.pushes(run)) or any(pull.action == "opened" for pull in git.pull_requests(run))
         self.has_pushed = self.has_pushed or has_pushed
         may_have_pushed = _has(calls, "push") and not run.failed  # its output may be cut or missing

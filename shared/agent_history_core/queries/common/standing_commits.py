@@ -31,6 +31,8 @@ class StandingCommits:
         for call in [] if run.failed else calls:
             if call.subcommand == "reset" and not call.has("--") and not self._left_branch:
                 self._reset(call)
+            elif call.subcommand == "rebase" and call.arguments[:1] == ("--onto",) and len(call.arguments) > 2:
+                self._cut_off(unquoted(call.arguments[2]))
             elif call.subcommand in ("checkout", "switch") and not call.has("--", "-b", "-c", "."):
                 self._left_branch = True
         for commit in made:
@@ -74,6 +76,15 @@ class StandingCommits:
             if keeps_pushed and self.commits[-1] not in self.unpushed:
                 break
             self.commits.pop()
+
+    def _cut_off(self, last_hash: str) -> None:
+        """`rebase --onto` leaves that commit and those before it behind. Those that were pushed live on elsewhere."""
+        for number, last in enumerate(self.commits):
+            if git.is_same_hash(last_hash, last.hash) and _may_share_branch(last, self.commits[-1]):
+                before = self.commits[: number + 1]
+                kept = [one for one in before if one not in self.unpushed or not _may_share_branch(one, last)]
+                self.commits[: number + 1] = kept
+                return
 
     def _learn(self, log: list[git.Sighting]) -> None:
         """From a log, the latest first. A commit is known by its subject, or if reworded by those of its neighbours."""

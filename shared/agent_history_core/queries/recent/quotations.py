@@ -13,7 +13,7 @@ _SHORTEST_PIECE = 60  # less room than this is left unused
 # Lines that are no prose: a box's edge, a row of a table, or a directive to the agent's window.
 _NOT_PROSE = re.compile(r".{0,40}─{5}|\||::[\w-]{1,40}\{|</?[\w-]{1,40}>$")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,600}\)")
-_DECORATION = re.compile(r"\*\*|^(?:#{1,6}|>) ")
+_DECORATION = re.compile(r"(?<!/)\*\*(?!/)|^(?:#{1,6}|>) ")
 _LIST_MARK = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
 _NUMBERED = re.compile(r"\d{1,2}[.)] |(?:- )?\[P\d\]")
 _CONCLUSION = re.compile(

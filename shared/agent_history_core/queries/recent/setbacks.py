@@ -58,7 +58,7 @@ def _last_step(turn: Turn) -> Message | None:
 def _add_last_step(work: Work, last: Message) -> None:
     """Any failure counts if nothing was done after it: that of an edit, or of a command such as a deployment."""
     if last.kind is Kind.EDIT:
-        if last.failed:
+        if last.failed and last.output:
             path = paths.relative(last.path, work.project)
             work.blocked.append(_because(f"The last edit, of {path}, was not made", last.output))
         return
