@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from agent_history_core.caller import Caller
 from support.machine import ids
 from support.transcripts import START
 
@@ -11,7 +12,8 @@ pytestmark = pytest.mark.usefixtures("failing_decoys")
 
 TEST = "pytest tests/test_pool.py"
 TIMEOUT = "TimeoutError: pool exhausted"
-TASK = "Export a gauge of waiting borrowers in the redis pool whenever checkout is busy, daily"
+TASK = "Export a gauge of waiting borrowers in the redis pool to the busy dashboard"
+NEAR_THE_TASK = "Export a gauge of waiting borrowers in the redis pool"
 
 
 def later(days):
@@ -102,7 +104,7 @@ def test_a_subject_that_history_lacks_gets_no_lists(machine, seed):
 
 
 def test_a_new_task_gets_the_files_of_the_nearest_work_and_says_so(machine, seed):
-    machine.claude("gauges").prompt("Export a gauge of waiting borrowers in the redis pool").edit("cache/gauges.py")
+    machine.claude("gauges").prompt(NEAR_THE_TASK).edit("cache/gauges.py")
     result = machine.ask("graph", query=TASK)
     assert set(listed(result, "files", "path")) == {"cache/pool.py", "cache/gauges.py"}
     assert (result["confidence"], result["commands"], result["commits"]) == ("weak", [], [])
@@ -110,10 +112,20 @@ def test_a_new_task_gets_the_files_of_the_nearest_work_and_says_so(machine, seed
     assert machine.ask("graph", query=unrelated)["files"] == []
 
 
+def test_a_task_is_meant_for_the_callers_project_or_else_for_an_active_one(machine):
+    for name, days in (("old", 0), ("new", 60)):
+        machine.claude(name, cwd=f"/work/{name}", start=later(days)).prompt(NEAR_THE_TASK).edit(f"src/{name}.py")
+    assert listed(machine.ask("graph", query=TASK), "files", "path") == ["src/new.py"]
+    assert listed(machine.ask("graph", Caller("/work/old/src"), query=TASK), "files", "path") == ["src/old.py"]
+
+
 def test_a_file_that_the_query_spells_out_comes_first_if_history_has_it(machine, seed):
-    machine.claude("other").turn("Rename things").edit("web/cart.js").run("cat web/menu.js")
-    result = machine.ask("graph", query="Port web/cart.js, web/menu.js and web/unseen.js to Elm")
-    assert [(file["path"], file["edits"]) for file in result["files"]] == [("web/cart.js", 1), ("web/menu.js", 0)]
+    machine.claude("other").turn("Rename things").edit("web/cart.js").run("cat web/menu.js").run(
+        "git status -s", "?? web/new.js"
+    )
+    result = machine.ask("graph", query="Port web/cart.js, web/menu.js, web/new.js and web/unseen.js to Elm")
+    found = [(file["path"], file["edits"]) for file in result["files"]]
+    assert found == [("web/cart.js", 1), ("web/menu.js", 0), ("web/new.js", 0)]
 
 
 def test_a_namesake_in_another_project_links_nothing(machine, seed):

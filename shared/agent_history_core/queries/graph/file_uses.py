@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 from agent_history_core.extract import paths
 from agent_history_core.index.blocks import positions_in
+from agent_history_core.index.passages import BLOCK_SHIFT
 from agent_history_core.index.projections import edits, entities
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.question import Question
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph.subject import Spot, Stretch, project_of
 
 _BLOCKS_OF_A_SESSION = 24  # those nearest in time to its best match
 _MOST_SPELLED_OUT = 20
+_BLOCKS_SEARCHED = 6  # for each of those
 
 
 class File(NamedTuple):
@@ -66,12 +69,15 @@ def around(history: History, stretches: list[Stretch], visible: Visible) -> dict
     return {file: uses for file, uses in found.items() if not file.is_outside and (uses.edits or "/" in file.path)}
 
 
-def spelled_out(history: History, text: str, visible: Visible) -> dict[File, Uses]:
-    """The files of history that a text names by their path, or by a name that ends it."""
+def spelled_out(history: History, question: Question, visible: Visible) -> dict[File, Uses]:
+    """The files of history that a query names by their path, or by a name that ends it."""
     found: dict[File, Uses] = {}
-    for spelling in paths.file_names(text, _MOST_SPELLED_OUT):
+    for spelling in paths.file_names(question.text, _MOST_SPELLED_OUT):
         given = paths.in_main_checkout(spelling).removeprefix("./")
-        found |= _changed(history, given, visible) or _mentioned(history, given, visible)
+        if changed := _changed(history, given, visible):
+            found |= changed
+        elif "/" in given and not File("", given).is_outside:
+            found |= _mentioned(history, given, visible) or _printed(history, question, given, visible)
     return {file: uses for file, uses in found.items() if not file.is_outside}
 
 
@@ -90,10 +96,21 @@ def _changed(history: History, given: str, visible: Visible) -> dict[File, Uses]
 
 def _mentioned(history: History, path: str, visible: Visible) -> dict[File, Uses]:
     found: dict[File, Uses] = defaultdict(Uses)
-    if "/" in path:
-        masks = entities.messages_mentioning(history.snapshot, f"path:{path}")
-        for ref in history.refs(filter(visible.__contains__, masks)).values():
-            found[File(project_of(history, ref), path)].add_mentions(ref, masks[ref.id])
+    masks = entities.messages_mentioning(history.snapshot, f"path:{path}")
+    for ref in history.refs(filter(visible.__contains__, masks)).values():
+        found[File(project_of(history, ref), path)].add_mentions(ref, masks[ref.id])
+    return found
+
+
+def _printed(history: History, question: Question, path: str, visible: Visible) -> dict[File, Uses]:
+    """A path that only a tool printed, in a listing or a search, is no entity. The text index has its words."""
+    found: dict[File, Uses] = defaultdict(Uses)
+    blocks = {row >> BLOCK_SHIFT for row in question.phrase_rows(path)}
+    latest = history.snapshot.latest_block_ids(filter(visible.__contains__, blocks), _BLOCKS_SEARCHED)
+    for ref in history.refs(latest).values():
+        for position, message in enumerate(history.messages(ref.id)):
+            if path in message.output:
+                found[File(project_of(history, ref), path)].spots.add(Spot(ref, position))
     return found
 
 

@@ -33,11 +33,11 @@ class FoundFile(NamedTuple):
     weight: float
 
 
-def subject_files(history: History, subject: Subject, visible: Visible) -> list[FoundFile]:
+def subject_files(history: History, subject: Subject, voters: list[Stretch], visible: Visible) -> list[FoundFile]:
     """The closest first."""
-    found = _voted_for(history, subject, visible)
+    found = _voted_for(history, subject, voters, visible)
     best = max((voted.weight for voted in found.values()), default=1)
-    spelled = file_uses.spelled_out(history, subject.question.text, visible)
+    spelled = file_uses.spelled_out(history, subject.question, visible)
     namesakes = Counter(file.name for file in spelled)
     for file, uses in spelled.items():
         votes = found[file].weight if file in found else 0
@@ -66,12 +66,12 @@ def described(history: History, subject: Subject, found: FoundFile) -> SubjectFi
     )
 
 
-def _voted_for(history: History, subject: Subject, visible: Visible) -> dict[File, FoundFile]:
+def _voted_for(history: History, subject: Subject, voters: list[Stretch], visible: Visible) -> dict[File, FoundFile]:
     stems = set(stems_of(subject.question.text))
     found = {}
-    for file, uses in file_uses.around(history, subject.voters, visible).items():
+    for file, uses in file_uses.around(history, voters, visible).items():
         if _belongs(subject, uses):
-            weight = _votes(subject, uses) * (1 + _FOR_ITS_NAME * _name_share(file, stems))
+            weight = _votes(subject, voters, uses) * (1 + _FOR_ITS_NAME * _name_share(file, stems))
             found[file] = FoundFile(file, uses, weight if uses.edits else weight * _NEVER_CHANGED)
     return found
 
@@ -89,9 +89,9 @@ def _belongs(subject: Subject, uses: Uses) -> bool:
     return False
 
 
-def _votes(subject: Subject, uses: Uses) -> float:
+def _votes(subject: Subject, voters: list[Stretch], uses: Uses) -> float:
     """Of the sessions and the turns that used a file. It gains by much use, recent use, and use beside the query."""
-    voters, sessions = subject.voters, {spot.ref.session for spot in uses.spots}
+    sessions = {spot.ref.session for spot in uses.spots}
     session_weights = {stretch.ref.session: stretch.weight for stretch in reversed(voters)}
     inside = [(stretch, _within(stretch, uses.spots)) for stretch in voters if stretch.ref.session in sessions]
     by_sessions = 1 + sum(session_weights[session] for session in sessions)

@@ -10,6 +10,7 @@ from agent_history_core.queries.graph.links import links_of
 from agent_history_core.queries.graph.relatives import Candidate
 from agent_history_core.queries.graph.subject import Subject
 from agent_history_core.queries.graph.types import GraphResult, SearchGraph, Totals
+from agent_history_core.queries.graph.voters import voters
 
 # The length of each list at the usual limit. A higher limit lengthens them by as much.
 _USUAL_LIMIT = 5
@@ -22,7 +23,7 @@ def search_graph(history: History, request: SearchGraph, caller: Caller) -> Grap
     visible = Visible(scope.blocks(), asking_blocks(history, caller, text))
     question = Question(history.snapshot, text, visible.asking)
     subject = Subject(history, question, visible)
-    found_files = files.subject_files(history, subject, visible)
+    found_files = files.subject_files(history, subject, voters(history, subject, scope.selection, caller.cwd), visible)
     commands, errors = work.commands(history, subject), work.errors(history, subject)
     commits = work.commits_made(history, subject)
 
@@ -51,5 +52,5 @@ def _by_way_of_others(history: History, question: Question, scope: Scope, visibl
     selection = scope.selection._replace(source=None, branch=None)
     wider = Visible(None if selection.is_everything else history.snapshot.selected_block_ids(selection), visible.asking)
     subject = Subject(history, question, wider)
-    found_files, errors = files.subject_files(history, subject, wider), work.errors(history, subject)
+    found_files, errors = files.subject_files(history, subject, subject.core, wider), work.errors(history, subject)
     return relatives.candidates([], links_of(history, found_files[:_FILES], errors[:_ERRORS], visible))

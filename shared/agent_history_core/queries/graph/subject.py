@@ -1,9 +1,7 @@
 """A query's subject: the turns that deal with it, and how closely each of their messages does."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -30,9 +28,7 @@ _BLOCKS_OF_A_TURN = 6  # of a longer turn, those nearest to the match
 _FOLLOWING_TURNS = 2
 _OPENING_CHARS = 400  # of a prompt or an answer, which say what its turn is about
 _ONLY_ANSWERED = 0.8  # what the subject counts for in the answer, beside the prompt
-_TASK_WORDS = 8  # a query with so many telling words describes a task, and not a topic
-# No earlier turn holds most of a new task. The share that will do falls with its length, from the first to the second.
-_TASK_SHARE, _LEAST_TASK_SHARE = 0.6, 0.25
+TASK_WORDS = 8  # a query with so many telling words describes a task, and not a topic
 
 
 class Spot(NamedTuple):
@@ -69,7 +65,7 @@ class Subject:
         self._history, self._visible = history, visible
         self.question = question
         self.named = entity_graph.named(history.snapshot, question.text)
-        self._words = _telling_words(question.text)
+        self.telling_words = _telling_words(question.text)
         ranking = Ranking(history, question, visible, entity_graph.relevance(history.snapshot, self.named), Signals())
         hits = list(islice(ranking.sessions(by_turn=True), _TURNS))
         blocks = {hit.ref: self._blocks_around(hit.ref) for hit in hits}
@@ -90,18 +86,7 @@ class Subject:
 
     @property
     def is_a_task(self) -> bool:
-        return self._words >= _TASK_WORDS
-
-    @cached_property
-    def voters(self) -> list[Stretch]:
-        """The stretches whose files count. A task has some even where nothing matches all of it."""
-        if not self.is_a_task:
-            return self.core
-        if self.core:
-            projects = {project_of(self._history, stretch.ref) for stretch in self.core}
-            return [stretch for stretch in self.stretches if project_of(self._history, stretch.ref) in projects]
-        enough = max(_LEAST_TASK_SHARE, _TASK_SHARE * math.sqrt(_TASK_WORDS / self._words))
-        return self.stretches if self.match.share >= enough else []
+        return self.telling_words >= TASK_WORDS
 
     def share_at(self, spot: Spot) -> float:
         """How much of the query a message holds, where the one that holds the most has 1."""
