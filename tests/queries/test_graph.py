@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("failing_decoys")
 
 TEST = "pytest tests/test_pool.py"
 TIMEOUT = "TimeoutError: pool exhausted"
-TASK = "Export a gauge of waiting borrowers in the redis pool to the busy dashboard"
+TASK = "Export a gauge of waiting borrowers in the redis pool whenever checkout is busy"
 NEAR_THE_TASK = "Export a gauge of waiting borrowers in the redis pool"
 
 
@@ -112,7 +112,7 @@ def test_a_new_task_gets_the_files_of_the_nearest_work_and_says_so(machine, seed
     assert machine.ask("graph", query=unrelated)["files"] == []
 
 
-def test_a_task_is_meant_for_the_callers_project_or_else_for_an_active_one(machine):
+def test_a_task_is_meant_for_the_callers_project_or_else_for_an_active_one(machine, seed):
     for name, days in (("old", 0), ("new", 60)):
         machine.claude(name, cwd=f"/work/{name}", start=later(days)).prompt(NEAR_THE_TASK).edit(f"src/{name}.py")
     assert listed(machine.ask("graph", query=TASK), "files", "path") == ["src/new.py"]
@@ -172,3 +172,41 @@ def test_the_same_words_by_chance_in_another_project_do_not_count(machine, seed)
     chance = machine.claude("chance", cwd="/work/shop").prompt("Draw the coat rack").edit("art/rack.svg")
     chance.answer("Drawn. " + "It has five hooks. " * 30 + "A redis scarf hangs there.")
     assert ids(machine.ask("graph", query="redis hangs")) == ["seed"]
+
+
+def test_a_pasted_error_is_found_wherever_its_files_now_lie(machine):
+    error = "ImportError: cannot import name 'load_rates' from 'ledger.tariffs' ({}/ledger/tariffs.py)"
+    machine.claude("met").prompt("Add rounding").run("python -m ledger", error.format("/work/app"), 1)
+    result = machine.ask("graph", query='File "<string>", line 3, in <module> ' + error.format("/home/zoe/fork"))
+    assert (result["confidence"], listed(result, "errors", "session_id")) == ("strong", ["met"])
+
+
+def test_a_session_whose_title_is_the_subject_counts_in_any_language(machine):
+    machine.claude("titled").prompt("幫我更新說明").edit("docs/guide.md").answer("好了").title(
+        "Refresh onboarding guide"
+    )
+    result = machine.ask("graph", query="refresh onboarding")
+    assert listed(result, "files", "path") == ["docs/guide.md"]
+    assert listed(result, "results", "reason") == ["its title names it; changed guide.md"]
+
+
+def test_a_later_commit_counts_by_its_words_unless_it_was_amended_away(machine):
+    session = machine.claude("late").prompt("Move to redis streams").edit("queue/streams.py").answer("Moved.")
+    session.prompt("Shorten the log lines as well").edit("queue/log.py")
+    session.run("git commit -am 'Use redis streams'", "[main 1111111] Use redis streams")
+    session.run("git commit --amend --no-edit", "[main 2222222] Use redis streams")
+    session.run("git commit -am 'Shorten logs'", "[main 3333333] Shorten logs").answer("Done.")
+    assert listed(machine.ask("graph", query="redis streams"), "commits", "hash") == ["2222222"]
+
+
+def test_a_deliverable_outside_the_project_counts_and_an_agents_notes_do_not(machine):
+    session = machine.claude("skill").prompt("Write a redis skill").edit("/home/sam/.agents/skills/redis/SKILL.md")
+    session.edit("/home/sam/.agents/plans/blue-otter.md").answer("Written.")
+    assert listed(machine.ask("graph", query="redis skill"), "files", "path") == [
+        "/home/sam/.agents/skills/redis/SKILL.md"
+    ]
+
+
+def test_only_a_check_is_said_to_pass(machine):
+    machine.claude("wizard").prompt("Scaffold the redis console").run("npx create-console", "Use TypeScript? (y/N)")
+    assert listed(machine.ask("graph", query="redis console"), "commands", "passed") == [None]

@@ -1,5 +1,6 @@
 """Where files were changed, read or spoken of: around a subject's turns, and wherever the query spells them out."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,12 +11,14 @@ from agent_history_core.index.passages import BLOCK_SHIFT
 from agent_history_core.index.projections import edits, entities
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef, Selection
+from agent_history_core.queries.common import commit_state
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import Question
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph.subject import Spot, Stretch, project_of
 
 _BLOCKS_OF_A_SESSION = 24  # those nearest in time to its best match
+_NOTES = re.compile(r"/(?:plans|memory|todos)/[^/]+$")
 _MOST_SPELLED_OUT = 20
 _BLOCKS_SEARCHED = 6  # for each of those
 
@@ -36,8 +39,17 @@ class File(NamedTuple):
 
     @property
     def is_outside(self) -> bool:
-        """Of its project, as scratch files and an agent's own plans are."""
-        return self.path.startswith(("/", "~", "../")) or self.path[1:2] == ":"
+        """Of its project."""
+        return commit_state.is_outside(self.path) or self.path.startswith(("~", "../"))
+
+    @property
+    def is_scratch(self) -> bool:
+        """A temporary file, or one of an agent's own notes."""
+        return commit_state.is_temporary(self.path) or (self.is_outside and bool(_NOTES.search(self.path)))
+
+    @property
+    def full_path(self) -> str:
+        return self.path if self.is_outside else f"{self.project}/{self.path}"
 
 
 @dataclass
@@ -56,7 +68,7 @@ class Uses:
 
 
 def around(history: History, stretches: list[Stretch], visible: Visible) -> dict[File, Uses]:
-    """The project's files in the stretches and near them. A bare name counts for the files that have it."""
+    """The files in the stretches and near them. A bare name counts for the files that have it."""
     refs = _blocks_near(history, stretches, visible)
     found: dict[File, Uses] = defaultdict(Uses)
     for edit in edits.in_blocks(history.snapshot, refs):
@@ -66,7 +78,7 @@ def around(history: History, stretches: list[Stretch], visible: Visible) -> dict
     for file, uses in found.items():
         if (bare := found.get(File(file.project, file.name))) and not bare.edits:
             uses.spots |= bare.spots
-    return {file: uses for file, uses in found.items() if not file.is_outside and (uses.edits or "/" in file.path)}
+    return {file: uses for file, uses in found.items() if not (file.is_scratch if uses.edits else file.is_outside)}
 
 
 def spelled_out(history: History, question: Question, visible: Visible) -> dict[File, Uses]:
@@ -78,18 +90,18 @@ def spelled_out(history: History, question: Question, visible: Visible) -> dict[
             found |= changed
         elif "/" in given and not File("", given).is_outside:
             found |= _mentioned(history, given, visible) or _printed(history, question, given, visible)
-    return {file: uses for file, uses in found.items() if not file.is_outside}
+    return {file: uses for file, uses in found.items() if not file.is_scratch}
 
 
 def all_edits(history: History, file: File, visible: Visible) -> list[EditRow]:
-    return _changed(history, f"{file.project}/{file.path}", visible).get(file, Uses()).edits
+    return _changed(history, file.full_path, visible).get(file, Uses()).edits
 
 
 def _changed(history: History, given: str, visible: Visible) -> dict[File, Uses]:
     found: dict[File, Uses] = defaultdict(Uses)
     for edit in edits.of_files_named(history.snapshot, given.rpartition("/")[2], Selection()):
         file = File.of(edit)
-        if edit.ref.id in visible and f"/{file.project}/{file.path}".endswith("/" + given):
+        if edit.ref.id in visible and f"/{file.full_path}".endswith("/" + given):
             found[file].add_edit(edit)
     return found
 

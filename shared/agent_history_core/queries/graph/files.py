@@ -47,7 +47,8 @@ def subject_files(history: History, subject: Subject, voters: list[Stretch], vis
     least = _NEAR_THE_BEST_FOR_A_TASK if subject.is_a_task else _NEAR_THE_BEST
     by_path: dict[str, FoundFile] = {}  # each clone of a repository would name a file again
     for voted in ranked:
-        if voted.weight >= least * ranked[0].weight and not _abbreviates(voted, found):
+        is_astray = subject.is_a_task and voted.file.project != ranked[0].file.project and voted.file not in spelled
+        if voted.weight >= least * ranked[0].weight and not is_astray and not _abbreviates(voted, found):
             by_path.setdefault(voted.file.path, voted)
     return list(by_path.values())
 
@@ -69,24 +70,27 @@ def described(history: History, subject: Subject, found: FoundFile) -> SubjectFi
 def _voted_for(history: History, subject: Subject, voters: list[Stretch], visible: Visible) -> dict[File, FoundFile]:
     stems = set(stems_of(subject.question.text))
     found = {}
-    for file, uses in file_uses.around(history, voters, visible).items():
-        if _belongs(subject, uses):
+    for file, near in file_uses.around(history, voters, visible).items():
+        if uses := _for_the_task(file, near) if subject.is_a_task else _for_the_topic(subject, file, near):
             weight = _votes(subject, voters, uses) * (1 + _FOR_ITS_NAME * _name_share(file, stems))
             found[file] = FoundFile(file, uses, weight if uses.edits else weight * _NEVER_CHANGED)
     return found
 
 
-def _belongs(subject: Subject, uses: Uses) -> bool:
-    """To a topic, an edit ties a file if its turn or its diff is about that. A mere mention needs both."""
-    if subject.is_a_task:
-        return bool(uses.edits)
-    changes = {Spot(edit.ref, edit.position) for edit in uses.edits}
-    for stretch in subject.core:
-        for spot in _within(stretch, uses.spots):
-            ties = (stretch.focus >= BELONGS, subject.share_at(spot) >= BELONGS)
-            if all(ties) or (any(ties) and spot in changes):
-                return True
-    return False
+def _for_the_task(file: File, uses: Uses) -> Uses | None:
+    return uses if uses.edits and not file.is_outside else None
+
+
+def _for_the_topic(subject: Subject, file: File, uses: Uses) -> Uses | None:
+    """Those of its uses that belong to the topic. An edit does if its turn or its diff is about that."""
+    about_it = {spot for stretch in subject.core if stretch.is_about_it for spot in _within(stretch, uses.spots)}
+    in_core = {spot for stretch in subject.core for spot in _within(stretch, uses.spots)}
+    tied = about_it | {spot for spot in in_core if subject.share_at(spot) >= subject.enough_by_itself}
+    if changes := [edit for edit in uses.edits if Spot(edit.ref, edit.position) in tied]:
+        return Uses(tied, changes)
+    # A path that stands only once may be an example, and a bare name a figure of speech.
+    is_a_real_file = len(about_it) > 1 and ("/" in file.path or file.name in subject.question.text)
+    return Uses(about_it) if is_a_real_file and max(map(subject.share_at, about_it)) >= BELONGS else None
 
 
 def _votes(subject: Subject, voters: list[Stretch], uses: Uses) -> float:

@@ -9,7 +9,7 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import file_uses
 from agent_history_core.queries.graph.files import FoundFile
-from agent_history_core.queries.graph.work import Occurrence
+from agent_history_core.queries.graph.occurrences import Occurrence
 
 _ROOT_FILE = 0.25  # the weight of a file in a project's own folder, such as its README, which all work touches
 _COMMON_ERROR = 200  # blocks

@@ -5,7 +5,7 @@ from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import Question, checked
 from agent_history_core.queries.common.scope import Scope, Visible
-from agent_history_core.queries.graph import files, relatives, work
+from agent_history_core.queries.graph import commands, commits, errors, files, relatives, wording
 from agent_history_core.queries.graph.links import links_of
 from agent_history_core.queries.graph.relatives import Candidate
 from agent_history_core.queries.graph.subject import Subject
@@ -21,14 +21,14 @@ def search_graph(history: History, request: SearchGraph, caller: Caller) -> Grap
     text = checked("query", request.query)
     scope = Scope(history.snapshot, request, caller)
     visible = Visible(scope.blocks(), asking_blocks(history, caller, text))
-    question = Question(history.snapshot, text, visible.asking)
+    question = Question(history.snapshot, wording.without_foreign_folders(text), visible.asking)
     subject = Subject(history, question, visible)
     found_files = files.subject_files(history, subject, voters(history, subject, scope.selection, caller.cwd), visible)
-    commands, errors = work.commands(history, subject), work.errors(history, subject)
-    commits = work.commits_made(history, subject)
+    runs, failures = commands.subject_commands(history, subject), errors.subject_errors(history, subject)
+    made = commits.subject_commits(history, subject, visible)
 
-    links = links_of(history, found_files[:_FILES], errors[:_ERRORS], visible)
-    related = relatives.candidates(relatives.stretches_to_show(subject), links)
+    links = links_of(history, found_files[:_FILES], failures[:_ERRORS], visible)
+    related = relatives.candidates(relatives.stretches_to_show(subject), links, follows_links=bool(subject.core))
     if not subject.core and (request.source or request.branch):
         related = _by_way_of_others(history, question, scope, visible) or related
 
@@ -39,10 +39,10 @@ def search_graph(history: History, request: SearchGraph, caller: Caller) -> Grap
         missing=[] if subject.core else list(subject.match.missing),
         corrections=question.corrections,
         files=[files.described(history, subject, found) for found in found_files[: _FILES + more]],
-        commands=[work.described_command(history, runs) for runs in commands[: _COMMANDS + more]],
-        errors=[work.described_error(history, seen) for seen in errors[: _ERRORS + more]],
-        commits=[work.described_commit(history, row) for row in commits[: _COMMITS + more]],
-        totals=Totals(len(found_files), len(commands), len(errors), len(commits)),
+        commands=[commands.described(history, group) for group in runs[: _COMMANDS + more]],
+        errors=[errors.described(history, group) for group in failures[: _ERRORS + more]],
+        commits=[commits.described(history, row) for row in made[: _COMMITS + more]],
+        totals=Totals(len(found_files), len(runs), len(failures), len(made)),
         notes=scope.notes,
     )
 
@@ -52,5 +52,7 @@ def _by_way_of_others(history: History, question: Question, scope: Scope, visibl
     selection = scope.selection._replace(source=None, branch=None)
     wider = Visible(None if selection.is_everything else history.snapshot.selected_block_ids(selection), visible.asking)
     subject = Subject(history, question, wider)
-    found_files, errors = files.subject_files(history, subject, subject.core, wider), work.errors(history, subject)
-    return relatives.candidates([], links_of(history, found_files[:_FILES], errors[:_ERRORS], visible))
+    found_files = files.subject_files(history, subject, subject.core, wider)
+    failures = errors.subject_errors(history, subject)
+    links = links_of(history, found_files[:_FILES], failures[:_ERRORS], visible)
+    return relatives.candidates([], links, follows_links=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent_history_core.extract import entities, failures
+from agent_history_core.extract import entities, failures, terms
 from agent_history_core.extract.sentences import sentences
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.passages import rows_within
@@ -11,7 +11,7 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.last_words import closing_answer
 from agent_history_core.queries.graph.links import Link
-from agent_history_core.queries.graph.subject import Spot, Stretch, Subject
+from agent_history_core.queries.graph.subject import BELONGS, Spot, Stretch, Subject
 from agent_history_core.sources.events import Kind
 
 _FILES = 3
@@ -20,6 +20,7 @@ _QUOTE_CHARS = 110
 _ERROR_CHARS = 80
 _READ_CHARS = 20_000
 _PAUSE = re.compile(r"[,;:—–] |，")
+_WORD = re.compile(r"[^\W_]+")
 _BULLET = re.compile(r"^[-*•>|] +")
 _LEAST_QUOTED = 0.35  # of the query
 _NARRATION = 0.6
@@ -32,7 +33,7 @@ def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch |
         return f"{_when(subject, ref)}{shared}"
     if not stretch.match.is_strong:
         return "; ".join(filter(None, [f"shares only some words: {_words_held(subject, stretch)}", shared]))
-    said = _quotation(history, subject, stretch) or f"mentions {_words_held(subject, stretch)}"
+    said = _quotation(history, subject, stretch) or _without_a_quotation(history, subject, stretch)
     return "; ".join(filter(None, [said, shared]))
 
 
@@ -58,9 +59,17 @@ def _when(subject: Subject, ref: BlockRef) -> str:
     return "earlier " if times and ref.started < min(times) else "also "
 
 
+def _without_a_quotation(history: History, subject: Subject, stretch: Stretch) -> str:
+    if subject.share_in(history.session(stretch.ref.session).title) >= BELONGS:
+        return "its title names it"
+    return f"mentions {_words_held(subject, stretch)}"
+
+
 def _words_held(subject: Subject, stretch: Stretch) -> str:
     blocks = {ref.id for ref in stretch.blocks}
-    return ", ".join([term.word for term in subject.question.terms if rows_within(term.rows, blocks)][:_WORDS])
+    typed = set(_WORD.findall(terms.folded(subject.question.text)))  # and not the parts of `SQLite`
+    held = [term.word for term in subject.question.terms if rows_within(term.rows, blocks)]
+    return ", ".join(([word for word in held if word in typed] or held)[:_WORDS])
 
 
 def _quotation(history: History, subject: Subject, stretch: Stretch) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agent_history_core.extract.text import gist
 from agent_history_core.index.passages import rows_within
+from agent_history_core.index.projections import edits
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common import entity_graph
 from agent_history_core.queries.common.history import History
@@ -14,11 +15,11 @@ from agent_history_core.queries.common.last_words import closing_answer
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.graph import reasons
 from agent_history_core.queries.graph.links import Link
-from agent_history_core.queries.graph.subject import BELONGS, Stretch, Subject
+from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import Relative
 
 _LINK_SHARE = 0.6  # what links can add to a session's score, where the best turn scores 1
-_FAINT = 0.4  # a turn that is linked more weakly shares only what many share
+_FAINT = 0.7  # a turn that is linked more weakly shares only what many share
 _WEAK_HITS = 3
 _PROBLEM_CHARS = 200
 _SOLUTION_CHARS = 400
@@ -34,8 +35,10 @@ class Candidate(NamedTuple):
     stretch: Stretch | None = None  # if the query's words lead to it
 
 
-def candidates(stretches: list[Stretch], links: Iterable[tuple[BlockRef, Link]]) -> list[Candidate]:
-    """The closest first."""
+def candidates(
+    stretches: list[Stretch], links: Iterable[tuple[BlockRef, Link]], follows_links: bool
+) -> list[Candidate]:
+    """The closest first. Without `follows_links`, the links only add to the stretches."""
     by_block: dict[BlockRef, set[Link]] = defaultdict(set)
     for ref, link in links:
         by_block[ref].add(link)
@@ -52,7 +55,7 @@ def candidates(stretches: list[Stretch], links: Iterable[tuple[BlockRef, Link]])
         return Candidate(ref, score / (1 + _LINK_SHARE), strongest, stretch)
 
     matching = [candidate(stretch.ref, stretch.blocks, stretch) for stretch in stretches]
-    linked = [candidate(blocks[0], blocks) for blocks in by_turn.values()]
+    linked = [candidate(blocks[0], blocks) for blocks in by_turn.values() if follows_links]
     found: dict[int, Candidate] = {}
     for turn in [*sorted(matching, key=_order), *sorted(linked, key=_order)]:
         if turn.stretch or _strength(turn.links) >= _FAINT:
@@ -65,7 +68,7 @@ def stretches_to_show(subject: Subject) -> list[Stretch]:
     if not subject.core:
         return subject.stretches[:_WEAK_HITS]
     best, *others = subject.core
-    return [best, *(stretch for stretch in others if stretch.focus >= BELONGS)]
+    return [best, *(stretch for stretch in others if stretch.is_about_it)]
 
 
 def described(history: History, subject: Subject, found: Candidate) -> Relative:
@@ -97,9 +100,10 @@ def _order(found: Candidate) -> tuple[float, float, int, str, int]:
 
 
 def _solution(history: History, found: Candidate) -> str:
-    """The turn's closing answer. If it was cut off, that of a turn which went on with it."""
+    """The turn's closing answer, unless a go-ahead followed under which the work was done."""
     blocks = found.stretch.blocks if found.stretch else [found.ref]
-    turns = dict.fromkeys(ref.turn for ref in blocks)
+    edited = [edit.ref.turn for edit in edits.in_blocks(history.snapshot, [ref.id for ref in blocks])]
+    turns = dict.fromkeys([*edited, *(ref.turn for ref in blocks)])
     return next(filter(None, (closing_answer(history, history.turn(found.ref.file, turn)) for turn in turns)), "")
 
 

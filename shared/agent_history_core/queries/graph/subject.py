@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from agent_history_core.extract import paths, terms
+from agent_history_core.extract import paths
 from agent_history_core.index.passages import BLOCK_SHIFT, Field, field_of, position_of, rows_within
 from agent_history_core.index.projections import commits, edits
 from agent_history_core.index.selection import BlockRef
@@ -14,21 +14,24 @@ from agent_history_core.queries.common.confidence import Match
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.last_words import closing_answer
 from agent_history_core.queries.common.question import Question, stems_of
-from agent_history_core.queries.common.ranking import Ranking, Signals
+from agent_history_core.queries.common.ranking import Ranked, Ranking, Signals, rounded, titled_sessions
 from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
 from agent_history_core.queries.common.scope import Visible
+from agent_history_core.queries.graph import wording
 from agent_history_core.sources.events import Kind
 
 BELONGS = 0.6  # the least share of the query that ties a message or a turn to the subject
 _TURNS = 24  # the best-ranked, among which the subject's are looked for
 _DECIDING_TURNS = 5  # one of these must match well
 _CORE_TURNS = 8
-_CORE_WEIGHT, _CORE_SHARE = 0.5, 0.85  # of the best turn's weight, and of what it holds of the query
+_CORE_WEIGHT = 0.5
 _BLOCKS_OF_A_TURN = 6  # of a longer turn, those nearest to the match
 _FOLLOWING_TURNS = 2
 _OPENING_CHARS = 400  # of a prompt or an answer, which say what its turn is about
 _ONLY_ANSWERED = 0.8  # what the subject counts for in the answer, beside the prompt
-TASK_WORDS = 8  # a query with so many telling words describes a task, and not a topic
+_NEARLY = 0.85  # of the best turn's share of the query, or of its focus
+_TITLED = 2  # sessions
+_ALL_WORDS = 0.9
 
 
 class Spot(NamedTuple):
@@ -46,16 +49,11 @@ class Stretch(NamedTuple):
     weight: float  # 1 for the best turn
     match: Match
     focus: float = 0  # how far it is about the subject as a whole, up to 1. Only the core has it
+    is_about_it: bool = False
 
 
 def project_of(history: History, ref: BlockRef) -> str:
     return paths.in_main_checkout(history.session(ref.session).project)
-
-
-def _telling_words(text: str) -> float:
-    """Numbers do not count, and CJK pairs count half, since they overlap."""
-    stems = set(stems_of(text)) - confidence.FRAME_WORDS
-    return sum(0.5 if terms.is_unspaced(stem) else 1 for stem in stems if not stem.isdigit())
 
 
 class Subject:
@@ -65,9 +63,9 @@ class Subject:
         self._history, self._visible = history, visible
         self.question = question
         self.named = entity_graph.named(history.snapshot, question.text)
-        self.telling_words = _telling_words(question.text)
+        self.is_a_task = wording.is_a_task(question.text)
         ranking = Ranking(history, question, visible, entity_graph.relevance(history.snapshot, self.named), Signals())
-        hits = list(islice(ranking.sessions(by_turn=True), _TURNS))
+        hits = self._with_titled(list(islice(ranking.sessions(by_turn=True), _TURNS)))
         blocks = {hit.ref: self._blocks_around(hit.ref) for hit in hits}
         self._weights = self._message_weights({ref.id for refs in blocks.values() for ref in refs})
         self._most = max(self._weights.values(), default=1)
@@ -85,8 +83,9 @@ class Subject:
         self.core = self._core() if self.match.is_strong else []
 
     @property
-    def is_a_task(self) -> bool:
-        return self.telling_words >= TASK_WORDS
+    def enough_by_itself(self) -> float:
+        """The share that ties a message from a turn about other things. It is higher if some turn is about this."""
+        return _ALL_WORDS if any(stretch.is_about_it for stretch in self.core) else BELONGS
 
     def share_at(self, spot: Spot) -> float:
         """How much of the query a message holds, where the one that holds the most has 1."""
@@ -97,17 +96,28 @@ class Subject:
         stems = set(stems_of(text))
         return min(1, sum(term.weight for term in self.question.terms if term.stem in stems) / self._most)
 
-    def closeness(self, stretch: Stretch, spot: Spot) -> float:
-        """Up to 1: a message belongs to the subject if its whole turn does, or if it speaks of the subject itself."""
-        return max(stretch.focus, self.share_at(spot))
+    def _with_titled(self, hits: list[Ranked]) -> list[Ranked]:
+        """The first turn of a session whose given title holds the whole query scores as the best, whatever its text."""
+        stems = dict.fromkeys(stems_of(self.question.text), 1.0)
+        shares = {} if self.is_a_task else titled_sessions(self._history, stems)
+        sessions = [self._history.session(key) for key, share in shares.items() if rounded(share) == 1]
+        latest = sorted(sessions, key=lambda session: (-session.updated, session.sid))[:_TITLED]
+        firsts = [self._history.snapshot.own_block_at(session.id, 0) for session in latest]
+        titled = [Ranked(hits[0].score if hits else 1, ref, []) for ref in firsts if ref and ref.id in self._visible]
+        turns: dict[tuple[int, ...], Ranked] = {}
+        for hit in [*hits[:1], *titled, *hits[1:]]:
+            turns.setdefault(hit.key(by_turn=True), hit)
+        return list(turns.values())
 
     def _core(self) -> list[Stretch]:
-        least = _CORE_SHARE * self.match.share
+        least = _NEARLY * self.match.share
         best, *others = [found for found in self.stretches if found.match.is_strong and found.match.share >= least]
         core = [best, *(stretch for stretch in others if stretch.weight >= _CORE_WEIGHT)][:_CORE_TURNS]
         core = [stretch._replace(focus=self._focus(stretch.ref)) for stretch in core]
+        enough = max(BELONGS, _NEARLY * max(stretch.focus for stretch in core))
+        core = [stretch._replace(is_about_it=stretch.focus >= enough) for stretch in core]
         # Where the subject has a home, its words in another project are chance.
-        homes = {project_of(self._history, stretch.ref) for stretch in core if stretch.focus >= BELONGS}
+        homes = {project_of(self._history, stretch.ref) for stretch in core if stretch.is_about_it}
         return [
             stretch
             for stretch in core
@@ -118,7 +128,8 @@ class Subject:
         """A long prompt or answer touches on much, so only its opening counts."""
         asked = request_made(self._history, ref, _OPENING_CHARS).text
         answered = closing_answer(self._history, self._history.turn(ref.file, ref.turn))[:_OPENING_CHARS]
-        return max(self.share_in(asked), _ONLY_ANSWERED * self.share_in(answered))
+        title = self._history.session(ref.session).title if ref.session_turn == 1 and not ref.agent else ""
+        return max(self.share_in(asked), self.share_in(title), _ONLY_ANSWERED * self.share_in(answered))
 
     def _blocks_around(self, ref: BlockRef) -> list[BlockRef]:
         turn = self._history.turn(ref.file, ref.turn)

@@ -27,7 +27,7 @@ def render(result: GraphResult, style: Style) -> str:
 
 def _notes(result: GraphResult) -> list[str]:
     notes = []
-    if result.corrections:
+    if result.corrections and result.confidence == "strong":
         corrected = ", ".join(f"{change.correction} (for {change.word})" for change in result.corrections)
         notes.append(f"Corrected the query: {corrected}.")
     if result.confidence == "weak":

@@ -28,7 +28,7 @@ class SubjectCommand(Place, kw_only=True):
     command: str
     runs: int
     sessions: int
-    passed: bool | None  # its last run; None if the transcript does not show
+    passed: bool | None  # its last run. True only of a test, a linter or a build; None if it is not shown
 
 
 class SubjectError(Place, kw_only=True):

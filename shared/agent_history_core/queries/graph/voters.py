@@ -6,7 +6,8 @@ from agent_history_core.extract import paths
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common import projects
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.graph.subject import BELONGS, TASK_WORDS, Stretch, Subject, project_of
+from agent_history_core.queries.graph.subject import Stretch, Subject, project_of
+from agent_history_core.queries.graph.wording import TASK_WORDS, telling_words
 
 # No earlier turn holds most of a new task. The share that will do falls with its length, from the first to the second.
 _TASK_SHARE, _LEAST_TASK_SHARE = 0.6, 0.25
@@ -17,11 +18,11 @@ def voters(history: History, subject: Subject, selection: Selection, cwd: str) -
     """For a topic, those that match it well. For a task, all in the projects that it may be meant for."""
     if not subject.is_a_task:
         return subject.core
-    enough = max(_LEAST_TASK_SHARE, _TASK_SHARE * math.sqrt(TASK_WORDS / subject.telling_words))
+    enough = max(_LEAST_TASK_SHARE, _TASK_SHARE * math.sqrt(TASK_WORDS / telling_words(subject.question.text)))
     if subject.match.share < enough:
         return []
     matching = {project_of(history, stretch.ref) for stretch in subject.core or subject.stretches}
-    about_it = {project_of(history, stretch.ref) for stretch in subject.core if stretch.focus >= BELONGS}
+    about_it = {project_of(history, stretch.ref) for stretch in subject.core if stretch.is_about_it}
     meant = about_it or _callers(matching, cwd) or _active(history, matching, selection)
     return [stretch for stretch in subject.stretches if project_of(history, stretch.ref) in meant]
 

@@ -1,0 +1,56 @@
+"""The commits of a subject: those of its turns, and others of its sessions that speak of it."""
+
+from agent_history_core.extract import git
+from agent_history_core.index.projections import commits
+from agent_history_core.index.projections.commits import CommitRow
+from agent_history_core.index.selection import Selection
+from agent_history_core.queries.common.commit_state import CommitState
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.ranking import rounded
+from agent_history_core.queries.common.scope import Visible
+from agent_history_core.queries.graph.subject import Stretch, Subject, project_of
+from agent_history_core.queries.graph.types import SubjectCommit
+
+_FOR_ITS_WORDS = 4  # what a commit gains by holding the whole query, as a multiple of its weight
+_HALF_THE_WORDS = 0.5
+_BLOCKS_FOLLOWED = 12  # of those with commits, in which an amend or a reset is looked for
+
+
+def subject_commits(history: History, subject: Subject, visible: Visible) -> list[CommitRow]:
+    """The closest first, without those that were amended or reset away."""
+    weights: dict[CommitRow, float] = {}
+    for session in dict.fromkeys(stretch.ref.session for stretch in subject.core):
+        blocks = history.snapshot.selected_block_ids(Selection(session=session))
+        made = commits.in_blocks(history.snapshot, filter(visible.__contains__, blocks))
+        stretches = [stretch for stretch in subject.core if stretch.ref.session == session]
+        own = {row: weight for row in made if (weight := _weight(subject, stretches, row))}
+        undone = _undone(history, made[min(map(made.index, own)) :]) if own else []
+        weights |= {row: weight for row, weight in own.items() if row not in undone}
+    latest = {row.commit.subject or row.commit.hash: row for row in sorted(weights, key=lambda row: row.time)}
+    return sorted(latest.values(), key=lambda row: (-rounded(weights[row]), -row.time, row.commit))
+
+
+def described(history: History, row: CommitRow) -> SubjectCommit:
+    return SubjectCommit(**history.place(row.ref, row.time), hash=row.commit.hash, subject=row.commit.subject)
+
+
+def _weight(subject: Subject, stretches: list[Stretch], row: CommitRow) -> float:
+    """Of one session's stretches, the best first. 0 for a commit of other work."""
+    share = subject.share_in(f"{row.commit.hash} {row.commit.subject}")
+    about_it = [stretch for stretch in stretches if stretch.is_about_it]
+    made_for = next((stretch for stretch in about_it if row.ref in stretch.blocks and row.commit.how != "merge"), None)
+    follows_the_work = any(stretch.ref.started <= row.ref.started for stretch in about_it)
+    if made_for or share >= (_HALF_THE_WORDS if follows_the_work else subject.enough_by_itself):
+        return (made_for or stretches[0]).weight * (1 + _FOR_ITS_WORDS * share)
+    return 0
+
+
+def _undone(history: History, made: list[CommitRow]) -> list[CommitRow]:
+    """Of a session's commits, in their order."""
+    blocks = list(dict.fromkeys(row.ref for row in made))[:_BLOCKS_FOLLOWED]
+    standing = CommitState(list(history.shown(blocks)), project_of(history, blocks[0])).commits
+    return [row for row in made if row.ref in blocks and not any(_is_same(row.commit, other) for other in standing)]
+
+
+def _is_same(one: git.Commit, other: git.Commit) -> bool:
+    return git.is_same_hash(one.hash, other.hash) if one.hash and other.hash else one.subject == other.subject

@@ -1,0 +1,60 @@
+"""The errors that belong to a subject, as against those that any work meets."""
+
+from collections import defaultdict
+
+from agent_history_core.extract import entities, failures, shell_errors
+from agent_history_core.extract.causes import Cause, cause
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common import command_runs
+from agent_history_core.queries.common.check_steps import Purpose, check_steps
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.graph import occurrences
+from agent_history_core.queries.graph.occurrences import SOME_WORDS, Occurrence, is_a_chore, working_steps
+from agent_history_core.queries.graph.subject import Subject
+from agent_history_core.queries.graph.types import SubjectError
+from agent_history_core.sources.events import Kind, Message
+
+_ALL_WORDS = 0.9  # as a share of the query
+_WAS_THERE = 2  # an error from before the first edit is the problem itself, and weighs so much more
+
+
+def subject_errors(history: History, subject: Subject) -> list[list[Occurrence]]:
+    """Each error's occurrences, with the closest error first. One that may be a slip on the way must recur."""
+    seen: dict[str, list[Occurrence]] = defaultdict(list)
+    sure: set[str] = set()
+    edited: set[BlockRef] = set()  # the stretches in which something has been changed so far
+    for stretch, spot, message in occurrences.messages(history, subject):
+        if message.kind is Kind.EDIT:
+            edited.add(stretch.ref)
+        elif lines := entities.errors(message):
+            line = max(lines, key=lambda line: subject.share_in(failures.signature(line)))
+            signature = failures.signature(line)
+            own_share, was_there = subject.share_in(signature), stretch.ref not in edited
+            is_tied = stretch.is_about_it or own_share >= subject.enough_by_itself
+            if own_share >= _ALL_WORDS or (is_tied and not _is_routine(line, message, was_there)):
+                weight = occurrences.weighed(subject, stretch, spot, own_share) * (_WAS_THERE if was_there else 1)
+                seen[signature].append(Occurrence(line, weight, spot, message, signature))
+                if was_there or own_share >= SOME_WORDS or _ran(message, "test"):
+                    sure.add(signature)
+    return occurrences.closest_first(group for signature, group in seen.items() if signature in sure or len(group) > 1)
+
+
+def described(history: History, seen: list[Occurrence]) -> SubjectError:
+    last = seen[-1]
+    place = history.place(last.spot.ref, last.message.time)
+    return SubjectError(**place, error=last.text, occurrences=len(seen), sessions=occurrences.sessions(seen))
+
+
+def _is_routine(line: str, message: Message, was_there: bool) -> bool:
+    """True of a mistyped command, a refusal, a line that a passing run logged, and a linter's word on a new edit."""
+    if message.kind is not Kind.COMMAND:
+        return False
+    if all(map(is_a_chore, working_steps(message))) or command_runs.passed(message):
+        return True
+    if cause(line) in (Cause.BLOCKED, Cause.USAGE) or shell_errors.common_wording(line):
+        return True
+    return not was_there and _ran(message, "lint") and not _ran(message, "test")
+
+
+def _ran(message: Message, purpose: Purpose) -> bool:
+    return message.kind is Kind.COMMAND and any(check.purpose == purpose for check in check_steps(message.text))
