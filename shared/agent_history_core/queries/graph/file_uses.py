@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from agent_history_core.queries.common.question import Question
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph.subject import Spot, Stretch, project_of
 
-_BLOCKS_OF_A_SESSION = 24  # those nearest in time to its best match
+_BLOCKS_OF_A_SESSION = 24
 _NOTES = re.compile(r"/(?:plans|memory|todos)/[^/]+$")
 _MOST_SPELLED_OUT = 20
 _BLOCKS_SEARCHED = 6  # for each of those
@@ -67,9 +68,9 @@ class Uses:
         self.spots.update(Spot(ref, position) for position in positions_in(messages))
 
 
-def around(history: History, stretches: list[Stretch], visible: Visible) -> dict[File, Uses]:
-    """The files in the stretches and near them. A bare name counts for the files that have it."""
-    refs = _blocks_near(history, stretches, visible)
+def in_blocks(history: History, blocks: list[BlockRef]) -> dict[File, Uses]:
+    """A bare name counts for the files that have it."""
+    refs = {ref.id: ref for ref in blocks}
     found: dict[File, Uses] = defaultdict(Uses)
     for edit in edits.in_blocks(history.snapshot, refs):
         found[File.of(edit)].add_edit(edit)
@@ -79,6 +80,14 @@ def around(history: History, stretches: list[Stretch], visible: Visible) -> dict
         if (bare := found.get(File(file.project, file.name))) and not bare.edits:
             uses.spots |= bare.spots
     return {file: uses for file, uses in found.items() if not (file.is_scratch if uses.edits else file.is_outside)}
+
+
+def blocks_near(history: History, stretches: list[Stretch], visible: Visible) -> Iterator[BlockRef]:
+    """Of each session, those nearest in time to its best stretch."""
+    best_times = {stretch.ref.session: stretch.ref.started for stretch in reversed(stretches)}
+    for session, time in best_times.items():
+        refs = [ref for ref in history.snapshot.selected_blocks(Selection(session=session)) if ref.id in visible]
+        yield from sorted(refs, key=lambda ref: (abs(ref.started - time), ref.order))[:_BLOCKS_OF_A_SESSION]
 
 
 def spelled_out(history: History, question: Question, visible: Visible) -> dict[File, Uses]:
@@ -124,12 +133,3 @@ def _printed(history: History, question: Question, path: str, visible: Visible) 
             if path in message.output:
                 found[File(project_of(history, ref), path)].spots.add(Spot(ref, position))
     return found
-
-
-def _blocks_near(history: History, stretches: list[Stretch], visible: Visible) -> dict[int, BlockRef]:
-    found = [ref for stretch in stretches for ref in stretch.blocks]
-    best_times = {stretch.ref.session: stretch.ref.started for stretch in reversed(stretches)}
-    for session, time in best_times.items():
-        refs = [ref for ref in history.snapshot.selected_blocks(Selection(session=session)) if ref.id in visible]
-        found += sorted(refs, key=lambda ref: (abs(ref.started - time), ref.order))[:_BLOCKS_OF_A_SESSION]
-    return {ref.id: ref for ref in found}

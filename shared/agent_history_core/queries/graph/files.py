@@ -17,7 +17,7 @@ from agent_history_core.queries.graph.types import SubjectFile
 _NEAR_THE_BEST, _NEAR_THE_BEST_FOR_A_TASK = 0.1, 0.35
 _TURN_POWER, _USE_POWER = 0.7, 0.3
 # What a file's weight gains, as multiples of itself.
-_FOR_ITS_NAME = 4
+_FOR_ITS_NAME = 6
 _FOR_BEING_FRESH = 3
 _HALF_LIFE = 7 * 86_400_000  # of freshness, in milliseconds
 _NEVER_CHANGED = 0.5
@@ -68,11 +68,13 @@ def described(history: History, subject: Subject, found: FoundFile) -> SubjectFi
 
 
 def _voted_for(history: History, subject: Subject, voters: list[Stretch], visible: Visible) -> dict[File, FoundFile]:
-    stems = set(stems_of(subject.question.text))
     found = {}
-    for file, near in file_uses.around(history, voters, visible).items():
+    blocks = [ref for stretch in voters for ref in stretch.blocks]
+    if subject.is_a_task:
+        blocks += file_uses.blocks_near(history, voters, visible)
+    for file, near in file_uses.in_blocks(history, blocks).items():
         if uses := _for_the_task(file, near) if subject.is_a_task else _for_the_topic(subject, file, near):
-            weight = _votes(subject, voters, uses) * (1 + _FOR_ITS_NAME * _name_share(file, stems))
+            weight = _votes(subject, voters, uses) * (1 + _FOR_ITS_NAME * _name_share(file, subject.stems))
             found[file] = FoundFile(file, uses, weight if uses.edits else weight * _NEVER_CHANGED)
     return found
 

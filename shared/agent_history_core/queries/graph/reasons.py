@@ -11,7 +11,7 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.last_words import closing_answer
 from agent_history_core.queries.graph.links import Link
-from agent_history_core.queries.graph.subject import BELONGS, Spot, Stretch, Subject
+from agent_history_core.queries.graph.subject import Spot, Stretch, Subject
 from agent_history_core.sources.events import Kind
 
 _FILES = 3
@@ -33,7 +33,7 @@ def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch |
         return f"{_when(subject, ref)}{shared}"
     if not stretch.match.is_strong:
         return "; ".join(filter(None, [f"shares only some words: {_words_held(subject, stretch)}", shared]))
-    said = _quotation(history, subject, stretch) or _without_a_quotation(history, subject, stretch)
+    said = _quotation(history, subject, stretch) or _without_a_quotation(subject, stretch)
     return "; ".join(filter(None, [said, shared]))
 
 
@@ -59,8 +59,8 @@ def _when(subject: Subject, ref: BlockRef) -> str:
     return "earlier " if times and ref.started < min(times) else "also "
 
 
-def _without_a_quotation(history: History, subject: Subject, stretch: Stretch) -> str:
-    if subject.share_in(history.session(stretch.ref.session).title) >= BELONGS:
+def _without_a_quotation(subject: Subject, stretch: Stretch) -> str:
+    if subject.is_in_title(stretch.ref):
         return "its title names it"
     return f"mentions {_words_held(subject, stretch)}"
 

@@ -63,6 +63,7 @@ class Subject:
         self._history, self._visible = history, visible
         self.question = question
         self.named = entity_graph.named(history.snapshot, question.text)
+        self.stems = set(stems_of(question.text))
         self.is_a_task = wording.is_a_task(question.text)
         ranking = Ranking(history, question, visible, entity_graph.relevance(history.snapshot, self.named), Signals())
         hits = self._with_titled(list(islice(ranking.sessions(by_turn=True), _TURNS)))
@@ -96,10 +97,13 @@ class Subject:
         stems = set(stems_of(text))
         return min(1, sum(term.weight for term in self.question.terms if term.stem in stems) / self._most)
 
+    def is_in_title(self, ref: BlockRef) -> bool:
+        """Whether the session's title has every word of the query."""
+        return bool(self.stems) and self.stems <= set(stems_of(self._history.session(ref.session).title))
+
     def _with_titled(self, hits: list[Ranked]) -> list[Ranked]:
         """The first turn of a session whose given title holds the whole query scores as the best, whatever its text."""
-        stems = dict.fromkeys(stems_of(self.question.text), 1.0)
-        shares = {} if self.is_a_task else titled_sessions(self._history, stems)
+        shares = {} if self.is_a_task else titled_sessions(self._history, dict.fromkeys(self.stems, 1.0))
         sessions = [self._history.session(key) for key, share in shares.items() if rounded(share) == 1]
         latest = sorted(sessions, key=lambda session: (-session.updated, session.sid))[:_TITLED]
         firsts = [self._history.snapshot.own_block_at(session.id, 0) for session in latest]
@@ -126,10 +130,11 @@ class Subject:
 
     def _focus(self, ref: BlockRef) -> float:
         """A long prompt or answer touches on much, so only its opening counts."""
+        if ref.session_turn == 1 and not ref.agent and self.is_in_title(ref):
+            return 1
         asked = request_made(self._history, ref, _OPENING_CHARS).text
         answered = closing_answer(self._history, self._history.turn(ref.file, ref.turn))[:_OPENING_CHARS]
-        title = self._history.session(ref.session).title if ref.session_turn == 1 and not ref.agent else ""
-        return max(self.share_in(asked), self.share_in(title), _ONLY_ANSWERED * self.share_in(answered))
+        return max(self.share_in(asked), _ONLY_ANSWERED * self.share_in(answered))
 
     def _blocks_around(self, ref: BlockRef) -> list[BlockRef]:
         turn = self._history.turn(ref.file, ref.turn)
