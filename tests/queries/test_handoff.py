@@ -155,7 +155,7 @@ def test_commands_that_changed_files_are_named_until_a_commit(machine):
 def test_a_check_is_not_outdated_by_a_scratch_file_and_a_later_build_is_named(machine):
     machine.claude("s1").prompt(TIDES).run("pytest").edit("/tmp/report.md").run("make build | tail -1", "linked tides")
     shown = text(handoff(machine))
-    assert "(turn 1) passed: pytest\nOther check (turn 1) has no clear verdict: make build → linked tides" in shown
+    assert "(turn 1) passed: pytest\nLater check (turn 1) was run: make build → linked tides" in shown
 
 
 def test_a_choice_among_the_agents_options_can_be_an_instruction(machine):

@@ -55,8 +55,8 @@ DEMAND = _pattern(
     _Cues(
         r"ensure|remember|prefer|keep|leave|stick (?:to|with)|focus (?:only|on)|ignore|skip|omit\w*|ground|read-only"
         r"|be (?:\w+ly )?(?:concise|terse|brief|careful|thorough)|ask (?:me|before|first)|important(?=:)"
-        r"|wait (?:for|until)|(?:report|answer|reply|respond) (?:\w+ )?in",
-        r"must|make sure|(?:i|we)(?:'d| would| \w+ly)? (?:prefer(?! \d)|rather|value|insist)|no point|as you go"
+        r"|wait until|(?:report|answer|reply|respond) (?:\w+ )?in",
+        r"(?<!they )must|make sure|(?:i|we)(?:'d| would| \w+ly)? (?:prefer(?! \d)|rather|value|insist)|no point|as you go"
         r"|i(?:'ll| will)? (?:handle|manually)|before (?:committing|pushing|merging)|not (?:wise|a good idea)"
         r"|(?:meaningful|separate|individual|small|atomic) commits|(?:feature|proper|separate) branch(?:es)?"
         r"|tests? first|you (?:missed|forgot)|as you should|i told you|backwards?[- ]compatible"
@@ -82,7 +82,7 @@ IDIOM = re.compile(
 LABEL_OF_RULES = re.compile(r"rules?\b|constraints?|requirements?|important|règles|regeln|reglas|regras|要求|注意|制約")
 QUESTION = re.compile(
     r"[?？][)\"'! ]{0,9}$|[吗嗎呢か]$"
-    r"|^(?:(?:ok|okay|so|but|and)\W+)?(?:why|what|how|where|which|who|is|are|does|did|should)\b"
+    r"|\bwonder(?:ing)?\b|^(?:(?:ok|okay|so|but|and)\W+)?(?:why|what|how|where|which|who|is|are|does|did|should)\b"
 )
 POLITE_DEMAND = re.compile(
     r"(?:can|could|would|will) you (?:please |also ){0,2}(?:make sure|ensure|always|never|avoid|stop)\b"

@@ -12,6 +12,7 @@ _SCANNED_CHARS = 6000  # what is longer was pasted, and only its start is looked
 _TRUSTED_CHARS = 600
 _LONGEST_SENTENCE = 300
 _RAMBLING_SENTENCE = 160  # one that is longer is parted at its pauses
+_OPENING_CHARS = 50
 _SHORTEST_REQUEST = 20
 _SHORTEST_SENTENCE = 7  # in bytes, so that three CJK characters count
 
@@ -117,6 +118,8 @@ def _force(sentence: str, is_trusted: bool) -> Force | None:
     if cues.QUESTION.search(plain):
         return None
     plain = cues.IDIOM.sub("…", plain)
+    if len(plain) > _RAMBLING_SENTENCE:  # a cue far into a long sentence is part of a description
+        plain = plain[:_OPENING_CHARS]
     if cues.RULE.search(plain):
         return Force.RULE
     return Force.DEMAND if cues.DEMAND.search(plain) else None

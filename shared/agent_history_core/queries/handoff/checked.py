@@ -17,13 +17,16 @@ def check_fields(timeline: Timeline) -> dict[str, Any]:
     messages = [message for message, _ in timeline.deeds]
     last = checks.last_check(messages)
     if not last:
-        return {"last_check": None, "other_checks": []}
+        return {"last_check": None, "later_check": None, "failing": []}
     position = next(number for number, message in enumerate(messages) if message is last.run)
-    others = [check for check in checks.still_failing(messages) if check.run is not last.run][-_LISTED_FAILING:]
     later = checks.last_check(messages[position + 1 :])  # a linter or a build
-    if later and all(check.run is not later.run for check in others):
-        others.append(later)
-    return {"last_check": _described(timeline, last), "other_checks": [_described(timeline, check) for check in others]}
+    shown = [check.run for check in (last, later) if check]
+    failing = [check for check in checks.still_failing(messages) if check.run not in shown]
+    return {
+        "last_check": _described(timeline, last),
+        "later_check": _described(timeline, later) if later else None,
+        "failing": [_described(timeline, check) for check in failing[-_LISTED_FAILING:]],
+    }
 
 
 def _described(timeline: Timeline, check: checks.Check) -> Check:

@@ -10,13 +10,17 @@ _MOST_COMMITS = 8
 _HASH_DIGITS = 9
 _SUBJECT_CHARS = 72
 _SHORTEST_LINE = 20
-_VERDICTS = {True: "passed", False: "FAILED", None: "has no clear verdict"}
+_VERDICTS = {True: "passed", False: "FAILED", None: "was run"}
 
 
 def state(result: HandoffResult, room: int) -> str:
     lists = [entry for entry in _lists(result) if entry[1]]
-    checks = [f"Last check {_check(result.last_check)}"] if result.last_check else []
-    checks += [f"Other check {_check(check)}" for check in result.other_checks]
+    labelled = [
+        *(("Not seen to pass since", check) for check in result.failing),
+        ("Last test" if result.later_check else "Last check", result.last_check),
+        ("Later check", result.later_check),
+    ]
+    checks = [f"{label} {_check(check)}" for label, check in labelled if check]
     wanted = [*(series(*entry, room) for entry in lists), *checks]
     share = fair_share([len(line) + 1 for line in wanted], room) - 1
     if share < _SHORTEST_LINE:

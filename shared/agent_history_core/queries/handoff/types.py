@@ -120,7 +120,8 @@ class HandoffResult(Session, kw_only=True):
     changed_by: list[str]  # the commands after the last commit that changed files
     also_in_status: list[str]  # the other files that `git status` last listed
     last_check: Check | None
-    other_checks: list[Check]  # those that failed and did not run again, and a linter or build after the last check
+    later_check: Check | None  # the last linter or build after that
+    failing: list[Check]  # other checks, which failed and were not run again
     last_words: str
     last_words_at: InTurn | None
     earlier_answer: Quote | None  # the answer to the goal, if the last words are not that
