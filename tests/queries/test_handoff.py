@@ -66,6 +66,11 @@ def test_a_session_may_begin_with_a_slash_command_or_a_go_ahead(machine):
     assert (handoff(machine)["goal"], handoff(machine, "s2")["goal"]) == ("/review", TIDES)
 
 
+def test_a_request_that_is_cut_keeps_the_words_after_what_was_pasted(machine):
+    machine.claude("s1").turn(f"{'The cache is always fresh. ' * 40}\n\nthat is wrong for the night ferry").turn(MOON)
+    assert "that is wrong for the night ferry" in text(handoff(machine))
+
+
 def test_what_is_left_of_the_plan_is_shown(machine):
     session = todos(machine.claude("s1").prompt(TIDES), Fetch="completed", Draw="in_progress", Test="pending")
     result = handoff(machine)

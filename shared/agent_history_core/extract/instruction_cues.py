@@ -55,8 +55,9 @@ DEMAND = _pattern(
     _Cues(
         r"ensure|remember|prefer|keep|leave|stick (?:to|with)|focus (?:only|on)|ignore|skip|omit\w*|ground|read-only"
         r"|be (?:\w+ly )?(?:concise|terse|brief|careful|thorough)|ask (?:me|before|first)|important(?=:)"
-        r"|wait until|(?:report|answer|reply|respond) (?:\w+ )?in",
-        r"(?<!they )must|make sure|(?:i|we)(?:'d| would| \w+ly)? (?:prefer(?! \d)|rather|value|insist)|no point|as you go"
+        r"|align|follow(?! up)|preserve|respect|wait until|(?:report|answer|reply|respond) (?:\w+ )?in",
+        r"(?<!they )must|make sure|best practices|no point|as you go"
+        r"|(?:i|we)(?:'d| would| \w+ly)? (?:prefer(?! \d)|rather|value|insist)"
         r"|i(?:'ll| will)? (?:handle|manually)|before (?:committing|pushing|merging)|not (?:wise|a good idea)"
         r"|(?:meaningful|separate|individual|small|atomic) commits|(?:feature|proper|separate) branch(?:es)?"
         r"|tests? first|you (?:missed|forgot)|as you should|i told you|backwards?[- ]compatible"

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from agent_history_core.extract.text import one_line
 from agent_history_core.queries.common.style import clip
-from agent_history_core.queries.handoff.shortening import CUT, fair_share
+from agent_history_core.queries.handoff.shortening import CUT, by_its_ends, fair_share
 
-_SHORTEST_ITEM = 130
+_SHORTEST_ITEM = 150
 
 
 class Claim(NamedTuple):
@@ -49,7 +48,7 @@ def listed(items: list[str], room: int, from_both_ends: bool = False) -> str:
         rest = [CUT] if kept < len(items) else []
         share = fair_share([len(line) + 1 for line in lines], room - len("".join(rest)))
         if share > min(_SHORTEST_ITEM, max(map(len, lines))):
-            return "\n".join([*(one_line(line, share - 1) for line in lines), *rest])
+            return "\n".join([*(by_its_ends(line, share - 1) for line in lines), *rest])
     return ""
 
 

@@ -10,7 +10,7 @@ from agent_history_core.queries.common.last_words import LastWords, last_words
 from agent_history_core.queries.handoff import goal
 from agent_history_core.queries.handoff.checked import check_fields
 from agent_history_core.queries.handoff.repository import repository_fields
-from agent_history_core.queries.handoff.shortening import bounded
+from agent_history_core.queries.handoff.shortening import bounded, by_its_ends
 from agent_history_core.queries.handoff.timeline import Timeline, Turn
 from agent_history_core.queries.handoff.types import (
     Asked,
@@ -25,6 +25,7 @@ from agent_history_core.queries.handoff.types import (
 from agent_history_core.sources.events import Kind, Message
 
 _LINE_CHARS = 200
+_SAYS_IT_ALL_CHARS = 2000  # last words of this length need no other answer beside them
 _FULL_ANSWER_CHARS = 400
 _LISTED = 50  # steps
 _TURNS_BACK = 10  # in which last words are looked for
@@ -82,7 +83,7 @@ def _latest_words(history: History, turns: list[Turn]) -> LastWords | None:
 def _earlier_answer(timeline: Timeline, requests: list[Asked], last: LastWords | None) -> Quote | None:
     """After "commit it" the last words say little. What the work came to is in the latest full answer before them."""
     subject = next((asked for asked in requests if asked.role != "other"), None)
-    if not last or not subject:
+    if not last or not subject or len(last.message.text) > _SAYS_IT_ALL_CHARS:
         return None
     end = timeline.position_of(InTurn(**timeline.place(last.ref)))
     start = timeline.position_of(subject) - 1  # the answer before a request may be what it refers to
@@ -108,4 +109,4 @@ def _step(message: Message) -> str:
         return ""
     what = message.text if message.kind is Kind.COMMAND else f"{message.name} {message.path or message.text}"
     outcome = " (failed or refused)" if message.failed else "" if message.settled else " (no result)"
-    return one_line(what, _LINE_CHARS) + outcome
+    return by_its_ends(what, _LINE_CHARS) + outcome

@@ -14,9 +14,10 @@ _ENDS_SHARE = 0.3  # of the room, the most that the first line may take, and the
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _FILE_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(/[^)\n:]{1,400}(:\d{1,9})?\)")  # it captures its words and its line
 # A line that is a rule, a tag, or a directive to a screen.
-_NO_WORDS = re.compile(r"[-|: =─`]{3,}+|</?[a-z_]{2,40}>|::git-\S+\{.*")
+_NO_WORDS = re.compile(r"[-|: =─`]{3,}+|</?[a-z_-]{2,40}>|::git-\S+\{.*")
 _HEADING = re.compile(r"#{1,6} |\*\*[^*]{1,100}\*\*:?$")
 _POINT = re.compile(r"\d{1,2}[.)] |\*\*")
+_TABLE_OR_LINK = re.compile(r"\||[-*] [^\n]{0,80}https?://")
 _ORDER = re.compile(r"(?:Please|Evaluate|Analy[sz]e|Review|Summari[sz]e|Implement|Write|Explain|Generate|Your task) ")
 _TASK, _HEADLINE, _PROSE, _DETAIL, _CODE = range(5)  # the kinds of line; the last is the first to go
 
@@ -26,6 +27,11 @@ _Line = tuple[int, str]  # its kind and its words
 def bounded(text: str) -> str:
     """A text as it is, unless it is much longer than a brief."""
     return text if len(text) <= _BOUND else shortened(text, _BOUND)
+
+
+def plain(text: str) -> str:
+    """Without blank lines and markup."""
+    return "\n".join(words for _, words in _lines(text))
 
 
 def shortened(text: str, limit: int) -> str:
@@ -39,9 +45,9 @@ def shortened(text: str, limit: int) -> str:
     if limit < _FEWEST_FOR_LINES:
         return one_line(whole, limit)
     if len(lines) == 1:
-        return _by_its_ends(whole, limit)
+        return by_its_ends(whole, limit)
     for_an_end = int(limit * _ENDS_SHARE) if len(lines) > 2 else limit // 2 - 1
-    first, last = one_line(lines[0][1], for_an_end), _by_its_ends(lines[-1][1], for_an_end)
+    first, last = one_line(lines[0][1], for_an_end), by_its_ends(lines[-1][1], for_an_end)
     return "\n".join([first, *_fitted(lines[1:-1], limit - len(first) - len(last) - 1), last])
 
 
@@ -65,7 +71,8 @@ def _lines(text: str) -> list[_Line]:
             kind = _CODE if in_code else _kind(line)
             plain = f"`{words}`" if in_code else _FILE_LINK.sub(_link_in_words, _BOLD.sub(r"\1", words))
             lines.append((min(kind, _HEADLINE) if is_under_a_heading else kind, plain))
-            is_under_a_heading = not in_code and bool(_HEADING.match(words))
+            leads_on = is_under_a_heading and words.endswith(":")
+            is_under_a_heading = not in_code and (leads_on or bool(_HEADING.match(words)))
     return lines
 
 
@@ -79,13 +86,15 @@ def _kind(line: str) -> int:
         return _TASK
     if _HEADING.match(line) or _POINT.match(line):
         return _HEADLINE
-    return _DETAIL if line[0].isspace() or line.startswith("|") else _PROSE
+    return _DETAIL if line[0].isspace() or _TABLE_OR_LINK.match(line) else _PROSE
 
 
-def _by_its_ends(line: str, limit: int) -> str:
+def by_its_ends(text: str, limit: int) -> str:
+    """On one line. People paste first and say what they think of it last, so the end is kept too."""
+    line = " ".join(text.split())
     if len(line) <= limit:
         return line
-    end = line[-(limit // 3) :]
+    end = line[-max(1, limit * 2 // 5) :]
     end = end.partition(" ")[2] or end
     return f"{one_line(line, limit - len(end) - 1)} {end}"
 

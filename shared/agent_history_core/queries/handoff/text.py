@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from agent_history_core.extract.text import gist
 from agent_history_core.queries.common.style import Style, clip, count
 from agent_history_core.queries.handoff.budget import Claim, Section, bodies, listed
-from agent_history_core.queries.handoff.shortening import shortened
+from agent_history_core.queries.handoff.shortening import by_its_ends, plain, shortened
 from agent_history_core.queries.handoff.state_text import state
 from agent_history_core.queries.handoff.types import BRIEF_CHARS, HEADING, IN_REPLY, Asked, HandoffResult
 from agent_history_core.sources.events import StepState
@@ -62,7 +61,8 @@ def _sections(result: HandoffResult) -> list[Section]:
     """In the order in which they are read."""
     start = next((number for number, asked in enumerate(result.requests) if asked.role != "other"), 0)
     earlier = [_request(asked) for asked in result.requests[:start]]
-    instructions = [f"{said.label}: {said.quote}" for said in result.instructions]
+    in_the_goal = [asked.quote for asked in result.requests[start : start + 1] if len(asked.quote) <= _WORTH_SHOWING]
+    instructions = [f"{said.label}: {said.quote}" for said in result.instructions if said.quote not in in_the_goal]
     return [
         *_goal(result, result.requests[start:]),
         Section("Asked before that", lambda room: listed(earlier, room, from_both_ends=True), _EARLIER_REQUESTS),
@@ -78,7 +78,7 @@ def _quoting(text: str) -> Callable[[int], str]:
 
 
 def _request(asked: Asked) -> str:
-    return f"{asked.label}: {gist(asked.words, _LONGEST_REQUEST)}"
+    return f"{asked.label}: {by_its_ends(plain(asked.words), _LONGEST_REQUEST)}"
 
 
 def _goal(result: HandoffResult, thread: list[Asked]) -> list[Section]:
@@ -95,6 +95,8 @@ def _goal(result: HandoffResult, thread: list[Asked]) -> list[Section]:
     def body(room: int) -> str:
         items = [f"then {_request(asked)}{answer(asked)}" for asked in later]
         for_the_first = min(len(first.words) + len(answer(first)), room * 2 // 5)
+        if len("\n- ".join(["", *items])) >= room - for_the_first:  # the requests matter more than their answers
+            items = [f"then {_request(asked)}" for asked in later]
         rest = listed(items, room - for_the_first - 1, from_both_ends=True)
         words = _quoting(first.words)(room - len(rest) - 1)
         outcome = answer(first) if len(words + answer(first) + rest) < room else ""
