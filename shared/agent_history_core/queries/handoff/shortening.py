@@ -9,6 +9,7 @@ CUT = "[…]"
 _BOUND = 6000
 _READ_CHARS = 20_000  # at each end of a text
 _SHORTEST_LINE = 120
+_TELLING_CHARS = 30
 _FEWEST_FOR_LINES = 260  # with less room than this, a text is shown by its start
 _ENDS_SHARE = 0.3  # of the room, the most that the first line may take, and the last
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
@@ -27,11 +28,6 @@ _Line = tuple[int, str]  # its kind and its words
 def bounded(text: str) -> str:
     """A text as it is, unless it is much longer than a brief."""
     return text if len(text) <= _BOUND else shortened(text, _BOUND)
-
-
-def plain(text: str) -> str:
-    """Without blank lines and markup."""
-    return "\n".join(words for _, words in _lines(text))
 
 
 def shortened(text: str, limit: int) -> str:
@@ -90,11 +86,16 @@ def _kind(line: str) -> int:
 
 
 def by_its_ends(text: str, limit: int) -> str:
-    """On one line. People paste first and say what they think of it last, so the end is kept too."""
+    """On one line. People paste first and say what they think of it last, so the last line is kept too, or the end."""
     line = " ".join(text.split())
     if len(line) <= limit:
         return line
-    end = line[-max(1, limit * 2 // 5) :]
+    for_the_end = max(1, limit * 2 // 5)
+    before, _, last_line = text.strip().rpartition("\n")
+    if before and len(last_line) >= _TELLING_CHARS:
+        end = one_line(last_line, max(for_the_end, limit - len(before) - 1))
+        return f"{one_line(before, limit - len(end) - 1)} {end}"
+    end = line[-for_the_end:]
     end = end.partition(" ")[2] or end
     return f"{one_line(line, limit - len(end) - 1)} {end}"
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from agent_history_core.queries.common.style import Style, clip, count
 from agent_history_core.queries.handoff.budget import Claim, Section, bodies, listed
-from agent_history_core.queries.handoff.shortening import by_its_ends, plain, shortened
+from agent_history_core.queries.handoff.shortening import shortened
 from agent_history_core.queries.handoff.state_text import state
 from agent_history_core.queries.handoff.types import BRIEF_CHARS, HEADING, IN_REPLY, Asked, HandoffResult
 from agent_history_core.sources.events import StepState
@@ -78,7 +78,7 @@ def _quoting(text: str) -> Callable[[int], str]:
 
 
 def _request(asked: Asked) -> str:
-    return f"{asked.label}: {by_its_ends(plain(asked.words), _LONGEST_REQUEST)}"
+    return f"{asked.label}: {shortened(asked.words, _LONGEST_REQUEST)}"
 
 
 def _goal(result: HandoffResult, thread: list[Asked]) -> list[Section]:
