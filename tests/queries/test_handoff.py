@@ -186,6 +186,14 @@ def test_a_long_session_fits_its_budget_and_keeps_each_part(machine, chars):
     assert all(part in shown for part in (MOON, "Never dredge channel 29.", "Step 0", "FAILED", "Shall I go on?"))
 
 
+def test_a_very_long_session_keeps_its_first_instructions_and_says_that_it_is_cut(machine):
+    session = machine.claude("s1").turn(f"{TIDES}. Do not add dependencies.")
+    for number in range(320):
+        session.turn(f"Survey berth {number} and write down how deep it is")
+    shown = text(handoff(machine))
+    assert all(part in shown for part in ("This session is long", "turn 1: Do not add dependencies.", "berth 319"))
+
+
 def test_last_is_of_the_project_and_a_wrong_name_is_an_error(machine):
     first = machine.claude("s1", cwd="/work/harbour").turn(TIDES)
     machine.claude("s2", start=first.now).turn(MOON)

@@ -79,7 +79,7 @@ def _latest_follow_up(timeline: Timeline, said: list[Entry], shipping: set[int])
 
     A go-ahead counts only after a commit or a pull request. Until then it goes on with the request.
     """
-    positions = [timeline.position_of(InTurn(**timeline.place(entry.ref))) for entry in said]
+    positions = [timeline.position_at(entry.ref) for entry in said]
     editing = timeline.positions_with_edits
     busy = editing | shipping | timeline.position_cut_off
     for number in range(len(said) - 1, 0, -1):

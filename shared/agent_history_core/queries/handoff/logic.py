@@ -24,6 +24,7 @@ from agent_history_core.queries.handoff.types import (
 )
 from agent_history_core.sources.events import Kind, Message
 
+_ONLY_THE_LATEST = "This session is long: its commits, edits and checks are those of its latest part."
 _LINE_CHARS = 200
 _SAYS_IT_ALL_CHARS = 2000  # last words of this length need no other answer beside them
 _FULL_ANSWER_CHARS = 400
@@ -51,6 +52,7 @@ def handoff(history: History, request: Handoff, caller: Caller) -> HandoffResult
         last_words_at=InTurn(**timeline.place(words.ref)) if words else None,
         earlier_answer=_earlier_answer(timeline, requests, words),
         ending=_ending(timeline),
+        notes=[_ONLY_THE_LATEST] if timeline.is_cut else [],
     )
 
 
@@ -64,11 +66,10 @@ def _plan(timeline: Timeline, requests: list[Asked]) -> Plan | None:
     plan = plans.plan_in(timeline.history, [ref for turn in timeline.turns for ref in turn])
     if not plan:
         return None
-    place = timeline.place(plan.ref)
     subject = next((asked for asked in requests if asked.role != "other"), None)
     return Plan(
-        **place,
-        predates_goal=bool(subject and timeline.position_of(InTurn(**place)) < timeline.position_of(subject)),
+        **timeline.place(plan.ref),
+        predates_goal=bool(subject and timeline.position_at(plan.ref) < timeline.position_of(subject)),
         steps=[Step(one_line(step.text, _LINE_CHARS), step.state) for step in plan.steps[:_LISTED]],
         left=[one_line(step.text, _LINE_CHARS) for step in plan.left[:_LISTED]],
         proposal=bounded(plan.proposal),
@@ -85,7 +86,7 @@ def _earlier_answer(timeline: Timeline, requests: list[Asked], last: LastWords |
     subject = next((asked for asked in requests if asked.role != "other"), None)
     if not last or not subject or len(last.message.text) > _SAYS_IT_ALL_CHARS:
         return None
-    end = timeline.position_of(InTurn(**timeline.place(last.ref)))
+    end = timeline.position_at(last.ref)
     start = timeline.position_of(subject) - 1  # the answer before a request may be what it refers to
     turns = timeline.turns[max(0, start, end - _TURNS_BACK) : end]
     answers = [words for turn in reversed(turns) if (words := last_words(timeline.history, turn)) and words.closing]
@@ -104,8 +105,8 @@ def _ending(timeline: Timeline) -> Ending | None:
 
 
 def _step(message: Message) -> str:
-    """A call in a few words, with how it ended; empty for any other message."""
-    if not message.call or message.kind is Kind.THOUGHT:
+    """A call in a few words, with how it ended; empty for other messages, and for the upkeep of a plan."""
+    if not message.call or message.plan:
         return ""
     what = message.text if message.kind is Kind.COMMAND else f"{message.name} {message.path or message.text}"
     outcome = " (failed or refused)" if message.failed else "" if message.settled else " (no result)"

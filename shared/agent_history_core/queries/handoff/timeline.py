@@ -38,6 +38,11 @@ def _handed_over_from(prompt: str) -> str:
     return found[1] if found else ""
 
 
+def _is_opening_brief(entry: Entry) -> bool:
+    """Such a brief gives way to the turns that it describes."""
+    return entry.ref.session_turn == 1 and bool(_handed_over_from(entry.message.text))
+
+
 class Timeline:
     """Owns the choice of blocks for one brief, and reads a bounded number of them."""
 
@@ -109,18 +114,25 @@ class Timeline:
         entries = [Entry(message, ref) for ref in blocks if ref in wanted for message in self.history.shown([ref])]
         said = [entry for entry in entries[:1] if entry.message.name == COMPACTION_SUMMARY]
         said += [entry for entry in entries if entry.message.kind in (Kind.PROMPT, Kind.REMARK)]
-        # A brief after the start gives way to the turns that it describes.
-        return said[:1] + [entry for entry in said[1:] if not _handed_over_from(entry.message.text)]
+        return said[:1] + [entry for entry in said[1:] if not _is_opening_brief(entry)]
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether it has more blocks than are read."""
+        return len(self.blocks) > _WHOLE_BLOCKS
 
     @cached_property
     def positions_with_edits(self) -> set[int]:
         edits = {ref for message, ref in self.deeds if message.kind is Kind.EDIT and not message.failed}
-        return {self.position_of(InTurn(**self.place(ref))) for ref in edits}
+        return {self.position_at(ref) for ref in edits}
 
     @property
     def position_cut_off(self) -> set[int]:
         """That of the last turn, if it has no closing answer."""
         return set() if not self.turns or closing_answer(self.history, self.turns[-1]) else {len(self.turns) - 1}
+
+    def position_at(self, ref: BlockRef) -> int:
+        return self.position_of(InTurn(**self.place(ref)))
 
     def position_of(self, place: InTurn) -> int:
         """In `turns`."""
