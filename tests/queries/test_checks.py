@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_history_core.queries.common.check_steps import check_steps
-from agent_history_core.queries.common.checks import as_check, last_check, still_failing
+from agent_history_core.queries.common.progress.check_steps import check_steps
+from agent_history_core.queries.common.progress.checks import as_check, last_check, still_failing
 from agent_history_core.sources.events import Kind, Message
 
 EDIT = Message(Kind.EDIT, "+x", path="/work/shop/tide.py")

@@ -3,8 +3,8 @@
 import pytest
 
 from agent_history_core.extract import entities
-from agent_history_core.queries.common.cures import sequel_of
-from agent_history_core.queries.common.failed_run import FailedRun
+from agent_history_core.queries.common.curing.cures import sequel_of
+from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.sources.events import Kind, Message
 
 TEST_FAILED = "--- FAIL: TestMooring (0.01s)\n    dock_test.go:12: want 3, got 2\nFAIL"

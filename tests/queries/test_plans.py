@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_history_core.queries.common.plans import latest_plan
+from agent_history_core.queries.common.progress.plans import latest_plan
 from support.agents import FORMATS, write
 
 SECRET = "ghp_" + "a1B2" * 9

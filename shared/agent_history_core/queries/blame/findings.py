@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.blame.types import Role
-from agent_history_core.queries.common.edit_texts import EditText
+from agent_history_core.queries.common.editing.edit_texts import EditText
 
 
 class Finding(NamedTuple):

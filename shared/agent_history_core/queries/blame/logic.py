@@ -12,9 +12,9 @@ from agent_history_core.queries.blame.of_lines import of_lines
 from agent_history_core.queries.blame.of_symbols import of_symbol, one_for_each_turn
 from agent_history_core.queries.blame.origins import described
 from agent_history_core.queries.blame.types import Blame, BlameResult
-from agent_history_core.queries.common.disk_lines import line_range
-from agent_history_core.queries.common.edit_texts import with_texts
-from agent_history_core.queries.common.file_edits import FileEdits
+from agent_history_core.queries.common.editing.disk_lines import line_range
+from agent_history_core.queries.common.editing.edit_texts import with_texts
+from agent_history_core.queries.common.editing.file_edits import FileEdits
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import checked
 

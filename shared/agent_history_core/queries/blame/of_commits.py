@@ -11,8 +11,8 @@ from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.blame.findings import Finding
 from agent_history_core.queries.blame.session_commits import SessionCommits
 from agent_history_core.queries.blame.types import Role
-from agent_history_core.queries.common.edit_texts import EditText, with_texts
-from agent_history_core.queries.common.file_edits import FileEdits
+from agent_history_core.queries.common.editing.edit_texts import EditText, with_texts
+from agent_history_core.queries.common.editing.file_edits import FileEdits
 
 _MOST_EDITS = 200
 _MOST_SESSIONS = 5

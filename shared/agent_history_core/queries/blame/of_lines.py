@@ -6,10 +6,10 @@ from itertools import pairwise
 from agent_history_core.extract import paths
 from agent_history_core.queries.blame.findings import Finding
 from agent_history_core.queries.blame.wording import line_numbers
-from agent_history_core.queries.common.disk_lines import DiskFile, LineRange, read_lines
-from agent_history_core.queries.common.edit_texts import EditText
-from agent_history_core.queries.common.file_edits import FileEdits
-from agent_history_core.queries.common.line_origin import LineTracer, Trace, Writing
+from agent_history_core.queries.common.editing.disk_lines import DiskFile, LineRange, read_lines
+from agent_history_core.queries.common.editing.edit_texts import EditText
+from agent_history_core.queries.common.editing.file_edits import FileEdits
+from agent_history_core.queries.common.editing.line_origin import LineTracer, Trace, Writing
 
 
 def of_lines(files: FileEdits, wanted: LineRange) -> list[Finding]:

@@ -5,8 +5,8 @@ import re
 from agent_history_core.extract import paths
 from agent_history_core.extract.diffs import ADDED, GAP, KEPT, REMOVED, DiffLine
 from agent_history_core.queries.blame.findings import Finding
-from agent_history_core.queries.common.edit_texts import EditText, Mentions, time_order, with_texts
-from agent_history_core.queries.common.file_edits import FileEdits
+from agent_history_core.queries.common.editing.edit_texts import EditText, Mentions, time_order, with_texts
+from agent_history_core.queries.common.editing.file_edits import FileEdits
 
 _MOST_EDITS = 150  # of the earliest that hold the name, and as many of the latest
 _LINE_CHARS = 400

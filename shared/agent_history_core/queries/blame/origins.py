@@ -9,7 +9,7 @@ from agent_history_core.queries.blame.hunks import as_diff, hunk
 from agent_history_core.queries.blame.reasons import REASON_CHARS, Change, reason_for
 from agent_history_core.queries.blame.session_commits import SessionCommits
 from agent_history_core.queries.blame.types import BlamedCommit, Origin
-from agent_history_core.queries.common.edit_texts import EditText, last_reading
+from agent_history_core.queries.common.editing.edit_texts import EditText, last_reading
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.requests_made import request_made
 

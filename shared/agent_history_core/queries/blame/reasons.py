@@ -9,7 +9,7 @@ from agent_history_core.extract.prose import ITEM, paragraphs, quoted, split_sen
 from agent_history_core.index.projections import commits as commits_table
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.common.question import stems_of
 from agent_history_core.queries.common.requests_made import words_before
 from agent_history_core.sources.events import Kind, Message

@@ -14,7 +14,7 @@ from agent_history_core.extract.prose import quoted
 from agent_history_core.extract.text import gist
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.sources.events import Kind, Message
 
 __all__ = ["RequestMade", "is_go_ahead", "request_made", "words_before"]

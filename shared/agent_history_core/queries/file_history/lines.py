@@ -5,10 +5,10 @@ from difflib import get_close_matches
 
 from agent_history_core.extract.diffs import ADDED, REMOVED, weight
 from agent_history_core.index.projections.edits import EditRow
-from agent_history_core.queries.common.disk_lines import LineRange, read_lines
-from agent_history_core.queries.common.edit_texts import EditText, time_order
-from agent_history_core.queries.common.file_edits import FileEdits
-from agent_history_core.queries.common.line_origin import LineTracer, Writing
+from agent_history_core.queries.common.editing.disk_lines import LineRange, read_lines
+from agent_history_core.queries.common.editing.edit_texts import EditText, time_order
+from agent_history_core.queries.common.editing.file_edits import FileEdits
+from agent_history_core.queries.common.editing.line_origin import LineTracer, Writing
 
 _REACH = 12  # how far above a line, in its diff, the line that it replaced is looked for
 _COMPARED_CHARS = 200

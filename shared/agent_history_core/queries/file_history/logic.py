@@ -3,8 +3,8 @@
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
 from agent_history_core.index.projections.edits import EditRow
-from agent_history_core.queries.common.disk_lines import NoSuchFileError, line_range
-from agent_history_core.queries.common.file_edits import FileEdits
+from agent_history_core.queries.common.editing.disk_lines import NoSuchFileError, line_range
+from agent_history_core.queries.common.editing.file_edits import FileEdits
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import checked
 from agent_history_core.queries.common.requests_made import request_made

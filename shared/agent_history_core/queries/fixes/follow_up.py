@@ -8,8 +8,8 @@ from typing import NamedTuple
 from agent_history_core.extract import failures, paths
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.cures import Sequel, messages_after, sequel_of
-from agent_history_core.queries.common.failed_run import FailedRun
+from agent_history_core.queries.common.curing.cures import Sequel, messages_after, sequel_of
+from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.fixes.diffs import short_diff
 from agent_history_core.queries.fixes.occurrences import Occurrence, reported_lines

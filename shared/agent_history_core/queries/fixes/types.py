@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from agent_history_core.queries.common.cure_types import CureKind, Outcome
+from agent_history_core.queries.common.curing.cure_types import CureKind, Outcome
 from agent_history_core.queries.common.types import Limit, Place, Project, Request, Result
 
 

@@ -4,8 +4,8 @@ from agent_history_core.extract import git
 from agent_history_core.index.projections import commits
 from agent_history_core.index.projections.commits import CommitRow
 from agent_history_core.index.selection import Selection
-from agent_history_core.queries.common.commit_state import CommitState
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.progress.commit_state import CommitState
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph.subject import Stretch, Subject, project_of

@@ -6,8 +6,8 @@ from agent_history_core.extract import entities, failures, shell_errors
 from agent_history_core.extract.causes import Cause, cause
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.check_steps import Purpose, check_steps
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.progress.check_steps import Purpose, check_steps
 from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.occurrences import SOME_WORDS, Occurrence, is_a_chore, working_steps
 from agent_history_core.queries.graph.subject import Subject

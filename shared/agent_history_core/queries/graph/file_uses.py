@@ -12,8 +12,8 @@ from agent_history_core.index.passages import BLOCK_SHIFT
 from agent_history_core.index.projections import edits, entities
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef, Selection
-from agent_history_core.queries.common import commit_state
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.progress import commit_state
 from agent_history_core.queries.common.question import Question
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph.subject import Spot, Stretch, project_of

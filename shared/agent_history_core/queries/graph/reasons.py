@@ -9,7 +9,7 @@ from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.passages import rows_within
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.graph.links import Link
 from agent_history_core.queries.graph.subject import Spot, Stretch, Subject
 from agent_history_core.sources.events import Kind

@@ -11,7 +11,7 @@ from agent_history_core.index.projections import edits
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common import entity_graph
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.graph import reasons
 from agent_history_core.queries.graph.links import Link

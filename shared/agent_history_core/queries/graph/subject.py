@@ -12,7 +12,7 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import confidence, entity_graph
 from agent_history_core.queries.common.confidence import Match
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.common.question import Question, stems_of
 from agent_history_core.queries.common.ranking import Ranked, Ranking, Signals, rounded, titled_sessions
 from agent_history_core.queries.common.requests_made import is_go_ahead, request_made

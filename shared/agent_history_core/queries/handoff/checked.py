@@ -3,7 +3,7 @@
 from typing import Any
 
 from agent_history_core.extract.text import one_line
-from agent_history_core.queries.common import checks
+from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.handoff.timeline import Timeline
 from agent_history_core.queries.handoff.types import Check
 

@@ -3,7 +3,7 @@
 from agent_history_core.extract.go_aheads import begins_with_assent
 from agent_history_core.extract.instructions import CHOICE, instructions
 from agent_history_core.extract.text import gist, one_line
-from agent_history_core.queries.common.last_words import closing_answer, last_words
+from agent_history_core.queries.common.progress.last_words import closing_answer, last_words
 from agent_history_core.queries.common.requests_made import is_go_ahead, request_made
 from agent_history_core.queries.handoff import wording
 from agent_history_core.queries.handoff.shortening import bounded

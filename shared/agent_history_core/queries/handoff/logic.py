@@ -3,10 +3,11 @@
 from agent_history_core.caller import Caller
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.store.snapshot import SessionRow
-from agent_history_core.queries.common import named_session, plans
+from agent_history_core.queries.common import named_session
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History, session_fields
-from agent_history_core.queries.common.last_words import LastWords, last_words
+from agent_history_core.queries.common.progress import plans
+from agent_history_core.queries.common.progress.last_words import LastWords, last_words
 from agent_history_core.queries.handoff import goal
 from agent_history_core.queries.handoff.checked import check_fields
 from agent_history_core.queries.handoff.repository import repository_fields

@@ -7,7 +7,7 @@ from agent_history_core.extract import git, paths
 from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.projections import commits
-from agent_history_core.queries.common.commit_state import CommitState
+from agent_history_core.queries.common.progress.commit_state import CommitState
 from agent_history_core.queries.handoff.shell_changes import changing_steps
 from agent_history_core.queries.handoff.timeline import Timeline
 from agent_history_core.queries.handoff.types import Commit, PullRequest

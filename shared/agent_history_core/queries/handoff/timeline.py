@@ -9,9 +9,9 @@ from agent_history_core.extract import paths
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.index.store.inherited import inherited_blocks
 from agent_history_core.index.store.snapshot import SessionRow
-from agent_history_core.queries.common.commit_state import is_outside, is_temporary
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import closing_answer
+from agent_history_core.queries.common.progress.commit_state import is_outside, is_temporary
+from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.handoff.types import HEADING, InTurn
 from agent_history_core.sources.events import COMPACTION_SUMMARY, NOTICE, Kind, Message
 

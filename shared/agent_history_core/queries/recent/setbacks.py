@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from agent_history_core.extract import entities, git, paths, shell
 from agent_history_core.extract.text import one_line
-from agent_history_core.queries.common import checks
+from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.recent.published import RELEASING
 from agent_history_core.queries.recent.turns import Turn
 from agent_history_core.queries.recent.types import Work

@@ -7,9 +7,9 @@ from agent_history_core.extract import git, paths, shell
 from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.selection import BlockRef
-from agent_history_core.queries.common import plans
-from agent_history_core.queries.common.commit_state import CommitState, is_outside, is_temporary
 from agent_history_core.queries.common.history import History, session_fields
+from agent_history_core.queries.common.progress import plans
+from agent_history_core.queries.common.progress.commit_state import CommitState, is_outside, is_temporary
 from agent_history_core.queries.recent import goals, other_commits, published, pull_requests, quotations
 from agent_history_core.queries.recent.setbacks import add_setbacks
 from agent_history_core.queries.recent.turns import Turn, own_turns

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import is_closed
+from agent_history_core.queries.common.progress.last_words import is_closed
 from agent_history_core.sources.events import Kind, Message
 
 _TEST_FILE = re.compile(r"^test_|[._](?:test|spec)\.|Tests?\.")

@@ -8,7 +8,7 @@ from agent_history_core.index.projections.content import changed_a_file
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.cursor import Cursor
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.last_words import last_words
+from agent_history_core.queries.common.progress.last_words import last_words
 from agent_history_core.queries.transcript.page import empty_turn
 from agent_history_core.queries.transcript.types import Turn, Work
 from agent_history_core.sources.events import Kind, Message

@@ -8,15 +8,15 @@ import re
 from agent_history_core.extract import shell
 from agent_history_core.extract.causes import Cause
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.arguments import file_name, unquoted
-from agent_history_core.queries.common.check_steps import check_steps
-from agent_history_core.queries.common.curing_edits import (
+from agent_history_core.queries.common.curing.arguments import file_name, unquoted
+from agent_history_core.queries.common.curing.curing_edits import (
     edits_for,
     is_in_a_test,
     is_tied_edit,
     may_be_cured_by_an_edit,
 )
-from agent_history_core.queries.common.failed_run import FailedRun
+from agent_history_core.queries.common.curing.failed_run import FailedRun
+from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Kind, Message
 
 # Programs, and words of a step, that show what it changes.

@@ -9,10 +9,16 @@ from agent_history_core.extract import paths
 from agent_history_core.extract.diffs import ADDED, REMOVED, line_key, weight
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.common import projects
-from agent_history_core.queries.common.disk_lines import DiskFile
-from agent_history_core.queries.common.edit_texts import EditText, Mentions, last_reading, time_order, with_texts
-from agent_history_core.queries.common.file_edits import FileEdits
-from agent_history_core.queries.common.line_match import find_line, find_part, lies_in_cut
+from agent_history_core.queries.common.editing.disk_lines import DiskFile
+from agent_history_core.queries.common.editing.edit_texts import (
+    EditText,
+    Mentions,
+    last_reading,
+    time_order,
+    with_texts,
+)
+from agent_history_core.queries.common.editing.file_edits import FileEdits
+from agent_history_core.queries.common.editing.line_match import find_line, find_part, lies_in_cut
 from agent_history_core.sources.events import Kind
 
 _MOST_EDITS = 200  # of the file's latest, and as many again of those that hold its words

@@ -9,14 +9,15 @@ from typing import NamedTuple
 from agent_history_core.extract import shell
 from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.index.selection import BlockRef
-from agent_history_core.queries.common import command_runs, run_evidence
-from agent_history_core.queries.common.cure_types import CureKind, Outcome
-from agent_history_core.queries.common.curing_edits import is_built_upon
-from agent_history_core.queries.common.differences import difference
-from agent_history_core.queries.common.failed_run import FailedRun, signatures
+from agent_history_core.queries.common import command_runs
+from agent_history_core.queries.common.curing import run_evidence
+from agent_history_core.queries.common.curing.cure_types import CureKind, Outcome
+from agent_history_core.queries.common.curing.curing_edits import is_built_upon
+from agent_history_core.queries.common.curing.differences import difference
+from agent_history_core.queries.common.curing.failed_run import FailedRun, signatures
+from agent_history_core.queries.common.curing.remedies import remedies
+from agent_history_core.queries.common.curing.retries import Match, Retry, as_retry
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.remedies import remedies
-from agent_history_core.queries.common.retries import Match, Retry, as_retry
 from agent_history_core.sources.events import Kind, Message
 
 _BLOCKS_AHEAD = 4

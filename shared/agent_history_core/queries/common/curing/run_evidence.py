@@ -5,7 +5,7 @@ import re
 from agent_history_core.extract import entities, failures, shell
 from agent_history_core.extract.causes import Cause
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.failed_run import FailedRun, signatures
+from agent_history_core.queries.common.curing.failed_run import FailedRun, signatures
 from agent_history_core.sources.events import Message
 
 _TRIMMERS = shell.word_set("head tail grep egrep rg sed awk wc cut")

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from agent_history_core.extract.diffs import ADDED, CUT_MARK, KEPT, REMOVED, DiffLine, line_key, weight
-from agent_history_core.queries.common.disk_lines import DiskFile
-from agent_history_core.queries.common.edit_texts import EditText, Side
+from agent_history_core.queries.common.editing.disk_lines import DiskFile
+from agent_history_core.queries.common.editing.edit_texts import EditText, Side
 
 _REACH = 8  # how many neighbours on each side are compared
 _OWN_WEIGHT = 2  # a line of this weight is known by itself in its own file, if it stands there once

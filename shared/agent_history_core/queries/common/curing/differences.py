@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from agent_history_core.extract.causes import Cause
-from agent_history_core.queries.common.cure_types import CureKind
-from agent_history_core.queries.common.curing_edits import may_be_cured_by_an_edit
-from agent_history_core.queries.common.failed_run import FailedRun
-from agent_history_core.queries.common.remedies import remedies
-from agent_history_core.queries.common.retries import Match, Retry
+from agent_history_core.queries.common.curing.cure_types import CureKind
+from agent_history_core.queries.common.curing.curing_edits import may_be_cured_by_an_edit
+from agent_history_core.queries.common.curing.failed_run import FailedRun
+from agent_history_core.queries.common.curing.remedies import remedies
+from agent_history_core.queries.common.curing.retries import Match, Retry
 from agent_history_core.sources.events import Kind, Message
 
 

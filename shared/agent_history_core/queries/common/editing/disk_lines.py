@@ -10,7 +10,7 @@ from agent_history_core.errors import HistoryError, UsageError
 from agent_history_core.extract import paths
 from agent_history_core.extract.diffs import line_key
 from agent_history_core.extract.text import scrub
-from agent_history_core.queries.common.file_edits import FileEdits, is_anchored
+from agent_history_core.queries.common.editing.file_edits import FileEdits, is_anchored
 from agent_history_core.queries.common.style import count
 from agent_history_core.sources import SPECS
 from agent_history_core.sources.formats.decoding import open_regular

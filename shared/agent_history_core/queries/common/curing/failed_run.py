@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from agent_history_core.extract import entities, failures, shell, shell_errors
 from agent_history_core.extract.causes import Cause, cause, is_a_verdict
-from agent_history_core.queries.common.arguments import file_name, unquoted
-from agent_history_core.queries.common.check_steps import check_steps
+from agent_history_core.queries.common.curing.arguments import file_name, unquoted
+from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Message
 
 _TOKEN = re.compile(r"""[^\s'"`‘’:,()]+""")

@@ -11,8 +11,8 @@ from agent_history_core.index.passages import BLOCK_SHIFT, OUTPUT_BIT, Field, fi
 from agent_history_core.index.projections import edits as edits_table
 from agent_history_core.index.projections import text as text_index
 from agent_history_core.index.projections.edits import EditRow
-from agent_history_core.queries.common.disk_lines import DiskFile
-from agent_history_core.queries.common.file_edits import FileEdits
+from agent_history_core.queries.common.editing.disk_lines import DiskFile
+from agent_history_core.queries.common.editing.file_edits import FileEdits
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.patches import absolute
 

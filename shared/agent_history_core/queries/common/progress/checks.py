@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_history_core.extract import entities, shell
 from agent_history_core.extract.git import commits_made
 from agent_history_core.extract.git.calls import calls_of
-from agent_history_core.queries.common.check_steps import CheckStep, check_steps
+from agent_history_core.queries.common.progress.check_steps import CheckStep, check_steps
 from agent_history_core.sources.events import Kind, Message
 
 # The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of the work.

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from agent_history_core.extract import shell
 from agent_history_core.extract.causes import Cause
-from agent_history_core.queries.common import arguments, command_runs
-from agent_history_core.queries.common.arguments import Arguments, operands
-from agent_history_core.queries.common.check_steps import CheckStep, check_steps
-from agent_history_core.queries.common.failed_run import FailedRun
+from agent_history_core.queries.common import command_runs
+from agent_history_core.queries.common.curing import arguments
+from agent_history_core.queries.common.curing.arguments import Arguments, operands
+from agent_history_core.queries.common.curing.failed_run import FailedRun
+from agent_history_core.queries.common.progress.check_steps import CheckStep, check_steps
 from agent_history_core.sources.events import Message
 
 # With one of these options, a command no longer tries to do its work, or leaves out the part that failed.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agent_history_core.extract import git, paths, shell
 from agent_history_core.extract.git.calls import Call, calls_of, unquoted
-from agent_history_core.queries.common.standing_commits import StandingCommits
+from agent_history_core.queries.common.progress.standing_commits import StandingCommits
 from agent_history_core.sources.events import Kind, Message
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")

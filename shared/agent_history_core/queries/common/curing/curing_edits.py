@@ -3,8 +3,8 @@
 import re
 
 from agent_history_core.extract.causes import Cause
-from agent_history_core.queries.common.arguments import file_name
-from agent_history_core.queries.common.failed_run import FailedRun
+from agent_history_core.queries.common.curing.arguments import file_name
+from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.sources.events import Kind, Message
 
 _DOCUMENTS = (".md", ".mdx", ".rst", ".adoc")

@@ -1,0 +1,1 @@
+"""Where a stretch of work stands: its checks, commits, plan and last words."""
