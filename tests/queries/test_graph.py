@@ -210,3 +210,10 @@ def test_a_deliverable_outside_the_project_counts_and_an_agents_notes_do_not(mac
 def test_only_a_check_is_said_to_pass(machine):
     machine.claude("wizard").prompt("Scaffold the redis console").run("npx create-console", "Use TypeScript? (y/N)")
     assert listed(machine.ask("graph", query="redis console"), "commands", "passed") == [None]
+
+
+def test_a_readme_links_no_sessions_but_a_program_beside_it_does(machine):
+    machine.claude("first").prompt("Redis hangs").edit("README.md").edit("server.py").answer("Done.")
+    machine.claude("paperwork", start=later(1)).prompt("Add a badge").edit("README.md").answer("Done.")
+    machine.claude("code", start=later(2)).prompt("Log more").edit("server.py").answer("Done.")
+    assert ids(machine.ask("graph", query="redis hangs")) == ["first", "code"]

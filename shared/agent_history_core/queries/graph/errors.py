@@ -10,11 +10,10 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.check_steps import Purpose, check_steps
 from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.occurrences import SOME_WORDS, Occurrence, is_a_chore, working_steps
-from agent_history_core.queries.graph.subject import Subject
+from agent_history_core.queries.graph.subject import ALL_WORDS, Subject
 from agent_history_core.queries.graph.types import SubjectError
 from agent_history_core.sources.events import Kind, Message
 
-_ALL_WORDS = 0.9  # as a share of the query
 _WAS_THERE = 2  # an error from before the first edit is the problem itself, and weighs so much more
 
 
@@ -31,7 +30,7 @@ def subject_errors(history: History, subject: Subject) -> list[list[Occurrence]]
             signature = failures.signature(line)
             own_share, was_there = subject.share_in(signature), stretch.ref not in edited
             is_tied = stretch.is_about_it or own_share >= subject.enough_by_itself
-            if own_share >= _ALL_WORDS or (is_tied and not _is_routine(line, message, was_there)):
+            if own_share >= ALL_WORDS or (is_tied and not _is_routine(line, message, was_there)):
                 weight = occurrences.weighed(subject, stretch, spot, own_share) * (_WAS_THERE if was_there else 1)
                 seen[signature].append(Occurrence(line, weight, spot, message, signature))
                 if was_there or own_share >= SOME_WORDS or _ran(message, "test"):

@@ -1,5 +1,7 @@
 """Following a subject's files and errors to the other turns that have them."""
 
+import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,7 +13,9 @@ from agent_history_core.queries.graph import file_uses
 from agent_history_core.queries.graph.files import FoundFile
 from agent_history_core.queries.graph.occurrences import Occurrence
 
-_ROOT_FILE = 0.25  # the weight of a file in a project's own folder, such as its README, which all work touches
+# Documents and settings in a project's own folder, such as its README, which all work touches. And their weight.
+_PAPERWORK = re.compile(r"[^/]*\.(?:md|rst|txt|json|toml|ya?ml|xml|lock|mod|sum)|\.[^/]*")
+_OF_PAPERWORK = 0.25
 _COMMON_ERROR = 200  # blocks
 
 
@@ -29,7 +33,9 @@ def links_of(
     """Each block that changed one of the files or met one of the errors. The fewer sessions did, the more it tells."""
     for found in files:
         refs = {edit.ref for edit in file_uses.all_edits(history, found.file, visible)}
-        weight = found.weight / files[0].weight * (1 if "/" in found.file.path else _ROOT_FILE)
+        weight = math.sqrt(found.weight / files[0].weight)
+        if _PAPERWORK.fullmatch(found.file.path):
+            weight *= _OF_PAPERWORK
         yield from _linked(refs, Link(f"path:{found.file.path}", found.file.name, weight))
     for *_, last in errors:
         entity = f"error:{last.family}"
@@ -41,5 +47,5 @@ def links_of(
 
 def _linked(refs: set[BlockRef], link: Link) -> Iterator[tuple[BlockRef, Link]]:
     others = max(1, len({ref.session for ref in refs}) - 1)
-    weighed = link._replace(weight=link.weight / others**0.5)
+    weighed = link._replace(weight=link.weight / math.sqrt(others))
     return ((ref, weighed) for ref in refs)

@@ -19,8 +19,9 @@ from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import Relative
 
 _LINK_SHARE = 0.6  # what links can add to a session's score, where the best turn scores 1
-_FAINT = 0.7  # a turn that is linked more weakly shares only what many share
-_WEAK_HITS = 3
+# A turn that is linked more weakly shares only what many share. Later work needs less, since it may have undone things.
+_FAINT, _FAINT_IF_LATER = 0.8, 0.5
+_WEAK_HITS = 2
 _PROBLEM_CHARS = 200
 _SOLUTION_CHARS = 400
 _SHOWN = 6  # entities
@@ -49,16 +50,16 @@ def candidates(
     def candidate(ref: BlockRef, blocks: list[BlockRef], stretch: Stretch | None = None) -> Candidate:
         shared = {link for block in blocks for link in by_block.get(block, ())}
         strongest = sorted(shared, key=lambda link: (-rounded(link.weight), link.entity))
-        score = (stretch.weight * (1 + stretch.focus) / 2 if stretch else 0) + _LINK_SHARE * min(
-            1, _strength(strongest)
-        )
+        by_words = stretch.weight * (1 + stretch.focus) / 2 if stretch else 0
+        score = by_words + _LINK_SHARE * min(1, _strength(strongest))
         return Candidate(ref, score / (1 + _LINK_SHARE), strongest, stretch)
 
     matching = [candidate(stretch.ref, stretch.blocks, stretch) for stretch in stretches]
     linked = [candidate(blocks[0], blocks) for blocks in by_turn.values() if follows_links]
+    last = max((stretch.ref.started for stretch in stretches), default=0)
     found: dict[int, Candidate] = {}
     for turn in [*sorted(matching, key=_order), *sorted(linked, key=_order)]:
-        if turn.stretch or _strength(turn.links) >= _FAINT:
+        if turn.stretch or _strength(turn.links) >= (_FAINT_IF_LATER if turn.ref.started > last else _FAINT):
             found.setdefault(turn.ref.session, turn)
     return sorted(found.values(), key=_order)
 

@@ -24,14 +24,14 @@ BELONGS = 0.6  # the least share of the query that ties a message or a turn to t
 _TURNS = 24  # the best-ranked, among which the subject's are looked for
 _DECIDING_TURNS = 5  # one of these must match well
 _CORE_TURNS = 8
-_CORE_WEIGHT = 0.5
+_CORE_WEIGHT = 0.5  # the least, beside the best turn's
 _BLOCKS_OF_A_TURN = 6  # of a longer turn, those nearest to the match
 _FOLLOWING_TURNS = 2
 _OPENING_CHARS = 400  # of a prompt or an answer, which say what its turn is about
 _ONLY_ANSWERED = 0.8  # what the subject counts for in the answer, beside the prompt
 _NEARLY = 0.85  # of the best turn's share of the query, or of its focus
-_TITLED = 2  # sessions
-_ALL_WORDS = 0.9
+_TITLED = 2  # the most sessions that come in by their title alone
+ALL_WORDS = 0.9  # as a share of the query
 
 
 class Spot(NamedTuple):
@@ -86,7 +86,7 @@ class Subject:
     @property
     def enough_by_itself(self) -> float:
         """The share that ties a message from a turn about other things. It is higher if some turn is about this."""
-        return _ALL_WORDS if any(stretch.is_about_it for stretch in self.core) else BELONGS
+        return ALL_WORDS if any(stretch.is_about_it for stretch in self.core) else BELONGS
 
     def share_at(self, spot: Spot) -> float:
         """How much of the query a message holds, where the one that holds the most has 1."""
@@ -117,16 +117,19 @@ class Subject:
         least = _NEARLY * self.match.share
         best, *others = [found for found in self.stretches if found.match.is_strong and found.match.share >= least]
         core = [best, *(stretch for stretch in others if stretch.weight >= _CORE_WEIGHT)][:_CORE_TURNS]
-        core = [stretch._replace(focus=self._focus(stretch.ref)) for stretch in core]
-        enough = max(BELONGS, _NEARLY * max(stretch.focus for stretch in core))
-        core = [stretch._replace(is_about_it=stretch.focus >= enough) for stretch in core]
-        # Where the subject has a home, its words in another project are chance.
+        return self._at_home(self._with_focus(core))
+
+    def _with_focus(self, core: list[Stretch]) -> list[Stretch]:
+        focuses = [self._focus(stretch.ref) for stretch in core]
+        enough = max(BELONGS, _NEARLY * max(focuses))
+        pairs = zip(core, focuses, strict=True)
+        return [stretch._replace(focus=focus, is_about_it=focus >= enough) for stretch, focus in pairs]
+
+    def _at_home(self, core: list[Stretch]) -> list[Stretch]:
+        """If some turns are about the subject, its words in another project are chance, except in the best turn."""
         homes = {project_of(self._history, stretch.ref) for stretch in core if stretch.is_about_it}
-        return [
-            stretch
-            for stretch in core
-            if stretch is core[0] or not homes or project_of(self._history, stretch.ref) in homes
-        ]
+        best, *others = core
+        return [best, *(other for other in others if not homes or project_of(self._history, other.ref) in homes)]
 
     def _focus(self, ref: BlockRef) -> float:
         """A long prompt or answer touches on much, so only its opening counts."""
