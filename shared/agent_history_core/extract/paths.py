@@ -31,6 +31,11 @@ def portable(path: str) -> str:
     return path.rstrip("/") or path
 
 
+def file_name(path: str) -> str:
+    """The last part of a path, with either kind of slash."""
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 

@@ -22,7 +22,7 @@ def main_checkout(path: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _main_checkout(path: str, minute: int) -> str:
-    """A worktree elsewhere is known by its `.git` file, the one file outside the history that is ever opened."""
+    """A worktree elsewhere is known by its `.git` file, which is read for that."""
     folder = path
     while os.path.isabs(folder) and (parent := os.path.dirname(folder)) != folder and not folder.startswith("//"):
         if os.path.isdir(marker := os.path.join(folder, ".git")):

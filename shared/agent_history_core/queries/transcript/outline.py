@@ -2,6 +2,7 @@
 
 import re
 
+from agent_history_core.extract.paths import file_name
 from agent_history_core.extract.text import gist
 from agent_history_core.index.projections import commits
 from agent_history_core.index.projections.content import changed_a_file
@@ -70,10 +71,6 @@ class Outline:
 def _request(messages: list[Message]) -> str:
     """The prompt, or the skill's command with which a session begins."""
     return next((first.text for first in messages[:1] if first.kind in (Kind.PROMPT, Kind.REMARK)), "")
-
-
-def file_name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _name_chars(files: list[str]) -> int:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from agent_history_core.extract.paths import file_name
 from agent_history_core.queries.common.style import Style, count
-from agent_history_core.queries.transcript.outline import file_name
 from agent_history_core.queries.transcript.types import Turn, Work
 
 _DAY_CHARS = len("2026-03-10")
