@@ -17,6 +17,8 @@ def quotes(prompt):
         "From now on run the linter first.",
         "Make sure the old clients still work.",
         "Can you make sure it builds offline?",
+        "I did not ask for a commit",
+        "let's use podman instead of docker",
         "go on, and do separate commits",
         "Ne modifie pas les migrations.",
         "Ändere die Schnittstelle nicht.",
@@ -36,6 +38,8 @@ def test_an_instruction_is_quoted_by_itself(sentence):
     [
         "Add a tide table to the site.",
         "I don't know why it fails, and the tests don't pass.",
+        "Never stores: names or addresses.",
+        "Look at the places where we read it but don't close it.",
         "Never mind, keep going.",
         "Why do we always rebuild it?",
         "Which is better?\n1. Never ask again\n2. Always ask",

@@ -8,7 +8,7 @@ import pytest
 from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError
 from agent_history_core.queries.common.style import Style
-from agent_history_core.queries.handoff.text import brief
+from agent_history_core.queries.handoff.text import brief, render
 from agent_history_core.queries.handoff.types import BRIEF_CHARS, HandoffResult
 from support.agents import FORMATS, write
 
@@ -49,7 +49,7 @@ def test_the_goal_follows_a_change_of_subject_and_not_an_errand_or_an_aside(mach
     session = machine.claude("s1").turn(TIDES).turn(MOON).turn("why is it so slow?").turn("ok, commit and push it")
     result = handoff(machine)
     assert result["goal"] == MOON
-    assert f"{MOON} → Done.\n- then turn 3: why is it so slow?\n- then turn 4: ok, commit and push it\n" in text(result)
+    assert f"{MOON}\n[turn 3] why is it so slow?\n[turn 4] ok, commit and push it\n" in text(result)
     session.prompt("make that table sortable instead").edit("moon.py").answer("It sorts.")
     assert handoff(machine)["goal"] == f"{MOON}\nThen: make that table sortable instead"
 
@@ -57,7 +57,7 @@ def test_the_goal_follows_a_change_of_subject_and_not_an_errand_or_an_aside(mach
 def test_a_go_ahead_after_finished_work_gives_way_to_the_proposal(machine):
     session = commit(machine.claude("s1").prompt(TIDES).edit("tide.py"), "1a2b3c4", "Add tides")
     session.answer("Shall I cache the forecast?").prompt("yes").edit("cache.py").answer("Cached.")
-    assert handoff(machine)["goal"].endswith("Then: yes (in reply to: Shall I cache the forecast?)")
+    assert handoff(machine)["goal"].endswith("Then: yes (after the agent's: Shall I cache the forecast?)")
 
 
 def test_a_session_may_begin_with_a_slash_command_or_a_go_ahead(machine):
@@ -75,9 +75,11 @@ def test_what_is_left_of_the_plan_is_shown(machine):
     session = todos(machine.claude("s1").prompt(TIDES), Fetch="completed", Draw="in_progress", Test="pending")
     result = handoff(machine)
     assert result["plan"]["left"] == ["Draw", "Test"]
-    assert "2 of 3 steps left:\n- [in_progress] Draw\n- [pending] Test" in text(result)
-    todos(session, Fetch="completed", Draw="completed", Test="in_progress").answer("Done.").turn(MOON)
-    assert "[in_progress]" not in text(handoff(machine))
+    assert "2 of 3 steps left:\n[in_progress] Draw\n[pending] Test" in text(result)
+    session.edit("tide.py")
+    assert "2 of 3 steps left" in text(handoff(machine))
+    session.answer("It is drawn and tested.")
+    assert "without ticking these off, so they may be done:\nDraw; Test" in text(handoff(machine))
 
 
 def test_a_fork_has_its_parents_turns_up_to_the_fork(machine):
@@ -87,7 +89,7 @@ def test_a_fork_has_its_parents_turns_up_to_the_fork(machine):
     result = handoff(machine, fork.id)
     assert result["goal"].startswith(TIDES) and result["uncommitted"] == ["tide.py"]
     assert result["plan"]["left"] == ["Draw"]
-    assert "- turn 1 of s1: Do not add dependencies." in text(result)
+    assert "[turn 1 of s1] Do not add dependencies." in text(result)
 
 
 def test_a_session_that_began_with_a_brief_goes_on_from_the_one_it_describes(machine):
@@ -130,7 +132,7 @@ def test_an_interrupted_turn_says_where_it_stopped(machine):
     machine.claude("s1").prompt(TIDES).answer("I will run the tests.").call("Bash", {"command": "pytest -x"})
     result = handoff(machine)
     assert result["last_check"]["passed"] is None
-    assert "Unfinished (turn 1):\nIts last step: pytest -x (no result)" in text(result)
+    assert "for turn 1. Its last steps:\n- pytest -x (no result is recorded)" in text(result)
 
 
 def test_the_asking_turn_is_left_out_unless_it_has_begun_work(machine):
@@ -145,9 +147,9 @@ def test_the_asking_turn_is_left_out_unless_it_has_begun_work(machine):
 
 def test_git_status_names_what_no_edit_tool_changed(machine):
     session = machine.claude("s1").prompt(TIDES).edit("tide.py").run("git status --short", " M tide.py\n M go.sum")
-    assert handoff(machine)["also_in_status"] == ["go.sum"]
+    assert handoff(machine)["also_listed"]["files"] == ["go.sum"]
     commit(session, "1a2b3c4", "Add tides")
-    assert handoff(machine)["also_in_status"] == []
+    assert handoff(machine)["also_listed"] is None
 
 
 def test_commands_that_changed_files_are_named_until_a_commit(machine):
@@ -160,13 +162,100 @@ def test_commands_that_changed_files_are_named_until_a_commit(machine):
 def test_a_check_is_not_outdated_by_a_scratch_file_and_a_later_build_is_named(machine):
     machine.claude("s1").prompt(TIDES).run("pytest").edit("/tmp/report.md").run("make build | tail -1", "linked tides")
     shown = text(handoff(machine))
-    assert "(turn 1) passed: pytest\nLater check (turn 1) was run: make build → linked tides" in shown
+    assert "(turn 1) passed: pytest\nLater check (turn 1) has no clear verdict: make build → linked tides" in shown
 
 
 def test_a_choice_among_the_agents_options_can_be_an_instruction(machine):
     session = machine.claude("s1").prompt(TIDES).call("AskUserQuestion", {})
     session.result('Answered: "Never mind the draft, shall I push?"="Do not push yet". You can now continue')
-    assert [said["quote"] for said in handoff(machine)["instructions"]] == ["Do not push yet"]
+    assert [said["quote"] for said in handoff(machine)["instructions"]] == [
+        "Never mind the draft, shall I push? → Do not push yet"
+    ]
+
+
+def test_the_reason_for_refusing_a_command_is_an_instruction(machine):
+    session = machine.claude("s1").prompt(TIDES).call("Bash", {"command": "git commit -am Tides"})
+    session.result("The user doesn't want to proceed with this tool use. the user said:\nthat is my job", failed=True)
+    assert [said["quote"] for said in handoff(machine)["instructions"]] == ["that is my job (refusing: git commit)"]
+
+
+def test_what_an_earlier_turn_left_open_is_shown_and_an_accepted_offer_is_not_open(machine):
+    padding = "The table has a row for each hour of the day. " * 30
+    session = machine.claude("s1").turn(TIDES, f"Added.\n{padding}\nThe neap tides are not yet covered.\n{padding}")
+    session.turn("Why does the page load so slowly at night?", "The cache expires. Shall I keep it for a day?")
+    session.turn(MOON, "Shall I draw it as a disc?").turn("yes", "Drawn.").turn("Rename the harbour page to Port")
+    result = handoff(machine)
+    assert [said["turn"] for said in result["earlier_answers"] if said["bearing"] == "open"] == [2]
+    assert "The neap tides are not yet covered." in text(result, 2500) and "keep it for a day?" in text(result, 2500)
+
+
+def test_a_report_is_not_hidden_by_a_word_on_a_notice(machine):
+    report = "The buoy feed is parsed and stored. " * 15
+    machine.claude("s1").prompt(TIDES).answer(report).answer("That was only the watcher ending.")
+    assert [said["quote"] for said in handoff(machine)["earlier_answers"]] == [report]
+
+
+def test_an_unfinished_turn_shows_its_progress_and_counts_no_commit_without_a_result(machine):
+    session = machine.claude("s1").prompt(TIDES).answer("The feed is in feet.").edit("tide.py").answer("Committing.")
+    session.call("Bash", {"command": f"git commit -am '{'Add tides. ' * 40}' && git push"})
+    result = handoff(machine)
+    assert (result["commits"], result["uncommitted"]) == ([], ["tide.py"])
+    assert "The feed is in feet." in text(result) and "; git push (no result is recorded)" in text(result)
+
+
+def test_a_subagents_report_after_the_last_words_is_shown(machine):
+    session = machine.claude("s1").prompt(TIDES).answer("I will ask.").call("Task", {"prompt": "Find the feed"})
+    session.result("The feed is at the pier.")
+    assert handoff(machine)["later_note"]["quote"] == "The feed is at the pier."
+
+
+def test_tests_that_a_commits_hook_ran_are_the_last_check(machine):
+    session = machine.claude("s1").prompt(TIDES).run("pytest", "2 failed", 1).answer("The fixture is stale.")
+    assert "FAILED: pytest → 2 failed (the agent then: The fixture is stale.)" in text(handoff(machine))
+    session.run("git commit -am Tides", "14 passed\n[main 1a2b3c4] Mend 2 failing tests")
+    result = handoff(machine)
+    assert (result["last_check"]["passed"], result["last_check"]["output"]) == (True, "14 passed")
+    assert result["failing"] == []
+
+
+def test_files_that_a_commit_of_named_files_left_behind_are_listed(machine):
+    session = machine.claude("s1").prompt(TIDES).edit("tide.py")
+    session.run("git status --short", " M tide.py\nM  staged.py\n M notes.md\n?? drafts/")
+    session.run("git add tide.py && git commit -m Tides", "[main 1a2b3c4] Tides")
+    assert handoff(machine)["also_listed"]["files"] == ["notes.md", "drafts/"]
+    session.run("git stash -u", "Saved working directory")
+    assert handoff(machine)["also_listed"] is None
+
+
+def test_a_summary_of_the_working_tree_lists_changes_and_one_of_commits_does_not(machine):
+    session = machine.claude("s1").prompt(TIDES).run("git diff --stat main", " old.py | 2 +-")
+    assert handoff(machine)["also_listed"] is None
+    session.run("git diff --stat", " buoy.py | 9 ---\n 1 file changed")
+    assert handoff(machine)["also_listed"]["files"] == ["buoy.py"]
+
+
+def test_a_file_that_a_here_document_wrote_is_named(machine):
+    machine.claude("s1").prompt(TIDES).run("cat > tide.sql <<EOF\nselect 1\nEOF").run("cat > /tmp/x <<EOF\n1\nEOF")
+    assert handoff(machine)["changed_by"] == ["cat > tide.sql"]
+
+
+def test_pull_requests_of_one_number_in_two_repositories_are_two(machine):
+    session = machine.claude("s1").prompt(TIDES)
+    for name in ("site", "feed"):
+        session.run("gh pr create --fill", f"https://github.com/harbour/{name}/pull/7")
+    assert len(handoff(machine)["pull_requests"]) == 2
+
+
+def test_thanks_and_a_draft_of_a_request_are_not_the_goal(machine):
+    draft = f"{MOON}, beside the weather and above the news"
+    machine.claude("s1").prompt(draft).turn(f"{draft}, in blue").turn("Wonderful job there, thank you!")
+    result = handoff(machine)
+    assert result["goal"] == f"{draft}, in blue" and len(result["requests"]) == 2
+
+
+def test_a_script_of_wide_characters_gets_fewer_of_them(machine):
+    machine.claude("s1").turn("请加上潮汐表", "\n".join(f"{number}. 潮汐表已经加到港口页面。" for number in range(300)))
+    assert len(render(msgspec.convert(handoff(machine), HandoffResult), Style()).encode()) < BRIEF_CHARS * 1.2
 
 
 @pytest.mark.parametrize("chars", [1500, 3000, BRIEF_CHARS])
@@ -191,7 +280,7 @@ def test_a_very_long_session_keeps_its_first_instructions_and_says_that_it_is_cu
     for number in range(320):
         session.turn(f"Survey berth {number} and write down how deep it is")
     shown = text(handoff(machine))
-    assert all(part in shown for part in ("This session is long", "turn 1: Do not add dependencies.", "berth 319"))
+    assert all(part in shown for part in ("This session is long", "[turn 1] Do not add dependencies.", "berth 319"))
 
 
 def test_last_is_of_the_project_and_a_wrong_name_is_an_error(machine):

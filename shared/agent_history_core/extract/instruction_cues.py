@@ -26,7 +26,8 @@ RULE = _pattern(
         r"|only (?:use|touch|change|edit|commit|push|run|stop|ask)",
         r"from now on|going forward|in (?:the )?future(?=[,.!]|$)|every time you|(?:must|should)(?: not|n'?t| never)"
         r"|(?:you|we) (?:\w+ )?(?:always|never) \w+(?<!ed)|(?:should|must|to) (?:always|never)|not allowed to"
-        r"|(?:i|we) (?:don'?t|do not) want|without (?:asking|touching|changing|modifying)",
+        r"|(?:i|we) (?:don'?t|do not) want|without (?:asking|touching|changing|modifying)"
+        r"|i (?:did ?n[o']t|never) (?:say|said|ask\w*|tell|told|want\w*)|(?:i|we) want \w+ (?:to not|not to)",
     ),
     _Cues(  # French
         r"n(?:e |')\w+ (?:pas|jamais|plus|rien|que)|toujours|[ée]vite[zr]?|pas de",
@@ -61,6 +62,7 @@ DEMAND = _pattern(
         r"|i(?:'ll| will)? (?:handle|manually)|before (?:committing|pushing|merging)|not (?:wise|a good idea)"
         r"|(?:meaningful|separate|individual|small|atomic) commits|(?:feature|proper|separate) branch(?:es)?"
         r"|tests? first|you (?:missed|forgot)|as you should|i told you|backwards?[- ]compatible"
+        r"|use (?:\S+ ){1,4}(?:instead of|rather than)|(?:only|just) (?:support|focus on)"
         r"|should (?:avoid|only|stay|remain|work (?:on|with|for))",
     ),
     _Cues(r"assure[sz]?-\w+|garde[zr]?", r"je préfère|il faut|doit"),  # French
@@ -78,6 +80,7 @@ IDIOM = re.compile(
     r"never ?mind|(?:don'?t|do not) (?:know|see|think|get|understand|worry|recall|remember|care|have|work|seem|show)"
     r"|(?:don'?t|do not) want (?:that|this|it)\W*$|keep going|must have \w+"
     r"|(?:ensure|make sure) (?:this|these)\b|keep (?:it|that|this)(?=[,.]|$)"
+    r"|(?:never|always) \w+[^su\W]s\b|\b(?:we|they) (?:\S+ ){1,4}but (?:don'?t|do not)"
     r"|keine ahnung|ne (?:marche|fonctionne|sais)|toujours pas|immer noch"
 )
 LABEL_OF_RULES = re.compile(r"rules?\b|constraints?|requirements?|important|règles|regeln|reglas|regras|要求|注意|制約")

@@ -7,12 +7,14 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from agent_history_core.extract import instruction_cues as cues
+from agent_history_core.extract.text import one_line
 
 _SCANNED_CHARS = 6000  # what is longer was pasted, and only its start is looked at
 _TRUSTED_CHARS = 600
 _LONGEST_SENTENCE = 300
 _RAMBLING_SENTENCE = 160  # one that is longer is parted at its pauses
 _OPENING_CHARS = 50
+_QUESTION_CHARS = 70
 _SHORTEST_REQUEST = 20
 _SHORTEST_SENTENCE = 7  # in bytes, so that three CJK characters count
 
@@ -57,6 +59,12 @@ def is_mostly_printed(prompt: str) -> bool:
     return len(lines) > 2 and 2 * printed > len(lines) and is_unintroduced
 
 
+def choices_in_short(remark: str) -> str:
+    """The person's answers to the agent's questions, each on a line as `question → answer`."""
+    choices = CHOICE.findall(remark) if CHOICE.match(remark) else []
+    return "\n".join(f"{one_line(question, _QUESTION_CHARS)} → {answer}" for question, answer in choices) or remark
+
+
 def _own_lines(prompt: str) -> list[str]:
     """The lines that the person seems to have written: none of a template, and none from a pasted document on."""
     text = _FENCED.sub("\n", prompt[:_SCANNED_CHARS])
@@ -77,10 +85,15 @@ def instructions(prompt: str) -> list[Instruction]:
     After a label such as `Draft:`, or far into a long prompt, the words may be someone else's. There only an outright
     order counts, until a label announces rules.
     """
-    lines = [answer for _, answer in CHOICE.findall(prompt)] if CHOICE.match(prompt) else _own_lines(prompt)
+    if CHOICE.match(prompt):  # an answer means little without its question
+        return [
+            Instruction(f"{one_line(question, _QUESTION_CHARS)} → {found.quote}", found.force)
+            for question, answer in CHOICE.findall(prompt)
+            for found in instructions(answer)
+        ]
     found: dict[str, Instruction] = {}
     trusted_chars = _TRUSTED_CHARS
-    for line in _without_options(lines):
+    for line in _without_options(_own_lines(prompt)):
         for sentence in _sentences(line):
             if force := _force(sentence, is_trusted=trusted_chars > 0):
                 found[sentence] = Instruction(sentence, force)

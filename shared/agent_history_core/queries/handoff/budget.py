@@ -1,12 +1,13 @@
 """Sharing a number of characters among the sections of a brief, and among the items of a list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from agent_history_core.queries.common.style import clip
-from agent_history_core.queries.handoff.shortening import CUT, by_its_ends, fair_share
+from agent_history_core.queries.handoff.shortening import by_its_ends
 
-_SHORTEST_ITEM = 150
+_LEAST_SHARE = 150  # for each unit of an item's weight
+_LEFT_OUT_CHARS = 26
 
 
 class Claim(NamedTuple):
@@ -25,6 +26,19 @@ class Section(NamedTuple):
     claim: Claim
 
 
+class Item(NamedTuple):
+    """An entry of a list."""
+
+    label: str
+    text: str
+    rank: tuple[int, int] = (0, 0)  # the highest is the first to go
+    weight: int = 1  # how many shares of the room it may take
+    shorten: Callable[[str, int], str] = by_its_ends
+
+    def within(self, room: int) -> str:
+        return self.label + self.shorten(self.text, room - len(self.label))
+
+
 def bodies(sections: list[Section], room: int) -> list[str]:
     """Each section's text, with at most `room` characters in all."""
     texts = [""] * len(sections)
@@ -38,18 +52,38 @@ def bodies(sections: list[Section], room: int) -> list[str]:
     return texts
 
 
-def listed(items: list[str], room: int, from_both_ends: bool = False) -> str:
-    """As many lines as can each say something, and a mark if some are left out: the last, or those after the first."""
-    by_worth = list(range(len(items)))
-    if from_both_ends:
-        by_worth = by_worth[-1:] + by_worth[:-1][:1] + by_worth[-2:0:-1]
-    for kept in range(len(items), 0, -1):
-        lines = [f"- {items[number]}" for number in sorted(by_worth[:kept])]
-        rest = [CUT] if kept < len(items) else []
-        share = fair_share([len(line) + 1 for line in lines], room - len("".join(rest)))
-        if share > min(_SHORTEST_ITEM, max(map(len, lines))):
-            return "\n".join([*(by_its_ends(line, share - 1) for line in lines), *rest])
-    return ""
+def fair_share(wanted: Sequence[int], room: int, weights: Sequence[int] = ()) -> int:
+    """The most that each unit of weight may have, so that all fit. What the small ones leave goes to the others."""
+    claims = sorted(zip(wanted, weights or [1] * len(wanted), strict=True), key=lambda claim: claim[0] / claim[1])
+    waiting = sum(weight for _, weight in claims)
+    for size, weight in claims:
+        if size > (share := room // waiting) * weight:
+            return share
+        room, waiting = room - size, waiting - weight
+    return max(wanted, default=0)
+
+
+def listed(items: list[Item], room: int, total: int = 0) -> str:
+    """As many items as can each say something, in their order. Given a `total`, it says how many are left out."""
+    sizes = [min(len(item.label + item.text), room) + 1 for item in items]
+    if total and (total > len(items) or sum(sizes) > room):
+        room -= _LEFT_OUT_CHARS
+    kept = _those_that_fit(items, sizes, room)
+    share = fair_share([sizes[number] for number in kept], room, [items[number].weight for number in kept])
+    lines = [items[number].within(min(room, share * items[number].weight) - 1) for number in kept]
+    if kept and total > len(kept):
+        lines.append(f"({total - len(kept)} more not shown)")
+    return "\n".join(lines)
+
+
+def _those_that_fit(items: list[Item], sizes: list[int], room: int) -> list[int]:
+    kept, spare = [], room
+    for number in sorted(range(len(items)), key=lambda number: items[number].rank):
+        least = min(sizes[number], _LEAST_SHARE * items[number].weight, max(_LEAST_SHARE, room // 2))
+        if least <= spare:
+            kept.append(number)
+            spare -= least
+    return sorted(kept)
 
 
 def series(label: str, items: list[str], total: int, room: int) -> str:

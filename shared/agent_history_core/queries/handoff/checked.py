@@ -1,48 +1,102 @@
 """How the work was last checked."""
 
+import re
 from typing import Any
 
-from agent_history_core.extract.text import one_line
+from agent_history_core.extract import shell
+from agent_history_core.extract.git.calls import calls_of
+from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.handoff.timeline import Timeline
 from agent_history_core.queries.handoff.types import Check
+from agent_history_core.sources.events import Kind, Message
 
 _LINE_CHARS = 200
 _ENDING_CHARS = 120
+_COMMENT_CHARS = 500  # what is longer reports on the whole work
+_SOON = 4  # messages
 _LISTED_FAILING = 3
+_TEST_COUNT = re.compile(r"(?<![\w.#-])(\d{1,6}) (?:tests? )?(?:pass(?:ed|ing)?|(fail(?:ed|ing|ures?)?))\b")
+_PLACED_FAULT = re.compile(r"\S{1,200}\.\w{1,5}[:(]\d{1,6}[:,]\d{1,4}\)?:? \S.*")  # `tide.go:12:5: unused`
+_OWN_SUBJECT = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,64}\] .*", re.MULTILINE)
 
 
 def check_fields(timeline: Timeline) -> dict[str, Any]:
     """The fields of a `HandoffResult` that tell of tests, linters and builds."""
     messages = [message for message, _ in timeline.deeds]
     last = checks.last_check(messages)
-    if not last:
+    hooked = _last_hook(timeline, _after(messages, last.run) if last else messages)
+    run = hooked[0] if hooked else last.run if last else None
+    if not run:
         return {"last_check": None, "later_check": None, "failing": []}
-    position = next(number for number, message in enumerate(messages) if message is last.run)
-    later = checks.last_check(messages[position + 1 :])  # a linter or a build
-    shown = [check.run for check in (last, later) if check]
-    failing = [check for check in checks.still_failing(messages) if check.run not in shown]
+    later = checks.last_check(_after(messages, run))  # a linter or a build
+    shown = [run, later.run] if later else [run]
+    undecided = _after(messages, run) if hooked and hooked[1].passed else messages
+    failing = [check for check in checks.still_failing(undecided) if check.run not in shown]
     return {
-        "last_check": _described(timeline, last),
+        "last_check": hooked[1] if hooked else last and _described(timeline, last),
         "later_check": _described(timeline, later) if later else None,
         "failing": [_described(timeline, check) for check in failing[-_LISTED_FAILING:]],
     }
 
 
+def _after(messages: list[Message], run: Message) -> list[Message]:
+    return messages[next(number for number, message in enumerate(messages) if message is run) + 1 :]
+
+
+def _last_hook(timeline: Timeline, messages: list[Message]) -> tuple[Message, Check] | None:
+    """The last commit or push whose hooks printed the counts of a test run."""
+    for run in reversed(messages):
+        names = [call.subcommand for call in calls_of(run, "git") if call.subcommand in ("commit", "push")]
+        counts = _counts(run) if names else []
+        if counts:
+            passed = not any(count[2] and int(count[1]) for count in counts)
+            return run, Check(
+                **timeline.place(timeline.entry_of(run).ref),
+                command=f"the hooks of git {names[0]}",
+                passed=None if passed and run.failed else passed,
+                output=", ".join(count[0] for count in counts),
+                edited_since=any(later.kind is Kind.EDIT and not later.failed for later in _after(messages, run)),
+                comment="" if passed and not run.failed else _comment(timeline, run),
+            )
+    return None
+
+
+def _counts(run: Message) -> list[re.Match[str]]:
+    """The last figures of tests that passed and failed."""
+    return list(_TEST_COUNT.finditer(_OWN_SUBJECT.sub("", run.output)))[-2:]
+
+
 def _described(timeline: Timeline, check: checks.Check) -> Check:
-    ref = next(ref for message, ref in timeline.deeds if message is check.run)
     return Check(
-        **timeline.place(ref),
+        **timeline.place(timeline.entry_of(check.run).ref),
         command=one_line(check.command, _LINE_CHARS),
         passed=check.passed,
         output="" if check.passed else one_line(_telling_output(check), _LINE_CHARS),
         edited_since=check.edited_since,
+        comment="" if check.passed else _comment(timeline, check.run),
     )
 
 
 def _telling_output(check: checks.Check) -> str:
     """Why it failed. Without a verdict, how its output ends, so that the reader can judge."""
     if check.passed is False:
-        return check.reason
+        fault = _PLACED_FAULT.search(check.run.output) if check.reason.endswith(":") else None
+        return f"{check.reason} {fault[0]}" if fault else check.reason
+    if counts := _counts(check.run):
+        return ", ".join(count[0] for count in counts)
+    if sum(not step.looks for step in shell.steps(check.run.text)) > len(check.steps):
+        return ""  # the end is another command's
     words = " ".join(check.run.output[-4 * _ENDING_CHARS :].split())
     return words if len(words) <= _ENDING_CHARS else "…" + words[-_ENDING_CHARS:]
+
+
+def _comment(timeline: Timeline, run: Message) -> str:
+    """What the agent said next, which often names the cause, or the verdict that the output did not give."""
+    for exchange in reversed(timeline.exchanges):
+        messages = [message for message, _ in exchange.entries]
+        if any(message is run for message in messages):
+            said = (message.text for message in _after(messages, run)[:_SOON] if message.kind is Kind.ANSWER)
+            comment = next(said, "")
+            return gist(comment, _LINE_CHARS) if len(comment) <= _COMMENT_CHARS else ""
+    return ""

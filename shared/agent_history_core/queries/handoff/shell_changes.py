@@ -2,9 +2,12 @@
 
 import re
 
-from agent_history_core.extract import shell
+from agent_history_core.extract import paths, shell
+from agent_history_core.extract.here_documents import here_documents
 
-_FILE_COMMAND = re.compile(r"rm|mv|cp|patch|sed|git (?:rm|mv|apply|stash(?: push| pop)?)")
+_NAMED_FILES = 2
+_FILE_COMMAND = re.compile(r"rm|mv|cp|patch|sed|perl|git (?:rm|mv|apply|stash(?: push| pop)?)")
+_WRITING_SCRIPT = re.compile(r"\.write(?:_text|_bytes)?\(|writeFile")
 _FORMATTERS = frozenset({"black", "isort", "rustfmt", "swiftformat"})
 _REWRITING_OPTIONS = frozenset({"--fix", "--write", "--in-place", "--autocorrect", "--update-snapshots"})
 # In a step's name, a task that rewrites files, or one that changes a project's dependencies.
@@ -22,12 +25,25 @@ def changing_steps(command: str) -> list[str]:
     if any(step.name == "cd" and _SCRATCH.search(" ".join(step.words)) for step in steps):
         return []
     lines = [" ".join(step.words) for step in steps if not step.looks and _changes_files(step)]
-    return [line for line in lines if not _LEAVES_THE_PROJECT_ALONE.search(line)]
+    return [line for line in lines if not _LEAVES_THE_PROJECT_ALONE.search(line)] + _writing_documents(command)
+
+
+def _writing_documents(command: str) -> list[str]:
+    """The here-documents that are copied to a file, or that are scripts which write one."""
+    found = []
+    for document in here_documents(command):
+        if destination := document.destination():
+            path, appends = destination
+            found += [] if _SCRATCH.search(path) else [f"cat {'>>' if appends else '>'} {path}"]
+        elif _WRITING_SCRIPT.search(document.body):
+            names = [name for name in paths.file_names(document.body, _NAMED_FILES) if not _SCRATCH.search(name)]
+            found += [f"a script that names {', '.join(names)}"] if names else []
+    return found
 
 
 def _changes_files(step: shell.Step) -> bool:
     if _FILE_COMMAND.fullmatch(step.name):
-        is_in_place = step.name != "sed" or any(word.startswith("-i") for word in step.words)
+        is_in_place = step.name not in ("sed", "perl") or any(word.startswith(("-i", "-pi")) for word in step.words)
         return is_in_place and not _SCRATCH.search(step.words[-1])
     if step.name in ("gofmt", "goimports", "gofumpt"):
         return "-w" in step.words

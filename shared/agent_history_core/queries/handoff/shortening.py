@@ -1,75 +1,70 @@
-"""Shortening a text so that each of its points keeps its start, and its opening and its close keep the most."""
+"""Shortening a text to its most telling sentences: its ends, what binds or is left open, and each point's start."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
+from enum import IntEnum, auto
 
+from agent_history_core.extract.sentences import Sentence, sentences
 from agent_history_core.extract.text import one_line
 
 CUT = "[…]"
 _BOUND = 6000
 _READ_CHARS = 20_000  # at each end of a text
-_SHORTEST_LINE = 120
 _TELLING_CHARS = 30
-_FEWEST_FOR_LINES = 260  # with less room than this, a text is shown by its start
-_ENDS_SHARE = 0.3  # of the room, the most that the first line may take, and the last
+_FEWEST_FOR_SENTENCES = 260  # with less room than this, a text is shown by its ends
+_WHOLE_SENTENCE = 190  # one of this length is not cut, if two of them fit
+_NAMING_HEADING = 45  # a heading of this length says something by itself
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _FILE_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(/[^)\n:]{1,400}(:\d{1,9})?\)")  # it captures its words and its line
-# A line that is a rule, a tag, or a directive to a screen.
-_NO_WORDS = re.compile(r"[-|: =─`]{3,}+|</?[a-z_-]{2,40}>|::git-\S+\{.*")
-_HEADING = re.compile(r"#{1,6} |\*\*[^*]{1,100}\*\*:?$")
-_POINT = re.compile(r"\d{1,2}[.)] |\*\*")
-_TABLE_OR_LINK = re.compile(r"\||[-*] [^\n]{0,80}https?://")
-_ORDER = re.compile(r"(?:Please|Evaluate|Analy[sz]e|Review|Summari[sz]e|Implement|Write|Explain|Generate|Your task) ")
-_TASK, _HEADLINE, _PROSE, _DETAIL, _CODE = range(5)  # the kinds of line; the last is the first to go
+_WEB_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^)\s]{1,400}\)")
+# A line that is a tag or a directive to a screen, or a rule that is drawn in a line.
+_DECORATION = re.compile(r"^(?:</?[a-z_-]{2,40}>|::[\w-]{1,40}\{.*|`─++`)$| ?─{4,}+", re.MULTILINE)
+_WRAPPED = re.compile(r"(?<=[^\n]{60}[\w,`)])\n {0,4}(?=[a-z(])")  # a line that was broken in mid-sentence
+_TABLE_RULE = re.compile(r"\s{0,9}\|[-| :]{3,}+\n")
+_POINT = re.compile(r"(?:#{1,6} |\*\*)?\d{1,2}[.)] |\*\*")
 
-_Line = tuple[int, str]  # its kind and its words
+Matters = Callable[[str], bool]  # whether a sentence is one that the reader must not miss
 
 
-def bounded(text: str) -> str:
+class _Worth(IntEnum):
+    """The last is the first to go."""
+
+    END = auto()
+    MATTERS = auto()
+    POINT = auto()  # how a numbered point, or what stands under a heading, begins
+    PROSE = auto()  # how any other line begins
+    DETAIL = auto()
+    CODE = auto()
+    LEAD = auto()  # a heading, or the words before a list. It is shown only with something that follows it
+
+
+def bounded(text: str, matters: Matters) -> str:
     """A text as it is, unless it is much longer than a brief."""
-    return text if len(text) <= _BOUND else shortened(text, _BOUND)
+    return text if len(text) <= _BOUND else shortened(text, _BOUND, matters)
 
 
-def shortened(text: str, limit: int) -> str:
+def shortened(text: str, limit: int, matters: Matters) -> str:
     """The text without blank lines and markup, in at most `limit` characters. Each cut is marked."""
     if len(text) > 2 * _READ_CHARS:
         text = f"{text[:_READ_CHARS]}…\n…{text[-_READ_CHARS:]}"
-    lines = _lines(text) or [(_PROSE, text.strip())]
-    whole = "\n".join(words for _, words in lines)
+    text = _FILE_LINK.sub(_link_in_words, _DECORATION.sub("", text))
+    whole = "\n".join(" ".join(line.split()) for line in _BOLD.sub(r"\1", text).split("\n") if line.strip("-|:= "))
     if len(whole) <= limit:
         return whole
-    if limit < _FEWEST_FOR_LINES:
-        return one_line(whole, limit)
-    if len(lines) == 1:
+    if limit < _FEWEST_FOR_SENTENCES:
         return by_its_ends(whole, limit)
-    for_an_end = int(limit * _ENDS_SHARE) if len(lines) > 2 else limit // 2 - 1
-    first, last = one_line(lines[0][1], for_an_end), by_its_ends(lines[-1][1], for_an_end)
-    return "\n".join([first, *_fitted(lines[1:-1], limit - len(first) - len(last) - 1), last])
+    selected = _Selection(_WRAPPED.sub(" ", _WEB_LINK.sub(r"\1", text)), limit)
+    return selected.fill(matters) or by_its_ends(whole, limit)
 
 
-def fair_share(wanted: Sequence[int], room: int) -> int:
-    """The most that each may have, so that all fit. What the small ones leave goes to the others."""
-    for served, size in enumerate(sorted(wanted)):
-        if size > (share := room // (len(wanted) - served)):
-            return share
-        room -= size
-    return max(wanted, default=0)
-
-
-def _lines(text: str) -> list[_Line]:
-    lines = []
-    in_code = is_under_a_heading = False
-    for line in text.split("\n"):
-        words = " ".join(line.split())
-        if words.startswith("```"):
-            in_code = not in_code
-        elif words and (in_code or not _NO_WORDS.fullmatch(words)):
-            kind = _CODE if in_code else _kind(line)
-            plain = f"`{words}`" if in_code else _FILE_LINK.sub(_link_in_words, _BOLD.sub(r"\1", words))
-            lines.append((min(kind, _HEADLINE) if is_under_a_heading else kind, plain))
-            leads_on = is_under_a_heading and words.endswith(":")
-            is_under_a_heading = not in_code and (leads_on or bool(_HEADING.match(words)))
-    return lines
+def by_its_ends(text: str, limit: int) -> str:
+    """On one line. People paste first and say what they think of it last, so the end is kept too."""
+    line = " ".join(text.split())
+    if len(line) <= limit or limit < _TELLING_CHARS:
+        return one_line(line, limit)
+    end = line[-(limit * 2 // 5) :]
+    end = end.partition(" ")[2] or end
+    return f"{one_line(line, limit - len(end) - 1)} {end}"
 
 
 def _link_in_words(link: re.Match[str]) -> str:
@@ -77,43 +72,87 @@ def _link_in_words(link: re.Match[str]) -> str:
     return words if words[-1].isdigit() else words + line
 
 
-def _kind(line: str) -> int:
-    if _ORDER.match(line):
-        return _TASK
-    if _HEADING.match(line) or _POINT.match(line):
-        return _HEADLINE
-    return _DETAIL if line[0].isspace() or _TABLE_OR_LINK.match(line) else _PROSE
+class _Selection:
+    """Owns the choice of sentences from one text."""
 
+    def __init__(self, text: str, limit: int) -> None:
+        self._text, self._limit = text, limit
+        self._sentences = sentences(text)
+        self._leads = {sentence.lead for sentence in self._sentences}
+        longest = max(min(_WHOLE_SENTENCE, limit // 2 - len(CUT) - 2), limit * 2 // 5)
+        self._words = [by_its_ends(self._plain(sentence), longest) for sentence in self._sentences]
 
-def by_its_ends(text: str, limit: int) -> str:
-    """On one line. People paste first and say what they think of it last, so the last line is kept too, or the end."""
-    line = " ".join(text.split())
-    if len(line) <= limit:
-        return line
-    for_the_end = max(1, limit * 2 // 5)
-    before, _, last_line = text.strip().rpartition("\n")
-    if before and len(last_line) >= _TELLING_CHARS:
-        end = one_line(last_line, max(for_the_end, limit - len(before) - 1))
-        return f"{one_line(before, limit - len(end) - 1)} {end}"
-    end = line[-for_the_end:]
-    end = end.partition(" ")[2] or end
-    return f"{one_line(line, limit - len(end) - 1)} {end}"
+    def fill(self, matters: Matters) -> str:
+        """Empty if the text has too few sentences to choose from."""
+        if len(self._sentences) < 3:
+            return ""
+        kept: set[int] = set()
+        spare = self._limit
+        for number, worth in self._by_worth(matters):
+            ways = self._ways_to_show(number, may_stand_alone=worth <= _Worth.MATTERS)
+            if wanted := next((way for way in ways if self._cost(way - kept, kept) <= spare), None):
+                spare -= self._cost(wanted - kept, kept)
+                kept |= wanted
+            elif worth >= _Worth.DETAIL:  # scraps that happen to fit would only confuse
+                break
+        return self._joined(kept)
 
+    def _plain(self, sentence: Sentence) -> str:
+        words = self._text[sentence.start : sentence.end].strip()
+        return f"`{words}`" if sentence.is_code else words.replace("**", "")
 
-def _fitted(lines: list[_Line], room: int) -> list[str]:
-    """Lines are left out until each of the rest can say something: the lesser kinds first, from the middle outwards."""
-    centre = len(lines) * 2 // 3
-    by_worth = sorted(range(len(lines)), key=lambda number: (lines[number][0], -abs(number - centre)))
-    kept: set[int] = set()
-    spare = room - len(CUT) - 1
-    for number in by_worth:
-        spare -= min(len(lines[number][1]), _SHORTEST_LINE) + len(CUT) + 2
-        if spare < 0:
-            break
-        kept.add(number)
-    shown: list[str] = []
-    for number, (_, words) in enumerate(lines):
-        if number in kept or shown[-1:] != [CUT]:
-            shown.append(words if number in kept else CUT)
-    share = fair_share([len(words) + 1 for words in shown], room)
-    return [one_line(words, share - 1) for words in shown]
+    def _by_worth(self, matters: Matters) -> list[tuple[int, _Worth]]:
+        """Among equals, those near an end of the text come first."""
+        last = len(self._sentences) - 1
+        worths = {number: self._worth(number, matters) for number in range(last + 1)}
+        chosen = [(number, worth) for number, worth in worths.items() if worth is not _Worth.LEAD]
+        return sorted(chosen, key=lambda item: (item[1], min(item[0], 2 * (last - item[0]))))
+
+    def _worth(self, number: int, matters: Matters) -> _Worth:
+        sentence, words = self._sentences[number], self._words[number]
+        if number in (0, len(self._sentences) - 1):
+            return _Worth.END
+        if sentence.is_code:
+            return _Worth.CODE
+        if self._only_leads(number):
+            return _Worth.LEAD
+        is_point = bool(_POINT.match(self._text, sentence.start))
+        begins_line = self._sentences[number - 1].line != sentence.line
+        is_under_what_matters = begins_line and sentence.lead is not None and matters(self._words[sentence.lead])
+        if matters(words) or is_under_what_matters:
+            return _Worth.MATTERS
+        if not begins_line or self._text[sentence.start - 1] != "\n" or words.startswith("|"):
+            return _Worth.DETAIL
+        return _Worth.POINT if is_point or sentence.is_heading or sentence.lead == number - 1 else _Worth.PROSE
+
+    def _only_leads(self, number: int) -> bool:
+        sentence, words = self._sentences[number], self._words[number]
+        says_little = len(words) < _NAMING_HEADING and not words.lstrip("# ")[:1].isdigit()
+        heads_a_table = bool(_TABLE_RULE.match(self._text, sentence.end))
+        return heads_a_table or (says_little and (sentence.is_heading or number in self._leads))
+
+    def _ways_to_show(self, number: int, may_stand_alone: bool) -> list[set[int]]:
+        """The fullest first: with the start of its line, and with the words that it stands under."""
+        sentence, start = self._sentences[number], number
+        while start and self._sentences[start - 1].line == sentence.line:
+            start -= 1
+        fullest = {number, start} if sentence.lead is None else {number, start, sentence.lead}
+        return [fullest, {number, start}, {number}] if may_stand_alone else [fullest]
+
+    def _cost(self, wanted: set[int], kept: set[int]) -> int:
+        """Their words, and the marks of the gaps that they open, less those of the gaps that they close."""
+        cost, shown = 0, set(kept)
+        for number in sorted(wanted):
+            beside = (number - 1 in shown or number == 0) + (number + 1 in shown or number == len(self._words) - 1)
+            cost += len(self._words[number]) + 1 + (1 - beside) * (len(CUT) + 1)
+            shown.add(number)
+        return cost + (0 if kept else len(CUT) + 1)
+
+    def _joined(self, kept: set[int]) -> str:
+        lines: dict[int, list[str]] = {}
+        for number in sorted(kept):
+            line = lines.setdefault(self._sentences[number].line, [])
+            line.append(self._words[number])
+            if number + 1 < len(self._words) and number + 1 not in kept:
+                line.append(CUT)
+        return "\n".join(" ".join(line) for line in lines.values())

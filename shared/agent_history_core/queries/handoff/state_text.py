@@ -2,21 +2,20 @@
 
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.common.style import clip
-from agent_history_core.queries.handoff.budget import series
-from agent_history_core.queries.handoff.shortening import fair_share
-from agent_history_core.queries.handoff.types import Check, Commit, HandoffResult
+from agent_history_core.queries.handoff.budget import fair_share, series
+from agent_history_core.queries.handoff.types import Check, Commit, HandoffResult, Listing
 
 _MOST_COMMITS = 8
 _HASH_DIGITS = 9
 _SUBJECT_CHARS = 72
 _SHORTEST_LINE = 20
-_VERDICTS = {True: "passed", False: "FAILED", None: "was run"}
+_VERDICTS = {True: "passed", False: "FAILED", None: "has no clear verdict"}
 
 
 def state(result: HandoffResult, room: int) -> str:
     lists = [entry for entry in _lists(result) if entry[1]]
     labelled = [
-        *(("Not seen to pass since", check) for check in result.failing),
+        *(("Earlier check, with no later pass seen", check) for check in result.failing),
         ("Last test" if result.later_check else "Last check", result.last_check),
         ("Later check", result.later_check),
     ]
@@ -33,14 +32,21 @@ def _lists(result: HandoffResult) -> list[tuple[str, list[str], int]]:
     made = [_commit(commit, result.branch) for commit in result.commits[::-1][:_MOST_COMMITS]]
     pulls = [f"{pull.url or pull.number or 'one'} {pull.action} ({pull.label})" for pull in result.pull_requests]
     edited = "Edited since the last commit" if made else "Edited, with no commit seen"
+    listing = result.also_listed
+    listed = listing.files if listing else []
     return [
         (_commits_label(result), made, result.commit_count),
-        ("Pull requests", pulls[::-1], len(pulls)),
+        ("Pull requests (last action seen)", pulls[::-1], len(pulls)),
         (edited, result.uncommitted[::-1], result.uncommitted_count),
         ("Edits that failed or were refused", result.failed_edits, len(result.failed_edits)),
         ("Also run, and may have changed files", result.changed_by[::-1], len(result.changed_by)),
-        ("Also in the last git status", result.also_in_status, len(result.also_in_status)),
+        (_listing_label(listing) if listing else "", listed, len(listed)),
     ]
+
+
+def _listing_label(listing: Listing) -> str:
+    more = "; more than these, as the output was cut" if listing.is_partial else ""
+    return f"Git also listed as changed or untracked ({listing.label}{more})"
 
 
 def _commit(commit: Commit, branch: str) -> str:
@@ -64,4 +70,5 @@ def _commits_label(result: HandoffResult) -> str:
 def _check(check: Check) -> str:
     stale = ", and files changed after it" if check.edited_since else ""
     output = f" → {check.output}" if check.output else ""
-    return f"({check.label}) {_VERDICTS[check.passed]}{stale}: {check.command}{output}"
+    comment = f" (the agent then: {check.comment})" if check.comment else ""
+    return f"({check.label}) {_VERDICTS[check.passed]}{stale}: {check.command}{output}{comment}"

@@ -1,38 +1,47 @@
 """The brief as text, within a budget of characters."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
 
 from agent_history_core.queries.common.style import Style, clip, count
-from agent_history_core.queries.handoff.budget import Claim, Section, bodies, listed
+from agent_history_core.queries.handoff import wording
+from agent_history_core.queries.handoff.budget import Claim, Item, Section, bodies, listed
 from agent_history_core.queries.handoff.shortening import shortened
 from agent_history_core.queries.handoff.state_text import state
-from agent_history_core.queries.handoff.types import BRIEF_CHARS, HEADING, IN_REPLY, Asked, HandoffResult
+from agent_history_core.queries.handoff.types import BRIEF_CHARS, HEADING, Asked, Ending, HandoffResult, Plan
 from agent_history_core.sources.events import StepState
 
-_LONGEST_REQUEST = 450  # in a list
 _WORTH_SHOWING = 120  # a quotation with less room is left out
+_LATEST_REQUESTS = 3
 
-_ENDING = Claim(least=0.06, usual=0.06, rank=0)
+_ENDING = Claim(least=0.12, usual=0.15, rank=0)
 _OPEN_STEPS = Claim(least=0.1, usual=0.25, rank=1)
-_GOAL = Claim(least=0.25, usual=0.4, rank=2)
-_LAST_WORDS = Claim(least=0.2, usual=0.45, rank=3)
+_STATE = Claim(least=0.22, usual=0.33, rank=2)
+_LAST_WORDS = Claim(least=0.25, usual=0.55, rank=3)
 _INSTRUCTIONS = Claim(least=0.12, usual=0.2, rank=4)
-_STATE = Claim(least=0.22, usual=0.3, rank=5)
-_PROPOSAL = Claim(least=0.1, usual=0.35, rank=6)
-_EARLIER_REQUESTS = Claim(least=0.08, usual=0.2, rank=7)
-_EARLIER_ANSWER = Claim(least=0.08, usual=0.4, rank=8)
-_FINISHED_STEPS = Claim(least=0, usual=0.1, rank=9)
+_GOAL = Claim(least=0.22, usual=0.3, rank=5)
+_PROPOSAL = Claim(least=0.15, usual=0.4, rank=6)
+_EARLIER_ANSWERS = Claim(least=0.22, usual=0.4, rank=7)
+_LESSER_ANSWERS = Claim(least=0.11, usual=0.11, rank=7)
+_LATER_NOTE = Claim(least=0.07, usual=0.2, rank=8)
+_PAST_PLAN = Claim(least=0, usual=0.08, rank=9)
+
+_shorten_request = partial(shortened, matters=wording.binds)
+_shorten_answer = partial(shortened, matters=wording.leaves_open)
 
 
 def render(result: HandoffResult, style: Style) -> str:
-    return brief(result, style, BRIEF_CHARS)
+    """A script that takes more bytes for a character takes more tokens too, and so gets fewer characters."""
+    plain = brief(result, Style(agent=style.agent), BRIEF_CHARS)
+    size = len(plain.encode())
+    is_too_large = size > BRIEF_CHARS * 1.1
+    return brief(result, style, int(BRIEF_CHARS * 1.1 * len(plain) / size) if is_too_large else BRIEF_CHARS)
 
 
 def brief(result: HandoffResult, style: Style, chars: int) -> str:
     """Unless a terminal's style wraps and paints it, the text has at most `chars` characters."""
     heading, footer = _heading(result, style), _footer(style)
-    sections = [section for section in _sections(result) if section.body(chars)]
+    sections = _sections(result)
     frame = style.page(result, [[heading], *([f"{section.title}:", ""] for section in sections)], footer=footer)
     parts = [style.lines(heading, look="bold")]
     for section, body in zip(sections, bodies(sections, chars - len(frame)), strict=True):
@@ -54,84 +63,110 @@ def _heading(result: HandoffResult, style: Style) -> str:
 
 def _footer(style: Style) -> str:
     command = "get_session" if style.agent else "agent-history show ID"
-    return f"Quoted from the transcript; … marks a cut, → a result. A whole turn: {command} {style.more(turn='N')}"
+    return f"Quoted from the transcript; … marks a cut. A whole turn: {command} {style.more(turn='N')}"
 
 
 def _sections(result: HandoffResult) -> list[Section]:
     """In the order in which they are read."""
-    start = next((number for number, asked in enumerate(result.requests) if asked.role != "other"), 0)
-    earlier = [_request(asked) for asked in result.requests[:start]]
-    in_the_goal = [asked.quote for asked in result.requests[start : start + 1] if len(asked.quote) <= _WORTH_SHOWING]
-    instructions = [f"{said.label}: {said.quote}" for said in result.instructions if said.quote not in in_the_goal]
     return [
-        *_goal(result, result.requests[start:]),
-        Section("Asked before that", lambda room: listed(earlier, room, from_both_ends=True), _EARLIER_REQUESTS),
-        Section("The user's instructions", lambda room: listed(instructions, room), _INSTRUCTIONS),
-        *_plan(result),
+        *_goal(result),
+        *_instructions(result),
+        *(_plan(result.plan, result) if result.plan else []),
         Section("State", lambda room: state(result, room), _STATE),
-        *_closing(result),
+        *_earlier_answers(result),
+        *_last_words(result),
+        *(_unfinished(result.ending) if result.ending and not result.ending.finished else []),
     ]
 
 
 def _quoting(text: str) -> Callable[[int], str]:
-    return lambda room: shortened(text, room) if room >= min(len(text), _WORTH_SHOWING) else ""
+    return lambda room: _shorten_answer(text, room) if room >= min(len(text), _WORTH_SHOWING) else ""
 
 
-def _request(asked: Asked) -> str:
-    return f"{asked.label}: {shortened(asked.words, _LONGEST_REQUEST)}"
+def _goal(result: HandoffResult) -> list[Section]:
+    """Which request is the goal is a guess. So it decides only who gets the room, and all stand in their order."""
+    last = len(result.requests) - 1
+    items = [_request(asked, last - number) for number, asked in enumerate(result.requests)]
+    title = "Goal: the user's requests, oldest first" if last else "Goal"
+    return [Section(title, lambda room: listed(items, room, result.request_count), _GOAL)] if items else []
 
 
-def _goal(result: HandoffResult, thread: list[Asked]) -> list[Section]:
-    """The request that set the subject, and all that followed it, each with the start of its answer."""
-    if not thread:
-        return []
-    first, *later = thread
-    quoted_elsewhere = {place.label for place in (result.last_words_at, result.earlier_answer) if place}
-    quoted_elsewhere |= {asked.label for asked, after in pairwise(thread) if IN_REPLY in after.words}
-
-    def answer(asked: Asked) -> str:
-        return f" → {asked.answer}" if asked.answer and asked.label not in quoted_elsewhere else ""
-
-    def body(room: int) -> str:
-        items = [f"then {_request(asked)}{answer(asked)}" for asked in later]
-        for_the_first = min(len(first.words) + len(answer(first)), room * 2 // 5)
-        if len("\n- ".join(["", *items])) >= room - for_the_first:  # the requests matter more than their answers
-            items = [f"then {_request(asked)}" for asked in later]
-        rest = listed(items, room - for_the_first - 1, from_both_ends=True)
-        words = _quoting(first.words)(room - len(rest) - 1)
-        outcome = answer(first) if len(words + answer(first) + rest) < room else ""
-        return f"{words}{outcome}\n{rest}".strip()
-
-    title = f"Goal, from {first.label} to the latest request" if later else f"Goal ({first.label})"
-    return [Section(title, body, _GOAL)]
+def _request(asked: Asked, age: int) -> Item:
+    if asked.is_goal or not age:
+        group, weight = 0, 3
+    elif asked.role == "first":
+        group, weight = 1, 2
+    elif age < _LATEST_REQUESTS:
+        group, weight = 2, 1
+    elif asked.role == "request":
+        group, weight = 3 if asked.led_to_edits else 4, 1
+    else:
+        group, weight = 5, 1
+    return Item(f"[{asked.label}] ", asked.words, (group, age), weight, _shorten_request)
 
 
-def _plan(result: HandoffResult) -> list[Section]:
-    """Agents often forget to tick off their last step. So an old plan is shown only for steps that were not begun."""
-    plan = result.plan
-    if not plan or (plan.predates_goal and all(step.state != StepState.PENDING for step in plan.steps)):
-        return []
-    if plan.left:
-        open_steps = [f"[{step.state}] {step.text}" for step in plan.steps if step.text in plan.left]
-        name = "An older plan" if plan.predates_goal else "Plan"
-        title = f"{name} as last updated ({plan.label}), {len(plan.left)} of {count(len(plan.steps), 'step')} left"
-        return [Section(title, lambda room: listed(open_steps, room), _OPEN_STEPS)]
-    if plan.steps:
-        steps = "; ".join(step.text for step in plan.steps)
-        return [Section(f"Plan ({plan.label}), with every step ticked off", _quoting(steps), _FINISHED_STEPS)]
+def _instructions(result: HandoffResult) -> list[Section]:
+    whole_requests = [asked.quote for asked in result.requests if asked.role == "goal"]
+    given = [said for said in result.instructions if said.quote not in whole_requests]
+    items = [Item(f"[{said.label}] ", said.quote, weight=2) for said in given]
+    title = "The user's instructions, each as of its turn"
+    return [Section(title, lambda room: listed(items, room, len(items)), _INSTRUCTIONS)] if items else []
+
+
+def _plan(plan: Plan, result: HandoffResult) -> list[Section]:
+    return [*_proposal(plan, result), *_to_do_list(plan)]
+
+
+def _proposal(plan: Plan, result: HandoffResult) -> list[Section]:
     if any(asked.quote == plan.proposal for asked in result.requests) or plan.proposal in result.last_words:
-        return []  # it is shown as the person's request, or as the last words
-    title = f"Plan ({plan.label})" + ("" if plan.approved else ", not approved in this session")
-    return [Section(title, _quoting(plan.proposal), _PROPOSAL)]
+        return []  # there is none, or it is shown as the person's request or as the last words
+    facts = [plan.label] if plan.approved else [plan.label, "not approved in this session"]
+    if plan.work_followed:
+        facts.append("edits followed it")
+    is_past = plan.predates_goal or (plan.work_followed and bool(result.ending and result.ending.finished))
+    return [Section(f"Plan ({'; '.join(facts)})", _quoting(plan.proposal), _PAST_PLAN if is_past else _PROPOSAL)]
 
 
-def _closing(result: HandoffResult) -> list[Section]:
+def _to_do_list(plan: Plan) -> list[Section]:
+    """Agents often forget their list. Once they have worked on without it, its open steps prove nothing."""
+    if not plan.steps:
+        return []
+    if not plan.left:
+        steps = "; ".join(step.text for step in plan.steps if step.state == StepState.COMPLETED)
+        return [Section(f"Plan ({plan.label}), with no step left", _quoting(steps), _PAST_PLAN)]
+    left = [step for step in plan.steps if step.text in plan.left]
+    if plan.is_outdated:
+        title = f"Plan ({plan.label}). The agent finished that turn without ticking these off, so they may be done"
+        return [Section(title, _quoting("; ".join(plan.left)), _OPEN_STEPS)]
+    items = [Item(f"[{step.state}] ", step.text) for step in left]
+    title = f"Plan as last updated ({plan.label}), {len(left)} of {count(len(plan.steps), 'step')} left"
+    return [Section(title, lambda room: listed(items, room, len(items)), _OPEN_STEPS)]
+
+
+def _earlier_answers(result: HandoffResult) -> list[Section]:
+    """They give way to last words that are a whole piece of work, such as a review."""
+    claim = _LESSER_ANSWERS if len(result.last_words) > BRIEF_CHARS // 2 else _EARLIER_ANSWERS
+    groups = {"report": (0, 4), "progress": (1, 1), "open": (2, 3), "other": (3, 2)}  # each with its rank and weight
+    items = []
+    for number, answer in enumerate(result.earlier_answers):
+        group, weight = groups[answer.bearing]
+        items.append(Item(f"[{answer.label}] ", answer.quote, (group, -number), weight, _shorten_answer))
+    title = "The agent said earlier (later turns may have settled or overruled it)"
+    return [Section(title, lambda room: listed(items, room), claim)] if items else []
+
+
+def _last_words(result: HandoffResult) -> list[Section]:
     sections = []
-    if answer := result.earlier_answer:
-        sections.append(Section(f"Earlier answer ({answer.label})", _quoting(answer.quote), _EARLIER_ANSWER))
     if place := result.last_words_at:
         sections.append(Section(f"The agent's last words ({place.label})", _quoting(result.last_words), _LAST_WORDS))
-    if (ending := result.ending) and not ending.finished:
-        step = f"Its last step: {ending.last_step}" if ending.last_step else "It has no closing answer."
-        sections.append(Section(f"Unfinished ({ending.label})", lambda room: clip(step, room), _ENDING))
+    if note := result.later_note:
+        sections.append(Section(f"A later report or recap ({note.label})", _quoting(note.quote), _LATER_NOTE))
     return sections
+
+
+def _unfinished(ending: Ending) -> list[Section]:
+    title = f"No closing answer is recorded for {ending.label}"
+    if not ending.last_steps:
+        return [Section(title, lambda room: clip("The last request is still open.", room), _ENDING)]
+    items = [Item("- ", step, (0, -number), weight=3) for number, step in enumerate(ending.last_steps)]
+    return [Section(f"{title}. Its last steps", lambda room: listed(items, room), _ENDING)]

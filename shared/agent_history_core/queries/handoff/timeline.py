@@ -11,9 +11,9 @@ from agent_history_core.index.store.inherited import inherited_blocks
 from agent_history_core.index.store.snapshot import SessionRow
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.commit_state import is_outside, is_temporary
-from agent_history_core.queries.common.progress.last_words import closing_answer
+from agent_history_core.queries.common.progress.last_words import is_closed
 from agent_history_core.queries.handoff.types import HEADING, InTurn
-from agent_history_core.sources.events import COMPACTION_SUMMARY, NOTICE, Kind, Message
+from agent_history_core.sources.events import NOTICE, Kind, Message
 
 _WHOLE_BLOCKS = 300  # so many of the latest are read whole
 _OLDER_TURNS = 300  # of the turns before those, so many of the first are read for their prompts
@@ -21,6 +21,7 @@ _MOST_HAND_OFFS = 5  # in a chain, that are followed back
 _BRIEF = re.compile(rf"^{HEADING} \S{{1,40}} session (\S{{1,200}})", re.MULTILINE)
 _BRIEF_START_CHARS = 600
 _DEEDS = (Kind.COMMAND, Kind.EDIT, Kind.TOOL)
+_SAID = (Kind.PROMPT, Kind.REMARK)
 
 Turn = list[BlockRef]
 
@@ -30,6 +31,35 @@ class Entry(NamedTuple):
 
     message: Message
     ref: BlockRef
+
+
+class Exchange(NamedTuple):
+    """Something that the person said, and all that happened until they spoke again."""
+
+    entries: list[Entry]
+    said_before: str  # the closing answer that came before it
+
+    @property
+    def opening(self) -> Entry:
+        """The person's words; or if the transcript begins without any, its first message."""
+        return self.entries[0]
+
+    @property
+    def words(self) -> str:
+        message = self.opening.message
+        return message.text if message.kind in (*_SAID, Kind.NOTE) and message.name != NOTICE else ""
+
+    @property
+    def answers(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.message.kind is Kind.ANSWER]
+
+    @property
+    def has_edits(self) -> bool:
+        return any(message.kind is Kind.EDIT and not message.failed for message, _ in self.entries)
+
+    @property
+    def closing_answer(self) -> str:
+        return self.answers[-1].message.text if is_closed([message for message, _ in self.entries]) else ""
 
 
 def _handed_over_from(prompt: str) -> str:
@@ -48,6 +78,7 @@ class Timeline:
 
     def __init__(self, history: History, session: SessionRow, agent: str, asking: set[int]) -> None:
         self.history, self.session, self._agent = history, session, agent
+        self._entries: dict[int, list[Entry]] = {}
         self.turns = self._turns_of(session, agent, _MOST_HAND_OFFS)
         if len(self.turns) > 1 and self.turns[-1][-1].id in asking and not self._has_begun_work(self.turns[-1]):
             self.turns.pop()  # it only asks for the brief
@@ -94,9 +125,18 @@ class Timeline:
     def deeds(self) -> list[Entry]:
         """The latest commands and edits, the subagents' among them, in the order of time."""
         latest = sorted(self.blocks, key=lambda ref: ref.started)[-_WHOLE_BLOCKS:]
-        entries = [Entry(message, ref) for ref in latest for message in self.history.shown([ref])]
+        entries = [entry for ref in latest for entry in self._read(ref)]
         done = [entry for entry in entries if entry.message.kind is Kind.COMMAND or self._is_edit(entry.message)]
         return sorted(done, key=lambda entry: entry.message.time or entry.ref.started)
+
+    def _read(self, ref: BlockRef) -> list[Entry]:
+        """Each block is read once, so that a message can be known by its identity."""
+        if ref.id not in self._entries:
+            self._entries[ref.id] = [Entry(message, ref) for message in self.history.shown([ref])]
+        return self._entries[ref.id]
+
+    def entry_of(self, deed: Message) -> Entry:
+        return next(entry for entry in self.deeds if entry.message is deed)
 
     def _is_edit(self, message: Message) -> bool:
         """A scratch file, or an agent's own plan or memory, is no part of the work."""
@@ -106,15 +146,16 @@ class Timeline:
         return not (is_temporary(path) or (is_outside(path) and "/." in path))
 
     @cached_property
-    def said(self) -> list[Entry]:
-        """The person's prompts and remarks, in their order. A transcript that opens with a summary has that first."""
+    def exchanges(self) -> list[Exchange]:
+        """In their order. Those of old turns may lack their later part."""
         blocks = [ref for turn in self.turns for ref in turn]
-        openings = [turn[0] for turn in self.turns[:_OLDER_TURNS]]
-        wanted = {*openings, *blocks[-_WHOLE_BLOCKS:]}
-        entries = [Entry(message, ref) for ref in blocks if ref in wanted for message in self.history.shown([ref])]
-        said = [entry for entry in entries[:1] if entry.message.name == COMPACTION_SUMMARY]
-        said += [entry for entry in entries if entry.message.kind in (Kind.PROMPT, Kind.REMARK)]
-        return said[:1] + [entry for entry in said[1:] if not _is_opening_brief(entry)]
+        wanted = {*(turn[0] for turn in self.turns[:_OLDER_TURNS]), *blocks[-_WHOLE_BLOCKS:]}
+        found: list[Exchange] = []
+        for entry in (entry for ref in blocks if ref in wanted for entry in self._read(ref)):
+            if not found or (entry.message.kind in _SAID and not _is_opening_brief(entry)):
+                found.append(Exchange([], found[-1].closing_answer if found else ""))
+            found[-1].entries.append(entry)
+        return found
 
     @property
     def is_cut(self) -> bool:
@@ -125,11 +166,6 @@ class Timeline:
     def positions_with_edits(self) -> set[int]:
         edits = {ref for message, ref in self.deeds if message.kind is Kind.EDIT and not message.failed}
         return {self.position_at(ref) for ref in edits}
-
-    @property
-    def position_cut_off(self) -> set[int]:
-        """That of the last turn, if it has no closing answer."""
-        return set() if not self.turns or closing_answer(self.history, self.turns[-1]) else {len(self.turns) - 1}
 
     def position_at(self, ref: BlockRef) -> int:
         return self.position_of(InTurn(**self.place(ref)))

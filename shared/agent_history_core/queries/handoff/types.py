@@ -8,10 +8,12 @@ from agent_history_core.queries.common.types import IndexState, Project, Request
 
 BRIEF_CHARS = 4000  # about 1,000 tokens
 HEADING = "Hand-off from"  # opens a brief. A session whose prompt has it goes on from the session that is named next
-IN_REPLY = "in reply to"
 _ID_CHARS = 13
 
-Role = Literal["goal", "context", "other"]  # the context is the request that the goal leans on
+# The context is the request that the goal leans on. A reply says little by itself: a go-ahead, an errand or a choice.
+Role = Literal["goal", "context", "first", "request", "reply"]
+# The latest full report, a word along the way in an unfinished turn, or an answer that left something open.
+Bearing = Literal["report", "progress", "open", "other"]
 
 
 class Handoff(Request, kw_only=True):
@@ -43,13 +45,23 @@ class Quote(InTurn, kw_only=True):
 class Asked(Quote, kw_only=True):
     """A prompt, or the person's reply inside a turn."""
 
-    accepted: str = ""  # the agent's proposal, if the prompt takes one up
-    answer: str = ""  # how the closing answer of its turn begins
-    role: Role = "other"
+    replied_to: str = ""  # the agent's proposal or question, if the prompt means little without it
+    role: Role = "request"
+    led_to_edits: bool = False
+
+    @property
+    def is_goal(self) -> bool:
+        return self.role in ("goal", "context")
 
     @property
     def words(self) -> str:
-        return f"{self.quote} ({IN_REPLY}: {self.accepted})" if self.accepted else self.quote
+        return f"{self.quote} (after the agent's: {self.replied_to})" if self.replied_to else self.quote
+
+
+class Answered(Quote, kw_only=True):
+    """Something that the agent said before its last words."""
+
+    bearing: Bearing
 
 
 class Step(Struct):
@@ -66,6 +78,8 @@ class Plan(InTurn, kw_only=True):
     left: list[str]
     proposal: str
     predates_goal: bool  # it was last touched before the goal was asked for
+    work_followed: bool  # files were edited after it last changed
+    is_outdated: bool  # the agent worked on, and closed that turn, without a further update
     approved: bool  # false if the proposal was put forward and not accepted in this session
 
 
@@ -92,13 +106,21 @@ class Check(InTurn, kw_only=True):
     passed: bool | None  # null if the transcript does not show how it ended
     output: str  # why it failed; or without a verdict, the end of what it printed
     edited_since: bool
+    comment: str = ""  # what the agent said next, unless it passed
+
+
+class Listing(InTurn, kw_only=True):
+    """Changed files that git listed, at the turn in which it last did."""
+
+    files: list[str]
+    is_partial: bool  # the output was cut, so there are more
 
 
 class Ending(InTurn, kw_only=True):
     """How the session's last turn stands."""
 
     finished: bool  # false if it was cut off, got no reply, or still runs
-    last_step: str  # in an unfinished turn, the last thing that was done
+    last_steps: list[str]  # in an unfinished turn, the last things that were done
 
 
 class HandoffResult(Session, kw_only=True):
@@ -106,6 +128,7 @@ class HandoffResult(Session, kw_only=True):
 
     goal: str
     requests: list[Asked]  # the first, and the latest, in their order
+    request_count: int
     turn_count: int
     instructions: list[Quote]  # the most binding first
     plan: Plan | None
@@ -118,13 +141,14 @@ class HandoffResult(Session, kw_only=True):
     uncommitted_count: int
     failed_edits: list[str]  # the files that the last turn tried to edit, and never did
     changed_by: list[str]  # the commands after the last commit that changed files
-    also_in_status: list[str]  # the other files that `git status` last listed
+    also_listed: Listing | None  # the other changed files, which git listed and no commit took
     last_check: Check | None
     later_check: Check | None  # the last linter or build after that
     failing: list[Check]  # other checks, which failed and were not run again
     last_words: str
     last_words_at: InTurn | None
-    earlier_answer: Quote | None  # the answer to the goal, if the last words are not that
+    earlier_answers: list[Answered]  # in their order
+    later_note: Quote | None  # a subagent's report or a recap, after the last words
     ending: Ending | None
     notes: list[str] = []
     index: IndexState = field(default_factory=IndexState)

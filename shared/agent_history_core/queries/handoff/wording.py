@@ -1,10 +1,11 @@
-"""What a prompt's own words say of its weight: whether it asks for anything, and whether it stands by itself."""
+"""What words say of their own weight: whether a prompt stands by itself, and whether an answer leaves work open."""
 
 import re
 
 from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead
-from agent_history_core.extract.instruction_cues import QUESTION
+from agent_history_core.extract.instruction_cues import DEMAND, LABEL_OF_RULES, QUESTION, RULE
 from agent_history_core.extract.instructions import is_mostly_printed
+from agent_history_core.extract.proposals import has_offer
 
 # Sizes are in bytes, since a CJK character says about as much as three letters.
 _TERSE = 24
@@ -33,6 +34,21 @@ _POINTING_BACK = re.compile(
     re.IGNORECASE,
 )
 _POLITE = re.compile(r"(?<!how )\b(?:can|could|would|will) (?:you|we)\b|\bplease\b|\blet'?s\b", re.IGNORECASE)
+_THANKS = re.compile(
+    r"\b(?:thanks?|thx|danke|merci|gracias|obrigad[oa]|grazie)\b|спасибо|[谢謝]{2}|ありがと", re.IGNORECASE
+)
+_ORDER = re.compile(r"(?:please|evaluate|analy[sz]e|review|summari[sz]e|implement|write|explain|generate|your task) ")
+_LEFT_OPEN = re.compile(
+    r"\b(?:remaining|remains? (?:open|to|un\w+)|not yet|(?:i|we) (?:did|have|could|was|can) ?n[o'’]t|unable to"
+    r"|left (?:\S+ ){0,3}(?:as.is|open|out|alone|for|un\w+)|follow-ups?|deferred|pre-?existing|out of scope|to-?do:"
+    r"|known (?:issue|limit|gap|residual)|limitation|caveat|workaround|blocked|blocker|unresolved|outstanding"
+    r"|still (?:fail|need|open|missing|broken|stand|ha[sv]|require|pending|running)|next steps?"
+    r"|what.s next|open questions?"
+    r"|you(?:.ll| will| may| still)? need to|not (?:been )?(?:run|tested|verified|fixed|implemented|addressed|applied)"
+    r"|recommend|root cause|noch (?:nicht|offen)|nächste[rn]? schritt|pas encore|reste à|prochaines? étape"
+    r"|pend[ei]{1,2}nte|ainda (?:não|falta)|(?:todavía|aún) no|próximos? pas|deferid|осталось|пока не)"
+    r"|尚未|[还還][没沒]|待[办辦处處]|下一步|[后後][续續]|已知|建[议議]|未対応|未実装|残[りっ]|次のステップ|아직|남은"
+)
 
 
 def _size(prompt: str) -> int:
@@ -51,7 +67,8 @@ def is_errand(prompt: str) -> bool:
 def says_something(prompt: str) -> bool:
     """Whether it is more than a go-ahead, an errand or a word or two. A slash command names a task."""
     is_terse = _size(prompt) < _TERSE and not prompt.startswith("/")
-    return not (is_terse or is_go_ahead(prompt) or is_errand(prompt))
+    only_thanks = _size(prompt) <= _FULL_REQUEST and _THANKS.search(prompt) and not is_plainly_a_request(prompt)
+    return not (is_terse or only_thanks or is_go_ahead(prompt) or is_errand(prompt))
 
 
 def is_plainly_a_request(prompt: str) -> bool:
@@ -67,6 +84,38 @@ def ends_in_a_question(answer: str) -> bool:
     """Perhaps with a menu after it."""
     ending = answer.rstrip()[-_MENU_CHARS:]
     return "?" in ending or "？" in ending or ending.endswith(":")
+
+
+def closing_question(answer: str) -> str:
+    """From the line with its last question to its end."""
+    ending = answer.rstrip()
+    mark = max(ending.rfind("?"), ending.rfind("？"), len(ending) - _MENU_CHARS, 0)
+    return ending[ending.rfind("\n", 0, mark) + 1 :]
+
+
+def binds(sentence: str) -> bool:
+    """Whether a sentence of a request gives an order or a rule, asks something, or announces rules."""
+    plain = sentence.lower().lstrip("-*#0123456789.) ")
+    is_label = len(plain) <= _FULL_REQUEST and LABEL_OF_RULES.search(plain)
+    return bool(is_label or _ORDER.match(plain) or RULE.search(plain) or DEMAND.match(plain) or _POLITE.search(plain))
+
+
+def leaves_open(sentence: str) -> bool:
+    """Whether a sentence of an answer asks something, or tells of work or trouble that remains."""
+    return sentence.endswith(("?", "？")) or bool(_LEFT_OPEN.search(sentence.lower()))
+
+
+def takes_up(reply: str) -> bool:
+    """Whether a prompt accepts an offer or picks an option, as against turning to something else."""
+    is_a_pick = _size(reply) < _TERSE and not reply.startswith("/") and not QUESTION.search(reply.lower())
+    return is_go_ahead(reply) or begins_with_assent(reply) or is_a_pick
+
+
+def has_loose_end(answer: str, reply: str) -> bool:
+    """Whether an answer tells of something that remains, or offers more than an errand and was not taken up."""
+    if has_offer(answer) and not _ERRAND.search(closing_question(answer).lower()):
+        return not takes_up(reply)
+    return bool(_LEFT_OPEN.search(answer.lower()))
 
 
 def leans(prompt: str) -> bool:

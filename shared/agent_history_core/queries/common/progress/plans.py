@@ -26,6 +26,7 @@ class LatestPlan(NamedTuple):
     proposal: str
     was_declined: bool  # the person did not let the agent go ahead with the proposal in this session
     ref: BlockRef  # where the plan last changed
+    time: int  # and when
 
     @property
     def left(self) -> list[Step]:
@@ -113,6 +114,7 @@ class _Work:
         proposal, steps = self._proposal, list(self._steps.values())
         if not self._last or not (proposal or steps):
             return None
+        ref, time = self._last.ref, self._last.message.time or self._last.ref.started
         if not proposal:
-            return LatestPlan(steps, "", False, self._last.ref)
-        return LatestPlan(steps, proposal.plan.proposal, proposal.message.failed, self._last.ref)
+            return LatestPlan(steps, "", False, ref, time)
+        return LatestPlan(steps, proposal.plan.proposal, proposal.message.failed, ref, time)

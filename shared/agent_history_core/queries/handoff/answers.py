@@ -1,0 +1,140 @@
+"""What the agent said: its last words, the earlier answers that still count, and how its last turn stands."""
+
+from itertools import zip_longest
+from typing import Any
+
+from agent_history_core.extract import shell
+from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common.progress.last_words import is_closed
+from agent_history_core.queries.handoff import wording
+from agent_history_core.queries.handoff.shortening import bounded, by_its_ends
+from agent_history_core.queries.handoff.timeline import Entry, Exchange, Timeline
+from agent_history_core.queries.handoff.types import Answered, Bearing, Ending, InTurn, Quote
+from agent_history_core.sources.events import COMPACTION_SUMMARY, NOTICE, Kind, Message
+
+_EXCHANGES_BACK = 30
+_REPORT_CHARS = 400  # an answer of this length reports something, where a shorter one may only acknowledge
+_LONGEST_NARRATION = 900
+_SAYS_IT_ALL_CHARS = 1500  # last words of this length need no report beside them
+_LISTED = {"report": 1, "progress": 4, "open": 6, "other": 4}
+_LAST_STEPS = 3
+_STEP_CHARS = 200
+_PART_CHARS = 70
+
+
+def answer_fields(timeline: Timeline) -> dict[str, Any]:
+    """The fields of a `HandoffResult` that tell what the agent said."""
+    exchanges = timeline.exchanges[-_EXCHANGES_BACK:]
+    last = next((exchange.answers[-1] for exchange in reversed(exchanges) if exchange.answers), None)
+    return {
+        "last_words": bounded(last.message.text, wording.leaves_open) if last else "",
+        "last_words_at": InTurn(**timeline.place(last.ref)) if last else None,
+        "earlier_answers": _earlier_answers(timeline, exchanges, last) if last else [],
+        "later_note": _later_note(timeline, exchanges[-1]) if exchanges else None,
+        "ending": _ending(timeline, exchanges[-1]) if exchanges else None,
+    }
+
+
+def _earlier_answers(timeline: Timeline, exchanges: list[Exchange], last: Entry) -> list[Answered]:
+    """The latest of each bearing, in their order."""
+    found = [(entry, bearing) for entry, bearing in _with_bearings(exchanges) if entry is not last]
+    report = _latest_report(exchanges, last) if len(last.message.text) < _SAYS_IT_ALL_CHARS else None
+    allowed, chosen = dict(_LISTED), []
+    for entry, given in reversed(found):
+        bearing: Bearing = "report" if entry is report else given
+        if allowed[bearing]:
+            allowed[bearing] -= 1
+            quote = bounded(entry.message.text, wording.leaves_open)
+            chosen.append(Answered(**timeline.place(entry.ref), quote=quote, bearing=bearing))
+    return chosen[::-1]
+
+
+def _latest_report(exchanges: list[Exchange], last: Entry) -> Entry | None:
+    """A proposal that was accepted and carried out is none."""
+    is_finished = _is_finished(exchanges[-1])
+    for exchange, following in reversed(list(zip_longest(exchanges, exchanges[1:]))):
+        was_accepted = following and not exchange.has_edits and wording.takes_up(following.words)
+        entry = _main_answer(exchange)
+        if (
+            entry
+            and entry is not last
+            and len(entry.message.text) >= _REPORT_CHARS
+            and not (was_accepted and is_finished)
+        ):
+            return entry
+    return None
+
+
+def _with_bearings(exchanges: list[Exchange]) -> list[tuple[Entry, Bearing]]:
+    """Of finished work, each exchange's main answer. Of work that was cut off, all that was said along the way."""
+    found: list[tuple[Entry, Bearing]] = []
+    for exchange, following in zip_longest(exchanges, exchanges[1:]):
+        if not following and not _is_finished(exchange):
+            found += [(entry, "progress") for entry in exchange.answers]
+        elif entry := _main_answer(exchange):
+            reply = following.words if following else ""
+            found.append((entry, "open" if wording.has_loose_end(entry.message.text, reply) else "other"))
+    return found
+
+
+def _main_answer(exchange: Exchange) -> Entry | None:
+    """A report is often followed by a word on some notice or reminder, which is then the last but says little."""
+    for entry, following in reversed(list(zip_longest(exchange.entries, exchange.entries[1:]))):
+        leads_to_a_call = following and following.message.call
+        least = _LONGEST_NARRATION if leads_to_a_call else _REPORT_CHARS
+        if entry.message.kind is Kind.ANSWER and len(entry.message.text) >= least:
+            return entry
+    return exchange.answers[-1] if _is_finished(exchange) else None
+
+
+def _is_finished(exchange: Exchange) -> bool:
+    return is_closed([message for message, _ in exchange.entries])
+
+
+def _later_note(timeline: Timeline, exchange: Exchange) -> Quote | None:
+    """A subagent's report or a recap that came after the agent last spoke."""
+    for message, ref in reversed(exchange.entries):
+        if message.kind is Kind.ANSWER:
+            break
+        if message.kind is Kind.NOTE and not message.plan and message.name not in (NOTICE, COMPACTION_SUMMARY):
+            text = message.output if message.call else message.text
+            if text and not message.failed:
+                return Quote(**timeline.place(ref), quote=bounded(text, wording.leaves_open))
+    return None
+
+
+def _ending(timeline: Timeline, exchange: Exchange) -> Ending:
+    finished = _is_finished(exchange)
+    calls = [] if finished else [message for message, _ in exchange.entries if _is_step(message)]
+    place = timeline.place(exchange.entries[-1].ref)
+    return Ending(**place, finished=finished, last_steps=[_step(call) for call in calls[-_LAST_STEPS:]])
+
+
+def _is_step(message: Message) -> bool:
+    """The upkeep of a to-do list is none."""
+    return bool(message.call) and (not message.plan or bool(message.plan.proposal))
+
+
+def _step(call: Message) -> str:
+    """A call in a few words, with how it ended."""
+    if call.plan:
+        what = "put the plan forward"
+    elif call.kind is Kind.COMMAND:
+        what = by_its_ends(_without_long_arguments(call.text), _STEP_CHARS)
+    else:
+        what = one_line(
+            f"{call.name} {call.path or call.text}", _STEP_CHARS * (2 if "?" in call.text and not call.settled else 1)
+        )
+    if call.failed:
+        return f"{what} (failed or refused)"
+    return what if call.settled else f"{what} (no result is recorded)"
+
+
+def _without_long_arguments(command: str) -> str:
+    """So that a commit's message does not hide the push after it."""
+    if len(command) <= _STEP_CHARS:
+        return command
+    return (
+        "; ".join(one_line(" ".join(step.words), _PART_CHARS) for step in shell.steps(command) if not step.looks)
+        or command
+    )
