@@ -122,7 +122,7 @@ def test_the_command_prints_a_long_edits_hunk_and_says_what_it_cut(machine):
     machine.claude("s").turn("Prices?", "Shall I list them?").prompt("ok").edit("prices.py", "", body)
     text = machine.cli("blame", "PRICE_30").stdout
     assert "+PRICE_30 = 30" in text and "PRICE_5 " not in text and "… 26 more changed lines" in text
-    assert 'the agent proposed "Shall I list them?", and the user said "ok"' in text
+    assert 'the agent said "Shall I list them?", and the user gave the go-ahead "ok"' in text
 
 
 def test_a_persons_commit_with_the_same_subject_is_not_the_agents(machine):

@@ -68,7 +68,13 @@ def test_every_agents_edit_is_found(shop, agent, generation):
     [origin] = shop.blame("tax.py:2")["results"]
     assert (origin["request"], origin["diff"]) == ("Raise the tax rate", "-RATE = 0.16\n+RATE = 0.19")
     assert origin["reason"] == "The rate is stale, because the law changed in July."
-    assert origin["commit"] == {"hash": "1a2b3c4", "subject": "Raise the rate", "branch": "main", "turn": 1}
+    assert origin["commit"] == {
+        "hash": "1a2b3c4",
+        "subject": "Raise the rate",
+        "branch": "main",
+        "turn": 1,
+        "certain": True,
+    }
 
 
 @pytest.mark.skipif(not GIT, reason="needs git")

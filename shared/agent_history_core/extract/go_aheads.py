@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+OPTION_WORDS = "(?:option|approach|opción|opção|variante|方案|案)"
 _LONGEST = 100
 _LONGEST_REPLY = 200
 
@@ -40,7 +41,7 @@ _FILLERS = _words(
     это пожалуиста спасибо"""
 )
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
-_OPTION = re.compile(r"[1-9]|[a-e]")
+_OPTION = re.compile(r"[0-9a-e]")
 # Chinese, Japanese and Korean put no spaces between these, so they are taken out of the text, the longest first.
 _UNSPACED_ASSENT = _words(
     """好 可以 行 是 对 對 嗯 同意 没问题 沒問題 做 改 执行 執行 开始 開始 方案 就这样 就這樣
@@ -56,10 +57,13 @@ _UNSPACED = re.compile(
     "|".join(sorted(_UNSPACED_ASSENT | _UNSPACED_GOING_ON | _UNSPACED_FILLERS, key=lambda word: (-len(word), word)))
 )
 _KNOWN = _ASSENT | _GOING_ON | _FILLERS | _UNSPACED_ASSENT | _UNSPACED_GOING_ON | _UNSPACED_FILLERS | set(_ORDINALS)
-_MENU_KEY = re.compile(r"[A-MO-PR-Z]")  # but not N for no, or Q for quit
+_MENU_KEY = re.compile(r"[A-MOPR-XZ]")  # but not N for no, Q for quit, or Y, which is a plain yes
 _THUMBS_UP = re.compile(r"[👍👌✅🚀]|^\+1$|(?i:\b(?:that works|works for me)\b)")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _LATIN_ACCENTS = re.compile("[\u0300-\u036f'\u2019]")
+_QUESTION = re.compile(r"\?(?!\w)|\uff1f|^(?:(?:but|and|wait|so),? )?(?:why|what|how|which|does|is|are|will)\b", re.I)
+_NAMED_OPTION = re.compile(OPTION_WORDS + r" ?([0-9a-e])\b|^\W{0,2}(\w)\W{0,2}$", re.I)
+_TAKING_UP = re.compile(r"(?:ok\w{0,2}|then|let['\u2019]?s|do|fix|apply|go)\b", re.IGNORECASE)
 _ASSENTING_OPENING = re.compile(r"(?:ok\w{0,2} )?(?:go ahead|sounds good|looks good|(?:lets )?do (?:it|that|this))\b")
 
 
@@ -78,8 +82,9 @@ def _split(prompt: str) -> list[str]:
     return [word if word in _KNOWN else _BY_LETTERS.get(_letters(word), word) for word in words]
 
 
-def _is_question(prompt: str) -> bool:
-    return prompt.rstrip().endswith(("?", "\uff1f"))
+def is_question(prompt: str) -> bool:
+    """Whether it has a question mark anywhere, or is typed without one and opens as English questions do."""
+    return bool(_QUESTION.search(prompt))
 
 
 def is_go_ahead(prompt: str) -> bool:
@@ -91,7 +96,7 @@ def is_go_ahead(prompt: str) -> bool:
         return True
     if not words or not all(word in _KNOWN or _OPTION.fullmatch(word) for word in words):
         return False
-    if _is_question(prompt):
+    if prompt.rstrip().endswith(("?", "\uff1f")):
         return words[0] in ("can", "could") and not _ASSENT.isdisjoint(words)
     decides = _ASSENT | _UNSPACED_ASSENT | {"both", "all", "please"}
     return not decides.isdisjoint(words) or only_goes_on(prompt) or bool(options_chosen(prompt))
@@ -128,3 +133,13 @@ def options_chosen(go_ahead: str) -> list[str]:
         if before != "all" and not is_article and (_OPTION.fullmatch(word) or (word in _ORDINALS and before == "the")):
             chosen.append(_ORDINALS.get(word, word))
     return chosen
+
+
+def options_named(prompt: str) -> list[str]:
+    """Like `options_chosen`, for a prompt that says more. There a number is an option only if it is called one."""
+    return [(named or alone).lower() for named, alone in _NAMED_OPTION.findall(prompt)]
+
+
+def may_be_a_reply(prompt: str) -> bool:
+    """Whether a short prompt may take up what was said before, as "ok, the second but faster" and "fix the nits" do."""
+    return len(prompt) <= _LONGEST_REPLY and bool(_TAKING_UP.match(prompt) or options_named(prompt))

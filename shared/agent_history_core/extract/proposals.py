@@ -1,145 +1,119 @@
 """Finding, in an agent's answer, what it proposes to do next."""
 
 import re
+from collections import Counter
 
-from agent_history_core.extract import terms
-from agent_history_core.extract.go_aheads import is_go_ahead
-from agent_history_core.extract.prose import ITEM, paragraphs, quoted, split_sentences
-from agent_history_core.extract.text import one_line
+from agent_history_core.extract.go_aheads import OPTION_WORDS, is_go_ahead
+from agent_history_core.extract.outlines import Outline
+from agent_history_core.extract.prose import paragraphs, quoted
 
-_OFFER = re.compile(
-    r"[?\uff1f]\W{0,3}(?:\[y/n\])?$|\?\*\*|\b(?:if you(?: want|['\u2019]d like| like| agree)|want me to|shall i|"
-    r"should i|i (?:can|could|would|suggest)|i['\u2019]d|we (?:can|could|should)|recommend\w{0,5}|propos\w{1,3}|"
-    r"next (?:\w{1,12} ){0,2}(?:step|move|thing)s?|say the word|let me know|ready to|approve|soll ich|"
-    r"ich (?:würde|schlage|kann)|je peux|si (?:quieres|tu veux)|puedo|propongo|posso|могу|предлагаю)\b"
-    r"|建议|建議|要不要|提案|ましょうか|할까요",
+_ASKS_LEAVE = re.compile(
+    r"[?\uff1f]\W{0,3}(?:\[y/n\])?$|\?\W{1,4}\[y\]|\?\*\*|\b(?:if you(?: want|['\u2019]d like| like| agree)|"
+    r"want me to|shall i|should i|my plan|say the word|let me know|approve|soll ich|si (?:quieres|tu veux))\b"
+    r"|要不要|ましょうか|할까요",
     re.IGNORECASE | re.MULTILINE,
 )
-_BACKWARD = re.compile(r"\b(?:that|this|these|those|it|them|both|all|above|which|option|proceed|ahead|approve)\b", re.I)
-_OFFERING_TERMS = frozenset(terms.terms(terms.tokens("want like make shall proceed change anything ready ")).split())
+_RECOMMENDS = (
+    r"\b(?:i (?:can|could|would|suggest)|i['\u2019]d|we (?:can|could|should)|recommend\w{0,5}|propos\w{1,3}|"
+    r"my (?:pick|suggestion)|next (?:\w{1,12} ){0,2}(?:step|move|thing)s?|ready to|ich (?:würde|schlage|kann)|"
+    r"je peux|puedo|propongo|posso|могу|предлагаю)\b|建议|建議|提案"
+)
+_OFFER = re.compile(f"{_ASKS_LEAVE.pattern}|{_RECOMMENDS}", re.IGNORECASE | re.MULTILINE)
+_BACKWARD = re.compile(r"\b(?:that|this|it|all|which|ahead)\b", re.IGNORECASE)
+_SURELY_BACKWARD = re.compile(r"\b(?:these|those|them|both|above|options?|proceed|approve)\b", re.IGNORECASE)
+_LABEL = re.compile(r"^\W{0,6}\w\W{1,6}")
+_NUMBERED = re.compile(r"\W{0,6}\d{1,2}[.)] ")
 _CLOSING_PARAGRAPHS = 4  # an offer stands among the last few
-_SELF_CONTAINED = 130  # an offer of so many characters says what it offers
-_BARE = 35  # one of so few does not
-_NAMING_TERMS = 3
-_LEAST_ROOM = 60
-_GAP = " … "
+_BARE = 40  # an offer of so few characters does not say what it offers
+_SELF_CONTAINED = 150  # one of so many does, even with a "that" in it
+_ON_THE_SUBJECT = 0.6  # an offer that has less in common with the work, beside the closest piece, is a side question
+_CHANCE_TIE = 1.0  # any two texts share a word
+_CLOSEST = 2  # so many pieces that bear on the work come before the rest of the offer
 
 
 def has_offer(answer: str) -> bool:
-    return _offer_start(paragraphs(answer)) is not None
+    return any(map(_OFFER.search, paragraphs(answer)[-_CLOSING_PARAGRAPHS:]))
 
 
-def proposal_in(answer: str, options: list[str], limit: int) -> str:
-    """The options that were chosen, or else the closing offer with what it refers to. A quotation, on one line."""
-    parts = paragraphs(answer)
-    chosen = _chosen(parts, options)
-    if chosen and all(is_go_ahead(option) for option in chosen):  # a menu's `[C] Continue` proposes nothing
+def asks_leave(answer: str) -> bool:
+    """Whether it closes by waiting for a yes, and not just with advice."""
+    return any(map(_ASKS_LEAVE.search, paragraphs(answer)[-_CLOSING_PARAGRAPHS:]))
+
+
+def proposal_in(answer: str, work: Counter[str], limit: int) -> str:
+    """The closing offer with what it refers to, on one line. The terms of the work that followed show what that is."""
+    outline = Outline(answer)
+    if not outline.pieces:
         return ""
-    if chosen:
-        share = max(_LEAST_ROOM, limit // len(chosen) - len(_GAP))
-        return one_line(_GAP.join(quoted(option, share) for option in chosen).replace("… …", " …"), limit)
-    whole = quoted("\n".join(parts), 2 * limit)
-    start = _offer_start(parts)
-    if len(whole) <= (limit if start is None else limit // 2):
-        return whole
-    if start is None:  # its opening says what it is about, and its end what it comes to
-        lead_up, text = parts[:-1], quoted(parts[-1], limit // 2 if parts[:-1] else limit)
-        return _joined(quoted("\n".join(lead_up), limit - len(text) - len(_GAP)), text)
-    lead_up, offer = _parted(parts, start)
-    text = quoted(offer, limit)
-    room = limit - len(text) - len(_GAP)
-    says_enough = len(text) >= _SELF_CONTAINED or (len(text) > _BARE and text.isascii() and not _BACKWARD.search(text))
-    if says_enough or room < _LEAST_ROOM or not lead_up:
-        return text
-    return _joined(_referred_to(lead_up, offer, room), text)
+    offer = _closing_offer(outline)
+    if offer and _says_it_all(outline, offer, work):
+        return outline.quote(offer, limit)
+    everything = range(len(outline.pieces))
+    if sum(len(piece.text) + 1 for piece in outline.pieces) <= limit:
+        return outline.quote(everything, limit)
+    subject = work + Counter(outline.pieces[offer[0]].terms if offer else ())
+    closest = [number for number in outline.by_tie(subject) if number not in offer][:_CLOSEST]
+    recommended = [number for number in reversed(everything) if _OFFER.search(outline.pieces[number].text)]
+    numbered = [number for number in everything if _NUMBERED.match(outline.pieces[number].text)]
+    wanted = [*offer[:1], *closest[:1], *offer, *closest, *_with_lists(outline, recommended[: _CLOSEST + 1])]
+    wanted += [0, *numbered, everything[-1], *(other for number in closest for other in outline.beside(number))]
+    return outline.quote(wanted, limit)
 
 
-def passage_named(answer: str, reply: str) -> str:
-    """The paragraph that a reply picks out by repeating its words; empty if none stands out."""
-    wanted = _terms(reply) - _OFFERING_TERMS
-    shared = [(len(wanted & _terms(part)), number, part) for number, part in enumerate(paragraphs(answer))]
-    count, _, part = max(shared, default=(0, 0, ""))
-    return part if count >= _NAMING_TERMS else ""
+def _with_lists(outline: Outline, numbers: list[int]) -> list[int]:
+    return [piece for number in numbers for piece in (number, *outline.below(number))]
 
 
-def _joined(lead_up: str, offer: str) -> str:
-    return lead_up.removesuffix("…").rstrip() + _GAP + offer if lead_up else offer
+def _closing_offer(outline: Outline) -> list[int]:
+    """The pieces from the first of the last offers to the answer's end; empty if it closes with none."""
+    pieces = outline.pieces
+    closing = pieces[-1].paragraph - _CLOSING_PARAGRAPHS
+    offers = [number for number, piece in enumerate(pieces) if piece.paragraph > closing and _OFFER.search(piece.text)]
+    last = [number for number in offers if pieces[number].paragraph == pieces[offers[-1]].paragraph]
+    return list(range(last[0], len(pieces))) if last else []
 
 
-def _offer_start(parts: list[str]) -> int | None:
-    """The paragraph with the last offer. If that is a list's item, the offer is the whole list."""
-    closing = range(len(parts) - 1, max(-1, len(parts) - 1 - _CLOSING_PARAGRAPHS), -1)
-    start = next((number for number in closing if _OFFER.search(parts[number])), None)
-    while start and ITEM.match(parts[start]):
-        start -= 1
-    return start
+def _says_it_all(outline: Outline, offer: list[int], work: Counter[str]) -> bool:
+    """Whether an offer can be read alone, and is what the work was about."""
+    text = outline.pieces[offer[0]].text
+    is_vague = len(text) <= _BARE or (len(text) < _SELF_CONTAINED and (_BACKWARD.search(text) or not text.isascii()))
+    if _SURELY_BACKWARD.search(text) or (is_vague and not text.endswith(":")):
+        return False
+    ties = [outline.tie(number, work) for number in range(len(outline.pieces))]
+    return max(ties) <= _CHANCE_TIE or max(ties[offer[0] :]) >= _ON_THE_SUBJECT * max(ties)
 
 
-def _parted(parts: list[str], start: int) -> tuple[list[str], str]:
-    """What leads up to the offer, and the offer from its first sentence to the end of the answer."""
-    said = split_sentences(parts[start])
-    first = next((number for number, sentence in enumerate(said) if _OFFER.search(sentence)), 0)
-    if ITEM.match(said[first]):
-        first = 0
-    before = ["".join(said[:first])] if first else []
-    return parts[:start] + before, "\n".join(["".join(said[first:]), *parts[start + 1 :]])
+def options_in(answer: str, labels: list[str], limit: int) -> str:
+    """The options with those labels, and what they answer. Empty unless each is found, and they say something."""
+    if not labels:
+        return ""
+    if len(labels) == 1 and (item := _menu_item(answer, labels[0])):
+        return "" if _says_nothing(item) else quoted(item, limit)
+    outline = Outline(answer)
+    found = [_option(outline, label) for label in labels]
+    options = [number for number in found if number is not None]
+    if len(options) < len(labels) or all(_says_nothing(outline.pieces[number].text) for number in options):
+        return ""
+    return outline.quote([*options, *_with_lists(outline, options)], limit)
 
 
-def _referred_to(lead_up: list[str], offer: str, room: int) -> str:
-    """What "Shall I?" means: the passage that shares its words, the last recommendation, a heading, or the end."""
-    if len(whole := quoted("\n".join(lead_up), 2 * room)) <= room:
-        return whole
-    wanted = _terms(offer) - _OFFERING_TERMS
-    shared = [len(wanted & _terms(part)) if not part.startswith("|") else 0 for part in lead_up]
-    alike = [number for number, count in enumerate(shared) if count == max(shared) > 1]
-    recommendations = [number for number, part in enumerate(lead_up) if _OFFER.search(part)]
-    headings = [number for number, part in enumerate(lead_up) if part.startswith("#")]
-    start = next(iter(alike[-1:] or recommendations[-1:] or headings), None)
-    if start is None:
-        start = len(lead_up) - 1
-        while start and len("\n".join(lead_up[start - 1 :])) <= room:
-            start -= 1
-    return quoted("\n".join(lead_up[start:]), room)
-
-
-def _terms(text: str) -> set[str]:
-    return set(terms.terms(terms.tokens(text + " ")).split())
-
-
-def _chosen(parts: list[str], options: list[str]) -> list[str]:
-    """The text of each option, from the last list that has it. Empty unless all of them are found."""
-    lines = "\n\n".join(parts).split("\n")
-    found = [_option(lines, option) for option in dict.fromkeys(options)]
-    return found if all(found) else []
-
-
-def _option(lines: list[str], label: str) -> str:
-    named = re.compile(rf"[\W_]{{0,8}}(?:option|approach|opción|opção|variante|方案|案) ?{label}\b", re.IGNORECASE)
-    listed = re.compile(rf"(?:[#*|-]{{1,4}} ?){{0,2}}\(?{label}(?:[.):]\W| \|)", re.IGNORECASE)
-    in_a_menu = re.compile(rf"\[{label}\][^\[\n]{{1,200}}", re.IGNORECASE)
-    if item := next(filter(None, map(in_a_menu.search, reversed(lines))), None):
-        return item[0].replace("*", "")
+def _option(outline: Outline, label: str) -> int | None:
+    """From the last list that has it. A heading sets an option out, and a later line only mentions it again."""
+    named = re.compile(rf"[\W_]{{0,8}}{OPTION_WORDS} ?{label}\b", re.IGNORECASE)
+    listed = re.compile(rf"(?:[#*|-]{{1,4}} ?){{0,2}}[(\[]?{label}(?:[.):\]]\W| [|\u2013\u2014])", re.IGNORECASE)
     for pattern in (named, listed):
-        if starts := [number for number, line in enumerate(lines) if pattern.match(line + " ")]:
-            start = _defining(lines, starts)
-            return "\n".join([lines[start], *_below(lines[start], lines[start + 1 :])])
-    return ""
+        if found := [number for number, piece in enumerate(outline.pieces) if pattern.match(piece.text + " ")]:
+            headings = [number for number in found if outline.pieces[number].text.startswith("#")]
+            return (headings or found)[-1]
+    return None
 
 
-def _defining(lines: list[str], starts: list[int]) -> int:
-    """A heading sets an option out, and a later line only mentions it again."""
-    headings = [start for start in starts if lines[start].startswith("#")]
-    return (headings or starts)[-1]
+def _menu_item(answer: str, label: str) -> str:
+    """From a menu such as `[V] Validate [D] Done`."""
+    items = re.findall(rf"\[{label}\][^\[\n]{{1,200}}", answer.replace("*", ""), re.IGNORECASE)
+    return items[-1] if items else ""
 
 
-def _below(first: str, following: list[str]) -> list[str]:
-    """The lines that belong to an option: up to the next one, and unless it is a heading, to its paragraph's end."""
-    is_heading = first.startswith("#") or first.endswith("**")
-    mark = re.sub(r"\w+", r"\\w+", re.escape(first[:12].partition(" ")[0]))
-    sibling = re.compile(mark + "(?: |$)")
-    kept = []
-    for line in following:
-        if sibling.match(line) or not (line or is_heading):
-            break
-        kept.append(line)
-    return kept
+def _says_nothing(option: str) -> bool:
+    """True of a menu's `[C] Continue`, or of `3. All of the above`."""
+    return is_go_ahead(_LABEL.sub("", option))

@@ -15,9 +15,11 @@ class Finding(NamedTuple):
     edit: EditText | None = None
     focus: tuple[int, ...] = ()  # the indexes of the edit's lines that matter; empty if all do
     commit: CommitRow | None = None  # if None, the commit that followed the edit is looked for
+    is_in_commit: bool = True  # False if the transcript does not show whether `commit` holds the edit
     pull_request: PullRequestRow | None = None
     lines: tuple[int, ...] = ()
     other_paths: tuple[str, ...] = ()
+    lasting: tuple[int, ...] = ()  # the indexes of the lines that the commit holds
     first_edit: EditRow | None = None  # of several that the finding stands for
     is_whole_commit: bool = False  # no other turn has an edit in its commit
 

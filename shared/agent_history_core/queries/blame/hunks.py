@@ -10,11 +10,11 @@ _LINE_CHARS = 160
 _FOCUS_CHARS = 400
 
 
-def hunk(lines: list[DiffLine], focus: tuple[int, ...]) -> list[int]:
-    """The indexes of the lines around the focus, or with none, of those where the edit changes most."""
+def hunk(lines: list[DiffLine], focus: tuple[int, ...], lasting: tuple[int, ...]) -> list[int]:
+    """The indexes of the lines around the focus, or with none, of those where the edit changes most for good."""
     if not lines:
         return []
-    first = min(focus) if focus else _longest_change(lines)
+    first = min(focus) if focus else _longest_change(lines, set(lasting))
     start = end = first
     while start and first - start < _LINES_ABOVE and lines[start - 1].sign != GAP:
         start -= 1
@@ -24,16 +24,16 @@ def hunk(lines: list[DiffLine], focus: tuple[int, ...]) -> list[int]:
     return [*replaced, *range(start, end)]
 
 
-def _longest_change(lines: list[DiffLine]) -> int:
-    """The first added line of the longest run of changed lines, or if it adds none, its first line."""
+def _longest_change(lines: list[DiffLine], lasting: set[int]) -> int:
+    """Of the run of changed lines with the most that lasted, the first of those; or else its first added line."""
     runs: list[list[int]] = [[]]
     for index, line in enumerate(lines):
         if line.sign in (ADDED, REMOVED):
             runs[-1].append(index)
         elif runs[-1]:
             runs.append([])
-    longest = max(runs, key=len) or [0]
-    return next((index for index in longest if lines[index].sign == ADDED), longest[0])
+    longest = max(runs, key=lambda run: (len(lasting.intersection(run)), len(run))) or [0]
+    return min(longest, key=lambda index: (index not in lasting, lines[index].sign != ADDED))
 
 
 def _replaced_above(lines: list[DiffLine], start: int) -> list[int]:

@@ -4,14 +4,12 @@ import re
 
 from agent_history_core.errors import HistoryError
 from agent_history_core.extract import git, paths
-from agent_history_core.extract.diffs import ADDED, REMOVED
 from agent_history_core.index.projections import commits as commits_table
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
-from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.blame.findings import Finding
 from agent_history_core.queries.blame.session_commits import SessionCommits
 from agent_history_core.queries.blame.types import Role
-from agent_history_core.queries.common.editing.edit_texts import EditText, with_texts
+from agent_history_core.queries.common.editing.edit_texts import EditText
 from agent_history_core.queries.common.editing.file_edits import FileEdits
 
 _MOST_EDITS = 200
@@ -33,7 +31,7 @@ def of_commit(files: FileEdits, digits: str) -> list[Finding]:
     row = rows[0]
     if not git.is_same_hash(row.commit.hash, digits):
         files.notes.append(f"Matched by its subject, which a later git log showed with the hash {digits[:12]}.")
-    findings = _edit_findings(files, SessionCommits(files.history, row.ref.session).edits_in([row]))
+    findings = _edit_findings(SessionCommits(files.history, row.ref.session), [row])
     if not findings:
         files.notes.append(_NO_EDITS)
     return _with_act(findings, Finding("committed", commit=row))
@@ -49,7 +47,7 @@ def of_pull_request(files: FileEdits, number: int, url: str) -> list[Finding]:
         role = _ROLES[row.pull_request.action]
         session = SessionCommits(files.history, row.ref.session)
         commits = session.of_pull_request(row) if role == "opened" else []
-        changes = [found._replace(pull_request=row) for found in _edit_findings(files, session.edits_in(commits))]
+        changes = [found._replace(pull_request=row) for found in _edit_findings(session, commits)]
         if role == "opened" and not changes and _NO_EDITS not in files.notes:
             files.notes.append(_NO_EDITS)
         last_before = next((commit for commit in reversed(commits) if commit.time <= row.time), None)
@@ -79,24 +77,29 @@ def _with_act(changes: list[Finding], act: Finding) -> list[Finding]:
     return [found._replace(role=act.role) if found is own else found for found in changes] if own else [*changes, act]
 
 
-def _edit_findings(files: FileEdits, commits: dict[EditRow, CommitRow]) -> list[Finding]:
-    """One for each turn, with its weightiest edit. The turn that changed most comes first."""
+def _edit_findings(session: SessionCommits, commits: list[CommitRow]) -> list[Finding]:
+    """One for each turn, with its weightiest edit. The turn of which the commits hold most comes first."""
+    holders = session.edits_in(commits)
     turns: dict[tuple[int, int], list[EditText]] = {}
-    for edit in with_texts(files.history, list(commits)[-_MOST_EDITS:]):
+    lasting: dict[EditText, tuple[int, ...]] = {}
+    for edit in map(session.work.text, list(holders)[-_MOST_EDITS:]):
         turns.setdefault(edit.turn, []).append(edit)
+        lasting[edit] = session.work.fate(edit, end=holders[edit.row].row).lasting
+
+    def weight(edit: EditText) -> tuple[bool, bool, int]:
+        return holders[edit.row].is_certain, not _is_supporting(edit), len(lasting[edit])
+
     findings = []
-    for edits in sorted(turns.values(), key=lambda edits: sum(map(_size, edits)), reverse=True):
-        foremost = max(edits, key=lambda edit: (not _is_supporting(edit), _size(edit)))
+    for edits in sorted(turns.values(), key=lambda edits: sum(len(lasting[edit]) for edit in edits), reverse=True):
+        foremost = max(edits, key=weight)
+        commit, is_certain = holders[foremost.row]
         others = dict.fromkeys(edit.row.path for edit in edits if edit.row.path != foremost.row.path)
-        sharing = {(row.ref.file, row.ref.turn) for row, made in commits.items() if made == commits[foremost.row]}
-        is_whole = len(sharing) == 1
-        finding = Finding("changed", foremost, commit=commits[foremost.row], other_paths=tuple(others))
-        findings.append(finding._replace(first_edit=edits[0].row, is_whole_commit=is_whole))
+        sharing = {(row.ref.file, row.ref.turn) for row, holder in holders.items() if holder.row == commit}
+        finding = Finding("changed", foremost, commit=commit, is_in_commit=is_certain, other_paths=tuple(others))
+        findings.append(
+            finding._replace(lasting=lasting[foremost], first_edit=edits[0].row, is_whole_commit=len(sharing) == 1)
+        )
     return findings
-
-
-def _size(edit: EditText) -> int:
-    return sum(line.sign in (ADDED, REMOVED) for line in edit.lines)
 
 
 def _is_supporting(edit: EditText) -> bool:

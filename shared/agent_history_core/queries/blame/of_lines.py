@@ -28,12 +28,15 @@ def of_lines(files: FileEdits, wanted: LineRange) -> list[Finding]:
     findings += _in_cut_edits(files, {file.numbers[place]: tracer.cut_edit(place) for place in untraced})
     explained = {number for finding in findings for number in finding.lines}
     if unwritten := [number for number in traces if number not in explained]:
+        numbers = line_numbers(_with_blanks(unwritten, file))
         files.notes.append(
-            f"No agent's edit in the history wrote {line_numbers(_with_blanks(unwritten, file))} of {wanted.path}. "
+            f"No agent's edit in the history is seen to write {numbers} of {wanted.path}. "
             "It may be a person's work or a script's, or older than the history."
         )
     if carrier := next((trace.carriers[0].edit for trace in traces.values() if trace.carriers), None):
-        files.notes.append(f"Only moved or written out again by {_where(files, carrier)}.")
+        files.notes.append(f"Only moved, restored or written out again by {_where(files, carrier)}.")
+    if undone := next((trace.undone.edit for trace in traces.values() if trace.undone), None):
+        files.notes.append(f"Such a line was written by {_where(files, undone)}, but that session took it back.")
     return [finding._replace(lines=tuple(_with_blanks(finding.lines, file))) for finding in findings]
 
 

@@ -40,9 +40,10 @@ def of_symbol(files: FileEdits, given: str, path: str = "") -> list[Finding]:
         edits = [edit for edit in edits if _belongs_to(edit, owner)] or edits
     found = [finding for edit in edits if (finding := _definition_in(edit, definition))]
     defining = _first_definitions(found, files)
-    changing = [finding._replace(role="changed") for finding in reversed(found) if finding not in defining]
+    later = (finding for finding in reversed(found) if finding not in defining)
+    changing = [finding._replace(role="changed") if finding.role == "defined" else finding for finding in later]
     if found and not defining:
-        files.notes.append(f"{symbol} was there before these edits: no agent's edit in the history first defined it.")
+        files.notes.append(f"No agent's edit in the history is seen to define {symbol} first.")
     if not found:
         use = re.compile(rf"(?<![\w$]){re.escape(symbol)}(?![\w$])")
         changing = [finding for edit in edits if (finding := _use_in(edit, use))]
@@ -94,7 +95,7 @@ def _definition_in(edit: EditText, definition: re.Pattern[str]) -> Finding | Non
         return Finding("changed" if REMOVED in places else "defined", edit, (places[ADDED],))
     if KEPT in places and (inside := _change_inside(edit.lines, places[KEPT])):
         return Finding("changed", edit, (places[KEPT], inside))
-    return None
+    return Finding("removed", edit, (places[REMOVED],)) if REMOVED in places else None
 
 
 def _change_inside(lines: list[DiffLine], start: int) -> int | None:
@@ -113,11 +114,19 @@ def _depth(line: DiffLine) -> int:
 
 
 def _first_definitions(found: list[Finding], files: FileEdits) -> list[Finding]:
-    """Those that are their file's first sign of the name. After a move, the first of all is the one that counts."""
+    """Those that are their file's first sign of the name, or its first since an earlier turn removed it.
+
+    After a move to another file, the first of all is the one that counts.
+    """
     first: dict[str, Finding] = {}
+    removed_in: dict[str, tuple[int, int]] = {}
     for finding in found:
-        if finding.edit:
-            first.setdefault(files.main_path(finding.edit.row), finding)
+        assert finding.edit
+        path, turn = files.main_path(finding.edit.row), finding.edit.turn
+        if path not in first or (finding.role == "defined" and removed_in.pop(path, turn) != turn):
+            first[path] = finding
+        if finding.role == "removed":
+            removed_in[path] = turn
     return [finding for finding in first.values() if finding.role == "defined"]
 
 

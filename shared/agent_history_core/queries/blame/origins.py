@@ -11,24 +11,29 @@ from agent_history_core.queries.blame.session_commits import SessionCommits
 from agent_history_core.queries.blame.types import BlamedCommit, Origin
 from agent_history_core.queries.common.editing.edit_texts import EditText, last_reading
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.requests_made import request_made
+from agent_history_core.queries.common.requests_made import request_behind
 
-_REQUEST_CHARS = 400
+_REQUEST_CHARS = 500
+_PROPOSAL_CHARS = 900
 _NEAR = 3  # the lines this close to the target are those that a reason should speak of
 
 
 def described(history: History, finding: Finding) -> Origin:
     edit, commit, row = finding.edit, finding.commit, finding.row
+    is_certain, undoing = finding.is_in_commit, None
     if edit and not commit:
-        commit = SessionCommits(history, row.ref.session).following(edit.row)
-    request = request_made(history, row.ref, _REQUEST_CHARS, row.position)
+        session = SessionCommits(history, row.ref.session)
+        commit, is_certain = session.holder(edit.row) or (None, False)
+        undoing = session.work.fate(edit).undone_by if not finding.lines else None
+    request = request_behind(history, row.ref, row.position, _REQUEST_CHARS, _PROPOSAL_CHARS)
     origin = Origin(
         **history.place(row.ref, row.time),
         role=finding.role,
         request=request.text,
         go_ahead=request.go_ahead,
         proposed=request.is_proposal,
-        commit=_commit(history, commit) if commit else None,
+        commit=_commit(history, commit, is_certain) if commit else None,
+        undone_in=history.place(undoing.ref)["turn"] if undoing else None,
         lines=list(finding.lines),
         other_paths=list(finding.other_paths),
         pull_request=_pull_request(finding.pull_request.pull_request) if finding.pull_request else "",
@@ -38,6 +43,7 @@ def described(history: History, finding: Finding) -> Origin:
         _add_the_edit(history, origin, edit if finding.focus else _against_the_old_file(history, edit), finding, body)
     else:
         origin.reason = quoted(body, REASON_CHARS)
+        origin.reason_from = "commit" if origin.reason else None
     return origin
 
 
@@ -50,17 +56,18 @@ def _against_the_old_file(history: History, edit: EditText) -> EditText:
 
 
 def _add_the_edit(history: History, origin: Origin, edit: EditText, finding: Finding, commit_body: str) -> None:
-    shown = hunk(edit.lines, finding.focus)
+    shown = hunk(edit.lines, finding.focus, finding.lasting if edit is finding.edit else ())
     nearest = [index for index in shown if not finding.focus or min(abs(index - at) for at in finding.focus) <= _NEAR]
     changed = "\n".join(edit.lines[index].text for index in nearest if edit.lines[index].sign != KEPT)
     origin.path = edit.row.path
     origin.diff = as_diff(edit.lines, shown, finding.focus)
     change = Change(edit.row, changed, commit_body, finding.first_edit, finding.is_whole_commit)
-    origin.reason = reason_for(history, change)
+    origin.reason, origin.reason_from = reason_for(history, change)
 
 
-def _commit(history: History, row: CommitRow) -> BlamedCommit:
-    return BlamedCommit(row.commit.hash, row.commit.subject, row.commit.branch, history.place(row.ref)["turn"])
+def _commit(history: History, row: CommitRow, is_certain: bool) -> BlamedCommit:
+    commit = row.commit
+    return BlamedCommit(commit.hash, commit.subject, commit.branch, history.place(row.ref)["turn"], is_certain)
 
 
 def _pull_request(pull_request: git.PullRequest) -> str:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_history_core.extract import paths
+from agent_history_core.extract.outlines import unwrapped
 from agent_history_core.extract.prose import ITEM, paragraphs, quoted, split_sentences
 from agent_history_core.index.projections import commits as commits_table
 from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.queries.blame.types import ReasonSource
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.common.question import stems_of
@@ -56,6 +58,7 @@ _NARRATION = re.compile(
 )
 _PURPOSE = re.compile(r"(?<!need)(?<!want)(?<!have)(?<!going) (?:to|for) \w{2,40} \w")
 _OFFER = re.compile(r"\?$|^(?:if you|want me|the next|next (?:best )?step)", re.IGNORECASE)
+_FENCED = re.compile(r"```[^`]{120,}+```")
 _CODE_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Za-z0-9]_\w))\w{5,80}+")
 
 
@@ -69,16 +72,29 @@ class Change(NamedTuple):
     is_whole_commit: bool
 
 
-def reason_for(history: History, change: Change) -> str:
-    """Empty if no words explain the change."""
+class _Words(NamedTuple):
+    """Something that the agent said, and how closely its place ties it to the change."""
+
+    text: str
+    closeness: float
+    source: ReasonSource
+
+
+def reason_for(history: History, change: Change) -> tuple[str, ReasonSource | None]:
+    """The words and where they stand. Empty if none explain the change."""
+    passages = [words._replace(text=text) for words in _sources(history, change) for text in _passages(words.text)]
     subject = _Subject(change)
-    best, best_score = "", 0.0
-    for words, closeness in _sources(history, change):
-        for passage in _passages(words):
-            tie = closeness + subject.tie(passage)
-            if tie >= _LEAST_TIE and (worth := _worth(passage, closeness)) and tie + worth > best_score:
-                best, best_score = passage, tie + worth
-    return quoted(best, REASON_CHARS)
+    best, best_score = None, 0.0
+    for passage in passages:
+        naming = subject.tie(passage.text)
+        worth = _worth(passage.text, passage.closeness)
+        is_tied = naming > 0 or (
+            passage.closeness >= _LEADS_UP and (worth == _GIVES_CAUSE or passage.source == "commit")
+        )
+        tie = passage.closeness + naming
+        if is_tied and tie >= _LEAST_TIE and worth and tie + worth > best_score:
+            best, best_score = passage, tie + worth
+    return (quoted(best.text, REASON_CHARS), best.source) if best else ("", None)
 
 
 class _Subject:
@@ -112,7 +128,7 @@ def _worth(passage: str, closeness: float) -> float:
 
 def _passages(words: str) -> Iterator[str]:
     """Short words whole; and each paragraph, list item, or run of sentences that fits a quotation."""
-    parts = paragraphs(words)
+    parts = [unwrapped(part) for part in paragraphs(_FENCED.sub("[…]", words))]
     if len(whole := "\n".join(parts)) <= REASON_CHARS:
         yield whole
         return
@@ -135,25 +151,25 @@ def _as_many_as_fit(said: list[str]) -> str:
     return text.strip()
 
 
-def _sources(history: History, change: Change) -> Iterator[tuple[str, float]]:
+def _sources(history: History, change: Change) -> Iterator[_Words]:
     """The agent's words that may speak of the change, each with how closely its place ties it."""
     edit, first = change.edit, change.first_edit
     earlier = history.messages_before(edit.ref, edit.position)
     yield from _leading_up(earlier[-_MESSAGES_BACK:], edit.path)
     if first and first != edit:
         yield from _leading_up(history.messages_before(first.ref, first.position)[-_MESSAGES_BACK:], first.path)
-    yield change.commit_body, _LEADS_UP if change.is_whole_commit else _SAME_TURN
+    yield _Words(change.commit_body, _LEADS_UP if change.is_whole_commit else _SAME_TURN, "commit")
 
     blocks = history.turn(edit.ref.file, edit.ref.turn)
     edits = [message for message in history.shown(blocks) if message.kind is Kind.EDIT and not message.failed]
     is_the_turns_work = len(commits_table.in_blocks(history.snapshot, [ref.id for ref in blocks])) <= 1
     is_all = is_the_turns_work if first else len({message.path for message in edits}) == 1 and len(edits) <= _FEW_EDITS
-    yield closing_answer(history, blocks), _SUMS_UP if is_all else _SAME_TURN
+    yield _Words(closing_answer(history, blocks), _SUMS_UP if is_all else _SAME_TURN, "closing")
     plans = [message.plan.proposal for message in earlier if message.plan and message.plan.proposal]
-    yield plans[-1] if plans else words_before(history, edit.ref), _NEARBY if is_all else _SAME_TURN
+    yield _Words(plans[-1] if plans else words_before(history, edit.ref), _NEARBY if is_all else _SAME_TURN, "proposal")
 
 
-def _leading_up(earlier: list[Message], path: str) -> Iterator[tuple[str, float]]:
+def _leading_up(earlier: list[Message], path: str) -> Iterator[_Words]:
     """The latest first. Words lead up to an edit if no others follow them, and they name no other edited file."""
     other_files: set[str] = set()
     edits = remarks = 0
@@ -169,7 +185,7 @@ def _leading_up(earlier: list[Message], path: str) -> Iterator[tuple[str, float]
                 closeness = _LEADS_UP if not other_files else _SUMS_UP
             elif not other_files and remarks < _REMARKS_BETWEEN:
                 closeness = _NEARBY
-            yield message.text, closeness - (_THOUGHT_PENALTY if message.kind is Kind.THOUGHT else 0)
+            yield _Words(message.text, closeness - (_THOUGHT_PENALTY if message.kind is Kind.THOUGHT else 0), "before")
             remarks += message.kind is Kind.ANSWER
 
 

@@ -2,22 +2,28 @@
 
 import re
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from agent_history_core.extract import git, paths
+from agent_history_core.extract.diffs import CUT_MARK
 from agent_history_core.index.projections import commits as commits_table
-from agent_history_core.index.projections import edits as edits_table
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
 from agent_history_core.index.projections.edits import EditRow
-from agent_history_core.index.selection import Selection
+from agent_history_core.queries.common.editing.undoing import Run, SessionWork, is_before
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Message
 
 _COMMITS_AHEAD = 8  # how many later commits may leave an edited file out before it counts as never committed
-_BLOCKS_AHEAD = 30
 _OWN_WORK = ("commit", "amend")
-# Where agents keep notes and scratch files: a temporary folder, or a hidden one.
-_ASIDE = re.compile(r"/(?:tmp|Temp|var/folders|\.\w{1,40})/")
+_FILES_COUNTED = re.compile(r"^ (\d{1,6}) files? changed", re.MULTILINE)
+
+
+class Holder(NamedTuple):
+    """The commit that an edit went into."""
+
+    row: CommitRow
+    is_certain: bool  # if not, it is only the next one that could have taken the file
 
 
 class _Contents(NamedTuple):
@@ -25,6 +31,7 @@ class _Contents(NamedTuple):
 
     staged: git.Staged
     folder: str  # empty unless the command names an absolute one
+    summary: str  # git's count of its files, and its list of the new ones; empty unless that was printed whole
 
 
 class SessionCommits:
@@ -33,92 +40,129 @@ class SessionCommits:
     def __init__(self, history: History, session: int) -> None:
         self._history = history
         self._project = paths.portable(history.session(session).project)
-        self._blocks = history.snapshot.selected_block_ids(Selection(session=session))
-        self._contents: dict[CommitRow, _Contents] = {}
-        self._statuses = cache(self._find_statuses)
-        self.commits = commits_table.in_blocks(history.snapshot, self._blocks)
+        self._contents_of = cache(self._read_contents)
+        self._next_taking = cache(self._find_next_taking)
+        self._status_folder = cache(self._read_status_folder)
+        self._has_room = cache(self._find_room)
+        self.work = SessionWork(history, session)
+        self.commits = self.work.commits
 
-    def following(self, edit: EditRow) -> CommitRow | None:
-        """The first later commit that did not leave the file out, unless the edit was committed or undone before."""
-        later = [row for row in self.commits if row.commit.how in _OWN_WORK and _is_before(edit, row)]
-        row = next((row for row in later[:_COMMITS_AHEAD] if self._takes(row, edit)), None)
-        return None if row and self._was_clean(edit, row) else row
+    def holder(self, edit: EditRow) -> Holder | None:
+        """The first later commit that did not leave the file out, unless something shows that it lacks the edit."""
+        row = self._next_taking(edit)
+        if not row or self._lacks(row, edit) or self.work.fate(self.work.text(edit), end=row).undone_by:
+            return None
+        is_named = self._contents_of(row).staged.names(edit.path) or self._is_listed(edit, row)
+        if not is_named and not (self._is_inside(row, edit) and self._has_room(row)):
+            return None
+        is_one_turn = (edit.ref.file, edit.ref.turn) == (row.ref.file, row.ref.turn)  # so no person came between
+        return Holder(self._amended(row), is_named or (is_one_turn and self._contents_of(row).staged.everything))
 
-    def _was_clean(self, edit: EditRow, row: CommitRow) -> bool:
-        """Whether a `git status` between an edit and a commit of the same repository does not list the file."""
-        repository = self._repository(self._contents_of(row).folder)
-        if edit.ref.file != row.ref.file or not paths.is_within(edit.path, repository):
+    def edits_in(self, wanted: list[CommitRow]) -> dict[EditRow, Holder]:
+        """The edits that went into some commits. An amended commit's edits are the amending one's too."""
+        found = {}
+        for edit in self.work.edits:
+            row = self._next_taking(edit) if wanted and is_before(edit, wanted[-1]) else None
+            standing = next((one for one in reversed(self._amendments(row)) if one in wanted), None) if row else None
+            if standing and (holder := self.holder(edit)):
+                found[edit] = holder._replace(row=standing)
+        return found
+
+    def _amended(self, row: CommitRow) -> CommitRow:
+        return self._amendments(row)[-1]
+
+    def _amendments(self, row: CommitRow) -> list[CommitRow]:
+        """A commit, and those that then took its place."""
+        later = self.commits[self.commits.index(row) + 1 :]
+        return [row, *takewhile(lambda other: other.commit.how == "amend", later)]
+
+    def _find_next_taking(self, edit: EditRow) -> CommitRow | None:
+        later = [row for row in self.commits if row.commit.how in _OWN_WORK and is_before(edit, row)]
+        return next((row for row in later[:_COMMITS_AHEAD] if self._may_take(row, edit)), None)
+
+    def _may_take(self, row: CommitRow, edit: EditRow) -> bool:
+        staged, folder, _ = self._contents_of(row)
+        if folder and not self._is_inside(row, edit):
             return False
-        between = self._history.snapshot.blocks_after(edit.ref, min(row.ref.seq - edit.ref.seq, _BLOCKS_AHEAD))
+        return staged.names(edit.path) or not staged.is_selective
+
+    def _is_inside(self, row: CommitRow, edit: EditRow) -> bool:
+        return paths.is_within(edit.path, self._repository(self._contents_of(row).folder))
+
+    def _lacks(self, row: CommitRow, edit: EditRow) -> bool:
+        """Whether a new file is not among the commit's, or a status showed the file unchanged in the meantime."""
+        summary = self._contents_of(row).summary
+        if edit.action == "add" and summary and edit.path.isascii() and _file_name(edit) not in summary:
+            return True
+        statuses = self._statuses(edit, row) if self._is_inside(row, edit) else []
+        return any(not git.is_listed(edit.path, status.message.output) for status in statuses)
+
+    def _is_listed(self, edit: EditRow, row: CommitRow) -> bool:
+        """Whether git named the file among those changed, in the commit's turn."""
+        runs = (run for run in self.work.runs_between(edit, row) if run.ref.turn == row.ref.turn)
+        ending = "/".join(paths.relative(edit.path, self._project).split("/")[-2:])
         return any(
-            (edit.ref.seq, edit.position) < (ref.seq, position) < (row.ref.seq, row.position)
-            and self._repository(_absolute(git.calls_of(status, "git")[0].folder)) == repository
-            and not git.is_listed(edit.path, status.output)
-            for ref in [edit.ref, *between]
-            for position, status in self._statuses(ref.id)
+            ending in run.message.output and call.subcommand in ("status", "diff", "commit")
+            for run in runs
+            for call in git.calls_of(run.message, "git")
         )
 
-    def _find_statuses(self, block: int) -> list[tuple[int, Message]]:
-        return [(position, run) for position, run in enumerate(self._history.messages(block)) if git.lists_changes(run)]
+    def _find_room(self, row: CommitRow) -> bool:
+        """Whether git counted enough files for all that were edited. If not, some went elsewhere or are ignored."""
+        counted = _FILES_COUNTED.search(self._contents_of(row).summary)
+        if not counted:
+            return True
+        edits = [edit for edit in self.work.edits if self._next_taking(edit) == row and self._is_inside(row, edit)]
+        return len({edit.path for edit in edits if not self._lacks(row, edit)}) <= int(counted[1])
 
-    def edits_in(self, wanted: list[CommitRow]) -> dict[EditRow, CommitRow]:
-        """The edits that went into some commits. An amended commit's edits are the amending one's too."""
-        standing_for = {row: row for row in wanted}
-        for earlier, later in reversed(list(zip(self.commits, self.commits[1:], strict=False))):
-            if later.commit.how == "amend" and later in standing_for:
-                standing_for[earlier] = standing_for[later]
-        edits = edits_table.in_blocks(self._history.snapshot, self._blocks)
-        following = ((edit, self.following(edit)) for edit in edits if wanted and _is_before(edit, wanted[-1]))
-        return {edit: standing_for[row] for edit, row in following if row in standing_for}
+    def _statuses(self, edit: EditRow, row: CommitRow) -> list[Run]:
+        """The whole ones of the commit's repository."""
+        repository = self._repository(self._contents_of(row).folder)
+        runs = self.work.runs_between(edit, row)
+        return [run for run in runs if self._status_folder(run.ref.id, run.position) == repository]
+
+    def _read_status_folder(self, block: int, position: int) -> str | None:
+        run = self._history.messages(block)[position]
+        return self._repository(_absolute(git.calls_of(run, "git")[0].folder)) if git.lists_changes(run) else None
 
     def of_pull_request(self, opening: PullRequestRow) -> list[CommitRow]:
         """The commits on its branch: that which the command names, or else that of the last commit in its folder."""
         calls = git.calls_of(self._message(opening), "gh", "glab")
         named = next(filter(None, (call.value("H", "--head").rpartition(":")[2] for call in calls)), "")
         folder = _absolute(calls[-1].folder) if calls else ""
-        earlier = [row for row in self.commits if _is_before(row, opening)]
+        earlier = [row for row in self.commits if is_before(row, opening)]
         here = [row for row in earlier if self._repository(self._contents_of(row).folder) == self._repository(folder)]
         on_branch = [row for row in here or earlier if not named or row.commit.branch in (named, "")]
         if not on_branch:
             return []
         branch = named or next((row.commit.branch for row in reversed(on_branch) if row.commit.branch), "")
-        acts = commits_table.pull_requests_in_blocks(self._history.snapshot, self._blocks)
+        acts = commits_table.pull_requests_in_blocks(self._history.snapshot, [ref.id for ref in self.work.blocks])
         openings = [act for act in acts if act.pull_request.action == "opened" and act != opening]
-        previous = [other for other in openings if _is_before(other, on_branch[-1])][-1:]
-        own = [row for row in on_branch if not any(_is_before(row, other) for other in previous)]
+        previous = [other for other in openings if is_before(other, on_branch[-1])][-1:]
+        own = [row for row in on_branch if not any(is_before(row, other) for other in previous)]
         return [row for row in own if row.commit.branch in (branch, "")] + self._follow_ups(opening, branch, acts)
 
     def _follow_ups(self, opening: PullRequestRow, branch: str, acts: list[PullRequestRow]) -> list[CommitRow]:
         """The commits on its branch after a pull request was opened, until anything more is done to one."""
         later_acts = acts[acts.index(opening) + 1 :]
-        later = [row for row in self.commits if not _is_before(row, opening) and branch and row.commit.branch == branch]
-        return [row for row in later if all(_is_before(row, act) for act in later_acts)]
+        later = [row for row in self.commits if not is_before(row, opening) and branch and row.commit.branch == branch]
+        return [row for row in later if all(is_before(row, act) for act in later_acts)]
 
     def _repository(self, folder: str) -> str:
         return folder if folder and not paths.is_within(folder, self._project) else self._project
 
-    def _takes(self, row: CommitRow, edit: EditRow) -> bool:
-        staged, folder = self._contents_of(row)
-        is_inside = paths.is_within(edit.path, self._repository(folder))
-        if folder and not is_inside:
-            return False
-        if staged.names(edit.path):
-            return True
-        is_aside = bool(_ASIDE.search(edit.path)) and "worktree" not in edit.path
-        return not staged.is_selective and (is_inside or not is_aside)
-
     def _message(self, row: CommitRow | PullRequestRow) -> Message:
         return self._history.messages(row.ref.id)[row.position]
 
-    def _contents_of(self, row: CommitRow) -> _Contents:
-        if row not in self._contents:
-            run = self._message(row)
-            earlier = self.commits[: self.commits.index(row)]
-            number = sum((other.ref, other.position) == (row.ref, row.position) for other in earlier)
-            folders = [call.folder for call in git.calls_of(run, "git") if call.subcommand == "commit"]
-            staged = git.staged_for(self._since_last_commit(row, earlier), run, number)
-            self._contents[row] = _Contents(staged, _absolute("".join(folders[number : number + 1])))
-        return self._contents[row]
+    def _read_contents(self, row: CommitRow) -> _Contents:
+        run = self._message(row)
+        earlier = self.commits[: self.commits.index(row)]
+        number = sum((other.ref, other.position) == (row.ref, row.position) for other in earlier)
+        folders = [call.folder for call in git.calls_of(run, "git") if call.subcommand == "commit"]
+        staged = git.staged_for(self._since_last_commit(row, earlier), run, number)
+        is_whole = len(folders) == len(_FILES_COUNTED.findall(run.output)) == 1 and CUT_MARK not in run.output
+        summary = run.output if is_whole and "| " not in run.text else ""
+        return _Contents(staged, _absolute("".join(folders[number : number + 1])), summary)
 
     def _since_last_commit(self, row: CommitRow, earlier: list[CommitRow]) -> list[Message]:
         """The messages before a commit, in its block and the one before."""
@@ -139,8 +183,5 @@ def _absolute(folder: str) -> str:
     return folder if (folder.startswith("/") or folder[1:2] == ":") and "$" not in folder else ""
 
 
-def _is_before(one: EditRow | CommitRow | PullRequestRow, other: CommitRow | PullRequestRow) -> bool:
-    """Within a transcript its order decides. One command line may commit and then open a pull request."""
-    if one.ref.file == other.ref.file:
-        return (one.ref.seq, one.position) <= (other.ref.seq, other.position)
-    return one.time <= other.time
+def _file_name(edit: EditRow) -> str:
+    return edit.path.rpartition("/")[2]

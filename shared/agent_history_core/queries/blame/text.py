@@ -8,6 +8,12 @@ from agent_history_core.queries.common.style import Style
 
 _LOOKS = {"+": "green", "-": "red"}
 _OTHER_PATHS = 5
+_SOURCES = {
+    "before": "said before the edit",
+    "closing": "from the turn's closing words",
+    "proposal": "from the agent's proposal",
+    "commit": "from the commit's message",
+}
 _ACTS = ("committed", "opened", "merged", "closed")  # the other roles apply to a file
 
 
@@ -24,11 +30,24 @@ def _origin(number: int, origin: Origin, style: Style) -> list[str]:
         *style.heading(number, origin),
         *style.field(origin.role.capitalize(), _what(origin)),
         *request_fields(style, origin.request, origin.go_ahead, origin.proposed),
-        *style.field("Reason", origin.reason or ("none given" if origin.path else "")),
-        *style.field("Commit", _commit(origin.commit) if origin.commit and origin.role != "committed" else ""),
+        *style.field("Reason", _reason(origin)),
+        *style.field("Undone", f"turn {origin.undone_in} replaced or took back this edit" if origin.undone_in else ""),
+        *_commit_field(origin, style),
         *style.field("Diff of", _files(origin) if origin.role in _ACTS and origin.path else ""),
         *(shown for line in diff for shown in style.lines(line, indent, _LOOKS.get(line[:1], "dim"))),
     ]
+
+
+def _reason(origin: Origin) -> str:
+    if origin.reason_from:
+        return f"{origin.reason} ({_SOURCES[origin.reason_from]})"
+    return "none found beyond the request" if origin.path else ""
+
+
+def _commit_field(origin: Origin, style: Style) -> list[str]:
+    if origin.commit and not origin.commit.certain:
+        return style.field("Commit", f"not shown to hold this edit, but the next one is {_commit(origin.commit)}")
+    return style.field("Commit", _commit(origin.commit) if origin.commit and origin.role != "committed" else "")
 
 
 def _what(origin: Origin) -> str:

@@ -8,8 +8,19 @@ from agent_history_core.queries.common.types import Place, Project, Request, Res
 
 # What a turn did to the target.
 Role = Literal[
-    "wrote", "wrote part", "may have written", "defined", "changed", "used", "committed", "opened", "merged", "closed"
+    "wrote",
+    "wrote part",
+    "may have written",
+    "defined",
+    "changed",
+    "removed",
+    "used",
+    "committed",
+    "opened",
+    "merged",
+    "closed",
 ]
+ReasonSource = Literal["before", "closing", "proposal", "commit"]
 
 
 class Blame(Request, kw_only=True):
@@ -26,6 +37,7 @@ class BlamedCommit(Struct):
     subject: str
     branch: str
     turn: int
+    certain: bool = True  # False if it is only the next commit that could have taken the edit
 
 
 class Origin(Place, kw_only=True):
@@ -36,6 +48,8 @@ class Origin(Place, kw_only=True):
     go_ahead: str = ""  # the turn's own prompt, if `request` stands in its place
     proposed: bool = False  # `request` is the agent's proposal, which the go-ahead accepted
     reason: str = ""  # the agent's words; empty if none explain the change
+    reason_from: ReasonSource | None = None
+    undone_in: int | None = None  # the turn of the same session that took the change back, or replaced it
     path: str = ""  # the file as it was named then
     diff: str = ""
     commit: BlamedCommit | None = None

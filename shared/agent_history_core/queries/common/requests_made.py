@@ -1,15 +1,22 @@
 """The request behind a turn, where a go-ahead gives way to the proposal that it accepted."""
 
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from agent_history_core.extract.go_aheads import (
     begins_with_assent,
     is_go_ahead,
+    is_question,
+    may_be_a_reply,
     only_goes_on,
     only_praises,
     options_chosen,
+    options_named,
 )
-from agent_history_core.extract.proposals import has_offer, passage_named, proposal_in
+from agent_history_core.extract.outlines import abridged, terms_of
+from agent_history_core.extract.proposals import asks_leave, has_offer, options_in, proposal_in
 from agent_history_core.extract.prose import quoted
 from agent_history_core.extract.text import gist
 from agent_history_core.index.selection import BlockRef
@@ -17,11 +24,15 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.sources.events import Kind, Message
 
-__all__ = ["RequestMade", "is_go_ahead", "request_made", "words_before"]
+__all__ = ["RequestMade", "is_go_ahead", "request_behind", "request_made", "words_before"]
 
 _TURNS_BACK = 12
+_SIDE_QUESTIONS = 3
 _GO_AHEAD_CHARS = 100
 _TERSE_CHARS = 40
+_COMPARED_CHARS = 1500
+_FIRST_EDITS = 3
+_TAKEN_UP = 4  # so many terms of an answer, in the work that follows, show that it was taken up
 
 
 class RequestMade(NamedTuple):
@@ -37,9 +48,24 @@ def request_made(history: History, ref: BlockRef, limit: int, position: int | No
 
     Given a message's position, what was settled within the turn before that follows the request.
     """
-    then = "" if position is None or ref.agent else _settled_within(history.messages_before(ref, position), limit)
-    request = _opening_request(history, history.parent(ref) or ref, limit - len(then))
+    if position is not None:
+        return request_behind(history, ref, position, limit, limit)
+    return _Dialogue(history, ref, None, limit, limit).request()
+
+
+def request_behind(history: History, ref: BlockRef, position: int, limit: int, proposal_limit: int) -> RequestMade:
+    """For one step of a turn. Of long words, it keeps those that bear on the step. The agent's have their own limit."""
+    then = "" if ref.agent else _settled_within(history.messages_before(ref, position), limit)
+    step = history.messages(ref.id)[position]
+    request = _Dialogue(history, ref, step, limit - len(then), proposal_limit - len(then)).request()
     return request if request.is_proposal else request._replace(text=request.text + then)
+
+
+def words_before(history: History, ref: BlockRef) -> str:
+    """The words that a block's turn said yes to; empty if its prompt asked for something of its own."""
+    dialogue = _Dialogue(history, ref, None, 0, 0)
+    prompt = dialogue.prompt(dialogue.turn)
+    return dialogue.last_said(dialogue.turn - 1) if is_go_ahead(prompt) or begins_with_assent(prompt) else ""
 
 
 def _settled_within(earlier: list[Message], limit: int) -> str:
@@ -53,64 +79,125 @@ def _settled_within(earlier: list[Message], limit: int) -> str:
     return ""
 
 
-def _opening_request(history: History, ref: BlockRef, limit: int) -> RequestMade:
-    go_ahead = ""
-    for turn in range(ref.turn, max(0, ref.turn - _TURNS_BACK), -1):
-        prompt = _prompt(history, ref.file, turn)
-        if not prompt:  # a notice began the turn, and the work goes on
-            continue
-        if not is_go_ahead(prompt):
-            return RequestMade(_with_what_it_answers(history, ref.file, turn, prompt, limit), go_ahead)
-        if proposal := _accepted(history, ref.file, turn, prompt, limit):
-            return RequestMade(proposal, gist(prompt, _GO_AHEAD_CHARS), is_proposal=True)
-        if only_praises(prompt):
-            return RequestMade(gist(prompt, limit), go_ahead)
-        go_ahead = go_ahead or gist(prompt, _GO_AHEAD_CHARS)
-        if options_chosen(prompt) and turn > 1:  # a step of a workflow, to which the last free words do not apply
-            return RequestMade(history.session(ref.session).title, go_ahead)
-    return RequestMade(go_ahead or history.session(ref.session).title)
+class _Dialogue:
+    """The prompts and closing words that lead up to one turn, and what that turn then did."""
 
+    def __init__(self, history: History, ref: BlockRef, step: Message | None, limit: int, proposal_limit: int) -> None:
+        self._history, self._ref, self._step = history, history.parent(ref) or ref, step
+        self._limit, self._proposal_limit = limit, proposal_limit
+        self.turn = self._ref.turn
 
-def _accepted(history: History, file: int, turn: int, go_ahead: str, limit: int) -> str:
-    """What a go-ahead accepted. "Continue" and "great" accept nothing unless something was offered."""
-    if plan := _closing_plan(history, file, turn - 1):
-        return quoted(plan, limit)
-    said = closing_answer(history, history.turn(file, turn - 1))
-    needs_an_offer = only_goes_on(go_ahead) or only_praises(go_ahead)
-    return "" if needs_an_offer and not has_offer(said) else proposal_in(said, options_chosen(go_ahead), limit)
+    def request(self) -> RequestMade:
+        title = self._history.session(self._ref.session).title
+        go_ahead = ""
+        for turn in range(self.turn, max(0, self.turn - _TURNS_BACK), -1):
+            prompt = self.prompt(turn)
+            if not prompt or (go_ahead and self._interrupts_the_work(turn)):
+                continue  # without a prompt, a notice began the turn, and the work goes on
+            if not is_go_ahead(prompt):
+                return RequestMade(self._with_what_it_answers(turn, prompt), go_ahead)
+            if proposal := self._accepted(turn, prompt):
+                return RequestMade(proposal, gist(prompt, _GO_AHEAD_CHARS), is_proposal=True)
+            if only_praises(prompt):
+                return RequestMade(gist(prompt, self._limit), go_ahead)
+            go_ahead = go_ahead or gist(prompt, _GO_AHEAD_CHARS)
+            if options_chosen(prompt) and turn > 1:  # a step of a workflow, to which the last free words do not apply
+                return RequestMade(title, go_ahead)
+        return RequestMade(go_ahead or title)
 
+    def prompt(self, turn: int) -> str:
+        first = next(self._messages(turn), None)
+        return first.text if first and first.kind in (Kind.PROMPT, Kind.REMARK) else ""
 
-def _prompt(history: History, file: int, turn: int) -> str:
-    first = next(history.shown(history.turn(file, turn)[:1]), None)
-    return first.text if first and first.kind in (Kind.PROMPT, Kind.REMARK) else ""
+    def last_said(self, turn: int) -> str:
+        return self._closing_plan(turn) or closing_answer(self._history, self._history.turn(self._ref.file, turn))
 
+    def _messages(self, turn: int) -> Iterator[Message]:
+        return self._history.shown(self._history.turn(self._ref.file, turn))
 
-def _with_what_it_answers(history: History, file: int, turn: int, prompt: str, limit: int) -> str:
-    """A prompt such as "yes, and commit it" keeps its words, and the offer that it takes up follows them."""
-    words = gist(prompt, limit)
-    room = limit - len(words) - len(" (in reply to: )")
-    if not begins_with_assent(prompt) or room <= limit // 3:
-        return words
-    said = closing_answer(history, history.turn(file, turn - 1))
-    if not _closing_plan(history, file, turn - 1) and not has_offer(said):
-        return words
-    offer = quoted(passage_named(said, prompt), room) or _accepted(history, file, turn, "yes", room)
-    return f"{words} (in reply to: {offer})"
+    @cached_property
+    def _work(self) -> Counter[str]:
+        """The terms of what was done. An agent's first words mostly say what it took the prompt to mean."""
+        opening = list(self._history.shown(self._history.turn(self._ref.file, self.turn)[:1]))
+        first_words = [message.text for message in opening if message.kind is Kind.ANSWER][:1]
+        steps = [message for message in opening if message.kind is Kind.EDIT][:_FIRST_EDITS]
+        if self._step and self._step.kind is Kind.EDIT:
+            steps = [self._step]
+        names = " ".join(step.path.replace("\\", "/").rpartition("/")[2] for step in steps)
+        changes = " ".join(step.text[:_COMPARED_CHARS] for step in steps)
+        return Counter(term for text in (*first_words, names, changes) for term in terms_of(text[:_COMPARED_CHARS]))
 
+    def _accepted(self, turn: int, go_ahead: str) -> str:
+        """What a go-ahead accepted. "Continue" and "great" accept nothing unless something was offered."""
+        labels, turns = options_chosen(go_ahead), self._answerable(turn)
+        for earlier in turns if labels else ():
+            if chosen := options_in(self.last_said(earlier), labels, self._proposal_limit):
+                return chosen
+        answered = self._answered(turns)
+        if plan := self._closing_plan(answered):
+            return self._abridged(plan, self._proposal_limit)
+        said = self.last_said(answered)
+        if (only_goes_on(go_ahead) or only_praises(go_ahead) or labels) and not has_offer(said):
+            return ""
+        return proposal_in(said, self._work, self._proposal_limit)
 
-def words_before(history: History, ref: BlockRef) -> str:
-    """The words that a block's turn said yes to; empty if its prompt asked for something of its own."""
-    prompt, turn = _prompt(history, ref.file, ref.turn), ref.turn - 1
-    if not is_go_ahead(prompt) and not begins_with_assent(prompt):
+    def _answerable(self, turn: int) -> list[int]:
+        """The turns to whose closing words a prompt may reply: the one before, and those before side questions."""
+        turns = [turn - 1]
+        while len(turns) <= _SIDE_QUESTIONS and turns[-1] > 1 and self._is_aside(turns[-1]):
+            turns.append(turns[-1] - 1)
+        return turns
+
+    def _answered(self, turns: list[int]) -> int:
+        """The latest that waited for a yes, unless the work is closer to what was said last."""
+        waiting = (turn for turn in turns if self._closing_plan(turn) or asks_leave(self.last_said(turn)))
+        turn = next(waiting, turns[0])
+        return turn if turn == turns[0] else max(turn, turns[0], key=self._closeness)
+
+    def _closeness(self, turn: int) -> int:
+        proposal = proposal_in(self.last_said(turn), self._work, _COMPARED_CHARS)
+        return sum(self._work[term] for term in terms_of(proposal))
+
+    def _is_aside(self, turn: int) -> bool:
+        """Whether a turn changed nothing, and only answered a question or a notice."""
+        prompt = self.prompt(turn)
+        asks = not prompt or is_question(prompt)
+        return asks and not any(message.kind is Kind.EDIT for message in self._messages(turn))
+
+    def _interrupts_the_work(self, turn: int) -> bool:
+        """Whether a turn is a side question, asked after one that was cut off."""
+        return turn > 1 and self._is_aside(turn) and bool(self.last_said(turn)) and not self.last_said(turn - 1)
+
+    def _with_what_it_answers(self, turn: int, prompt: str) -> str:
+        """A prompt such as "yes, and commit it" keeps its words, and the offer that it takes up follows them."""
+        words = self._abridged(prompt, self._limit)
+        room = self._proposal_limit - len(words) - len(" (in reply to: )")
+        if room <= self._proposal_limit // 3 or not self._is_reply(turn, prompt):
+            return words
+        said = self.last_said(turn - 1)
+        work = self._work + Counter(dict.fromkeys(terms_of(prompt), 2))
+        if offer := options_in(said, options_named(prompt), room):
+            return f"{words} (in reply to: {offer})"
+        offer = self._abridged(said, room) if self._closing_plan(turn - 1) else proposal_in(said, work, room)
+        return f"{words} (in reply to: {offer})"
+
+    def _is_reply(self, turn: int, prompt: str) -> bool:
+        """A prompt that does not say yes is one only if it leans on earlier words, and the step took those up."""
+        if begins_with_assent(prompt):
+            return bool(self._closing_plan(turn - 1)) or has_offer(self.last_said(turn - 1))
+        if not self._step or not may_be_a_reply(prompt) or not has_offer(said := self.last_said(turn - 1)):
+            return False
+        taken_up = (terms_of(said) & self._work.keys()) - terms_of(prompt)
+        return len(taken_up) >= _TAKEN_UP or bool(options_in(said, options_named(prompt), _GO_AHEAD_CHARS))
+
+    def _abridged(self, words: str, limit: int) -> str:
+        return abridged(words, self._work, limit) if self._step else gist(words, limit)
+
+    def _closing_plan(self, turn: int) -> str:
+        """The plan that a turn set out, if it did no work after that."""
+        for message in reversed(list(self._history.shown(self._history.turn(self._ref.file, turn)[-1:]))):
+            if message.plan and message.plan.proposal:
+                return message.plan.proposal
+            if message.kind in (Kind.COMMAND, Kind.EDIT):
+                break
         return ""
-    return _closing_plan(history, ref.file, turn) or closing_answer(history, history.turn(ref.file, turn))
-
-
-def _closing_plan(history: History, file: int, turn: int) -> str:
-    """The plan that a turn set out, if it did no work after that."""
-    for message in reversed(list(history.shown(history.turn(file, turn)[-1:]))):
-        if message.plan and message.plan.proposal:
-            return message.plan.proposal
-        if message.kind in (Kind.COMMAND, Kind.EDIT):
-            break
-    return ""

@@ -18,7 +18,7 @@ def edits_of_lines(files: FileEdits, lines: LineRange) -> list[EditRow]:
     file, places = read_lines(files, lines)
     tracer = LineTracer(files, file, places)
     found: set[EditRow] = set()
-    for origin, carriers in map(tracer.trace, places):
+    for origin, carriers, _ in map(tracer.trace, places):
         writings = [*carriers, origin, *_earlier_forms(origin, tracer.own_edits)] if origin else carriers
         found.update(writing.edit.row for writing in writings)
     return sorted(found, key=time_order)

@@ -7,11 +7,12 @@ from agent_history_core.queries.common.editing.disk_lines import NoSuchFileError
 from agent_history_core.queries.common.editing.file_edits import FileEdits
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import checked
-from agent_history_core.queries.common.requests_made import request_made
+from agent_history_core.queries.common.requests_made import request_behind
 from agent_history_core.queries.file_history.lines import edits_of_lines
 from agent_history_core.queries.file_history.types import Change, FileHistory, FileResult, PathKind
 
 _REQUEST_CHARS = 300
+_PROPOSAL_CHARS = 700
 
 
 def file_history(history: History, request: FileHistory, caller: Caller) -> FileResult:
@@ -61,7 +62,7 @@ def _change(history: History, edits: list[EditRow]) -> Change:
         action = "delete"
     elif foremost[0].action == "add":
         action = "add"
-    request = request_made(history, edits[0].ref, _REQUEST_CHARS, edits[0].position)
+    request = request_behind(history, edits[0].ref, edits[0].position, _REQUEST_CHARS, _PROPOSAL_CHARS)
     return Change(
         **history.place(edits[0].ref, edits[-1].time),
         path=foremost[-1].path,

@@ -1,7 +1,7 @@
 """Tracing a line on disk back, through moves and rewrites, to the edit that introduced it."""
 
 import os
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from agent_history_core.errors import HistoryError
@@ -19,12 +19,14 @@ from agent_history_core.queries.common.editing.edit_texts import (
 )
 from agent_history_core.queries.common.editing.file_edits import FileEdits
 from agent_history_core.queries.common.editing.line_match import find_line, find_part, lies_in_cut
+from agent_history_core.queries.common.editing.undoing import SessionWork
 from agent_history_core.sources.events import Kind
 
 _MOST_EDITS = 200  # of the file's latest, and as many again of those that hold its words
 _MOST_PHRASES = 12
 _MOST_OTHER_FILES = 20
 _NEARBY = 2
+_TELLING_WEIGHT = 4
 
 
 class Writing(NamedTuple):
@@ -40,6 +42,7 @@ class Trace(NamedTuple):
 
     origin: Writing | None  # None if no edit introduced it
     carriers: list[Writing]  # the later edits that moved it or wrote it out again, the latest first
+    undone: Writing | None = None  # with no origin: an edit that wrote such a line, which was then taken back
 
 
 class LineTracer:
@@ -50,6 +53,7 @@ class LineTracer:
         self._spellings = projects.resolve(file.path, files.caller)
         self._root = files.project_root(file.path)
         self._other_file = cache(self._read_other_file)
+        self._work = cache(partial(SessionWork, files.history))
         mentions = Mentions(files, _telling_lines(file, places))
         own = [row for row in files.namesakes(file.path) if self._is_own(row)]
         self._is_known_here = bool(own) or any(self._is_inside(home) for home in files.homes.values())
@@ -62,7 +66,10 @@ class LineTracer:
     def trace(self, place: int) -> Trace:
         writings = self._writings(place)
         own = [writing for writing in writings if self._is_own(writing.edit.row)]
-        moved_here = (writing for writing in reversed(writings) if self._has_left(writing, place))
+        undone = own.pop() if own and self._was_undone(own[-1], place) else None
+        while own and undone and self._was_undone(own[-1], place):
+            own.pop()
+        moved_here = (writing for writing in reversed(writings) if self._was_moved(writing, place))
         current = own[-1] if own else next(moved_here, None) or self._part(place)
         carriers: list[Writing] = []
         while current and not current.is_part:
@@ -72,7 +79,7 @@ class LineTracer:
                 break
             carriers.append(current)
             current = source
-        return Trace(current, carriers)
+        return Trace(current, carriers, None if current else undone)
 
     def cut_edit(self, place: int) -> EditText | None:
         """The latest edit that may have written the line in a part that was too long to be kept."""
@@ -115,6 +122,15 @@ class LineTracer:
                 return Writing(edit, index, is_part=True)
         return None
 
+    def _was_undone(self, writing: Writing, place: int) -> bool:
+        """Whether its session took the line back without committing it, so that the one on disk has another source."""
+        if weight(self._file.texts[place]) < _TELLING_WEIGHT or len(self._file.places[self._file.keys[place]]) > 1:
+            return False  # a line that was removed may have been another
+        return bool(self._work(writing.edit.row.ref.session).undone_uncommitted(writing.edit, (writing.at,)))
+
+    def _was_moved(self, writing: Writing, place: int) -> bool:
+        return not self._is_own(writing.edit.row) and self._has_left(writing, place)
+
     def _has_left(self, writing: Writing, place: int) -> bool:
         """Whether another file no longer has the line, so that it was moved and not merely written alike."""
         other = self._other_file(self._files.main_path(writing.edit.row))
@@ -155,18 +171,22 @@ class LineTracer:
         return own is not None and edit.before.lines[own].sign == REMOVED
 
     def _removals(self, writing: Writing, place: int) -> int:
-        """How many edits of a writing's turn removed the line."""
-        return sum(self._removes(edit, place) for edit in self._edits if edit.turn == writing.edit.turn)
+        """How many edits removed the line in a writing's turn, or earlier in its transcript."""
+        return sum(self._removes(edit, place) for edit in self._edits if _is_by_then(edit, writing))
 
     def _was_there_before(self, writing: Writing, place: int) -> bool:
-        """Whether the turn removed the line as often as it added it, or wrote it back into a file that it had read."""
-        additions = sum(other.edit.turn == writing.edit.turn for other in self._writings(place))
+        """Whether its session removed the line as often as it added it, or wrote it back into a file it had read."""
+        additions = sum(_is_by_then(other.edit, writing) for other in self._writings(place))
         if self._removals(writing, place) >= additions:
             return True
         key = self._file.keys[place]
         if not writing.edit.overwrites(self._file) or len(self._file.places[key]) > 1:  # a repeated line proves nothing
             return False
         return key in map(line_key, last_reading(self._files.history, writing.edit.row).split("\n"))
+
+
+def _is_by_then(edit: EditText, writing: Writing) -> bool:
+    return edit.row.ref.file == writing.edit.row.ref.file and edit.turn <= writing.edit.turn
 
 
 def _telling_lines(file: DiskFile, places: list[int]) -> list[str]:

@@ -1,0 +1,183 @@
+"""What a session did to an edit afterwards: which of its lines lasted, and what took it back."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple, Protocol
+
+from agent_history_core.extract import git, paths, shell
+from agent_history_core.extract.diffs import ADDED, CUT_MARK, REMOVED, weight
+from agent_history_core.extract.git.calls import Call, unquoted
+from agent_history_core.extract.git.staging import Staged
+from agent_history_core.index.projections import commits as commits_table
+from agent_history_core.index.projections import edits as edits_table
+from agent_history_core.index.projections.commits import CommitRow
+from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.index.selection import BlockRef, Selection
+from agent_history_core.queries.common.editing.edit_texts import EditText, with_texts
+from agent_history_core.queries.common.history import History
+from agent_history_core.sources.events import Kind, Message
+
+_BLOCKS_AHEAD = 40
+_EDITS_AHEAD = 60
+_TELLING_WEIGHT = 4
+_WHOLE_FILE_LINES = 10  # an edit that only adds fewer may be an insertion
+_REMOVERS = ("rm", "del", "Remove-Item")
+
+
+class Placed(Protocol):
+    """Anything that a message of a session did."""
+
+    @property
+    def ref(self) -> BlockRef: ...
+    @property
+    def position(self) -> int: ...
+    @property
+    def time(self) -> int: ...
+
+
+class Run(NamedTuple):
+    """A command, and where it stands."""
+
+    message: Message
+    time: int
+    position: int
+    ref: BlockRef
+
+
+class Fate(NamedTuple):
+    """What became of some changed lines of an edit."""
+
+    lasting: tuple[int, ...]  # the indexes of those that stayed as the edit left them
+    undone_by: Placed | None = None  # given if none did
+
+
+def is_before(one: Placed, other: Placed) -> bool:
+    """Within a transcript its order decides. One command line may commit and then open a pull request."""
+    if one.ref.file == other.ref.file:
+        return (one.ref.seq, one.position) <= (other.ref.seq, other.position)
+    return one.time <= other.time
+
+
+class SessionWork:
+    """Owns one session's edits, commits and commands, with its subagents'."""
+
+    def __init__(self, history: History, session: int) -> None:
+        self._history = history
+        self.blocks = history.snapshot.selected_blocks(Selection(session=session))
+        self.commits = commits_table.in_blocks(history.snapshot, [ref.id for ref in self.blocks])
+        self._runs = cache(self._read_runs)
+        self._discarded = cache(self._read_discarded)
+        self.text = cache(self._read_text)
+
+    @cached_property
+    def edits(self) -> list[EditRow]:
+        return edits_table.in_blocks(self._history.snapshot, [ref.id for ref in self.blocks])
+
+    def runs_between(self, edit: EditRow, end: CommitRow | None) -> Iterator[Run]:
+        """The commands that follow an edit, up to and with a commit's, in the transcripts of those two."""
+        own = [ref for ref in self.blocks if ref.file == edit.ref.file and ref.seq >= edit.ref.seq]
+        blocks = sorted(own, key=lambda ref: ref.seq)[:_BLOCKS_AHEAD]
+        if end and end.ref.file != edit.ref.file:
+            blocks.append(end.ref)
+        for ref in blocks:
+            if end and ref.file == end.ref.file and ref.seq > end.ref.seq:
+                return
+            yield from (run for run in self._runs(ref) if is_before(edit, run) and (not end or is_before(run, end)))
+
+    def fate(self, edit: EditText, focus: tuple[int, ...] = (), end: CommitRow | None = None) -> Fate:
+        """Of the lines in focus, or else of all that tell something; by a commit, or else by the session's end."""
+        changed = focus or _telling_changes(edit)
+        lasting, last_loss = set(changed), None
+        for later in self._later_edits(edit.row, end) if changed else ():
+            was_left = bool(lasting)
+            lasting = {index for index in changed if _lasts(edit, index, later, index in lasting)}
+            last_loss = later.row if was_left and not lasting else last_loss
+        if changed and not lasting:
+            return Fate((), last_loss)
+        discarding = self._discarding(edit.row, end)
+        return Fate((), discarding) if discarding else Fate(tuple(sorted(lasting)))
+
+    def undone_uncommitted(self, edit: EditText, focus: tuple[int, ...]) -> Placed | None:
+        """What took the lines back, if no commit came first."""
+        undoing = self.fate(edit, focus).undone_by
+        committed = undoing and any(is_before(edit.row, row) and is_before(row, undoing) for row in self.commits)
+        return None if committed else undoing
+
+    def _later_edits(self, edit: EditRow, end: CommitRow | None) -> list[EditText]:
+        """Of the same file. A deletion beside an addition is a move, which takes nothing back."""
+        later = [row for row in self.edits if row != edit and is_before(edit, row) and (not end or is_before(row, end))]
+        additions = {(row.ref, row.position - 1) for row in later if row.action == "add"}
+        own = [row for row in later if row.path == edit.path]
+        own = [row for row in own if row.action != "delete" or (row.ref, row.position) not in additions]
+        return [self.text(row) for row in own[:_EDITS_AHEAD]]
+
+    def _discarding(self, edit: EditRow, end: CommitRow | None) -> Run | None:
+        """The command that threw the file's changes away, before any commit could have saved them."""
+        next_commit = next((row for row in self.commits if is_before(edit, row)), None)
+        if edit.action == "delete":
+            return None
+        for run in self.runs_between(edit, next_commit or end):
+            restored, removed = self._discarded(run.ref, run.position)
+            is_restored = edit.action != "add" and (restored.everything or restored.names(edit.path))
+            if is_restored or removed.names(edit.path):
+                return run
+        return None
+
+    def _read_text(self, row: EditRow) -> EditText:
+        return with_texts(self._history, [row])[0]
+
+    def _read_runs(self, ref: BlockRef) -> list[Run]:
+        messages = enumerate(self._history.messages(ref.id))
+        return [Run(run, run.time, position, ref) for position, run in messages if run.kind is Kind.COMMAND]
+
+    def _read_discarded(self, ref: BlockRef, position: int) -> tuple[Staged, Staged]:
+        """The files that a command restored from git, and those that it removed."""
+        run = self._history.messages(ref.id)[position]
+        if run.failed:
+            return Staged(), Staged()
+        calls = git.calls_of(run, "git")
+        if any(call.subcommand in ("stash", "commit", "apply") for call in calls):  # the changes may have been saved
+            return Staged(), Staged()
+        restored = [name for call in calls for name in _restored(call)]
+        return Staged(tuple(restored), everything="." in restored), Staged(_removed(run))
+
+
+def _restored(call: Call) -> list[str]:
+    if call.subcommand == "reset":
+        return ["."] if call.has("--hard") else []
+    if call.subcommand not in ("checkout", "restore") or call.has("--staged", "-S", "-b", "--ours", "--theirs"):
+        return []
+    names = [unquoted(word) for word in call.arguments if not word.startswith("-")]
+    if call.subcommand == "restore":
+        return names
+    return [name for name in names if name == "." or paths.file_names(name, 1) or call.has("--")]
+
+
+def _removed(run: Message) -> tuple[str, ...]:
+    """Only files that are named in full. What a folder's name or a pattern means depends on where the command ran."""
+    if not any(f"{remover} " in run.text for remover in _REMOVERS):
+        return ()
+    words = (unquoted(word) for step in shell.steps(run.text) if step.name in _REMOVERS for word in step.words[1:])
+    return tuple(word for word in words if "." in word.rpartition("/")[2][1:] and "*" not in word)
+
+
+def _telling_changes(edit: EditText) -> tuple[int, ...]:
+    """The added lines that say something, or if there are none, the removed ones."""
+    for sign in (ADDED, REMOVED):
+        lines = enumerate(edit.lines)
+        if found := tuple(index for index, line in lines if line.sign == sign and weight(line.text) >= _TELLING_WEIGHT):
+            return found
+    return ()
+
+
+def _lasts(edit: EditText, index: int, later: EditText, did_last: bool) -> bool:
+    """Whether a line is as an edit left it, after a later edit of its file."""
+    line = edit.lines[index]
+    is_wanted = line.sign != REMOVED
+    if later.row.action == "delete":
+        return not is_wanted
+    if line.key in later.after.places:
+        is_added = any(later.after.lines[place].sign == ADDED for place in later.after.places[line.key])
+        return is_wanted if is_added else did_last
+    is_rewritten = later.is_whole_file and len(later.lines) >= _WHOLE_FILE_LINES and CUT_MARK not in later.diff
+    return not is_wanted if is_rewritten or line.key in later.before.places else did_last
