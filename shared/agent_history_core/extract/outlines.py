@@ -152,10 +152,13 @@ def abridged(text: str, work: Counter[str], limit: int) -> str:
         return gist(text, limit)
     closest, last = outline.by_tie(work)[0], len(ends) - 1
     later = [closest] if ends[closest] > limit else []
-    if closest != last and outline.pieces[last].lead is None and len(outline.pieces[last].text) < limit // 4:
+    if closest != last and outline.pieces[last].lead is None and len(outline.pieces[last].text) < limit // 6:
         later.append(last)
-    ending = GAP + outline.quote(later, limit // 2) if later else ""
-    return gist(text, limit - len(ending)).removesuffix("…" if later else "") + ending
+    later = [number for number in later if ends[number] - len(outline.pieces[number].text) > limit // 2]
+    ending = "".join(GAP + quoted(outline.pieces[number].text, limit // 3) for number in later)
+    if later and later[-1] != last and not ending.endswith("…"):
+        ending += GAP.rstrip()
+    return gist(text, limit - len(ending)).removesuffix("…" if later else "") + ending.replace("… … ", GAP)
 
 
 def _depth(line: str) -> int:

@@ -31,7 +31,7 @@ def of_commit(files: FileEdits, digits: str) -> list[Finding]:
     row = rows[0]
     if not git.is_same_hash(row.commit.hash, digits):
         files.notes.append(f"Matched by its subject, which a later git log showed with the hash {digits[:12]}.")
-    findings = _edit_findings(SessionCommits(files.history, row.ref.session), [row])
+    findings = _edit_findings(SessionCommits(files.history, row.ref.session, asked_for=row), [row])
     if not findings:
         files.notes.append(_NO_EDITS)
     return _with_act(findings, Finding("committed", commit=row))

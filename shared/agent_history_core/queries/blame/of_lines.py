@@ -30,10 +30,11 @@ def of_lines(files: FileEdits, wanted: LineRange) -> list[Finding]:
     if unwritten := [number for number in traces if number not in explained]:
         numbers = line_numbers(_with_blanks(unwritten, file))
         files.notes.append(
-            f"No agent's edit in the history is seen to write {numbers} of {wanted.path}. "
+            f"No agent's edit in the history is seen to introduce {numbers} of {wanted.path}. "
             "It may be a person's work or a script's, or older than the history."
         )
-    if carrier := next((trace.carriers[0].edit for trace in traces.values() if trace.carriers), None):
+    carriers = (trace.carriers[0].edit for trace in traces.values() if trace.carriers)
+    if carrier := next((edit for edit in carriers if edit.turn not in turns), None):
         files.notes.append(f"Only moved, restored or written out again by {_where(files, carrier)}.")
     if undone := next((trace.undone.edit for trace in traces.values() if trace.undone), None):
         files.notes.append(f"Such a line was written by {_where(files, undone)}, but that session took it back.")

@@ -58,6 +58,8 @@ _NARRATION = re.compile(
 )
 _PURPOSE = re.compile(r"(?<!need)(?<!want)(?<!have)(?<!going) (?:to|for) \w{2,40} \w")
 _OFFER = re.compile(r"\?$|^(?:if you|want me|the next|next (?:best )?step)", re.IGNORECASE)
+_COLONS = (":", "\N{FULLWIDTH COLON}")
+_STATUS = re.compile(r"\A(?:(?:Done|All|Fixed|Tests|Good|Great|Perfect)\b[\w ,]{0,40}[.!]\s+){1,2}(?=\S)")
 _FENCED = re.compile(r"```[^`]{120,}+```")
 _CODE_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Za-z0-9]_\w))\w{5,80}+")
 
@@ -82,15 +84,15 @@ class _Words(NamedTuple):
 
 def reason_for(history: History, change: Change) -> tuple[str, ReasonSource | None]:
     """The words and where they stand. Empty if none explain the change."""
+    if change.is_whole_commit and len(change.commit_body.encode()) >= _LEAST_BYTES:
+        return quoted(change.commit_body, REASON_CHARS), "commit"
     passages = [words._replace(text=text) for words in _sources(history, change) for text in _passages(words.text)]
     subject = _Subject(change)
     best, best_score = None, 0.0
     for passage in passages:
         naming = subject.tie(passage.text)
         worth = _worth(passage.text, passage.closeness)
-        is_tied = naming > 0 or (
-            passage.closeness >= _LEADS_UP and (worth == _GIVES_CAUSE or passage.source == "commit")
-        )
+        is_tied = naming > 0 or (passage.closeness >= _LEADS_UP and worth == _GIVES_CAUSE)
         tie = passage.closeness + naming
         if is_tied and tie >= _LEAST_TIE and worth and tie + worth > best_score:
             best, best_score = passage, tie + worth
@@ -121,25 +123,38 @@ def _worth(passage: str, closeness: float) -> float:
     if _CAUSE.search(passage):
         return _GIVES_CAUSE
     telling = [sentence for sentence in split_sentences(passage) if not _NARRATION.match(sentence)]
-    if len("".join(telling).encode()) >= (_LONG_BYTES if passage.endswith((":", "\uff1a")) else _LEAST_BYTES):
+    if len("".join(telling).encode()) >= (
+        _LONG_BYTES if passage.removesuffix(" …").endswith(_COLONS) else _LEAST_BYTES
+    ):
         return _DESCRIBES
     return _GIVES_PURPOSE if closeness >= _LEADS_UP and _PURPOSE.search(passage) else 0
 
 
 def _passages(words: str) -> Iterator[str]:
     """Short words whole; and each paragraph, list item, or run of sentences that fits a quotation."""
-    parts = [unwrapped(part) for part in paragraphs(_FENCED.sub("[…]", words))]
+    parts = _paragraphs(words)
     if len(whole := "\n".join(parts)) <= REASON_CHARS:
         yield whole
         return
     for part in parts:
         if len(part) <= REASON_CHARS:
-            yield part
+            yield _marked(part)
             continue
         for line in part.split("\n") if ITEM.search(part) else [part]:
             said = split_sentences(line)
             for start in range(len(said)):
                 yield _as_many_as_fit(said[start:])
+
+
+def _paragraphs(words: str) -> list[str]:
+    """Without long code, or an opening such as "Done." One that ends with a colon has what it introduces."""
+    parts: list[str] = []
+    for part in map(unwrapped, paragraphs(_FENCED.sub("[…]", _STATUS.sub("", words)))):
+        if parts and parts[-1].endswith(_COLONS) and len(parts[-1]) + len(part) < REASON_CHARS:
+            parts[-1] += "\n" + part
+        else:
+            parts.append(part)
+    return parts
 
 
 def _as_many_as_fit(said: list[str]) -> str:
@@ -148,7 +163,12 @@ def _as_many_as_fit(said: list[str]) -> str:
         if len(text) + len(sentence) > REASON_CHARS:
             break
         text += sentence
-    return text.strip()
+    return _marked(text.strip())
+
+
+def _marked(passage: str) -> str:
+    """Where what a colon introduces did not fit."""
+    return passage + " …" if passage.endswith(_COLONS) else passage
 
 
 def _sources(history: History, change: Change) -> Iterator[_Words]:
@@ -158,7 +178,7 @@ def _sources(history: History, change: Change) -> Iterator[_Words]:
     yield from _leading_up(earlier[-_MESSAGES_BACK:], edit.path)
     if first and first != edit:
         yield from _leading_up(history.messages_before(first.ref, first.position)[-_MESSAGES_BACK:], first.path)
-    yield _Words(change.commit_body, _LEADS_UP if change.is_whole_commit else _SAME_TURN, "commit")
+    yield _Words(change.commit_body, _SAME_TURN, "commit")
 
     blocks = history.turn(edit.ref.file, edit.ref.turn)
     edits = [message for message in history.shown(blocks) if message.kind is Kind.EDIT and not message.failed]

@@ -15,6 +15,7 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Message
 
 _COMMITS_AHEAD = 8  # how many later commits may leave an edited file out before it counts as never committed
+_ENDING_CHARS = 80  # of a command line, where a pipe follows its message
 _OWN_WORK = ("commit", "amend")
 _FILES_COUNTED = re.compile(r"^ (\d{1,6}) files? changed", re.MULTILINE)
 
@@ -37,7 +38,8 @@ class _Contents(NamedTuple):
 class SessionCommits:
     """Owns one session's commits, with its subagents', in the order in which they were made."""
 
-    def __init__(self, history: History, session: int) -> None:
+    def __init__(self, history: History, session: int, asked_for: CommitRow | None = None) -> None:
+        """A commit that was redone holds no edits, unless it is the one asked for."""
         self._history = history
         self._project = paths.portable(history.session(session).project)
         self._contents_of = cache(self._read_contents)
@@ -45,7 +47,7 @@ class SessionCommits:
         self._status_folder = cache(self._read_status_folder)
         self._has_room = cache(self._find_room)
         self.work = SessionWork(history, session)
-        self.commits = self.work.commits
+        self.commits = [row for row in self.work.commits if row == asked_for or not self.work.is_redone(row)]
 
     def holder(self, edit: EditRow) -> Holder | None:
         """The first later commit that did not leave the file out, unless something shows that it lacks the edit."""
@@ -77,13 +79,15 @@ class SessionCommits:
         return [row, *takewhile(lambda other: other.commit.how == "amend", later)]
 
     def _find_next_taking(self, edit: EditRow) -> CommitRow | None:
-        later = [row for row in self.commits if row.commit.how in _OWN_WORK and is_before(edit, row)]
+        later = [row for row in self.commits if is_before(edit, row)]
         return next((row for row in later[:_COMMITS_AHEAD] if self._may_take(row, edit)), None)
 
     def _may_take(self, row: CommitRow, edit: EditRow) -> bool:
         staged, folder, _ = self._contents_of(row)
         if folder and not self._is_inside(row, edit):
             return False
+        if row.commit.how not in _OWN_WORK:  # a merge or a rebase has only the conflicts that were resolved for it
+            return staged.names(edit.path) or staged.everything
         return staged.names(edit.path) or not staged.is_selective
 
     def _is_inside(self, row: CommitRow, edit: EditRow) -> bool:
@@ -99,10 +103,12 @@ class SessionCommits:
 
     def _is_listed(self, edit: EditRow, row: CommitRow) -> bool:
         """Whether git named the file among those changed, in the commit's turn."""
-        runs = (run for run in self.work.runs_between(edit, row) if run.ref.turn == row.ref.turn)
+        runs = (
+            run for run in self.work.runs_between(edit, row) if run.ref.turn == row.ref.turn and not is_before(row, run)
+        )
         ending = "/".join(paths.relative(edit.path, self._project).split("/")[-2:])
-        return any(
-            ending in run.message.output and call.subcommand in ("status", "diff", "commit")
+        return ending in self._contents_of(row).summary or any(
+            ending in run.message.output and call.subcommand in ("status", "diff")
             for run in runs
             for call in git.calls_of(run.message, "git")
         )
@@ -156,12 +162,11 @@ class SessionCommits:
 
     def _read_contents(self, row: CommitRow) -> _Contents:
         run = self._message(row)
-        earlier = self.commits[: self.commits.index(row)]
+        earlier = self.work.commits[: self.work.commits.index(row)]
         number = sum((other.ref, other.position) == (row.ref, row.position) for other in earlier)
         folders = [call.folder for call in git.calls_of(run, "git") if call.subcommand == "commit"]
         staged = git.staged_for(self._since_last_commit(row, earlier), run, number)
-        is_whole = len(folders) == len(_FILES_COUNTED.findall(run.output)) == 1 and CUT_MARK not in run.output
-        summary = run.output if is_whole and "| " not in run.text else ""
+        summary = _summary(run, row)
         return _Contents(staged, _absolute("".join(folders[number : number + 1])), summary)
 
     def _since_last_commit(self, row: CommitRow, earlier: list[CommitRow]) -> list[Message]:
@@ -176,6 +181,15 @@ class SessionCommits:
             for position, message in enumerate(self._history.messages(ref.id))
             if start < (ref.seq, position) < (row.ref.seq, row.position)
         ]
+
+
+def _summary(run: Message, row: CommitRow) -> str:
+    """What git printed below the line that announces a commit."""
+    if not row.commit.hash or CUT_MARK in run.output or "| " in run.text.partition("<<")[0] + run.text[-_ENDING_CHARS:]:
+        return ""
+    below = run.output.partition(f"{row.commit.hash}] ")[2].split("\n")[1:]
+    summary = "\n".join(takewhile(lambda line: line.startswith(" "), below))
+    return summary if _FILES_COUNTED.search(summary) else ""
 
 
 def _absolute(folder: str) -> str:

@@ -43,6 +43,12 @@ def find_line(side: Side, file: DiskFile, place: int, same_file: bool) -> int | 
     return best if fits_whole or not is_outnumbered else None
 
 
+def has_its_neighbours(edit: EditText, index: int, file: DiskFile, place: int) -> bool:
+    """Whether a line of an edit stands among the same lines on disk."""
+    own = edit.after.indexes.index(index)
+    return _agreement(edit.after, own, file, place).weight >= _NEIGHBOURS_WEIGHT
+
+
 def lies_in_cut(edit: EditText, file: DiskFile, place: int) -> bool:
     """Whether a line on disk lies between the start and the end of an edit whose middle was not kept."""
     gaps = [own for own, line in enumerate(edit.after.lines) if line.text == CUT_MARK]
@@ -71,10 +77,11 @@ def _agreement(side: Side, own: int, file: DiskFile, place: int) -> _Agreement:
     return _Agreement(total, lines)
 
 
-def find_part(edit: EditText, file: DiskFile, place: int, earlier: list[EditText]) -> int | None:
+def find_part(edit: EditText, file: DiskFile, place: int, known: set[str]) -> int | None:
     """The index in an edit of a line that is not the line on disk, and yet wrote it or some of it.
 
     Either a formatter has broken the edit's line in several, or the edit replaced only some words of a line.
+    `known` has the keys of the lines that the file was seen to have before the edit.
     """
     key = file.keys[place]
     around = "".join(file.keys[max(0, place - _REACH) : place + _REACH + 1])
@@ -84,23 +91,25 @@ def find_part(edit: EditText, file: DiskFile, place: int, earlier: list[EditText
         if key in line.key and line.key in around and weight(line.text) >= _PART_WEIGHT:
             if not any(old.sign == REMOVED and key in old.key for old in edit.lines):
                 return index
-        elif line.key in key and _replaced_words(edit, index, file.texts[place], earlier):
+        elif line.key in key and _replaced_words(edit, index, file, place, known):
             return index
     return None
 
 
-def _replaced_words(edit: EditText, index: int, text: str, earlier: list[EditText]) -> bool:
+def _replaced_words(edit: EditText, index: int, file: DiskFile, place: int, known: set[str]) -> bool:
     """Only the first and the last line of a replacement can be pieces of longer ones.
 
-    A short piece counts only if undoing the replacement gives a line that an earlier edit shows.
+    A short piece counts if undoing the replacement gives a known line, or if the file has it nowhere else.
     """
-    new = edit.lines[index]
+    new, text = edit.lines[index], file.texts[place]
     if not edit.before.lines or index not in (edit.after.indexes[0], edit.after.indexes[-1]):
         return False
     old = edit.before.lines[0 if index == edit.after.indexes[0] else -1]
-    if old.sign != REMOVED or (new.key in old.key) or new.text.strip() not in text:
+    if old.sign != REMOVED or new.text.strip() not in text:
         return False
-    undone = line_key(text.replace(new.text.strip(), old.text.strip()))
-    if any(undone in other.after.places for other in earlier):
+    if line_key(text.replace(new.text.strip(), old.text.strip())) in known - {file.keys[place]}:
         return True
-    return weight(new.text) >= max(_PART_WEIGHT, _PART_SHARE * weight(text))
+    if new.key in old.key or file.keys[place] in known:
+        return False
+    is_only_place = weight(new.text) > 0 and sum(new.key in key for key in file.keys) == 1
+    return is_only_place or weight(new.text) >= max(_PART_WEIGHT, _PART_SHARE * weight(text))

@@ -18,7 +18,7 @@ from agent_history_core.queries.common.editing.edit_texts import (
     with_texts,
 )
 from agent_history_core.queries.common.editing.file_edits import FileEdits
-from agent_history_core.queries.common.editing.line_match import find_line, find_part, lies_in_cut
+from agent_history_core.queries.common.editing.line_match import find_line, find_part, has_its_neighbours, lies_in_cut
 from agent_history_core.queries.common.editing.undoing import SessionWork
 from agent_history_core.sources.events import Kind
 
@@ -26,7 +26,6 @@ _MOST_EDITS = 200  # of the file's latest, and as many again of those that hold 
 _MOST_PHRASES = 12
 _MOST_OTHER_FILES = 20
 _NEARBY = 2
-_TELLING_WEIGHT = 4
 
 
 class Writing(NamedTuple):
@@ -118,14 +117,21 @@ class LineTracer:
         for number, edit in reversed(list(enumerate(self.own_edits))):
             if find_line(edit.after, self._file, place, same_file=True) is not None:
                 continue  # it kept the line as it is
-            if (index := find_part(edit, self._file, place, self.own_edits[:number])) is not None:
+            if not any(line.sign == ADDED and _overlap(line.key, self._file.keys[place]) for line in edit.lines):
+                continue
+            if (index := find_part(edit, self._file, place, self._known_before(number))) is not None:
                 return Writing(edit, index, is_part=True)
         return None
 
+    def _known_before(self, number: int) -> set[str]:
+        """The keys of the lines that the agent read before one of the file's edits, or that earlier ones show."""
+        reading = last_reading(self._files.history, self.own_edits[number].row)
+        return set(map(line_key, reading.split("\n"))).union(*(edit.after.places for edit in self.own_edits[:number]))
+
     def _was_undone(self, writing: Writing, place: int) -> bool:
         """Whether its session took the line back without committing it, so that the one on disk has another source."""
-        if weight(self._file.texts[place]) < _TELLING_WEIGHT or len(self._file.places[self._file.keys[place]]) > 1:
-            return False  # a line that was removed may have been another
+        if has_its_neighbours(writing.edit, writing.at, self._file, place):
+            return False
         return bool(self._work(writing.edit.row.ref.session).undone_uncommitted(writing.edit, (writing.at,)))
 
     def _was_moved(self, writing: Writing, place: int) -> bool:
@@ -154,11 +160,21 @@ class LineTracer:
         path = self._files.main_path(earlier.edit.row)
         if path == self._files.main_path(later.edit.row):
             return self._is_rewritten(later, earlier, place) or self._removals(later, place) > 0
+        return self._has_left(earlier, place) and self._took_from(later, earlier, place)
+
+    def _took_from(self, later: Writing, earlier: Writing, place: int) -> bool:
+        """Whether the later edit's turn took the line out of the earlier one's file, or ran a command on that file."""
+        path, history = earlier.edit.row.path, self._files.history
+        if any(
+            self._removes(edit, place) for edit in self._edits if (edit.turn, edit.row.path) == (later.edit.turn, path)
+        ):
+            return True
         name = path.rpartition("/")[2]
-        history = self._files.history
-        turn = history.shown(history.turn(*later.edit.turn))
-        work = (message for message in turn if message.kind in (Kind.EDIT, Kind.COMMAND))
-        return self._has_left(earlier, place) and any(name in (message.path or message.text) for message in work)
+        return any(
+            (message.kind is Kind.COMMAND and name in message.text)
+            or (message.name == "delete" and paths.portable(message.path) == path)
+            for message in history.shown(history.turn(*later.edit.turn))
+        )
 
     def _is_rewritten(self, later: Writing, earlier: Writing, place: int) -> bool:
         """Whether the later edit wrote the whole file anew, and nothing between the two had taken the line out."""
@@ -183,6 +199,10 @@ class LineTracer:
         if not writing.edit.overwrites(self._file) or len(self._file.places[key]) > 1:  # a repeated line proves nothing
             return False
         return key in map(line_key, last_reading(self._files.history, writing.edit.row).split("\n"))
+
+
+def _overlap(one: str, other: str) -> bool:
+    return bool(one) and (one in other or other in one)
 
 
 def _is_by_then(edit: EditText, writing: Writing) -> bool:

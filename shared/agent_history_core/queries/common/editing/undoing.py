@@ -73,16 +73,23 @@ class SessionWork:
     def edits(self) -> list[EditRow]:
         return edits_table.in_blocks(self._history.snapshot, [ref.id for ref in self.blocks])
 
-    def runs_between(self, edit: EditRow, end: CommitRow | None) -> Iterator[Run]:
-        """The commands that follow an edit, up to and with a commit's, in the transcripts of those two."""
-        own = [ref for ref in self.blocks if ref.file == edit.ref.file and ref.seq >= edit.ref.seq]
+    def runs_between(self, start: Placed, end: CommitRow | None) -> Iterator[Run]:
+        """The commands from a start up to and with a commit's, in the transcripts of those two."""
+        own = [ref for ref in self.blocks if ref.file == start.ref.file and ref.seq >= start.ref.seq]
         blocks = sorted(own, key=lambda ref: ref.seq)[:_BLOCKS_AHEAD]
-        if end and end.ref.file != edit.ref.file:
+        if end and end.ref.file != start.ref.file:
             blocks.append(end.ref)
         for ref in blocks:
             if end and ref.file == end.ref.file and ref.seq > end.ref.seq:
                 return
-            yield from (run for run in self._runs(ref) if is_before(edit, run) and (not end or is_before(run, end)))
+            yield from (run for run in self._runs(ref) if is_before(start, run) and (not end or is_before(run, end)))
+
+    def is_redone(self, commit: CommitRow) -> bool:
+        """Whether a reset took a commit back and kept its changes, for the next one to take."""
+        following = next((row for row in self.commits if not is_before(row, commit)), None)
+        runs = [run for run in self.runs_between(commit, following) if not is_before(run, commit)] if following else []
+        resets = (run.message for run in runs if "reset" in run.message.text and not run.message.failed)
+        return any(_takes_back(call) for run in resets for call in git.calls_of(run, "git"))
 
     def fate(self, edit: EditText, focus: tuple[int, ...] = (), end: CommitRow | None = None) -> Fate:
         """Of the lines in focus, or else of all that tell something; by a commit, or else by the session's end."""
@@ -142,6 +149,14 @@ class SessionWork:
         return Staged(tuple(restored), everything="." in restored), Staged(_removed(run))
 
 
+def _takes_back(call: Call) -> bool:
+    """True of `reset HEAD~1` and of `reset --soft main`, but not of a reset that only unstages files."""
+    revisions = [word for word in call.arguments if not word.startswith("-") and word != "HEAD"]
+    if call.subcommand != "reset" or call.has("--hard", "--") or not revisions:
+        return False
+    return call.has("--soft", "--mixed") or revisions[0].startswith(("HEAD~", "HEAD^"))
+
+
 def _restored(call: Call) -> list[str]:
     if call.subcommand == "reset":
         return ["."] if call.has("--hard") else []
@@ -180,4 +195,5 @@ def _lasts(edit: EditText, index: int, later: EditText, did_last: bool) -> bool:
         is_added = any(later.after.lines[place].sign == ADDED for place in later.after.places[line.key])
         return is_wanted if is_added else did_last
     is_rewritten = later.is_whole_file and len(later.lines) >= _WHOLE_FILE_LINES and CUT_MARK not in later.diff
-    return not is_wanted if is_rewritten or line.key in later.before.places else did_last
+    is_removed = any(later.before.lines[place].text == line.text for place in later.before.places.get(line.key, ()))
+    return not is_wanted if is_rewritten or is_removed else did_last
