@@ -57,7 +57,7 @@ def test_a_subject_has_its_files_commands_errors_and_commits(machine, seed):
     assert (error["error"], error["occurrences"], error["session_id"]) == (TIMEOUT, 1, "seed")
     assert (commit["hash"], commit["subject"], commit["turn"]) == ("1a2b3c4", "Enlarge the pool", 2)
     (found,) = result["results"]
-    assert found["reason"] == f'asked "Redis hangs whenever checkout is busy"; changed pool.py; met `{TIMEOUT}`'
+    assert found["reason"] == 'asked "Redis hangs whenever checkout is busy"; changed pool.py'
     assert found["solution"] == "Raised the size of the pool."
 
 

@@ -10,7 +10,8 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.queries.graph import occurrences
-from agent_history_core.queries.graph.occurrences import SOME_WORDS, Occurrence, is_a_chore, working_steps
+from agent_history_core.queries.graph.occurrences import Occurrence, is_a_chore, working_steps
+from agent_history_core.queries.graph.shares import SOME_WORDS
 from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import SubjectCommand
 from agent_history_core.sources.events import Message
@@ -27,11 +28,11 @@ def subject_commands(history: History, subject: Subject) -> list[list[Occurrence
     runs: dict[Hashable, list[Occurrence]] = defaultdict(list)
     for stretch, spot, message in occurrences.messages(history, subject):
         for words, step in {command_runs.plain_words(step): step for step in working_steps(message)}.items():
-            own_share = subject.share_in(" ".join(words))
+            own_share = subject.shares.of_text(" ".join(words))
             if _is_its_command(subject, stretch, step, own_share) and _can_be_repeated(step, message):
                 weight = occurrences.weighed(subject, stretch, spot, own_share)
                 runs[words].append(Occurrence(_as_run(step, message), weight, spot, message, step.name))
-    return _varied(occurrences.closest_first(runs.values()))
+    return _varied(_without_superseded(occurrences.closest_first(runs.values())))
 
 
 def described(history: History, runs: list[Occurrence]) -> SubjectCommand:
@@ -71,6 +72,16 @@ def _as_run(step: shell.Step, run: Message) -> str:
     before, found, _ = run.text.strip().partition(text)
     is_only_set_up = all(earlier.name in ("cd", "export", "source") for earlier in shell.steps(before))
     return before + text if found and is_only_set_up and _is_short(before + text) else text
+
+
+def _without_superseded(groups: list[list[Occurrence]]) -> list[list[Occurrence]]:
+    """A command that last failed, and was then run in another form, is not the one to repeat."""
+    latest: dict[str, int] = {}
+    for *_, last in groups:
+        latest[last.family] = max(latest.get(last.family, 0), last.message.time)
+    return [
+        runs for runs in groups if runs[-1].message.time == latest[runs[-1].family] or _passed(runs[-1]) is not False
+    ]
 
 
 def _varied(groups: list[list[Occurrence]]) -> list[list[Occurrence]]:

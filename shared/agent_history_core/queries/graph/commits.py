@@ -8,11 +8,12 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.commit_state import CommitState
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.common.scope import Visible
-from agent_history_core.queries.graph.subject import Stretch, Subject, project_of
+from agent_history_core.queries.graph.project_files import project_of
+from agent_history_core.queries.graph.shares import HALF_THE_WORDS
+from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import SubjectCommit
 
 _FOR_ITS_WORDS = 4  # what a commit gains by holding the whole query, as a multiple of its weight
-_HALF_THE_WORDS = 0.5
 _BLOCKS_FOLLOWED = 12  # of those with commits, in which an amend or a reset is looked for
 
 
@@ -36,11 +37,11 @@ def described(history: History, row: CommitRow) -> SubjectCommit:
 
 def _weight(subject: Subject, stretches: list[Stretch], row: CommitRow) -> float:
     """Of one session's stretches, the best first. 0 for a commit of other work."""
-    share = subject.share_in(f"{row.commit.hash} {row.commit.subject}")
+    share = subject.shares.of_text(f"{row.commit.hash} {row.commit.subject}")
     about_it = [stretch for stretch in stretches if stretch.is_about_it]
     made_for = next((stretch for stretch in about_it if row.ref in stretch.blocks and row.commit.how != "merge"), None)
     follows_the_work = any(stretch.ref.started <= row.ref.started for stretch in about_it)
-    if made_for or share >= (_HALF_THE_WORDS if follows_the_work else subject.enough_by_itself):
+    if made_for or share >= (HALF_THE_WORDS if follows_the_work else subject.enough_by_itself):
         return (made_for or stretches[0]).weight * (1 + _FOR_ITS_WORDS * share)
     return 0
 

@@ -1,5 +1,6 @@
 """The errors that belong to a subject, as against those that any work meets."""
 
+import re
 from collections import defaultdict
 
 from agent_history_core.extract import entities, failures, shell_errors
@@ -9,11 +10,13 @@ from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.check_steps import Purpose, check_steps
 from agent_history_core.queries.graph import occurrences
-from agent_history_core.queries.graph.occurrences import SOME_WORDS, Occurrence, is_a_chore, working_steps
-from agent_history_core.queries.graph.subject import ALL_WORDS, Subject
+from agent_history_core.queries.graph.occurrences import Occurrence, is_a_chore, working_steps
+from agent_history_core.queries.graph.shares import ALL_WORDS, SOME_WORDS
+from agent_history_core.queries.graph.subject import Subject
 from agent_history_core.queries.graph.types import SubjectError
 from agent_history_core.sources.events import Kind, Message
 
+_ONLY_SAYS_IT_FAILED = re.compile(r"(?:command|task|process|script) (?:failed|exited)|^exit (?:code|status)", re.I)
 _WAS_THERE = 2  # an error from before the first edit is the problem itself, and weighs so much more
 
 
@@ -26,14 +29,14 @@ def subject_errors(history: History, subject: Subject) -> list[list[Occurrence]]
         if message.kind is Kind.EDIT:
             edited.add(stretch.ref)
         elif lines := entities.errors(message):
-            line = max(lines, key=lambda line: subject.share_in(failures.signature(line)))
+            line = max(lines, key=lambda line: subject.shares.of_text(failures.signature(line)))
             signature = failures.signature(line)
-            own_share, was_there = subject.share_in(signature), stretch.ref not in edited
+            own_share, was_there = subject.shares.of_text(signature), stretch.ref not in edited
             is_tied = stretch.is_about_it or own_share >= subject.enough_by_itself
             if own_share >= ALL_WORDS or (is_tied and not _is_routine(line, message, was_there)):
                 weight = occurrences.weighed(subject, stretch, spot, own_share) * (_WAS_THERE if was_there else 1)
                 seen[signature].append(Occurrence(line, weight, spot, message, signature))
-                if was_there or own_share >= SOME_WORDS or _ran(message, "test"):
+                if was_there or own_share >= SOME_WORDS:
                     sure.add(signature)
     return occurrences.closest_first(group for signature, group in seen.items() if signature in sure or len(group) > 1)
 
@@ -48,6 +51,8 @@ def _is_routine(line: str, message: Message, was_there: bool) -> bool:
     """True of a mistyped command, a refusal, a line that a passing run logged, and a linter's word on a new edit."""
     if message.kind is not Kind.COMMAND:
         return False
+    if _ONLY_SAYS_IT_FAILED.search(line):
+        return True
     if all(map(is_a_chore, working_steps(message))) or command_runs.passed(message):
         return True
     if cause(line) in (Cause.BLOCKED, Cause.USAGE) or shell_errors.common_wording(line):

@@ -1,10 +1,8 @@
 """Where files were changed, read or spoken of: around a subject's turns, and wherever the query spells them out."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from agent_history_core.extract import paths
 from agent_history_core.index.blocks import positions_in
@@ -13,44 +11,15 @@ from agent_history_core.index.projections import edits, entities
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.progress import commit_state
 from agent_history_core.queries.common.question import Question
 from agent_history_core.queries.common.scope import Visible
-from agent_history_core.queries.graph.subject import Spot, Stretch, project_of
+from agent_history_core.queries.graph.project_files import File, project_of
+from agent_history_core.queries.graph.shares import Spot
+from agent_history_core.queries.graph.subject import Stretch
 
 _BLOCKS_OF_A_SESSION = 24
-_NOTES = re.compile(r"/(?:plans|memory|todos)/[^/]+$")
 _MOST_SPELLED_OUT = 20
 _BLOCKS_SEARCHED = 6  # for each of those
-
-
-class File(NamedTuple):
-    """A file, under the same name in every worktree of its project."""
-
-    project: str
-    path: str
-
-    @classmethod
-    def of(cls, edit: EditRow) -> "File":
-        return cls(paths.in_main_checkout(edit.project), paths.relative(edit.path, edit.project))
-
-    @property
-    def name(self) -> str:
-        return self.path.rpartition("/")[2]
-
-    @property
-    def is_outside(self) -> bool:
-        """Of its project."""
-        return commit_state.is_outside(self.path) or self.path.startswith(("~", "../"))
-
-    @property
-    def is_scratch(self) -> bool:
-        """A temporary file, or one of an agent's own notes."""
-        return commit_state.is_temporary(self.path) or (self.is_outside and bool(_NOTES.search(self.path)))
-
-    @property
-    def full_path(self) -> str:
-        return self.path if self.is_outside else f"{self.project}/{self.path}"
 
 
 @dataclass

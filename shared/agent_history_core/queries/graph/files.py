@@ -9,8 +9,11 @@ from agent_history_core.queries.common.question import stems_of
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import file_uses
-from agent_history_core.queries.graph.file_uses import File, Uses
-from agent_history_core.queries.graph.subject import BELONGS, Spot, Stretch, Subject
+from agent_history_core.queries.graph.file_uses import Uses
+from agent_history_core.queries.graph.project_files import File
+from agent_history_core.queries.graph.shares import Spot
+from agent_history_core.queries.graph.subject import Stretch, Subject
+from agent_history_core.queries.graph.topic_files import for_a_topic
 from agent_history_core.queries.graph.types import SubjectFile
 
 # A file with less of the best one's weight is not listed. A task's files pass fewer other tests than a topic's.
@@ -20,7 +23,7 @@ _TURN_POWER, _USE_POWER = 0.7, 0.3
 _FOR_ITS_NAME = 6
 _FOR_BEING_FRESH = 3
 _HALF_LIFE = 7 * 86_400_000  # of freshness, in milliseconds
-_NEVER_CHANGED = 0.5
+_NEVER_CHANGED = 0.25
 _SPELLED_OUT = 1.5  # times the best weight of any file, for one that was changed
 _TEST_WORDS = frozenset({"test", "spec"})
 
@@ -57,7 +60,8 @@ def described(history: History, subject: Subject, found: FoundFile) -> SubjectFi
     """Its place is its last edit, or else its last mention, in the best of the subject's turns that has one."""
     times = {Spot(edit.ref, edit.position): edit.time for edit in found.uses.edits}
     spots = set(times) or found.uses.spots
-    closest = next((inside for stretch in subject.stretches if (inside := _within(stretch, spots))), spots)
+    stretches = [*subject.core, *subject.stretches]
+    closest = next((inside for stretch in stretches if (inside := stretch.among(spots))), spots)
     last = max(closest, key=lambda spot: (spot.ref.order, spot.ref.sid, spot.position))
     return SubjectFile(
         **history.place(last.ref, times.get(last, 0)),
@@ -72,45 +76,29 @@ def _voted_for(history: History, subject: Subject, voters: list[Stretch], visibl
     blocks = [ref for stretch in voters for ref in stretch.blocks]
     if subject.is_a_task:
         blocks += file_uses.blocks_near(history, voters, visible)
-    for file, near in file_uses.in_blocks(history, blocks).items():
-        if uses := _for_the_task(file, near) if subject.is_a_task else _for_the_topic(subject, file, near):
-            weight = _votes(subject, voters, uses) * (1 + _FOR_ITS_NAME * _name_share(file, subject.stems))
-            found[file] = FoundFile(file, uses, weight if uses.edits else weight * _NEVER_CHANGED)
+    used = file_uses.in_blocks(history, blocks)
+    for file, uses in (_for_a_task(used) if subject.is_a_task else for_a_topic(history, subject, used)).items():
+        weight = _votes(subject, voters, uses) * (1 + _FOR_ITS_NAME * _name_share(file, subject.stems))
+        found[file] = FoundFile(file, uses, weight if uses.edits else weight * _NEVER_CHANGED)
     return found
 
 
-def _for_the_task(file: File, uses: Uses) -> Uses | None:
-    return uses if uses.edits and not file.is_outside else None
-
-
-def _for_the_topic(subject: Subject, file: File, uses: Uses) -> Uses | None:
-    """Those of its uses that belong to the topic. An edit does if its turn or its diff is about that."""
-    about_it = {spot for stretch in subject.core if stretch.is_about_it for spot in _within(stretch, uses.spots)}
-    in_core = {spot for stretch in subject.core for spot in _within(stretch, uses.spots)}
-    tied = about_it | {spot for spot in in_core if subject.share_at(spot) >= subject.enough_by_itself}
-    if changes := [edit for edit in uses.edits if Spot(edit.ref, edit.position) in tied]:
-        return Uses(tied, changes)
-    # A path that stands only once may be an example, and a bare name a figure of speech.
-    is_a_real_file = len(about_it) > 1 and ("/" in file.path or file.name in subject.question.text)
-    return Uses(about_it) if is_a_real_file and max(map(subject.share_at, about_it)) >= BELONGS else None
+def _for_a_task(used: dict[File, Uses]) -> dict[File, Uses]:
+    return {file: uses for file, uses in used.items() if uses.edits and not file.is_outside}
 
 
 def _votes(subject: Subject, voters: list[Stretch], uses: Uses) -> float:
     """Of the sessions and the turns that used a file. It gains by much use, recent use, and use beside the query."""
     sessions = {spot.ref.session for spot in uses.spots}
     session_weights = {stretch.ref.session: stretch.weight for stretch in reversed(voters)}
-    inside = [(stretch, _within(stretch, uses.spots)) for stretch in voters if stretch.ref.session in sessions]
+    inside = [(stretch, stretch.among(uses.spots)) for stretch in voters if stretch.ref.session in sessions]
     by_sessions = 1 + sum(session_weights[session] for session in sessions)
     by_turns = 1 + sum(stretch.weight for stretch, spots in inside if spots)
-    own_share = max((subject.share_at(spot) for _, spots in inside for spot in spots), default=0)
+    own_share = max((subject.shares.at(spot) for _, spots in inside for spot in spots), default=0)
     age = max(stretch.ref.started for stretch in voters) - max(spot.ref.started for spot in uses.spots)
     freshness = 0.5 ** (max(0, age) / _HALF_LIFE)
     weight = by_sessions * by_turns**_TURN_POWER * len(uses.spots) ** _USE_POWER
     return float(weight * (1 + own_share) * (1 + _FOR_BEING_FRESH * freshness))
-
-
-def _within(stretch: Stretch, spots: set[Spot]) -> set[Spot]:
-    return {spot for spot in spots if spot.ref in stretch.blocks}
 
 
 def _name_share(file: File, stems: set[str]) -> float:

@@ -1,22 +1,32 @@
-"""Following a subject's files and errors to the other turns that have them."""
+"""Following a subject's files and errors to the other turns that have them.
+
+Most work on a file has nothing to do with other work on it. So a file links two sessions only if they changed the same
+lines, if it is named after the subject, or if it is the subject's chief file and only one other session
+has changed it, afterwards.
+"""
 
 import math
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from agent_history_core.extract import diffs
 from agent_history_core.index.projections import entities
+from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import file_uses
 from agent_history_core.queries.graph.files import FoundFile
 from agent_history_core.queries.graph.occurrences import Occurrence
+from agent_history_core.queries.graph.project_files import File
+from agent_history_core.queries.graph.shares import ALL_WORDS, MOST_WORDS
+from agent_history_core.queries.graph.subject import Subject
 
-# Documents and settings in a project's own folder, such as its README, which all work touches. And their weight.
-_PAPERWORK = re.compile(r"[^/]*\.(?:md|rst|txt|json|toml|ya?ml|xml|lock|mod|sum)|\.[^/]*")
-_OF_PAPERWORK = 0.25
+TELLING = 0.7  # the least weight of a link that relates a session by itself
+_OF_A_SHARED_FILE = 0.2
 _COMMON_ERROR = 200  # blocks
+_EDITS_COMPARED = 12  # of each file, on either side
+_SAME_CODE = 60  # what the shared lines must say, in bytes of words
 
 
 class Link(NamedTuple):
@@ -25,27 +35,60 @@ class Link(NamedTuple):
     entity: str
     words: str  # a file's name, or an error's signature
     weight: float
+    how: Literal["rewrote", "changed", "met"]
 
 
 def links_of(
-    history: History, files: list[FoundFile], errors: list[list[Occurrence]], visible: Visible
+    history: History, subject: Subject, files: list[FoundFile], errors: list[list[Occurrence]], visible: Visible
 ) -> Iterator[tuple[BlockRef, Link]]:
-    """Each block that changed one of the files or met one of the errors. The fewer sessions did, the more it tells."""
-    for found in files:
-        refs = {edit.ref for edit in file_uses.all_edits(history, found.file, visible)}
-        weight = math.sqrt(found.weight / files[0].weight)
-        if _PAPERWORK.fullmatch(found.file.path):
-            weight *= _OF_PAPERWORK
-        yield from _linked(refs, Link(f"path:{found.file.path}", found.file.name, weight))
+    """Each block that changed one of the files or met one of the errors."""
+    chief = next((found for found in files if not found.file.is_touched_by_any_work), None)
+    for number, found in enumerate(files, 1):
+        link = Link(f"path:{found.file.path}", found.file.name, _OF_A_SHARED_FILE / number, "changed")
+        every = file_uses.all_edits(history, found.file, visible)
+        later = _later(found.uses.edits, every)
+        rewriting = _rewriting(history, found.uses.edits, later)
+        is_theirs_alone = found is chief and bool(later) and len({edit.ref.session for edit in every}) == 2
+        if is_theirs_alone or _is_named_after(subject, found.file):
+            link = link._replace(weight=link.weight + TELLING)
+        for ref in {edit.ref for edit in every}:
+            yield ref, link._replace(weight=1, how="rewrote") if ref in rewriting else link
     for *_, last in errors:
-        entity = f"error:{last.family}"
-        blocks = entities.messages_mentioning(history.snapshot, entity)
-        if len(blocks) <= _COMMON_ERROR:
-            refs = set(history.refs(filter(visible.__contains__, blocks)).values())
-            yield from _linked(refs, Link(entity, last.family, 1))
+        yield from _by_an_error(history, last.family, visible)
 
 
-def _linked(refs: set[BlockRef], link: Link) -> Iterator[tuple[BlockRef, Link]]:
-    others = max(1, len({ref.session for ref in refs}) - 1)
-    weighed = link._replace(weight=link.weight / math.sqrt(others))
-    return ((ref, weighed) for ref in refs)
+def _by_an_error(history: History, signature: str, visible: Visible) -> Iterator[tuple[BlockRef, Link]]:
+    """The fewer sessions met it, the more it tells."""
+    blocks = entities.messages_mentioning(history.snapshot, f"error:{signature}")
+    if len(blocks) <= _COMMON_ERROR:
+        refs = history.refs(filter(visible.__contains__, blocks)).values()
+        others = max(1, len({ref.session for ref in refs}) - 1)
+        yield from ((ref, Link(f"error:{signature}", signature, 1 / math.sqrt(others), "met")) for ref in refs)
+
+
+def _is_named_after(subject: Subject, file: File) -> bool:
+    is_the_query = subject.shares.of_text(file.name) >= ALL_WORDS
+    return is_the_query or (not file.is_touched_by_any_work and subject.shares.of_text(file.name) >= MOST_WORDS)
+
+
+def _later(own: list[EditRow], every: list[EditRow]) -> list[EditRow]:
+    """The edits that other sessions made after the subject's."""
+    sessions = {edit.ref.session for edit in own}
+    return [edit for edit in every if own and edit.time > own[-1].time and edit.ref.session not in sessions]
+
+
+def _rewriting(history: History, own: list[EditRow], later: list[EditRow]) -> set[BlockRef]:
+    """The blocks of those later edits that removed lines which the subject's had written."""
+    if not later:
+        return set()
+    written = {line.key for edit in own[-_EDITS_COMPARED:] for line in _lines(history, edit, diffs.ADDED)}
+    found = set()
+    for edit in later[:_EDITS_COMPARED]:
+        removed = {line.key: line.text for line in _lines(history, edit, diffs.REMOVED)}
+        if sum(diffs.weight(removed[key]) for key in removed.keys() & written) >= _SAME_CODE:
+            found.add(edit.ref)
+    return found
+
+
+def _lines(history: History, edit: EditRow, sign: str) -> list[diffs.DiffLine]:
+    return [line for line in diffs.diff_lines(history.messages(edit.ref.id)[edit.position].text) if line.sign == sign]

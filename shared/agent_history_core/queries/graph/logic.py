@@ -27,7 +27,7 @@ def search_graph(history: History, request: SearchGraph, caller: Caller) -> Grap
     runs, failures = commands.subject_commands(history, subject), errors.subject_errors(history, subject)
     made = commits.subject_commits(history, subject, visible)
 
-    links = links_of(history, found_files[:_FILES], failures[:_ERRORS], visible)
+    links = links_of(history, subject, found_files[:_FILES], failures[:_ERRORS], visible)
     related = relatives.candidates(relatives.stretches_to_show(subject), links, follows_links=bool(subject.core))
     if not subject.core and (request.source or request.branch):
         related = _by_way_of_others(history, question, scope, visible) or related
@@ -54,5 +54,5 @@ def _by_way_of_others(history: History, question: Question, scope: Scope, visibl
     subject = Subject(history, question, wider)
     found_files = files.subject_files(history, subject, subject.core, wider)
     failures = errors.subject_errors(history, subject)
-    links = links_of(history, found_files[:_FILES], failures[:_ERRORS], visible)
+    links = links_of(history, subject, found_files[:_FILES], failures[:_ERRORS], visible)
     return relatives.candidates([], links, follows_links=True)

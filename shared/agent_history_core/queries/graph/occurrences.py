@@ -6,10 +6,10 @@ from typing import NamedTuple
 from agent_history_core.extract import shell
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.ranking import rounded
-from agent_history_core.queries.graph.subject import Spot, Stretch, Subject
+from agent_history_core.queries.graph.shares import Spot
+from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.sources.events import Kind, Message
 
-SOME_WORDS = 0.25  # as a share of the query
 _FOR_ITS_WORDS = 4  # what a line gains by holding the whole query, as a multiple of its weight
 _NEAR_THE_BEST = 0.3
 # Programs that any work runs, and that are listed only when the query asks for them.
@@ -41,7 +41,7 @@ def messages(history: History, subject: Subject) -> Iterator[tuple[Stretch, Spot
 
 
 def weighed(subject: Subject, stretch: Stretch, spot: Spot, own_share: float) -> float:
-    return stretch.weight * max(stretch.focus, subject.share_at(spot)) * (1 + _FOR_ITS_WORDS * own_share)
+    return stretch.weight * max(stretch.focus, subject.shares.at(spot)) * (1 + _FOR_ITS_WORDS * own_share)
 
 
 def closest_first(groups: Iterable[list[Occurrence]]) -> list[list[Occurrence]]:

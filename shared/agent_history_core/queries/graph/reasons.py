@@ -10,8 +10,9 @@ from agent_history_core.index.passages import rows_within
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import closing_answer
-from agent_history_core.queries.graph.links import Link
-from agent_history_core.queries.graph.subject import Spot, Stretch, Subject
+from agent_history_core.queries.graph.links import TELLING, Link
+from agent_history_core.queries.graph.shares import Spot
+from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.sources.events import Kind
 
 _FILES = 3
@@ -28,9 +29,10 @@ _NARRATION = 0.6
 
 def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch | None, links: list[Link]) -> str:
     """`stretch` is None for a turn that only its links lead to."""
-    shared = _shared(history, stretch.blocks if stretch else history.turn(ref.file, ref.turn), links)
     if not stretch:
-        return f"{_when(subject, ref)}{shared}"
+        telling = [link for link in links if link.weight >= TELLING]
+        return _when(subject, ref) + _shared(history, history.turn(ref.file, ref.turn), telling)
+    shared = _shared(history, stretch.blocks, links)
     if not stretch.match.is_strong:
         return "; ".join(filter(None, [f"shares only some words: {_words_held(subject, stretch)}", shared]))
     said = _quotation(history, subject, stretch) or _without_a_quotation(subject, stretch)
@@ -38,22 +40,31 @@ def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch |
 
 
 def _shared(history: History, blocks: list[BlockRef], links: list[Link]) -> str:
-    files = list(dict.fromkeys(link.words for link in links if link.entity.startswith("path:")))
-    errors = [link.words for link in links if link.entity.startswith("error:")]
+    rewritten, changed, errors = (_words(links, how) for how in ("rewrote", "changed", "met"))
     parts = []
-    if files:
-        more = f" and {len(files) - _FILES} more" if len(files) > _FILES else ""
-        parts.append(f"changed {', '.join(files[:_FILES])}{more}")
-    if errors:
+    if rewritten:
+        parts.append(f"rewrote lines of this work in {_some(rewritten)}")
+    elif changed:
+        parts.append(f"changed {_some(changed)}")
+    if errors and not parts:
         lines = (line for message in history.shown(blocks) for line in entities.errors(message))
         own_wording = next((line for line in lines if failures.signature(line) == errors[0]), errors[0])
         parts.append(f"met `{one_line(own_wording, _ERROR_CHARS)}`")
     return "; ".join(parts)
 
 
+def _words(links: list[Link], how: str) -> list[str]:
+    return list(dict.fromkeys(link.words for link in links if link.how == how))
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_FILES]) + (f" and {len(names) - _FILES} more" if len(names) > _FILES else "")
+
+
 def _when(subject: Subject, ref: BlockRef) -> str:
     """Beside all of the subject's own turns. Later work on its files may have changed what was done there."""
-    times = [stretch.ref.started for stretch in subject.core]
+    own = [stretch for stretch in subject.core if stretch.is_about_it] or subject.core
+    times = [stretch.ref.started for stretch in own]
     if times and ref.started > max(times):
         return "later "
     return "earlier " if times and ref.started < min(times) else "also "
@@ -77,7 +88,7 @@ def _quotation(history: History, subject: Subject, stretch: Stretch) -> str:
     best, quotation = _LEAST_QUOTED, ""
     for verb, worth, text in _spoken(history, subject, stretch):
         for sentence in _quotable(text[:_READ_CHARS]):
-            if (share := worth * subject.share_in(sentence)) > best:
+            if (share := worth * subject.shares.of_text(sentence)) > best:
                 best, quotation = share, f'{verb} "{sentence}"'
     return quotation
 
@@ -87,7 +98,7 @@ def _spoken(history: History, subject: Subject, stretch: Stretch) -> Iterator[tu
     closing = closing_answer(history, history.turn(stretch.ref.file, stretch.ref.turn))
     for ref in stretch.blocks:
         for position, message in enumerate(history.messages(ref.id)):
-            if ref.turn == stretch.ref.turn and subject.share_at(Spot(ref, position)) > _LEAST_QUOTED:
+            if ref.turn == stretch.ref.turn and subject.shares.at(Spot(ref, position)) > _LEAST_QUOTED:
                 if message.kind in (Kind.PROMPT, Kind.REMARK):
                     yield "asked", 1, message.text
                 elif message.kind is Kind.ANSWER:

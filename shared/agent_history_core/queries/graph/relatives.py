@@ -5,25 +5,21 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from typing import NamedTuple
 
-from agent_history_core.extract.text import gist
 from agent_history_core.index.passages import rows_within
-from agent_history_core.index.projections import edits
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common import entity_graph
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.graph import reasons
-from agent_history_core.queries.graph.links import Link
+from agent_history_core.queries.graph.links import TELLING, Link
+from agent_history_core.queries.graph.shares import MOST_WORDS
+from agent_history_core.queries.graph.solutions import solution
 from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import Relative
 
 _LINK_SHARE = 0.6  # what links can add to a session's score, where the best turn scores 1
-# A turn that is linked more weakly shares only what many share. Later work needs less, since it may have undone things.
-_FAINT, _FAINT_IF_LATER = 0.8, 0.5
 _WEAK_HITS = 2
 _PROBLEM_CHARS = 200
-_SOLUTION_CHARS = 400
 _SHOWN = 6  # entities
 
 
@@ -56,20 +52,31 @@ def candidates(
 
     matching = [candidate(stretch.ref, stretch.blocks, stretch) for stretch in stretches]
     linked = [candidate(blocks[0], blocks) for blocks in by_turn.values() if follows_links]
-    last = max((stretch.ref.started for stretch in stretches), default=0)
     found: dict[int, Candidate] = {}
     for turn in [*sorted(matching, key=_order), *sorted(linked, key=_order)]:
-        if turn.stretch or _strength(turn.links) >= (_FAINT_IF_LATER if turn.ref.started > last else _FAINT):
+        if turn.stretch or turn.links[0].weight >= TELLING:
             found.setdefault(turn.ref.session, turn)
     return sorted(found.values(), key=_order)
 
 
 def stretches_to_show(subject: Subject) -> list[Stretch]:
-    """Those that deal with the subject. If none matches well, the few nearest."""
+    """One for each session that deals with the subject. If none matches well, the few nearest turns."""
     if not subject.core:
         return subject.stretches[:_WEAK_HITS]
-    best, *others = subject.core
-    return [best, *(stretch for stretch in others if stretch.is_about_it)]
+    by_session: dict[int, list[Stretch]] = defaultdict(list)
+    for stretch in subject.core:
+        if stretch is subject.core[0] or stretch.focus >= MOST_WORDS:
+            by_session[stretch.ref.session].append(stretch)
+    return [_joined(stretches) for stretches in by_session.values()]
+
+
+def _joined(stretches: list[Stretch]) -> Stretch:
+    """A session's stretches as one, which stands where the subject was taken up."""
+    about_it = sorted((found for found in stretches if found.is_about_it), key=lambda found: found.ref.order)
+    if not about_it:
+        return stretches[0]
+    blocks = sorted({ref for found in about_it for ref in found.blocks}, key=lambda ref: ref.order)
+    return about_it[0]._replace(blocks=blocks, weight=stretches[0].weight)
 
 
 def described(history: History, subject: Subject, found: Candidate) -> Relative:
@@ -79,6 +86,7 @@ def described(history: History, subject: Subject, found: Candidate) -> Relative:
     present = entity_graph.within(history.snapshot, [ref.id])
     named = [entity.name for entity in present if entity in subject.named]
     why = list(dict.fromkeys([*named, *(link.entity for link in found.links)]))[:_SHOWN]
+    settled, follow_up = solution(history, subject.shares, found.stretch.blocks if found.stretch else [ref])
     return Relative(
         **history.place(ref),
         score=round(found.score, 3),
@@ -86,7 +94,10 @@ def described(history: History, subject: Subject, found: Candidate) -> Relative:
         why=why or [f"text:{word}" for word in said[:3]],
         related=_of_each_kind([entity for entity in present if entity.name not in why]),
         text_match=bool(said),
-        solution=gist(_solution(history, found), _SOLUTION_CHARS),
+        solution=settled.text,
+        solution_turn=settled.turn,
+        follow_up=follow_up.text,
+        follow_up_turn=follow_up.turn,
         reason=reasons.reason(history, subject, ref, found.stretch, found.links),
     )
 
@@ -98,14 +109,6 @@ def _strength(strongest_first: list[Link]) -> float:
 
 def _order(found: Candidate) -> tuple[float, float, int, str, int]:
     return -rounded(found.score), -rounded(_strength(found.links)), -found.ref.started, found.ref.sid, found.ref.seq
-
-
-def _solution(history: History, found: Candidate) -> str:
-    """The turn's closing answer, unless a go-ahead followed under which the work was done."""
-    blocks = found.stretch.blocks if found.stretch else [found.ref]
-    edited = [edit.ref.turn for edit in edits.in_blocks(history.snapshot, [ref.id for ref in blocks])]
-    turns = dict.fromkeys([*edited, *(ref.turn for ref in blocks)])
-    return next(filter(None, (closing_answer(history, history.turn(found.ref.file, turn)) for turn in turns)), "")
 
 
 def _of_each_kind(found: list[entity_graph.Entity]) -> list[str]:

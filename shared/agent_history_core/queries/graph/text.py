@@ -10,8 +10,8 @@ from agent_history_core.queries.graph.types import GraphResult, Relative, Subjec
 
 _ID_CHARS = 13  # two groups of a UUID, since those that are ordered by time share their first
 _MISSING_WORDS = 8
-_PROBLEM_CHARS, _SOLUTION_CHARS, _LINE_CHARS = 120, 220, 160
-_SAME_START = 60  # characters, by which a quotation is known to be the request
+_PROBLEM_CHARS, _LINE_CHARS = 120, 160
+_SAME_START = 40  # characters, by which a quotation is known to be the request
 _LAST_RUN = {True: ", passed", False: ", failed", None: ""}
 
 
@@ -103,5 +103,10 @@ def _session(number: int, found: Relative, style: Style, is_brief: bool) -> list
         *heading,
         *why,
         *style.field("Problem", "" if is_shown else clip(found.problem, _PROBLEM_CHARS)),
-        *style.field("Solution", clip(found.solution, _SOLUTION_CHARS)),
+        *style.field("Solution", _with_turn(found.solution, found.solution_turn, found)),
+        *style.field("Later", _with_turn(found.follow_up, found.follow_up_turn, found)),
     ]
+
+
+def _with_turn(words: str, turn: int | None, found: Relative) -> str:
+    return words if turn in (None, found.turn) else f"(turn {turn}) {words}"

@@ -6,7 +6,8 @@ from agent_history_core.extract import paths
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common import projects
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.graph.subject import Stretch, Subject, project_of
+from agent_history_core.queries.graph.project_files import project_of
+from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.wording import TASK_WORDS, telling_words
 
 # No earlier turn holds most of a new task. The share that will do falls with its length, from the first to the second.

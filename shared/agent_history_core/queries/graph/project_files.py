@@ -1,0 +1,52 @@
+"""A file as the graph knows it, and the kinds of file that tell little of a subject."""
+
+import re
+from typing import NamedTuple
+
+from agent_history_core.extract import paths
+from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.progress import commit_state
+
+_NOTES = re.compile(r"/(?:plans|memory|todos)/[^/]+$")
+_PAPERWORK = re.compile(r"[^/]*\.(?:md|rst|txt|json|toml|ya?ml|xml|lock|mod|sum)|\.[^/]*")
+_ENTRY_POINT = re.compile(r"(?:index|main|app|program|lib|mod|cli|__init__|__main__)\.\w+", re.IGNORECASE)
+
+
+def project_of(history: History, ref: BlockRef) -> str:
+    return paths.in_main_checkout(history.session(ref.session).project)
+
+
+class File(NamedTuple):
+    """A file, under the same name in every worktree of its project."""
+
+    project: str
+    path: str
+
+    @classmethod
+    def of(cls, edit: EditRow) -> "File":
+        return cls(paths.in_main_checkout(edit.project), paths.relative(edit.path, edit.project))
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_outside(self) -> bool:
+        """Of its project."""
+        return commit_state.is_outside(self.path) or self.path.startswith(("~", "../"))
+
+    @property
+    def is_scratch(self) -> bool:
+        """A temporary file, or one of an agent's own notes."""
+        return commit_state.is_temporary(self.path) or (self.is_outside and bool(_NOTES.search(self.path)))
+
+    @property
+    def full_path(self) -> str:
+        return self.path if self.is_outside else f"{self.project}/{self.path}"
+
+    @property
+    def is_touched_by_any_work(self) -> bool:
+        """An entry point, or a document or setting in the project's own folder, such as its README."""
+        return bool(_PAPERWORK.fullmatch(self.path) or _ENTRY_POINT.fullmatch(self.name))

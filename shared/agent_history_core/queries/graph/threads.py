@@ -1,0 +1,134 @@
+"""Following a subject from the turn that took it up through the later turns that went on with it.
+
+A request is seldom settled in its own turn: the agent proposes, the person chooses, corrects, and asks for a commit.
+Those prompts do not repeat the subject, so the turns are known by what they say and do.
+"""
+
+import re
+
+from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead
+from agent_history_core.index.projections import commits, edits
+from agent_history_core.index.selection import BlockRef, Selection
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.progress.last_words import closing_answer
+from agent_history_core.queries.common.scope import Visible
+from agent_history_core.queries.graph.project_files import File
+from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, MOST_WORDS, Shares
+from agent_history_core.sources.events import Kind
+
+_BLOCKS_OF_A_TURN = 6  # of a longer turn, those nearest to the match
+_FOLLOWING_TURNS = 8
+_MOST_BLOCKS = 20  # after which no further turn is taken
+_READ_CHARS = 4_000  # of a prompt or an answer
+_CODE_SPAN = re.compile(r"(?<!`)`([^`\n]{4,80})`")
+_LEAST_SPANS, _SHARE_OF_SPANS = 2, 0.25
+
+
+def blocks_around(history: History, ref: BlockRef) -> list[BlockRef]:
+    """Of a block's turn, in their order: its first, its last, and those nearest."""
+    turn = history.turn(ref.file, ref.turn)
+    nearest = sorted(turn, key=lambda block: (abs(block.seq - ref.seq), block.seq))[:_BLOCKS_OF_A_TURN]
+    return sorted({*turn[:1], *nearest, *turn[-1:]}, key=lambda block: block.seq)
+
+
+def thread_from(history: History, shares: Shares, start: BlockRef, visible: Visible) -> list[BlockRef]:
+    """The blocks of a turn and of the later ones that go on with the subject, with those of their subagents."""
+    in_session = [] if start.agent else history.snapshot.selected_blocks(Selection(session=start.session))
+    delegated = sorted((ref for ref in in_session if ref.agent), key=lambda ref: ref.order)
+    thread = _Thread(shares, _Turn(history, start, delegated))
+    for number in range(start.turn + 1, start.turn + 1 + _FOLLOWING_TURNS):
+        blocks = history.turn(start.file, number)
+        if not blocks or blocks[0].id not in visible or len(thread.blocks) >= _MOST_BLOCKS:
+            break
+        thread.consider(_Turn(history, blocks[0], delegated))
+    return [ref for ref in thread.blocks if ref.id in visible]
+
+
+class _Turn:
+    """What one turn was asked, said and did."""
+
+    def __init__(self, history: History, ref: BlockRef, delegated: list[BlockRef]) -> None:
+        own = blocks_around(history, ref)
+        first = next(history.shown(own[:1]), None)
+        self.prompt = first.text[:_READ_CHARS] if first and first.kind in (Kind.PROMPT, Kind.REMARK) else ""
+        self.answer = closing_answer(history, history.turn(ref.file, ref.turn))[:_READ_CHARS]
+        self.blocks = sorted([*own, *_begun_during(history, own[0], delegated)], key=lambda block: block.order)
+        ids = [block.id for block in self.blocks]
+        changed = map(File.of, edits.in_blocks(history.snapshot, ids))
+        self.files = {file for file in changed if not file.is_scratch}
+        self.commits = bool(commits.in_blocks(history.snapshot, ids))
+
+    @property
+    def asks_nothing_new(self) -> bool:
+        """True of a go-ahead, and of a turn that a notice began."""
+        return not self.prompt or is_go_ahead(self.prompt) or begins_with_assent(self.prompt)
+
+
+class _Thread:
+    """The subject's turns so far."""
+
+    def __init__(self, shares: Shares, first: _Turn) -> None:
+        self.blocks: list[BlockRef] = []
+        self._shares = shares
+        self._files: set[File] = set()
+        self._talk = ""
+        self._is_unbroken = True  # the turn before was one of them
+        self._is_uncommitted = False  # its changes are, and no others have been made since
+        self._is_committed = False
+        self._take(first)
+
+    def consider(self, turn: _Turn) -> None:
+        self._is_unbroken = self._goes_on_in(turn)
+        if self._is_unbroken:
+            self._take(turn)
+        elif turn.files:
+            self._is_uncommitted = False
+
+    def _goes_on_in(self, turn: _Turn) -> bool:
+        follows = self._is_unbroken and not self._is_committed
+        if turn.asks_nothing_new and follows:
+            return True
+        if turn.files and not self._files:
+            return self._speaks_of_it(turn) or (follows and self._carries_it_out(turn))
+        if turn.files:
+            return (follows or self._has_its_files(turn)) if self._speaks_of_it(turn) else self._touches_it_up(turn)
+        if turn.commits:
+            return follows or self._is_uncommitted
+        return self._is_unbroken and (self._speaks_of_it(turn) or (follows and self._names_the_same(turn)))
+
+    def _speaks_of_it(self, turn: _Turn) -> bool:
+        texts = (turn.prompt, turn.answer)
+        return any(self._shares.of_text(text) >= MOST_WORDS and not self._shares.is_scattered(text) for text in texts)
+
+    def _names_the_same(self, turn: _Turn) -> bool:
+        """Whether much of the code that its answer quotes has been quoted before."""
+        quoted = set(_CODE_SPAN.findall(turn.answer))
+        again = sum(span in self._talk for span in quoted)
+        return again >= max(_LEAST_SPANS, _SHARE_OF_SPANS * len(quoted))
+
+    def _carries_it_out(self, turn: _Turn) -> bool:
+        """Of the first changes after mere talk."""
+        were_proposed = any(file.name in self._talk for file in turn.files if not file.is_touched_by_any_work)
+        return were_proposed or self._names_the_same(turn) or self._shares.of_blocks(turn.blocks) >= ALL_WORDS
+
+    def _has_its_files(self, turn: _Turn) -> bool:
+        return 2 * len(turn.files & self._files) > len(turn.files)
+
+    def _touches_it_up(self, turn: _Turn) -> bool:
+        """Of further changes to its files before they are committed."""
+        is_near = self._shares.of_blocks(turn.blocks) >= HALF_THE_WORDS or self._names_the_same(turn)
+        return self._is_uncommitted and self._has_its_files(turn) and is_near
+
+    def _take(self, turn: _Turn) -> None:
+        self.blocks += turn.blocks
+        self._files |= turn.files
+        self._talk += f"{turn.prompt}\n{turn.answer}\n"
+        if turn.commits or turn.files:
+            self._is_committed, self._is_uncommitted = turn.commits, not turn.commits
+
+
+def _begun_during(history: History, first: BlockRef, delegated: list[BlockRef]) -> list[BlockRef]:
+    """The subagents' blocks of the turn that begins with `first`; of many, the last, which do the work."""
+    following = history.turn(first.file, first.turn + 1) if delegated else []
+    end = following[0].started if following else float("inf")
+    return [ref for ref in delegated if first.started <= ref.started < end][-_BLOCKS_OF_A_TURN:]
