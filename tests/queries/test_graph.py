@@ -130,7 +130,9 @@ def test_a_file_that_the_query_spells_out_comes_first_if_history_has_it(machine,
 
 def test_a_namesake_in_another_project_links_nothing(machine, seed):
     machine.claude("stranger", cwd="/work/elsewhere").prompt("Heat the water").edit("cache/pool.py").answer("Warm.")
-    machine.claude("worktree", cwd=f"{seed.cwd}/.worktrees/a").prompt("Log more").edit("cache/pool.py").answer("Done.")
+    machine.claude("worktree", cwd=f"{seed.cwd}/.worktrees/a", start=later(1)).prompt("Log more").edit(
+        "cache/pool.py"
+    ).answer("Done.")
     assert ids(machine.ask("graph", query="redis hangs")) == ["seed", "worktree"]
 
 

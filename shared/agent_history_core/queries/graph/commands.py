@@ -11,7 +11,7 @@ from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.occurrences import Occurrence, is_a_chore, working_steps
-from agent_history_core.queries.graph.shares import SOME_WORDS
+from agent_history_core.queries.graph.shares import HALF_THE_WORDS
 from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import SubjectCommand
 from agent_history_core.sources.events import Message
@@ -19,6 +19,11 @@ from agent_history_core.sources.events import Message
 _LONGEST_COMMAND = 200  # a longer one is a script that was written for its moment
 _OF_A_FAMILY = 2
 _FORMATS = re.compile(r"\b(?:(?:go|rust)?fmt|goimports|format|prettier|black|tidy)\b")
+_LOOKS_UP = re.compile(
+    r"^(?:curl|wget) |^\S+ (?:\S+ ){0,3}(?:(?:which|why|graph|list|view|info)\b|-{0,2}(?:version|help)$)"
+)
+_FOR_ITS_OUTPUT = re.compile(r"(?: 2>&1)?(?: ?(?:\| ?(?:tail|head|grep)|&& echo) [^;&]*)?$")
+_VARIABLES = re.compile(r"(?<!\S)(?:[A-Z_]+=[^\s$;&]+ )+$")
 # A temporary folder or a shell variable, without which a command cannot be run again.
 _OF_ITS_MOMENT = re.compile(r"/te?mp/|/var/folders/|\$[\w{(]")
 
@@ -27,11 +32,11 @@ def subject_commands(history: History, subject: Subject) -> list[list[Occurrence
     """Each command's runs, with the closest command first. Its near repeats with other arguments come last."""
     runs: dict[Hashable, list[Occurrence]] = defaultdict(list)
     for stretch, spot, message in occurrences.messages(history, subject):
-        for words, step in {command_runs.plain_words(step): step for step in working_steps(message)}.items():
-            own_share = subject.shares.of_text(" ".join(words))
-            if _is_its_command(subject, stretch, step, own_share) and _can_be_repeated(step, message):
-                weight = occurrences.weighed(subject, stretch, spot, own_share)
-                runs[words].append(Occurrence(_as_run(step, message), weight, spot, message, step.name))
+        for text, steps in _repeatable(message):
+            if its_own := [step for step in steps if _is_its_command(subject, stretch, step)]:
+                words = tuple(word for step in its_own for word in command_runs.plain_words(step))
+                weight = occurrences.weighed(subject, stretch, spot, subject.shares.of_text(" ".join(words)))
+                runs[words].append(Occurrence(text, weight, spot, message, its_own[-1].name))
     return _varied(_without_superseded(occurrences.closest_first(runs.values())))
 
 
@@ -43,35 +48,53 @@ def described(history: History, runs: list[Occurrence]) -> SubjectCommand:
     )
 
 
-def _is_its_command(subject: Subject, stretch: Stretch, step: shell.Step, own_share: float) -> bool:
-    """Linters and formatters follow any change, so they need words of the query."""
+def _is_its_command(subject: Subject, stretch: Stretch, step: shell.Step) -> bool:
     if is_a_chore(step):
         return f"command:{step.name}" in [entity.name for entity in subject.named]
+    text = " ".join(step.words)
+    own_share = subject.shares.of_text(text)
     if own_share >= subject.enough_by_itself:
         return True
-    return stretch.is_about_it and (own_share >= SOME_WORDS or not _only_tidies(" ".join(step.words)))
+    return stretch.is_about_it and (own_share >= HALF_THE_WORDS or not _is_incidental(text))
 
 
-def _only_tidies(command: str) -> bool:
-    return bool(_FORMATS.search(command)) or any(check.purpose == "lint" for check in check_steps(command))
+def _is_incidental(command: str) -> bool:
+    """Linters and formatters follow any change, and looking something up precedes it."""
+    lints = any(check.purpose == "lint" for check in check_steps(command))
+    return lints or bool(_FORMATS.search(command) or _LOOKS_UP.search(command))
+
+
+def _repeatable(run: Message) -> list[tuple[str, list[shell.Step]]]:
+    """A plain command as it was run, with its steps. Of a longer line each step, and of a script each check."""
+    steps = working_steps(run)
+    if not steps or (run.failed and run.exit_code is None):  # it was refused
+        return []
+    if _is_short(run.text):
+        text = _FOR_ITS_OUTPUT.sub("", run.text.strip())
+        if all(_can_be_repeated(step, run) or step.name == "cd" for step in shell.steps(text)):
+            return [(text, steps)]
+    is_a_script = "\n" in run.text.strip()
+    alone = {" ".join(step.words): step for step in steps if _can_be_repeated(step, run)}
+    return [
+        (_with_variables(text, run), [step]) for text, step in alone.items() if not is_a_script or check_steps(text)
+    ]
+
+
+def _with_variables(step: str, run: Message) -> str:
+    before, found, _ = run.text.partition(step)
+    variables = _VARIABLES.search(before[-_LONGEST_COMMAND:]) if found else None
+    return variables[0] + step if variables else step
 
 
 def _can_be_repeated(step: shell.Step, run: Message) -> bool:
     text = " ".join(step.words)
     reads_a_script = bool(command_runs.script(run.text)) and step.words[1:] in ((), ("-",))
-    return _is_short(text) and not reads_a_script and not _OF_ITS_MOMENT.search(text)
+    is_work = not step.looks and not reads_a_script
+    return is_work and _is_short(text) and not _OF_ITS_MOMENT.search(text)
 
 
 def _is_short(command: str) -> bool:
     return len(command) <= _LONGEST_COMMAND and "\n" not in command.strip()
-
-
-def _as_run(step: shell.Step, run: Message) -> str:
-    """A step keeps the folder and the variables that were set before it."""
-    text = " ".join(step.words)
-    before, found, _ = run.text.strip().partition(text)
-    is_only_set_up = all(earlier.name in ("cd", "export", "source") for earlier in shell.steps(before))
-    return before + text if found and is_only_set_up and _is_short(before + text) else text
 
 
 def _without_superseded(groups: list[list[Occurrence]]) -> list[list[Occurrence]]:
@@ -100,5 +123,5 @@ def _passed(last: Occurrence) -> bool | None:
     check, steps = checks.as_check(run), working_steps(run)
     passed = check.passed if check and len(check.steps) == len(steps) else command_runs.passed(run)
     if passed is False:
-        return False if len(steps) == 1 else None
+        return False if len(steps) == 1 or len(shell.steps(last.text)) >= len(steps) else None
     return passed if check_steps(last.text) else None

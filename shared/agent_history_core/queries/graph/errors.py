@@ -17,6 +17,8 @@ from agent_history_core.queries.graph.types import SubjectError
 from agent_history_core.sources.events import Kind, Message
 
 _ONLY_SAYS_IT_FAILED = re.compile(r"(?:command|task|process|script) (?:failed|exited)|^exit (?:code|status)", re.I)
+_WORD = re.compile(r"[a-z0-9]+")
+_OPENING_WORDS = 2
 _WAS_THERE = 2  # an error from before the first edit is the problem itself, and weighs so much more
 
 
@@ -33,7 +35,7 @@ def subject_errors(history: History, subject: Subject) -> list[list[Occurrence]]
             signature = failures.signature(line)
             own_share, was_there = subject.shares.of_text(signature), stretch.ref not in edited
             is_tied = stretch.is_about_it or own_share >= subject.enough_by_itself
-            if own_share >= ALL_WORDS or (is_tied and not _is_routine(line, message, was_there)):
+            if own_share >= ALL_WORDS or (is_tied and not _is_routine(line, message, was_there, own_share)):
                 weight = occurrences.weighed(subject, stretch, spot, own_share) * (_WAS_THERE if was_there else 1)
                 seen[signature].append(Occurrence(line, weight, spot, message, signature))
                 if was_there or own_share >= SOME_WORDS:
@@ -47,18 +49,25 @@ def described(history: History, seen: list[Occurrence]) -> SubjectError:
     return SubjectError(**place, error=last.text, occurrences=len(seen), sessions=occurrences.sessions(seen))
 
 
-def _is_routine(line: str, message: Message, was_there: bool) -> bool:
-    """True of a mistyped command, a refusal, a line that a passing run logged, and a linter's word on a new edit."""
+def _is_routine(line: str, message: Message, was_there: bool, own_share: float) -> bool:
+    """True of what goes wrong in any work, such as a mistyped command, a refusal, or a linter's word on a new edit."""
     if message.kind is not Kind.COMMAND:
         return False
-    if _ONLY_SAYS_IT_FAILED.search(line):
-        return True
     if all(map(is_a_chore, working_steps(message))) or command_runs.passed(message):
         return True
     if cause(line) in (Cause.BLOCKED, Cause.USAGE) or shell_errors.common_wording(line):
         return True
+    is_of_the_code = bool(check_steps(message.text)) and not _is_of_the_tool(line, message)
+    if _ONLY_SAYS_IT_FAILED.search(line) or (own_share < SOME_WORDS and not is_of_the_code):
+        return True
     return not was_there and _ran(message, "lint") and not _ran(message, "test")
 
 
+def _is_of_the_tool(line: str, run: Message) -> bool:
+    """A line that begins by naming the program that was run is that program's complaint, and not the project's."""
+    opening = _WORD.findall(line.lower())[:_OPENING_WORDS]
+    return any(step.name.partition(" ")[0] in opening for step in working_steps(run))
+
+
 def _ran(message: Message, purpose: Purpose) -> bool:
-    return message.kind is Kind.COMMAND and any(check.purpose == purpose for check in check_steps(message.text))
+    return any(check.purpose == purpose for check in check_steps(message.text))

@@ -16,14 +16,13 @@ from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.topic_files import for_a_topic
 from agent_history_core.queries.graph.types import SubjectFile
 
-# A file with less of the best one's weight is not listed. A task's files pass fewer other tests than a topic's.
-_NEAR_THE_BEST, _NEAR_THE_BEST_FOR_A_TASK = 0.1, 0.35
+_NEAR_THE_BEST = 0.35  # a task's file with less of the best one's weight is a guess
 _TURN_POWER, _USE_POWER = 0.7, 0.3
 # What a file's weight gains, as multiples of itself.
 _FOR_ITS_NAME = 6
 _FOR_BEING_FRESH = 3
 _HALF_LIFE = 7 * 86_400_000  # of freshness, in milliseconds
-_NEVER_CHANGED = 0.25
+_AUXILIARY = 0.4  # or never changed
 _SPELLED_OUT = 1.5  # times the best weight of any file, for one that was changed
 _TEST_WORDS = frozenset({"test", "spec"})
 
@@ -47,7 +46,7 @@ def subject_files(history: History, subject: Subject, voters: list[Stretch], vis
         if votes or namesakes[file.name] == 1 or _has_its_folder(file, subject.question.text):
             found[file] = FoundFile(file, uses, votes + best * (_SPELLED_OUT if uses.edits else 1))
     ranked = sorted(found.values(), key=lambda voted: (-rounded(voted.weight), voted.file))
-    least = _NEAR_THE_BEST_FOR_A_TASK if subject.is_a_task else _NEAR_THE_BEST
+    least = _NEAR_THE_BEST if subject.is_a_task else 0
     by_path: dict[str, FoundFile] = {}  # each clone of a repository would name a file again
     for voted in ranked:
         is_astray = subject.is_a_task and voted.file.project != ranked[0].file.project and voted.file not in spelled
@@ -79,7 +78,9 @@ def _voted_for(history: History, subject: Subject, voters: list[Stretch], visibl
     used = file_uses.in_blocks(history, blocks)
     for file, uses in (_for_a_task(used) if subject.is_a_task else for_a_topic(history, subject, used)).items():
         weight = _votes(subject, voters, uses) * (1 + _FOR_ITS_NAME * _name_share(file, subject.stems))
-        found[file] = FoundFile(file, uses, weight if uses.edits else weight * _NEVER_CHANGED)
+        if not uses.edits or (file.is_auxiliary and not subject.is_a_task):
+            weight *= _AUXILIARY
+        found[file] = FoundFile(file, uses, weight)
     return found
 
 

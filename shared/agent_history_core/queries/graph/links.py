@@ -2,7 +2,7 @@
 
 Most work on a file has nothing to do with other work on it. So a file links two sessions only if they changed the same
 lines, if it is named after the subject, or if it is the subject's chief file and only one other session
-has changed it, afterwards.
+has changed it, soon afterwards.
 """
 
 import math
@@ -18,14 +18,14 @@ from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import file_uses
 from agent_history_core.queries.graph.files import FoundFile
 from agent_history_core.queries.graph.occurrences import Occurrence
-from agent_history_core.queries.graph.project_files import File
-from agent_history_core.queries.graph.shares import ALL_WORDS, MOST_WORDS
+from agent_history_core.queries.graph.shares import ALL_WORDS
 from agent_history_core.queries.graph.subject import Subject
 
 TELLING = 0.7  # the least weight of a link that relates a session by itself
 _OF_A_SHARED_FILE = 0.2
 _COMMON_ERROR = 200  # blocks
 _EDITS_COMPARED = 12  # of each file, on either side
+_SOON = 7 * 86_400_000  # milliseconds
 _SAME_CODE = 60  # what the shared lines must say, in bytes of words
 
 
@@ -47,9 +47,12 @@ def links_of(
         link = Link(f"path:{found.file.path}", found.file.name, _OF_A_SHARED_FILE / number, "changed")
         every = file_uses.all_edits(history, found.file, visible)
         later = _later(found.uses.edits, every)
-        rewriting = _rewriting(history, found.uses.edits, later)
-        is_theirs_alone = found is chief and bool(later) and len({edit.ref.session for edit in every}) == 2
-        if is_theirs_alone or _is_named_after(subject, found.file):
+        rewriting = set() if found.file.is_auxiliary else _rewriting(history, found.uses.edits, later)
+        is_soon_after = bool(later) and later[0].time - found.uses.edits[-1].time <= _SOON
+        others = {edit.ref.session for edit in every} - {edit.ref.session for edit in found.uses.edits}
+        if (found is chief and is_soon_after and len(others) == 1) or subject.shares.of_text(
+            found.file.name
+        ) >= ALL_WORDS:
             link = link._replace(weight=link.weight + TELLING)
         for ref in {edit.ref for edit in every}:
             yield ref, link._replace(weight=1, how="rewrote") if ref in rewriting else link
@@ -64,11 +67,6 @@ def _by_an_error(history: History, signature: str, visible: Visible) -> Iterator
         refs = history.refs(filter(visible.__contains__, blocks)).values()
         others = max(1, len({ref.session for ref in refs}) - 1)
         yield from ((ref, Link(f"error:{signature}", signature, 1 / math.sqrt(others), "met")) for ref in refs)
-
-
-def _is_named_after(subject: Subject, file: File) -> bool:
-    is_the_query = subject.shares.of_text(file.name) >= ALL_WORDS
-    return is_the_query or (not file.is_touched_by_any_work and subject.shares.of_text(file.name) >= MOST_WORDS)
 
 
 def _later(own: list[EditRow], every: list[EditRow]) -> list[EditRow]:

@@ -11,7 +11,6 @@ from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.sources.events import Kind, Message
 
 _FOR_ITS_WORDS = 4  # what a line gains by holding the whole query, as a multiple of its weight
-_NEAR_THE_BEST = 0.3
 # Programs that any work runs, and that are listed only when the query asks for them.
 _CHORES = frozenset(
     """git gh glab rm cp mv mkdir rmdir touch ln chmod chown kill pkill killall open code cat tee sed echo printf
@@ -45,10 +44,9 @@ def weighed(subject: Subject, stretch: Stretch, spot: Spot, own_share: float) ->
 
 
 def closest_first(groups: Iterable[list[Occurrence]]) -> list[list[Occurrence]]:
-    """Each in time order, and without those far behind the closest."""
+    """Each in time order."""
     ordered = [sorted(group, key=lambda at: (at.spot.ref.order, at.spot.ref.sid, at.spot.position)) for group in groups]
-    ordered.sort(key=lambda group: (-_weight(group), group[-1].text))
-    return [group for group in ordered if _weight(group) >= _NEAR_THE_BEST * _weight(ordered[0])]
+    return sorted(ordered, key=lambda group: (-_weight(group), group[-1].text))
 
 
 def sessions(group: list[Occurrence]) -> int:

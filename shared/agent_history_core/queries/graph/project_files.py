@@ -11,6 +11,7 @@ from agent_history_core.queries.common.progress import commit_state
 
 _NOTES = re.compile(r"/(?:plans|memory|todos)/[^/]+$")
 _PAPERWORK = re.compile(r"[^/]*\.(?:md|rst|txt|json|toml|ya?ml|xml|lock|mod|sum)|\.[^/]*")
+_AUXILIARY = re.compile(r"(?:^|/)(?:_*tests?_*/|test_|CHANGELOG)|(?:[._](?:test|spec)|[a-z]Tests?)\.\w+$")
 _ENTRY_POINT = re.compile(r"(?:index|main|app|program|lib|mod|cli|__init__|__main__)\.\w+", re.IGNORECASE)
 
 
@@ -45,6 +46,11 @@ class File(NamedTuple):
     @property
     def full_path(self) -> str:
         return self.path if self.is_outside else f"{self.project}/{self.path}"
+
+    @property
+    def is_auxiliary(self) -> bool:
+        """A test or a record, which changes along with the code that it is about."""
+        return bool(_AUXILIARY.search(self.path))
 
     @property
     def is_touched_by_any_work(self) -> bool:

@@ -7,6 +7,7 @@ from agent_history_core.extract import entities, failures, terms
 from agent_history_core.extract.sentences import sentences
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.passages import rows_within
+from agent_history_core.index.projections import commits
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import closing_answer
@@ -24,7 +25,7 @@ _PAUSE = re.compile(r"[,;:—–] |，")
 _WORD = re.compile(r"[^\W_]+")
 _BULLET = re.compile(r"^[-*•>|] +")
 _LEAST_QUOTED = 0.35  # of the query
-_NARRATION = 0.6
+_ANSWERED, _NARRATION = 0.7, 0.5  # what these count for, beside the request
 
 
 def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch | None, links: list[Link]) -> str:
@@ -102,13 +103,19 @@ def _spoken(history: History, subject: Subject, stretch: Stretch) -> Iterator[tu
                 if message.kind in (Kind.PROMPT, Kind.REMARK):
                     yield "asked", 1, message.text
                 elif message.kind is Kind.ANSWER:
-                    yield "said", 1 if message.text == closing else _NARRATION, message.text
+                    yield "said", _ANSWERED if message.text == closing else _NARRATION, message.text
+    for row in commits.in_blocks(history.snapshot, [ref.id for ref in stretch.blocks]):
+        yield "committed", _ANSWERED, row.commit.subject
+
+
+def _only_leads_in(sentence: str) -> bool:
+    return sentence.startswith("|") or sentence.rstrip("* ").endswith(":")
 
 
 def _quotable(text: str) -> Iterator[str]:
     """Each sentence as it would be quoted, since only what is shown counts. A long one also from its pauses."""
     for found in sentences(text):
-        if not found.is_code:
+        if not found.is_code and not _only_leads_in(text[found.start : found.end]):
             sentence = gist(_BULLET.sub("", text[found.start : found.end]), found.end - found.start + 1)
             yield one_line(sentence, _QUOTE_CHARS)
             if len(sentence) > _QUOTE_CHARS:

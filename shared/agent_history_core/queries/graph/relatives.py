@@ -10,9 +10,10 @@ from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common import entity_graph
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.ranking import rounded
+from agent_history_core.queries.common.requests_made import request_made
 from agent_history_core.queries.graph import reasons
 from agent_history_core.queries.graph.links import TELLING, Link
-from agent_history_core.queries.graph.shares import MOST_WORDS
+from agent_history_core.queries.graph.shares import ALL_WORDS, MOST_WORDS
 from agent_history_core.queries.graph.solutions import solution
 from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import Relative
@@ -65,7 +66,8 @@ def stretches_to_show(subject: Subject) -> list[Stretch]:
         return subject.stretches[:_WEAK_HITS]
     by_session: dict[int, list[Stretch]] = defaultdict(list)
     for stretch in subject.core:
-        if stretch is subject.core[0] or stretch.focus >= MOST_WORDS:
+        touches_on_it = stretch.focus >= MOST_WORDS and stretch.match.share >= ALL_WORDS
+        if stretch is subject.core[0] or stretch.is_about_it or touches_on_it:
             by_session[stretch.ref.session].append(stretch)
     return [_joined(stretches) for stretches in by_session.values()]
 
@@ -90,7 +92,7 @@ def described(history: History, subject: Subject, found: Candidate) -> Relative:
     return Relative(
         **history.place(ref),
         score=round(found.score, 3),
-        problem=history.request(ref, _PROBLEM_CHARS),
+        problem=request_made(history, ref, _PROBLEM_CHARS).text,
         why=why or [f"text:{word}" for word in said[:3]],
         related=_of_each_kind([entity for entity in present if entity.name not in why]),
         text_match=bool(said),

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import NamedTuple
 
+from agent_history_core.index.projections import commits
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import confidence, entity_graph
 from agent_history_core.queries.common.confidence import Match
@@ -15,15 +16,18 @@ from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import wording
 from agent_history_core.queries.graph.project_files import project_of
 from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, MOST_WORDS, Shares, Spot
-from agent_history_core.queries.graph.threads import blocks_around, thread_from
+from agent_history_core.queries.graph.threads import blocks_around, thread_from, work_before
 
 _TURNS = 24  # the best-ranked, among which the subject's are looked for
 _DECIDING_TURNS = 5  # one of these must match well
 _CORE_TURNS = 8
 _CORE_WEIGHT = 0.5  # the least, beside the best turn's
 _OPENING_CHARS = 400  # of a prompt or an answer, which say what its turn is about
-_ONLY_ANSWERED = 0.8  # what the subject counts for in the answer, beside the prompt
-_SCATTERED = 0.7  # and what its words count for if they stand apart
+_READ_CHARS = 4_000
+_FEW_COMMITS = 2  # a turn that made more did several things
+# What the subject counts for beside the prompt's opening: in the answer's or a commit, further on, and in single words.
+_ONLY_ANSWERED, _FURTHER_ON, _SCATTERED = 0.8, 0.55, 0.7
+_LEAST_FOCUS = 0.45
 _NEARLY = 0.85  # of the best turn's share of the query, or of its focus
 _TITLED = 2  # the most sessions that come in by their title alone
 
@@ -91,18 +95,23 @@ class Subject:
         return core[:_CORE_TURNS] if self.match.is_strong else []
 
     def _with_focus(self, core: list[Stretch]) -> list[Stretch]:
-        focuses = [self._focus(stretch.ref) for stretch in core]
-        enough = max(MOST_WORDS, _NEARLY * max(focuses, default=0))
+        focuses = [self._focus(stretch) for stretch in core]
+        enough = max(_LEAST_FOCUS, _NEARLY * max(focuses, default=0))
         pairs = zip(core, focuses, strict=True)
         return [stretch._replace(focus=focus, is_about_it=focus >= enough) for stretch, focus in pairs]
 
-    def _focus(self, ref: BlockRef) -> float:
-        """A long prompt or answer touches on much, so only its opening counts."""
+    def _focus(self, stretch: Stretch) -> float:
+        """A long prompt or answer touches on much, so its opening counts the most."""
+        history, ref = self._history, stretch.ref
         if ref.session_turn == 1 and not ref.agent and self.is_in_title(ref):
             return 1
-        asked = request_made(self._history, ref, _OPENING_CHARS).text
-        answered = closing_answer(self._history, self._history.turn(ref.file, ref.turn))[:_OPENING_CHARS]
-        return max(self._held_together(asked), _ONLY_ANSWERED * self._held_together(answered))
+        asked = request_made(history, ref, _READ_CHARS).text
+        answered = closing_answer(history, history.turn(ref.file, ref.turn))[:_READ_CHARS]
+        made = commits.in_blocks(history.snapshot, [block.id for block in stretch.blocks])
+        texts = [(1, asked[:_OPENING_CHARS]), (_ONLY_ANSWERED, answered[:_OPENING_CHARS])]
+        texts += [(_ONLY_ANSWERED, row.commit.subject) for row in made if len(made) <= _FEW_COMMITS]
+        texts += [(_FURTHER_ON, asked), (_FURTHER_ON, answered)]
+        return max(worth * self._held_together(text) for worth, text in texts)
 
     def _held_together(self, text: str) -> float:
         return self.shares.of_text(text) * (_SCATTERED if self.shares.is_scattered(text) else 1)
@@ -131,10 +140,12 @@ class Subject:
         for stretch in sorted(core, key=lambda stretch: (not stretch.is_about_it, stretch.ref.order, stretch.ref.sid)):
             if stretch.ref in taken:
                 continue
-            blocks = stretch.blocks
-            if stretch.is_about_it:
-                blocks = thread_from(self._history, self.shares, stretch.ref, self._visible)
-            weight = max(other.weight for other in core if other.ref in blocks)
-            threads.append(stretch._replace(blocks=blocks, weight=weight))
-            taken.update(blocks)
+            thread = self._as_a_thread(stretch) if stretch.is_about_it else stretch
+            threads.append(thread._replace(weight=max(other.weight for other in core if other.ref in thread.blocks)))
+            taken.update(thread.blocks)
         return sorted(threads, key=lambda stretch: (-rounded(stretch.weight), not stretch.is_about_it))
+
+    def _as_a_thread(self, stretch: Stretch) -> Stretch:
+        start = work_before(self._history, stretch.ref, self._visible)
+        blocks = {*stretch.blocks, *thread_from(self._history, self.shares, start, self._visible)}
+        return stretch._replace(ref=start, blocks=sorted(blocks, key=lambda block: block.order))

@@ -10,16 +10,17 @@ from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead
 from agent_history_core.index.projections import commits, edits
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.progress.last_words import closing_answer
+from agent_history_core.queries.common.progress.last_words import last_words
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph.project_files import File
-from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, MOST_WORDS, Shares
+from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, Shares
 from agent_history_core.sources.events import Kind
 
 _BLOCKS_OF_A_TURN = 6  # of a longer turn, those nearest to the match
-_FOLLOWING_TURNS = 8
+_FOLLOWING_TURNS, _TURNS_BACK = 10, 3
 _MOST_BLOCKS = 20  # after which no further turn is taken
 _READ_CHARS = 4_000  # of a prompt or an answer
+_SPEAKS_OF_IT = 0.75  # as a share of the query
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]{4,80})`")
 _LEAST_SPANS, _SHARE_OF_SPANS = 2, 0.25
 
@@ -29,6 +30,20 @@ def blocks_around(history: History, ref: BlockRef) -> list[BlockRef]:
     turn = history.turn(ref.file, ref.turn)
     nearest = sorted(turn, key=lambda block: (abs(block.seq - ref.seq), block.seq))[:_BLOCKS_OF_A_TURN]
     return sorted({*turn[:1], *nearest, *turn[-1:]}, key=lambda block: block.seq)
+
+
+def work_before(history: History, ref: BlockRef, visible: Visible) -> BlockRef:
+    """For a turn that only commits, the turn that made the changes. Any other stands for itself."""
+    turn = _Turn(history, ref, [])
+    if turn.files or not turn.commits:
+        return ref
+    for number in range(ref.turn - 1, max(0, ref.turn - 1 - _TURNS_BACK), -1):
+        blocks = history.turn(ref.file, number)
+        if not blocks or blocks[0].id not in visible or (turn := _Turn(history, blocks[0], [])).commits:
+            break
+        if turn.files:
+            return blocks[0]
+    return ref
 
 
 def thread_from(history: History, shares: Shares, start: BlockRef, visible: Visible) -> list[BlockRef]:
@@ -51,7 +66,9 @@ class _Turn:
         own = blocks_around(history, ref)
         first = next(history.shown(own[:1]), None)
         self.prompt = first.text[:_READ_CHARS] if first and first.kind in (Kind.PROMPT, Kind.REMARK) else ""
-        self.answer = closing_answer(history, history.turn(ref.file, ref.turn))[:_READ_CHARS]
+        said = last_words(history, history.turn(ref.file, ref.turn))
+        self.answer = said.message.text[:_READ_CHARS] if said else ""
+        self.is_cut_off = not (said and said.closing)
         self.blocks = sorted([*own, *_begun_during(history, own[0], delegated)], key=lambda block: block.order)
         ids = [block.id for block in self.blocks]
         changed = map(File.of, edits.in_blocks(history.snapshot, ids))
@@ -74,7 +91,7 @@ class _Thread:
         self._talk = ""
         self._is_unbroken = True  # the turn before was one of them
         self._is_uncommitted = False  # its changes are, and no others have been made since
-        self._is_committed = False
+        self._was_cut_off = self._is_committed = False  # of its last turn
         self._take(first)
 
     def consider(self, turn: _Turn) -> None:
@@ -90,15 +107,20 @@ class _Thread:
             return True
         if turn.files and not self._files:
             return self._speaks_of_it(turn) or (follows and self._carries_it_out(turn))
+        if turn.files and self._speaks_of_it(turn):
+            return follows or self._has_its_files(turn)
         if turn.files:
-            return (follows or self._has_its_files(turn)) if self._speaks_of_it(turn) else self._touches_it_up(turn)
+            return self._is_uncommitted and self._finishes_it(turn)
         if turn.commits:
             return follows or self._is_uncommitted
-        return self._is_unbroken and (self._speaks_of_it(turn) or (follows and self._names_the_same(turn)))
+        is_near = self._speaks_of_it(turn) or self._names_the_same(turn)
+        return self._is_unbroken and (is_near or (follows and self._was_cut_off))
 
     def _speaks_of_it(self, turn: _Turn) -> bool:
         texts = (turn.prompt, turn.answer)
-        return any(self._shares.of_text(text) >= MOST_WORDS and not self._shares.is_scattered(text) for text in texts)
+        return any(
+            self._shares.of_text(text) >= _SPEAKS_OF_IT and not self._shares.is_scattered(text) for text in texts
+        )
 
     def _names_the_same(self, turn: _Turn) -> bool:
         """Whether much of the code that its answer quotes has been quoted before."""
@@ -114,17 +136,19 @@ class _Thread:
     def _has_its_files(self, turn: _Turn) -> bool:
         return 2 * len(turn.files & self._files) > len(turn.files)
 
-    def _touches_it_up(self, turn: _Turn) -> bool:
-        """Of further changes to its files before they are committed."""
+    def _finishes_it(self, turn: _Turn) -> bool:
+        """Of further changes while its own are not committed."""
+        if self._is_unbroken and self._was_cut_off:
+            return bool(turn.files & self._files)
         is_near = self._shares.of_blocks(turn.blocks) >= HALF_THE_WORDS or self._names_the_same(turn)
-        return self._is_uncommitted and self._has_its_files(turn) and is_near
+        return self._has_its_files(turn) and is_near
 
     def _take(self, turn: _Turn) -> None:
         self.blocks += turn.blocks
         self._files |= turn.files
         self._talk += f"{turn.prompt}\n{turn.answer}\n"
-        if turn.commits or turn.files:
-            self._is_committed, self._is_uncommitted = turn.commits, not turn.commits
+        self._was_cut_off, self._is_committed = turn.is_cut_off, turn.commits
+        self._is_uncommitted = not turn.commits and (self._is_uncommitted or bool(turn.files))
 
 
 def _begun_during(history: History, first: BlockRef, delegated: list[BlockRef]) -> list[BlockRef]:

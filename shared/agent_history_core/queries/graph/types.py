@@ -54,7 +54,7 @@ class Relative(Place, kw_only=True):
     why: list[str]
     related: list[str]
     text_match: bool
-    solution: str = ""  # from the closing answer of the turn that did the most; empty if it has none
+    solution: str = ""  # from the closing answer of the first turn that changed files; empty if it has none
     solution_turn: int | None = None
     follow_up: str = ""  # from that of the last later turn that changed more
     follow_up_turn: int | None = None
