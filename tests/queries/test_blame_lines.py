@@ -218,3 +218,35 @@ def test_a_renamed_project_is_matched_only_by_files_of_the_same_name(shop):
     for name in ("tax.js", "other.js"):
         shop.save(name, TAX)
     assert [ids(shop.blame(f"{name}:2")) for name in ("tax.js", "other.js")] == [["old"], []]
+
+
+def test_a_line_that_was_changed_and_changed_back_is_its_first_writers(shop):
+    shop.write(shop.session("author"), "a.js", TAX)
+    session = shop.edit(shop.session("waverer"), "a.js", "  return order.net * rate;", "  return order.gross;")
+    shop.edit(session.prompt("Undo that"), "a.js", "  return order.gross;", "  return order.net * rate;")
+    result = shop.blame("a.js:3")
+    assert ids(result) == ["author"] and "waverer turn 2" in result["notes"][0]
+
+
+def test_an_edit_that_was_thrown_away_did_not_write_a_like_line(shop):
+    shop.save("a.js", TAX)
+    attempt = "function netOf(basket) {\n  return order.net * rate;\n}\nexport default netOf;"
+    shop.session("trier").edit(str(shop.folder / "a.js"), "// here", attempt).run("git checkout -- a.js")
+    result = shop.blame("a.js:3")
+    assert not result["results"] and "took it back" in result["notes"][1]
+
+
+def test_a_short_replacement_within_a_line(shop):
+    shop.save("calc.py", "def add(a, b):\n    return a - b\n")
+    shop.edit(shop.session("mender"), "calc.py", "a - b", "a + b")
+    assert [(one["session_id"], one["role"]) for one in shop.blame("calc.py:2")["results"]] == [
+        ("mender", "wrote part")
+    ]
+
+
+def test_a_word_that_was_replaced_everywhere_is_traced_by_what_was_read(shop):
+    old = "wait(30)\nretry(30)\nlimit(90)\n"
+    shop.save("a.py", old)
+    session = shop.session("tuner").call("Read", {"file_path": str(shop.folder / "a.py")}).result(old)
+    shop.edit(session, "a.py", "30", "90")
+    assert [ids(shop.blame(f"a.py:{line}")) for line in (1, 2, 3)] == [["tuner"], ["tuner"], []]

@@ -111,3 +111,49 @@ def test_what_the_person_adds_within_the_turn_follows_the_request(machine):
 def test_a_reply_that_names_a_proposal_is_shown_with_that_one(machine):
     answer = f"Store monthly totals in a side table.\n\n{FILLER}If you want, I can add a warning instead."
     assert "Store monthly" in change_after(machine, answer, "yes, monthly totals in a side table")["prompt"]
+
+
+def test_a_side_question_does_not_take_the_place_of_the_proposal(machine):
+    session = machine.claude("s").turn("It is slow.", "Want me to cache the totals by month?")
+    session.turn("Is a cache the same as an index?", "No, an index lives in the database and orders its rows.")
+    session.prompt("ok, do it").answer("I am caching the totals for each month.").edit("ledger.py")
+    assert machine.ask("file", path="ledger.py")["results"][0]["prompt"] == "Want me to cache the totals by month?"
+
+
+def test_an_offer_in_answer_to_a_question_replaces_the_earlier_one(machine):
+    session = machine.claude("s").turn("It is slow.", "Want me to cache the totals by month?")
+    session.turn("Would an index do?", "It would. Shall I add an index on the date?").prompt("yes").edit("ledger.py")
+    assert "index on the date" in machine.ask("file", path="ledger.py")["results"][0]["prompt"]
+
+
+def test_continue_after_a_side_question_goes_on_with_the_work_that_it_cut_off(machine):
+    session = machine.claude("s").prompt("Total the ledger").run("make").turn("Why make?", "It builds the parser.")
+    session.prompt("continue").edit("ledger.py")
+    assert machine.ask("file", path="ledger.py")["results"][0]["prompt"] == "Total the ledger"
+
+
+@pytest.mark.parametrize("closing", ["Shall I?", "By the way, do you still use the old invoice printer upstairs?"])
+def test_a_long_proposal_keeps_the_part_that_the_edit_carried_out(machine, closing):
+    answer = f"{FILLER}The cure:\n- Memoise `monthly_total` in ledger.py\n\n{FILLER}{closing}"
+    session = machine.claude("s").turn("It is slow.", answer).prompt("yes")
+    session.edit("ledger.py", "def monthly_total():", "@memoise\ndef monthly_total():")
+    prompt = machine.ask("file", path="ledger.py")["results"][0]["prompt"]
+    assert "The cure: - Memoise `monthly_total` in ledger.py … " in prompt and prompt.endswith(closing)
+
+
+def test_a_long_prompt_keeps_the_sentence_that_asked_for_the_edit(machine):
+    session = machine.claude("s").prompt(f"{FILLER}Round `monthly_total` to cents.\n\n{FILLER}")
+    session.edit("till.py", "return monthly_total", "return round(monthly_total, 2)")
+    prompt = machine.ask("file", path="till.py")["results"][0]["prompt"]
+    assert prompt.startswith("The ledger") and "… Round `monthly_total` to cents. …" in prompt and len(prompt) <= 300
+
+
+@pytest.mark.parametrize(("menu", "key"), [("[Y] Yes [N] No", "Y"), ("[A] All of the above [X] Exit", "A")])
+def test_a_menus_yes_stands_for_what_was_offered(machine, menu, key):
+    change = change_after(machine, f"Shall I cache the totals?\n\n{menu}", key)
+    assert change["proposed"] and "cache the totals" in change["prompt"]
+
+
+def test_a_prompt_that_names_an_option_is_shown_with_it(machine):
+    prompt = change_after(machine, OPTIONS, "option 2, and add a test")["prompt"]
+    assert "Sum the ledger again" in prompt and "ring buffer" not in prompt

@@ -6,8 +6,9 @@ from agent_history_core.errors import HistoryError
 from agent_history_core.extract import git, paths
 from agent_history_core.index.projections import commits as commits_table
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
+from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.blame.findings import Finding
-from agent_history_core.queries.blame.session_commits import SessionCommits
+from agent_history_core.queries.blame.session_commits import Holder, SessionCommits
 from agent_history_core.queries.blame.types import Role
 from agent_history_core.queries.common.editing.edit_texts import EditText
 from agent_history_core.queries.common.editing.file_edits import FileEdits
@@ -80,11 +81,10 @@ def _with_act(changes: list[Finding], act: Finding) -> list[Finding]:
 def _edit_findings(session: SessionCommits, commits: list[CommitRow]) -> list[Finding]:
     """One for each turn, with its weightiest edit. The turn of which the commits hold most comes first."""
     holders = session.edits_in(commits)
+    lasting = _net_changes(session, holders)
     turns: dict[tuple[int, int], list[EditText]] = {}
-    lasting: dict[EditText, tuple[int, ...]] = {}
-    for edit in map(session.work.text, list(holders)[-_MOST_EDITS:]):
+    for edit in lasting:
         turns.setdefault(edit.turn, []).append(edit)
-        lasting[edit] = session.work.fate(edit, end=holders[edit.row].row).lasting
 
     def weight(edit: EditText) -> tuple[bool, bool, int]:
         return holders[edit.row].is_certain, not _is_supporting(edit), len(lasting[edit])
@@ -100,6 +100,17 @@ def _edit_findings(session: SessionCommits, commits: list[CommitRow]) -> list[Fi
             finding._replace(lasting=lasting[foremost], first_edit=edits[0].row, is_whole_commit=len(sharing) == 1)
         )
     return findings
+
+
+def _net_changes(session: SessionCommits, holders: dict[EditRow, Holder]) -> dict[EditText, tuple[int, ...]]:
+    """Each edit with its lines that make a difference to the commit. One that only reverts another is left out."""
+    found = {}
+    for edit in map(session.work.text, list(holders)[-_MOST_EDITS:]):
+        lasting, reversals = session.work.fate(edit, end=holders[edit.row].row).lasting, session.work.reversals(edit)
+        net = tuple(index for index in lasting if index not in reversals)
+        if net or not lasting:
+            found[edit] = net
+    return found
 
 
 def _is_supporting(edit: EditText) -> bool:

@@ -21,6 +21,7 @@ _LEAST_BYTES = 25
 _LONG_BYTES = 100
 _MESSAGES_BACK = 60
 _EDITS_BETWEEN = 4  # words that stand so many edits earlier no longer lead up to this one
+_STEPS_BETWEEN = 4  # nor do those that so many commands followed
 _REMARKS_BETWEEN = 3
 _FEW_EDITS = 4  # a turn's closing words speak of each of so few edits to one file
 
@@ -29,6 +30,7 @@ _LEADS_UP = 4.0  # it is the last thing said before the edit
 _SUMS_UP = 2.5  # it speaks of a few edits, of which this is one
 _NEARBY = 1.0
 _SAME_TURN = 0.0
+_OF_ANOTHER_EDIT = -1.5
 _THOUGHT_PENALTY = 2.5
 _NAMES_FILE = 1.5
 _NAMES_OTHER_FILE = 1.0  # taken off
@@ -52,7 +54,7 @@ _CAUSE = re.compile(
 _NARRATION = re.compile(
     r"(?:[^.!\n]{1,39}?[.!,\uff01\uff0c\u3002] ?)?"
     r"(?:now|next|then|first|finally|also|let me|let['\u2019]s|i['\u2019]ll|i will|i need to|"
-    r"applying|updating|(?:all |the )?(?:\d+ )?(?:tests?|checks?|builds?|lint) (?:pass|succe|is|are)|verif|validat|"
+    r"the user|applying|updating|(?:all |the )?(?:\d+ )?(?:tests?|checks?|builds?|lint) (?:pass|succe|is|are)|verif|validat|"
     r"committed|pushed|jetzt|maintenant|ahora|agora|теперь|现在|現在|接下来|接下來|次に)",
     re.IGNORECASE,
 )
@@ -61,6 +63,7 @@ _OFFER = re.compile(r"\?$|^(?:if you|want me|the next|next (?:best )?step)", re.
 _COLONS = (":", "\N{FULLWIDTH COLON}")
 _STATUS = re.compile(r"\A(?:(?:Done|All|Fixed|Tests|Good|Great|Perfect)\b[\w ,]{0,40}[.!]\s+){1,2}(?=\S)")
 _FENCED = re.compile(r"```[^`]{120,}+```")
+_NAMED_FILE = re.compile(r"`[^`\s]{1,200}\.\w{1,5}`")
 _CODE_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Za-z0-9]_\w))\w{5,80}+")
 
 
@@ -118,7 +121,11 @@ class _Subject:
 
 def _worth(passage: str, closeness: float) -> float:
     """How much a passage explains: by a cause, by a description, or by a purpose in announcing this very step."""
-    if len(passage.encode()) < _LEAST_BYTES or _OFFER.search(passage) or passage.startswith(("#", "|")):
+    if (
+        len(_NAMED_FILE.sub("", passage).encode()) < _LEAST_BYTES
+        or _OFFER.search(passage)
+        or passage.startswith(("#", "|"))
+    ):
         return 0
     if _CAUSE.search(passage):
         return _GIVES_CAUSE
@@ -190,23 +197,28 @@ def _sources(history: History, change: Change) -> Iterator[_Words]:
 
 
 def _leading_up(earlier: list[Message], path: str) -> Iterator[_Words]:
-    """The latest first. Words lead up to an edit if no others follow them, and they name no other edited file."""
+    """The latest first. Words lead up to an edit if little stands between, and they name no other edited file."""
+    name = _file_name(path)
     other_files: set[str] = set()
-    edits = remarks = 0
+    next_file = name  # the first that was edited after the words
+    edits = steps = remarks = 0
     for message in reversed(earlier):
         if message.kind is Kind.EDIT:
             edits += 1
-            other_files.add(_file_name(message.path))
+            next_file = _file_name(message.path)
+            other_files |= {next_file} - {name, ""}
         elif message.kind in (Kind.ANSWER, Kind.THOUGHT):
-            other_files.discard(_file_name(path))
-            is_about_another = any(name and name in message.text for name in other_files)
-            closeness = _SAME_TURN
-            if not remarks and edits < _EDITS_BETWEEN and not is_about_another:
+            is_near = not remarks and edits < _EDITS_BETWEEN and steps < _STEPS_BETWEEN
+            closeness = _SAME_TURN if next_file == name or name in message.text else _OF_ANOTHER_EDIT
+            if is_near and not any(other in message.text for other in other_files):
                 closeness = _LEADS_UP if not other_files else _SUMS_UP
             elif not other_files and remarks < _REMARKS_BETWEEN:
                 closeness = _NEARBY
-            yield _Words(message.text, closeness - (_THOUGHT_PENALTY if message.kind is Kind.THOUGHT else 0), "before")
+            penalty = _THOUGHT_PENALTY if message.kind is Kind.THOUGHT else 0
+            yield _Words(message.text, closeness - penalty, "before")
             remarks += message.kind is Kind.ANSWER
+        else:
+            steps += message.kind is Kind.COMMAND
 
 
 def _file_name(path: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agent_history_core.extract import git, paths
 from agent_history_core.extract.diffs import CUT_MARK
+from agent_history_core.extract.git.calls import unquoted
 from agent_history_core.index.projections import commits as commits_table
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
 from agent_history_core.index.projections.edits import EditRow
@@ -45,7 +46,7 @@ class SessionCommits:
         self._contents_of = cache(self._read_contents)
         self._next_taking = cache(self._find_next_taking)
         self._status_folder = cache(self._read_status_folder)
-        self._has_room = cache(self._find_room)
+        self._spare_files = cache(self._count_spare_files)
         self.work = SessionWork(history, session)
         self.commits = [row for row in self.work.commits if row == asked_for or not self.work.is_redone(row)]
 
@@ -55,10 +56,15 @@ class SessionCommits:
         if not row or self._lacks(row, edit) or self.work.fate(self.work.text(edit), end=row).undone_by:
             return None
         is_named = self._contents_of(row).staged.names(edit.path) or self._is_listed(edit, row)
-        if not is_named and not (self._is_inside(row, edit) and self._has_room(row)):
+        if is_named:
+            return Holder(self._amendments(row)[-1], is_certain=True)
+        spare = self._spare_files(row)
+        if not self._is_inside(row, edit) or (spare is not None and spare < 0):
             return None
         is_one_turn = (edit.ref.file, edit.ref.turn) == (row.ref.file, row.ref.turn)  # so no person came between
-        return Holder(self._amended(row), is_named or (is_one_turn and self._contents_of(row).staged.everything))
+        return Holder(
+            self._amendments(row)[-1], spare == 0 or (is_one_turn and self._contents_of(row).staged.everything)
+        )
 
     def edits_in(self, wanted: list[CommitRow]) -> dict[EditRow, Holder]:
         """The edits that went into some commits. An amended commit's edits are the amending one's too."""
@@ -69,9 +75,6 @@ class SessionCommits:
             if standing and (holder := self.holder(edit)):
                 found[edit] = holder._replace(row=standing)
         return found
-
-    def _amended(self, row: CommitRow) -> CommitRow:
-        return self._amendments(row)[-1]
 
     def _amendments(self, row: CommitRow) -> list[CommitRow]:
         """A commit, and those that then took its place."""
@@ -113,13 +116,13 @@ class SessionCommits:
             for call in git.calls_of(run.message, "git")
         )
 
-    def _find_room(self, row: CommitRow) -> bool:
-        """Whether git counted enough files for all that were edited. If not, some went elsewhere or are ignored."""
+    def _count_spare_files(self, row: CommitRow) -> int | None:
+        """How many more files git counted than were edited. If fewer, some went elsewhere or are ignored."""
         counted = _FILES_COUNTED.search(self._contents_of(row).summary)
         if not counted:
-            return True
+            return None
         edits = [edit for edit in self.work.edits if self._next_taking(edit) == row and self._is_inside(row, edit)]
-        return len({edit.path for edit in edits if not self._lacks(row, edit)}) <= int(counted[1])
+        return int(counted[1]) - len({edit.path for edit in edits if not self._lacks(row, edit)})
 
     def _statuses(self, edit: EditRow, row: CommitRow) -> list[Run]:
         """The whole ones of the commit's repository."""
@@ -166,6 +169,8 @@ class SessionCommits:
         number = sum((other.ref, other.position) == (row.ref, row.position) for other in earlier)
         folders = [call.folder for call in git.calls_of(run, "git") if call.subcommand == "commit"]
         staged = git.staged_for(self._since_last_commit(row, earlier), run, number)
+        if not folders:
+            staged = _resolved(run)
         summary = _summary(run, row)
         return _Contents(staged, _absolute("".join(folders[number : number + 1])), summary)
 
@@ -181,6 +186,12 @@ class SessionCommits:
             for position, message in enumerate(self._history.messages(ref.id))
             if start < (ref.seq, position) < (row.ref.seq, row.position)
         ]
+
+
+def _resolved(run: Message) -> git.Staged:
+    """The files that were added in order to go on with a merge or a rebase."""
+    names = [unquoted(word) for call in git.calls_of(run, "git") if call.subcommand == "add" for word in call.arguments]
+    return git.Staged(tuple(names), everything=bool({".", "-A", "-u"}.intersection(names)))
 
 
 def _summary(run: Message, row: CommitRow) -> str:

@@ -14,6 +14,7 @@ from agent_history_core.index.projections.commits import CommitRow
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.editing.edit_texts import EditText, with_texts
+from agent_history_core.queries.common.editing.file_edits import is_anchored
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Kind, Message
 
@@ -21,6 +22,7 @@ _BLOCKS_AHEAD = 40
 _EDITS_AHEAD = 60
 _TELLING_WEIGHT = 4
 _WHOLE_FILE_LINES = 10  # an edit that only adds fewer may be an insertion
+_OPPOSITE = {ADDED: REMOVED, REMOVED: ADDED}
 _REMOVERS = ("rm", "del", "Remove-Item")
 
 
@@ -104,6 +106,14 @@ class SessionWork:
         discarding = self._discarding(edit.row, end)
         return Fate((), discarding) if discarding else Fate(tuple(sorted(lasting)))
 
+    def reversals(self, edit: EditText) -> set[int]:
+        """The indexes of the lines that only take back an earlier edit of the file, made since the last commit."""
+        last_commit = next((row for row in reversed(self.commits) if is_before(row, edit.row)), None)
+        earlier = [row for row in self.edits if row.path == edit.row.path and not is_before(edit.row, row)]
+        earlier = [row for row in earlier[-_EDITS_AHEAD:] if not last_commit or is_before(last_commit, row)]
+        changes = {(line.sign, line.key) for row in earlier for line in self.text(row).lines}
+        return {index for index, line in enumerate(edit.lines) if (_OPPOSITE.get(line.sign), line.key) in changes}
+
     def undone_uncommitted(self, edit: EditText, focus: tuple[int, ...]) -> Placed | None:
         """What took the lines back, if no commit came first."""
         undoing = self.fate(edit, focus).undone_by
@@ -126,6 +136,9 @@ class SessionWork:
         for run in self.runs_between(edit, next_commit or end):
             restored, removed = self._discarded(run.ref, run.position)
             is_restored = edit.action != "add" and (restored.everything or restored.names(edit.path))
+            is_restored = is_restored and paths.is_within(
+                edit.path, _folder(run.message) or paths.portable(edit.project)
+            )
             if is_restored or removed.names(edit.path):
                 return run
         return None
@@ -147,6 +160,12 @@ class SessionWork:
             return Staged(), Staged()
         restored = [name for call in calls for name in _restored(call)]
         return Staged(tuple(restored), everything="." in restored), Staged(_removed(run))
+
+
+def _folder(run: Message) -> str:
+    """Where its last call of git was told to run, if that is an absolute path."""
+    folder = paths.portable(git.calls_of(run, "git")[-1].folder)
+    return folder if is_anchored(folder) else ""
 
 
 def _takes_back(call: Call) -> bool:
