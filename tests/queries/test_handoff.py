@@ -162,7 +162,8 @@ def test_commands_that_changed_files_are_named_until_a_commit(machine):
 def test_a_check_is_not_outdated_by_a_scratch_file_and_a_later_build_is_named(machine):
     machine.claude("s1").prompt(TIDES).run("pytest").edit("/tmp/report.md").run("make build | tail -1", "linked tides")
     shown = text(handoff(machine))
-    assert "(turn 1) passed: pytest\nLater check (turn 1) has no clear verdict: make build → linked tides" in shown
+    assert "(turn 1) passed: pytest\nLater check (turn 1) ran, with no exit code" in shown
+    assert "make build → linked tides" in shown
 
 
 def test_a_choice_among_the_agents_options_can_be_an_instruction(machine):
@@ -197,7 +198,7 @@ def test_a_report_is_not_hidden_by_a_word_on_a_notice(machine):
 
 def test_an_unfinished_turn_shows_its_progress_and_counts_no_commit_without_a_result(machine):
     session = machine.claude("s1").prompt(TIDES).answer("The feed is in feet.").edit("tide.py").answer("Committing.")
-    session.call("Bash", {"command": f"git commit -am '{'Add tides. ' * 40}' && git push"})
+    session.call("Bash", {"command": f"git commit -am '{'Add tides. ' * 80}' && git push"})
     result = handoff(machine)
     assert (result["commits"], result["uncommitted"]) == ([], ["tide.py"])
     assert "The feed is in feet." in text(result) and "; git push (no result is recorded)" in text(result)
@@ -244,6 +245,36 @@ def test_pull_requests_of_one_number_in_two_repositories_are_two(machine):
     for name in ("site", "feed"):
         session.run("gh pr create --fill", f"https://github.com/harbour/{name}/pull/7")
     assert len(handoff(machine)["pull_requests"]) == 2
+
+
+def test_a_wish_is_shown_if_its_request_had_to_be_cut(machine):
+    padding = "The harbour page has grown over the years. " * 8
+    session = machine.claude("s1").turn(TIDES).turn(f"{padding}Heights should be in metres. {padding}")
+    for number in range(12):
+        session.turn(f"Survey berth {number} and write down how deep it is at each hour of the day and of the night")
+    assert "wishes, each as of its turn:\n[turn 2] Heights should be in metres." in text(handoff(machine))
+
+
+def test_a_few_words_such_as_merged_outlast_longer_requests(machine):
+    session = machine.claude("s1").turn(TIDES).turn("merged")
+    for number in range(8):
+        session.turn(f"Survey berth {number}. " + "Write down how deep it is. " * 20)
+    assert "[turn 2] merged" in text(handoff(machine))
+
+
+def test_a_failed_check_names_a_later_commit_and_keeps_its_settings(machine):
+    session = machine.claude("s1").prompt(TIDES).edit("tide.py").run("TZ=UTC pytest", "1 failed", 1)
+    commit(session, "1a2b3c4", "Add tides")
+    shown = text(handoff(machine))
+    assert "FAILED, and a commit went through after it: TZ=UTC pytest" in shown
+    assert "Edited before the last commit: tide.py" in shown
+
+
+def test_work_that_moved_to_another_folder_is_said_to(machine):
+    session = machine.claude("s1").prompt(TIDES)
+    session.cwd = "/work/feed"
+    session.run("make")
+    assert "the last commands ran in /work/feed" in text(handoff(machine))
 
 
 def test_thanks_and_a_draft_of_a_request_are_not_the_goal(machine):

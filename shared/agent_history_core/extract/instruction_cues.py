@@ -75,6 +75,13 @@ DEMAND = _pattern(
     _Cues(unspaced=r"ようにして|ること。?$|반드시|해야"),  # Japanese and Korean
 )
 
+# What the person would like, which may concern the product as well as the way of working.
+WISH = re.compile(
+    r"\b(?:should|(?:has|have|needs?) to (?:be|use|stay)|(?:i|we)(?: just| also| really)? want(?! to)|stays"
+    r"|devrait|je veux|sollte?n?|ich (?:will|möchte)|deber[ií]a|deveria|quiero|quero|хочу|нужно)\b"
+    r"|[应應][该該]|我想要|希望|就好|べき|たいです|ほしい"
+)
+
 # Turns of speech that hold a cue and bind nobody.
 IDIOM = re.compile(
     r"never ?mind|(?:don'?t|do not) (?:know|see|think|get|understand|worry|recall|remember|care|have|work|seem|show)"

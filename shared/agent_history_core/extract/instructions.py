@@ -103,6 +103,20 @@ def instructions(prompt: str) -> list[Instruction]:
     return list(found.values())
 
 
+def wishes(prompt: str) -> list[str]:
+    """The sentences that say how something should be, and are no instructions."""
+    found = []
+    for line in _without_options([] if CHOICE.match(prompt) else _own_lines(prompt)):
+        for sentence in _sentences(line):
+            plain = sentence.lower().replace("’", "'")
+            is_wish = cues.WISH.search(plain) and not cues.QUESTION.search(plain)
+            if is_wish and len(sentence) <= _LONGEST_SENTENCE and not _force(sentence, is_trusted=True):
+                found.append(sentence)
+        if line.endswith((":", "：")):
+            break
+    return found
+
+
 def _without_options(lines: list[str]) -> Iterator[str]:
     """A list under a question names what could be done."""
     is_under_a_question = False

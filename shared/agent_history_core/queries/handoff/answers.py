@@ -7,6 +7,7 @@ from agent_history_core.extract import shell
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.common.progress.last_words import is_closed
 from agent_history_core.queries.handoff import wording
+from agent_history_core.queries.handoff.budget import fair_share
 from agent_history_core.queries.handoff.shortening import bounded, by_its_ends
 from agent_history_core.queries.handoff.timeline import Entry, Exchange, Timeline
 from agent_history_core.queries.handoff.types import Answered, Bearing, Ending, InTurn, Quote
@@ -18,8 +19,9 @@ _LONGEST_NARRATION = 900
 _SAYS_IT_ALL_CHARS = 1500  # last words of this length need no report beside them
 _LISTED = {"report": 1, "progress": 4, "open": 6, "other": 4}
 _LAST_STEPS = 3
-_STEP_CHARS = 200
-_PART_CHARS = 70
+_STEP_CHARS = 160
+_OPEN_STEP_CHARS = 520
+_SHORTEST_PART = 20
 
 
 def answer_fields(timeline: Timeline) -> dict[str, Any]:
@@ -116,25 +118,23 @@ def _is_step(message: Message) -> bool:
 
 
 def _step(call: Message) -> str:
-    """A call in a few words, with how it ended."""
+    """A call in a few words, with how it ended. One that was cut off is where the work goes on, and gets more."""
+    limit = _STEP_CHARS if call.settled else _OPEN_STEP_CHARS
     if call.plan:
-        what = "put the plan forward"
-    elif call.kind is Kind.COMMAND:
-        what = by_its_ends(_without_long_arguments(call.text), _STEP_CHARS)
+        return "put the plan forward" + (" (not approved)" if call.failed else "")
+    if call.kind is Kind.COMMAND:
+        what = _in_short(call.text, limit)
     else:
-        what = one_line(
-            f"{call.name} {call.path or call.text}", _STEP_CHARS * (2 if "?" in call.text and not call.settled else 1)
-        )
+        what = one_line(f"{call.name} {call.path or call.text}", limit)
     if call.failed:
         return f"{what} (failed or refused)"
     return what if call.settled else f"{what} (no result is recorded)"
 
 
-def _without_long_arguments(command: str) -> str:
-    """So that a commit's message does not hide the push after it."""
-    if len(command) <= _STEP_CHARS:
-        return command
-    return (
-        "; ".join(one_line(" ".join(step.words), _PART_CHARS) for step in shell.steps(command) if not step.looks)
-        or command
-    )
+def _in_short(command: str, limit: int) -> str:
+    """Each part gets its share, so that a commit's message does not hide the push after it."""
+    parts = [" ".join(" ".join(step.words).split()) for step in shell.steps(command) if not step.looks]
+    if len(command) <= limit or not parts:
+        return by_its_ends(command, limit)
+    share = max(_SHORTEST_PART, fair_share([len(part) + 2 for part in parts], limit) - 2)
+    return by_its_ends("; ".join(by_its_ends(part, share) for part in parts), limit)

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from agent_history_core.extract import shell
+from agent_history_core.extract.git import commits_made
 from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.progress import checks
@@ -17,6 +18,7 @@ _COMMENT_CHARS = 500  # what is longer reports on the whole work
 _SOON = 4  # messages
 _LISTED_FAILING = 3
 _TEST_COUNT = re.compile(r"(?<![\w.#-])(\d{1,6}) (?:tests? )?(?:pass(?:ed|ing)?|(fail(?:ed|ing|ures?)?))\b")
+_TALLY = re.compile(r"^.{0,80}\w: +\d{1,6}, .{1,30}: +\d{1,6},.*", re.MULTILINE)  # in any language
 _PLACED_FAULT = re.compile(r"\S{1,200}\.\w{1,5}[:(]\d{1,6}[:,]\d{1,4}\)?:? \S.*")  # `tide.go:12:5: unused`
 _OWN_SUBJECT = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,64}\] .*", re.MULTILINE)
 
@@ -57,6 +59,7 @@ def _last_hook(timeline: Timeline, messages: list[Message]) -> tuple[Message, Ch
                 passed=None if passed and run.failed else passed,
                 output=", ".join(count[0] for count in counts),
                 edited_since=any(later.kind is Kind.EDIT and not later.failed for later in _after(messages, run)),
+                committed_since=any(map(commits_made, _after(messages, run))),
                 comment="" if passed and not run.failed else _comment(timeline, run),
             )
     return None
@@ -70,12 +73,19 @@ def _counts(run: Message) -> list[re.Match[str]]:
 def _described(timeline: Timeline, check: checks.Check) -> Check:
     return Check(
         **timeline.place(timeline.entry_of(check.run).ref),
-        command=one_line(check.command, _LINE_CHARS),
+        command=_as_it_was_run(check),
         passed=check.passed,
         output="" if check.passed else one_line(_telling_output(check), _LINE_CHARS),
         edited_since=check.edited_since,
-        comment="" if check.passed else _comment(timeline, check.run),
+        committed_since=any(map(commits_made, _after([message for message, _ in timeline.deeds], check.run))),
+        comment=_comment(timeline, check.run) if check.passed is False else "",
     )
+
+
+def _as_it_was_run(check: checks.Check) -> str:
+    """With the settings and wrappers that it may have needed, if there is room for them."""
+    whole = " && ".join(dict.fromkeys(" ".join([*one.step.prefix, *one.step.words]) for one in check.steps))
+    return one_line(whole if len(whole) <= _LINE_CHARS else check.command, _LINE_CHARS)
 
 
 def _telling_output(check: checks.Check) -> str:
@@ -85,6 +95,8 @@ def _telling_output(check: checks.Check) -> str:
         return f"{check.reason} {fault[0]}" if fault else check.reason
     if counts := _counts(check.run):
         return ", ".join(count[0] for count in counts)
+    if tallies := _TALLY.findall(check.run.output):
+        return " ".join(tallies[-1].split())
     if sum(not step.looks for step in shell.steps(check.run.text)) > len(check.steps):
         return ""  # the end is another command's
     words = " ".join(check.run.output[-4 * _ENDING_CHARS :].split())
@@ -92,7 +104,7 @@ def _telling_output(check: checks.Check) -> str:
 
 
 def _comment(timeline: Timeline, run: Message) -> str:
-    """What the agent said next, which often names the cause, or the verdict that the output did not give."""
+    """What the agent said next, which often names the cause."""
     for exchange in reversed(timeline.exchanges):
         messages = [message for message, _ in exchange.entries]
         if any(message is run for message in messages):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agent_history_core.extract import shell
-from agent_history_core.extract.instructions import CHOICE, Force, Instruction, instructions
+from agent_history_core.extract.instructions import CHOICE, Force, Instruction, instructions, wishes
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.handoff.timeline import Exchange, Timeline
 from agent_history_core.queries.handoff.types import Quote
@@ -25,6 +25,17 @@ def standing_instructions(timeline: Timeline) -> list[Quote]:
         before = exchange.entries[-1].message
     ranked = sorted(found.values(), key=lambda item: item[:2], reverse=True)
     return [quote for _, _, quote in ranked[:_LISTED]]
+
+
+def stated_wishes(timeline: Timeline) -> list[Quote]:
+    """The latest first."""
+    found = {
+        wish: Quote(**timeline.place(exchange.opening.ref), quote=wish)
+        for exchange in timeline.exchanges
+        if exchange.opening.message.kind is not Kind.NOTE
+        for wish in wishes(exchange.words)
+    }
+    return list(found.values())[::-1][:_LISTED]
 
 
 def _given_in(exchange: Exchange, before: Message | None) -> Iterator[Instruction]:

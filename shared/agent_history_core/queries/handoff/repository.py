@@ -47,6 +47,7 @@ def repository_fields(timeline: Timeline) -> dict[str, Any]:
         "pull_requests": _pull_requests(timeline)[-_LISTED:],
         "uncommitted": edited[-_LISTED:],
         "uncommitted_count": len(edited),
+        "edited_earlier": [path for path in _edited(timeline) if made and path not in edited][-_LISTED:],
         "failed_edits": _failed_edits(timeline, after_last_commit)[-_LISTED:],
         "changed_by": _changing_commands(after_last_commit, timeline.session.project)[-_LISTED:],
         "also_listed": _also_listed(timeline, edited),
@@ -70,6 +71,12 @@ def _pull_requests(timeline: Timeline) -> list[PullRequest]:
 def _rebases(run: Message) -> bool:
     calls = [] if run.failed else calls_of(run, "git")
     return any(call.subcommand == "rebase" or (call.subcommand == "pull" and call.has("--rebase")) for call in calls)
+
+
+def _edited(timeline: Timeline) -> list[str]:
+    """Each file at the place of its latest edit."""
+    edits = [message for message, _ in reversed(timeline.deeds) if message.kind is Kind.EDIT and not message.failed]
+    return list(dict.fromkeys(paths.relative(edit.path, timeline.session.project) for edit in edits))[::-1]
 
 
 def _failed_edits(timeline: Timeline, deeds: list[Entry]) -> list[str]:

@@ -127,7 +127,8 @@ class _Selection:
 
     def _only_leads(self, number: int) -> bool:
         sentence, words = self._sentences[number], self._words[number]
-        says_little = len(words) < _NAMING_HEADING and not words.lstrip("# ")[:1].isdigit()
+        is_numbered = words.lstrip("# ")[:1].isdigit() and not words.endswith(":")
+        says_little = len(words) < _NAMING_HEADING and not is_numbered
         heads_a_table = bool(_TABLE_RULE.match(self._text, sentence.end))
         return heads_a_table or (says_little and (sentence.is_heading or number in self._leads))
 

@@ -5,11 +5,12 @@ from agent_history_core.queries.common.style import clip
 from agent_history_core.queries.handoff.budget import fair_share, series
 from agent_history_core.queries.handoff.types import Check, Commit, HandoffResult, Listing
 
-_MOST_COMMITS = 8
+_MOST_COMMITS = 6
+_MOST_EARLIER_FILES = 4
 _HASH_DIGITS = 9
 _SUBJECT_CHARS = 72
 _SHORTEST_LINE = 20
-_VERDICTS = {True: "passed", False: "FAILED", None: "has no clear verdict"}
+_VERDICTS = {True: "passed", False: "FAILED", None: "ran, with no exit code of its own recorded"}
 
 
 def state(result: HandoffResult, room: int) -> str:
@@ -29,15 +30,22 @@ def state(result: HandoffResult, room: int) -> str:
 
 def _lists(result: HandoffResult) -> list[tuple[str, list[str], int]]:
     """Each with its label, its items, the latest first, and their total."""
-    made = [_commit(commit, result.branch) for commit in result.commits[::-1][:_MOST_COMMITS]]
+    branches = {commit.branch for commit in result.commits} - {""}
+    usual_branch = result.branch if branches <= {result.branch} else ""
+    made = [_commit(commit, usual_branch) for commit in result.commits[::-1][:_MOST_COMMITS]]
     pulls = [f"{pull.url or pull.number or 'one'} {pull.action} ({pull.label})" for pull in result.pull_requests]
     edited = "Edited since the last commit" if made else "Edited, with no commit seen"
     listing = result.also_listed
     listed = listing.files if listing else []
     return [
         (_commits_label(result), made, result.commit_count),
-        ("Pull requests (last action seen)", pulls[::-1], len(pulls)),
+        ("What the agent did to pull requests (others may have merged them since)", pulls[::-1], len(pulls)),
         (edited, result.uncommitted[::-1], result.uncommitted_count),
+        (
+            "Edited before the last commit",
+            result.edited_earlier[::-1][:_MOST_EARLIER_FILES],
+            len(result.edited_earlier),
+        ),
         ("Edits that failed or were refused", result.failed_edits, len(result.failed_edits)),
         ("Also run, and may have changed files", result.changed_by[::-1], len(result.changed_by)),
         (_listing_label(listing) if listing else "", listed, len(listed)),
@@ -45,8 +53,8 @@ def _lists(result: HandoffResult) -> list[tuple[str, list[str], int]]:
 
 
 def _listing_label(listing: Listing) -> str:
-    more = "; more than these, as the output was cut" if listing.is_partial else ""
-    return f"Git also listed as changed or untracked ({listing.label}{more})"
+    more = " (which was cut short)" if listing.is_partial else ""
+    return f"Also changed or untracked as of {listing.label}, by git's listing{more}"
 
 
 def _commit(commit: Commit, branch: str) -> str:
@@ -64,11 +72,13 @@ def _commits_label(result: HandoffResult) -> str:
         facts.append("no push seen")
     if result.rebased:
         facts.append("a later rebase may have changed hashes")
-    return f"Commits ({'; '.join(facts)})"
+    return f"Commits seen ({'; '.join(facts)})"
 
 
 def _check(check: Check) -> str:
     stale = ", and files changed after it" if check.edited_since else ""
+    if check.committed_since and check.passed is False:
+        stale += ", and a commit went through after it"
     output = f" → {check.output}" if check.output else ""
     comment = f" (the agent then: {check.comment})" if check.comment else ""
     return f"({check.label}) {_VERDICTS[check.passed]}{stale}: {check.command}{output}{comment}"

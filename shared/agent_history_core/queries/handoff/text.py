@@ -13,13 +13,15 @@ from agent_history_core.sources.events import StepState
 
 _WORTH_SHOWING = 120  # a quotation with less room is left out
 _LATEST_REQUESTS = 3
+_FEW_WORDS = 30  # such as "merged", which cost next to nothing
+_LISTED_WISHES = 4
 
-_ENDING = Claim(least=0.12, usual=0.15, rank=0)
+_ENDING = Claim(least=0.2, usual=0.2, rank=0)
 _OPEN_STEPS = Claim(least=0.1, usual=0.25, rank=1)
 _STATE = Claim(least=0.22, usual=0.33, rank=2)
 _LAST_WORDS = Claim(least=0.25, usual=0.55, rank=3)
 _INSTRUCTIONS = Claim(least=0.12, usual=0.2, rank=4)
-_GOAL = Claim(least=0.22, usual=0.3, rank=5)
+_GOAL = Claim(least=0.24, usual=0.4, rank=5)
 _PROPOSAL = Claim(least=0.15, usual=0.4, rank=6)
 _EARLIER_ANSWERS = Claim(least=0.22, usual=0.4, rank=7)
 _LESSER_ANSWERS = Claim(least=0.11, usual=0.11, rank=7)
@@ -41,7 +43,7 @@ def render(result: HandoffResult, style: Style) -> str:
 def brief(result: HandoffResult, style: Style, chars: int) -> str:
     """Unless a terminal's style wraps and paints it, the text has at most `chars` characters."""
     heading, footer = _heading(result, style), _footer(style)
-    sections = _sections(result)
+    sections = _sections(result, chars)
     frame = style.page(result, [[heading], *([f"{section.title}:", ""] for section in sections)], footer=footer)
     parts = [style.lines(heading, look="bold")]
     for section, body in zip(sections, bodies(sections, chars - len(frame)), strict=True):
@@ -51,11 +53,11 @@ def brief(result: HandoffResult, style: Style, chars: int) -> str:
 
 
 def _heading(result: HandoffResult, style: Style) -> str:
-    branch = f"branch {clip(result.branch, 100)}" if result.branch else ""
+    branch = f"last seen on branch {clip(result.branch, 100)}" if result.branch else ""
     facts = [
         clip(style.path(result.project), 160),
         branch,
-        count(result.turn_count, "turn"),
+        f"the last commands ran in {clip(style.path(result.last_folder), 160)}" if result.last_folder else "",
         style.date(result.updated),
     ]
     return f"{HEADING} {result.source} session {clip(result.session_id, 80)}\n{' · '.join(filter(None, facts))}"
@@ -66,11 +68,12 @@ def _footer(style: Style) -> str:
     return f"Quoted from the transcript; … marks a cut. A whole turn: {command} {style.more(turn='N')}"
 
 
-def _sections(result: HandoffResult) -> list[Section]:
+def _sections(result: HandoffResult, chars: int) -> list[Section]:
     """In the order in which they are read."""
+    goal = _goal(result)
     return [
-        *_goal(result),
-        *_instructions(result),
+        *goal,
+        *_instructions(result, "".join(section.body(int(chars * _GOAL.least)) for section in goal)),
         *(_plan(result.plan, result) if result.plan else []),
         Section("State", lambda room: state(result, room), _STATE),
         *_earlier_answers(result),
@@ -96,7 +99,7 @@ def _request(asked: Asked, age: int) -> Item:
         group, weight = 0, 3
     elif asked.role == "first":
         group, weight = 1, 2
-    elif age < _LATEST_REQUESTS:
+    elif age < _LATEST_REQUESTS or len(asked.words) <= _FEW_WORDS:
         group, weight = 2, 1
     elif asked.role == "request":
         group, weight = 3 if asked.led_to_edits else 4, 1
@@ -105,11 +108,13 @@ def _request(asked: Asked, age: int) -> Item:
     return Item(f"[{asked.label}] ", asked.words, (group, age), weight, _shorten_request)
 
 
-def _instructions(result: HandoffResult) -> list[Section]:
-    whole_requests = [asked.quote for asked in result.requests if asked.role == "goal"]
+def _instructions(result: HandoffResult, requests_shown: str) -> list[Section]:
+    """An instruction is worth repeating. A wish is shown only if the requests lost it."""
+    whole_requests = [asked.quote for asked in result.requests if asked.is_goal]
     given = [said for said in result.instructions if said.quote not in whole_requests]
-    items = [Item(f"[{said.label}] ", said.quote, weight=2) for said in given]
-    title = "The user's instructions, each as of its turn"
+    lost = [said for said in result.wishes if said.quote not in " ".join(requests_shown.split())][:_LISTED_WISHES]
+    items = [Item(f"[{said.label}] ", said.quote, weight=2) for said in [*given, *lost]]
+    title = f"The user's instructions{' and wishes' if lost else ''}, each as of its turn"
     return [Section(title, lambda room: listed(items, room, len(items)), _INSTRUCTIONS)] if items else []
 
 
@@ -120,7 +125,9 @@ def _plan(plan: Plan, result: HandoffResult) -> list[Section]:
 def _proposal(plan: Plan, result: HandoffResult) -> list[Section]:
     if any(asked.quote == plan.proposal for asked in result.requests) or plan.proposal in result.last_words:
         return []  # there is none, or it is shown as the person's request or as the last words
-    facts = [plan.label] if plan.approved else [plan.label, "not approved in this session"]
+    facts = [(plan.proposed_at or plan).label]
+    if not plan.approved:
+        facts.append("not approved in this session")
     if plan.work_followed:
         facts.append("edits followed it")
     is_past = plan.predates_goal or (plan.work_followed and bool(result.ending and result.ending.finished))
@@ -133,7 +140,7 @@ def _to_do_list(plan: Plan) -> list[Section]:
         return []
     if not plan.left:
         steps = "; ".join(step.text for step in plan.steps if step.state == StepState.COMPLETED)
-        return [Section(f"Plan ({plan.label}), with no step left", _quoting(steps), _PAST_PLAN)]
+        return [Section(f"To-do list ({plan.label}), all ticked off", _quoting(steps), _PAST_PLAN)]
     left = [step for step in plan.steps if step.text in plan.left]
     if plan.is_outdated:
         title = f"Plan ({plan.label}). The agent finished that turn without ticking these off, so they may be done"
@@ -168,5 +175,5 @@ def _unfinished(ending: Ending) -> list[Section]:
     title = f"No closing answer is recorded for {ending.label}"
     if not ending.last_steps:
         return [Section(title, lambda room: clip("The last request is still open.", room), _ENDING)]
-    items = [Item("- ", step, (0, -number), weight=3) for number, step in enumerate(ending.last_steps)]
+    items = [Item("- ", step, (0, -number), weight=4) for number, step in enumerate(ending.last_steps)]
     return [Section(f"{title}. Its last steps", lambda room: listed(items, room), _ENDING)]

@@ -78,7 +78,8 @@ class Plan(InTurn, kw_only=True):
     left: list[str]
     proposal: str
     predates_goal: bool  # it was last touched before the goal was asked for
-    work_followed: bool  # files were edited after it last changed
+    proposed_at: InTurn | None
+    work_followed: bool  # files were edited after the proposal
     is_outdated: bool  # the agent worked on, and closed that turn, without a further update
     approved: bool  # false if the proposal was put forward and not accepted in this session
 
@@ -106,7 +107,8 @@ class Check(InTurn, kw_only=True):
     passed: bool | None  # null if the transcript does not show how it ended
     output: str  # why it failed; or without a verdict, the end of what it printed
     edited_since: bool
-    comment: str = ""  # what the agent said next, unless it passed
+    committed_since: bool
+    comment: str = ""  # what the agent said next, if it failed
 
 
 class Listing(InTurn, kw_only=True):
@@ -126,11 +128,13 @@ class Ending(InTurn, kw_only=True):
 class HandoffResult(Session, kw_only=True):
     """All that the brief is cut from."""
 
+    last_folder: str  # where the last command ran, if that is outside the project
     goal: str
     requests: list[Asked]  # the first, and the latest, in their order
     request_count: int
     turn_count: int
     instructions: list[Quote]  # the most binding first
+    wishes: list[Quote]  # how they said that something should be, the latest first
     plan: Plan | None
     commits: list[Commit]  # the latest, in their order
     commit_count: int
@@ -139,6 +143,7 @@ class HandoffResult(Session, kw_only=True):
     pull_requests: list[PullRequest]
     uncommitted: list[str]  # edited after the last commit
     uncommitted_count: int
+    edited_earlier: list[str]  # before the last commit, the latest last
     failed_edits: list[str]  # the files that the last turn tried to edit, and never did
     changed_by: list[str]  # the commands after the last commit that changed files
     also_listed: Listing | None  # the other changed files, which git listed and no commit took

@@ -3,7 +3,7 @@
 import re
 
 from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead
-from agent_history_core.extract.instruction_cues import DEMAND, LABEL_OF_RULES, QUESTION, RULE
+from agent_history_core.extract.instruction_cues import DEMAND, LABEL_OF_RULES, QUESTION, RULE, WISH
 from agent_history_core.extract.instructions import is_mostly_printed
 from agent_history_core.extract.proposals import has_offer
 
@@ -97,7 +97,8 @@ def binds(sentence: str) -> bool:
     """Whether a sentence of a request gives an order or a rule, asks something, or announces rules."""
     plain = sentence.lower().lstrip("-*#0123456789.) ")
     is_label = len(plain) <= _FULL_REQUEST and LABEL_OF_RULES.search(plain)
-    return bool(is_label or _ORDER.match(plain) or RULE.search(plain) or DEMAND.match(plain) or _POLITE.search(plain))
+    is_order = _ORDER.match(plain) or DEMAND.match(plain) or _POLITE.search(plain)
+    return bool(is_label or is_order or RULE.search(plain) or WISH.search(plain))
 
 
 def leaves_open(sentence: str) -> bool:

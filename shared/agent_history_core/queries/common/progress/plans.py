@@ -27,6 +27,8 @@ class LatestPlan(NamedTuple):
     was_declined: bool  # the person did not let the agent go ahead with the proposal in this session
     ref: BlockRef  # where the plan last changed
     time: int  # and when
+    proposed_in: BlockRef | None = None
+    proposed_time: int = 0
 
     @property
     def left(self) -> list[Step]:
@@ -117,4 +119,6 @@ class _Work:
         ref, time = self._last.ref, self._last.message.time or self._last.ref.started
         if not proposal:
             return LatestPlan(steps, "", False, ref, time)
-        return LatestPlan(steps, proposal.plan.proposal, proposal.message.failed, ref, time)
+        return LatestPlan(
+            steps, proposal.plan.proposal, proposal.message.failed, ref, time, proposal.ref, proposal.message.time
+        )
