@@ -219,3 +219,84 @@ def test_a_readme_links_no_sessions_but_a_program_beside_it_does(machine):
     machine.claude("paperwork", start=later(1)).prompt("Add a badge").edit("README.md").answer("Done.")
     machine.claude("code", start=later(2)).prompt("Log more").edit("server.py").answer("Done.")
     assert ids(machine.ask("graph", query="redis hangs")) == ["first", "code"]
+
+
+def test_a_subject_is_followed_from_the_proposal_through_the_choice_to_the_commit(machine):
+    session = machine.claude("long").prompt("Why does redis hang?").answer("Either enlarge `sizes.py` or add a queue.")
+    session.prompt("The former, with a cap of fifty").edit("cache/sizes.py").answer("The cap is fifty sockets now.")
+    session.prompt("What time is it in Oslo?").answer("Noon.")
+    session.prompt("wrap up").run("git commit -am 'Cap sockets'", "[main 1a2b3c4] Cap sockets").answer("Committed.")
+    session.prompt("Rename a constant").edit("cache/sizes.py").answer("Renamed.")
+    result = machine.ask("graph", query="redis hang")
+    assert (listed(result, "files", "edits"), listed(result, "commits", "hash")) == ([1], ["1a2b3c4"])
+    (found,) = result["results"]
+    assert (found["turn"], found["solution"], found["solution_turn"]) == (1, "The cap is fifty sockets now.", 2)
+
+
+def test_a_later_turn_that_changes_the_solution_is_shown(machine):
+    session = machine.claude("twice").prompt("Redis hangs").edit("cache/pool.py").answer("Gave redis fifty sockets.")
+    session.prompt("Redis hangs still").edit("cache/pool.py").answer("Went back to ten, and redis retries.")
+    assert "Later: (turn 2) Went back to ten, and redis retries." in machine.cli("graph", "redis hangs").stdout
+
+
+def test_a_release_that_mentions_the_subject_is_not_its_work(machine, seed):
+    seed.prompt("/release").answer("Shall I publish 2.1?")
+    seed.prompt("yes").edit("CHANGELOG.md").edit("package.json").answer("Published. " * 50 + "Redis hangs no more.")
+    assert listed(machine.ask("graph", query="redis hangs"), "files", "path") == ["cache/pool.py"]
+
+
+def test_a_commit_that_names_the_subject_leads_back_to_its_changes(machine):
+    session = machine.claude("terse").prompt("幫我修一下").edit("cache/pool.py").answer("連線池加大了")
+    session.prompt("commit it").run("git commit -am 'Stop redis hangs'", "[main 1a2b3c4] Stop redis hangs").answer("好")
+    result = machine.ask("graph", query="redis hangs")
+    assert listed(result, "results", "reason") == ['committed "Stop redis hangs"; changed pool.py']
+    assert listed(result, "results", "solution") == ["連線池加大了"]
+
+
+def test_a_turns_other_commits_are_left_out(machine):
+    session = machine.claude("split").prompt("Redis hangs").edit("cache/pool.py")
+    session.run("git commit -m 'Stop redis hangs'", "[main 1111111] Stop redis hangs")
+    session.run("git commit -am 'Correct a typo'", "[main 2222222] Correct a typo")
+    assert listed(machine.ask("graph", query="redis hangs"), "commits", "hash") == ["1111111"]
+
+
+def test_a_solution_begins_with_its_substance(machine):
+    answer = "Done. All 31 tests pass. Here's a summary of the changes:\n\n## Summary\n\nThe key is passed to the pool."
+    machine.claude("wordy").prompt("Redis hangs").edit("cache/pool.py").answer(answer)
+    assert listed(machine.ask("graph", query="redis hangs"), "results", "solution") == [
+        "The key is passed to the pool."
+    ]
+
+
+def test_a_much_changed_file_links_only_the_session_that_rewrote_the_same_lines(machine):
+    written = "pool = ConnectionPool(max_connections=settings.redis_sockets, timeout=settings.patience)"
+    machine.claude("first").prompt("Redis hangs").edit("cache/pool.py", "pool = None", written)
+    machine.claude("beside", start=later(1)).prompt("Log more").edit("cache/pool.py")
+    machine.claude("over", start=later(2)).prompt("Drop the cache").edit("cache/pool.py", written, "")
+    _, over = machine.ask("graph", query="redis hangs")["results"]
+    assert (over["session_id"], over["reason"]) == ("over", "later rewrote lines of this work in pool.py")
+
+
+def test_a_script_that_was_made_and_removed_is_no_file_of_the_subject(machine):
+    session = machine.claude("probe").prompt("Redis hangs").edit("cache/pool.py")
+    session.call("Write", {"file_path": f"{session.cwd}/probe.py", "content": "x"}).result("File created successfully")
+    session.run("rm probe.py")
+    assert listed(machine.ask("graph", query="redis hangs"), "files", "path") == ["cache/pool.py"]
+
+
+def test_a_command_keeps_its_chain_and_loses_what_only_shortens_its_output(machine):
+    chain = "GOOS=darwin go build ./... && GOOS=windows go build ./..."
+    session = machine.claude("cross").prompt("Redis hangs").edit("pool.go").run(f"{chain} 2>&1 | tail -5")
+    session.run("curl https://example.org/manual").run("go version")
+    assert listed(machine.ask("graph", query="redis hangs"), "commands", "command") == [chain]
+
+
+def test_a_tools_own_complaint_is_no_error_of_the_subject(machine):
+    machine.claude("stale").prompt("Redis hangs").run("pnpm test", "ERR_PNPM_OUTDATED_LOCKFILE Error: cannot go on", 1)
+    assert machine.ask("graph", query="redis hangs")["errors"] == []
+
+
+def test_words_that_stand_apart_give_way_to_the_phrase(machine, seed):
+    apart = machine.claude("apart", cwd="/work/shop").prompt("The redis logo on our long wooden sign hangs crooked")
+    apart.edit("art/sign.svg").answer("Straightened.")
+    assert ids(machine.ask("graph", query="redis hangs")) == ["seed"]

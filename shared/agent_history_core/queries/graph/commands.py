@@ -11,7 +11,7 @@ from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.occurrences import Occurrence, is_a_chore, working_steps
-from agent_history_core.queries.graph.shares import HALF_THE_WORDS
+from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS
 from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import SubjectCommand
 from agent_history_core.sources.events import Message
@@ -37,7 +37,7 @@ def subject_commands(history: History, subject: Subject) -> list[list[Occurrence
                 words = tuple(word for step in its_own for word in command_runs.plain_words(step))
                 weight = occurrences.weighed(subject, stretch, spot, subject.shares.of_text(" ".join(words)))
                 runs[words].append(Occurrence(text, weight, spot, message, its_own[-1].name))
-    return _varied(_without_superseded(occurrences.closest_first(runs.values())))
+    return _varied(_without_dead_ends(subject, occurrences.closest_first(runs.values())))
 
 
 def described(history: History, runs: list[Occurrence]) -> SubjectCommand:
@@ -97,14 +97,17 @@ def _is_short(command: str) -> bool:
     return len(command) <= _LONGEST_COMMAND and "\n" not in command.strip()
 
 
-def _without_superseded(groups: list[list[Occurrence]]) -> list[list[Occurrence]]:
-    """A command that last failed, and was then run in another form, is not the one to repeat."""
+def _without_dead_ends(subject: Subject, groups: list[list[Occurrence]]) -> list[list[Occurrence]]:
+    """A command that last failed counts only as a check or by its words, and not if another form of it followed."""
     latest: dict[str, int] = {}
     for *_, last in groups:
         latest[last.family] = max(latest.get(last.family, 0), last.message.time)
-    return [
-        runs for runs in groups if runs[-1].message.time == latest[runs[-1].family] or _passed(runs[-1]) is not False
-    ]
+
+    def is_a_dead_end(last: Occurrence) -> bool:
+        shows_the_problem = check_steps(last.text) or subject.shares.of_text(last.text) >= ALL_WORDS
+        return _passed(last) is False and (last.message.time < latest[last.family] or not shows_the_problem)
+
+    return [runs for runs in groups if not is_a_dead_end(runs[-1])]
 
 
 def _varied(groups: list[list[Occurrence]]) -> list[list[Occurrence]]:

@@ -25,6 +25,7 @@ def subject_commits(history: History, subject: Subject, visible: Visible) -> lis
         made = commits.in_blocks(history.snapshot, filter(visible.__contains__, blocks))
         stretches = [stretch for stretch in subject.core if stretch.ref.session == session]
         own = {row: weight for row in made if (weight := _weight(subject, stretches, row))}
+        own = _without_by_products(subject, own)
         undone = _undone(history, made[min(map(made.index, own)) :]) if own else []
         weights |= {row: weight for row, weight in own.items() if row not in undone}
     latest = {row.commit.subject or row.commit.hash: row for row in sorted(weights, key=lambda row: row.time)}
@@ -44,6 +45,13 @@ def _weight(subject: Subject, stretches: list[Stretch], row: CommitRow) -> float
     if made_for or share >= (HALF_THE_WORDS if follows_the_work else subject.enough_by_itself):
         return (made_for or stretches[0]).weight * (1 + _FOR_ITS_WORDS * share)
     return 0
+
+
+def _without_by_products(subject: Subject, weights: dict[CommitRow, float]) -> dict[CommitRow, float]:
+    """Where a turn's work was split into commits and one names the subject, those that do not are of other things."""
+    shares = {row: subject.shares.of_text(row.commit.subject) for row in weights}
+    split = {(row.ref.file, row.ref.turn) for row in weights if shares[row] >= HALF_THE_WORDS}
+    return {row: weight for row, weight in weights.items() if shares[row] or (row.ref.file, row.ref.turn) not in split}
 
 
 def _undone(history: History, made: list[CommitRow]) -> list[CommitRow]:

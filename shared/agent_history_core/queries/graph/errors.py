@@ -17,6 +17,7 @@ from agent_history_core.queries.graph.types import SubjectError
 from agent_history_core.sources.events import Kind, Message
 
 _ONLY_SAYS_IT_FAILED = re.compile(r"(?:command|task|process|script) (?:failed|exited)|^exit (?:code|status)", re.I)
+_POINTS_INTO_CODE = re.compile(r"\S{1,200}[:(]\d+[:,]\d+")  # as a compiler's does
 _WORD = re.compile(r"[a-z0-9]+")
 _OPENING_WORDS = 2
 _WAS_THERE = 2  # an error from before the first edit is the problem itself, and weighs so much more
@@ -50,7 +51,7 @@ def described(history: History, seen: list[Occurrence]) -> SubjectError:
 
 
 def _is_routine(line: str, message: Message, was_there: bool, own_share: float) -> bool:
-    """True of what goes wrong in any work, such as a mistyped command, a refusal, or a linter's word on a new edit."""
+    """True of what goes wrong in any work, such as a mistyped command, a refusal, or a slip in a new edit."""
     if message.kind is not Kind.COMMAND:
         return False
     if all(map(is_a_chore, working_steps(message))) or command_runs.passed(message):
@@ -60,7 +61,8 @@ def _is_routine(line: str, message: Message, was_there: bool, own_share: float) 
     is_of_the_code = bool(check_steps(message.text)) and not _is_of_the_tool(line, message)
     if _ONLY_SAYS_IT_FAILED.search(line) or (own_share < SOME_WORDS and not is_of_the_code):
         return True
-    return not was_there and _ran(message, "lint") and not _ran(message, "test")
+    is_a_slip = bool(_POINTS_INTO_CODE.match(line)) or (_ran(message, "lint") and not _ran(message, "test"))
+    return is_a_slip and not was_there
 
 
 def _is_of_the_tool(line: str, run: Message) -> bool:

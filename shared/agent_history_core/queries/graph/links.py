@@ -1,16 +1,16 @@
 """Following a subject's files and errors to the other turns that have them.
 
 Most work on a file has nothing to do with other work on it. So a file links two sessions only if they changed the same
-lines, if it is named after the subject, or if it is the subject's chief file and only one other session
-has changed it, soon afterwards.
+lines, if it is named after the subject, or if it is all the code that both changed and no third did.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from agent_history_core.extract import diffs
-from agent_history_core.index.projections import entities
+from agent_history_core.index.projections import edits, entities
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
@@ -18,6 +18,7 @@ from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import file_uses
 from agent_history_core.queries.graph.files import FoundFile
 from agent_history_core.queries.graph.occurrences import Occurrence
+from agent_history_core.queries.graph.project_files import File
 from agent_history_core.queries.graph.shares import ALL_WORDS
 from agent_history_core.queries.graph.subject import Subject
 
@@ -25,7 +26,8 @@ TELLING = 0.7  # the least weight of a link that relates a session by itself
 _OF_A_SHARED_FILE = 0.2
 _COMMON_ERROR = 200  # blocks
 _EDITS_COMPARED = 12  # of each file, on either side
-_SOON = 7 * 86_400_000  # milliseconds
+_NAMES_A_TEST = re.compile(r"\W{0,6}fail(?:ed)?\)?:? ", re.IGNORECASE)
+_SOON = 3 * 86_400_000  # milliseconds
 _SAME_CODE = 60  # what the shared lines must say, in bytes of words
 
 
@@ -42,22 +44,22 @@ def links_of(
     history: History, subject: Subject, files: list[FoundFile], errors: list[list[Occurrence]], visible: Visible
 ) -> Iterator[tuple[BlockRef, Link]]:
     """Each block that changed one of the files or met one of the errors."""
-    chief = next((found for found in files if not found.file.is_touched_by_any_work), None)
+    own_code = [found.file for found in files if found.uses.edits and not found.file.is_incidental]
     for number, found in enumerate(files, 1):
         link = Link(f"path:{found.file.path}", found.file.name, _OF_A_SHARED_FILE / number, "changed")
         every = file_uses.all_edits(history, found.file, visible)
         later = _later(found.uses.edits, every)
         rewriting = set() if found.file.is_auxiliary else _rewriting(history, found.uses.edits, later)
-        is_soon_after = bool(later) and later[0].time - found.uses.edits[-1].time <= _SOON
-        others = {edit.ref.session for edit in every} - {edit.ref.session for edit in found.uses.edits}
-        if (found is chief and is_soon_after and len(others) == 1) or subject.shares.of_text(
-            found.file.name
-        ) >= ALL_WORDS:
-            link = link._replace(weight=link.weight + TELLING)
+        sequel = _sequel(history, found, every) if own_code == [found.file] else set()
+        is_named_after_it = subject.shares.of_text(found.file.name) >= ALL_WORDS
         for ref in {edit.ref for edit in every}:
-            yield ref, link._replace(weight=1, how="rewrote") if ref in rewriting else link
+            if ref in rewriting:
+                yield ref, link._replace(weight=1, how="rewrote")
+            else:
+                yield ref, link._replace(weight=TELLING) if is_named_after_it or ref in sequel else link
     for *_, last in errors:
-        yield from _by_an_error(history, last.family, visible)
+        if not _NAMES_A_TEST.match(last.text):  # a test fails for many reasons
+            yield from _by_an_error(history, last.family, visible)
 
 
 def _by_an_error(history: History, signature: str, visible: Visible) -> Iterator[tuple[BlockRef, Link]]:
@@ -73,6 +75,16 @@ def _later(own: list[EditRow], every: list[EditRow]) -> list[EditRow]:
     """The edits that other sessions made after the subject's."""
     sessions = {edit.ref.session for edit in own}
     return [edit for edit in every if own and edit.time > own[-1].time and edit.ref.session not in sessions]
+
+
+def _sequel(history: History, found: FoundFile, every: list[EditRow]) -> set[BlockRef]:
+    """The blocks of the only other session that changed a file, if they came soon after and changed no other code."""
+    own, later = found.uses.edits, _later(found.uses.edits, every)
+    if len({edit.ref.session for edit in every}) > 2 or not later or later[0].time - own[-1].time > _SOON:
+        return set()
+    refs = {edit.ref for edit in later}
+    changed = set(map(File.of, edits.in_blocks(history.snapshot, [ref.id for ref in refs])))
+    return refs if sum(not file.is_incidental for file in changed) == 1 else set()
 
 
 def _rewriting(history: History, own: list[EditRow], later: list[EditRow]) -> set[BlockRef]:

@@ -12,7 +12,7 @@ from agent_history_core.queries.common.progress import commit_state
 _NOTES = re.compile(r"/(?:plans|memory|todos)/[^/]+$")
 _PAPERWORK = re.compile(r"[^/]*\.(?:md|rst|txt|json|toml|ya?ml|xml|lock|mod|sum)|\.[^/]*")
 _AUXILIARY = re.compile(r"(?:^|/)(?:_*tests?_*/|test_|CHANGELOG)|(?:[._](?:test|spec)|[a-z]Tests?)\.\w+$")
-_ENTRY_POINT = re.compile(r"(?:index|main|app|program|lib|mod|cli|__init__|__main__)\.\w+", re.IGNORECASE)
+_ENTRY_POINT = re.compile(r"(?:index|main|app|program|lib|mod|cli|package|__init__|__main__)\.\w+", re.IGNORECASE)
 
 
 def project_of(history: History, ref: BlockRef) -> str:
@@ -56,3 +56,7 @@ class File(NamedTuple):
     def is_touched_by_any_work(self) -> bool:
         """An entry point, or a document or setting in the project's own folder, such as its README."""
         return bool(_PAPERWORK.fullmatch(self.path) or _ENTRY_POINT.fullmatch(self.name))
+
+    @property
+    def is_incidental(self) -> bool:
+        return self.is_auxiliary or self.is_touched_by_any_work

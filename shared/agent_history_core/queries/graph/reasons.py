@@ -36,8 +36,10 @@ def reason(history: History, subject: Subject, ref: BlockRef, stretch: Stretch |
     shared = _shared(history, stretch.blocks, links)
     if not stretch.match.is_strong:
         return "; ".join(filter(None, [f"shares only some words: {_words_held(subject, stretch)}", shared]))
-    said = _quotation(history, subject, stretch) or _without_a_quotation(subject, stretch)
-    return "; ".join(filter(None, [said, shared]))
+    said = _quotation(history, subject, stretch)
+    if any(link.how == "met" for link in links) and not _words(links, "changed"):
+        return said or shared
+    return "; ".join(filter(None, [said or _without_a_quotation(subject, stretch), shared]))
 
 
 def _shared(history: History, blocks: list[BlockRef], links: list[Link]) -> str:
@@ -86,11 +88,12 @@ def _words_held(subject: Subject, stretch: Stretch) -> str:
 
 def _quotation(history: History, subject: Subject, stretch: Stretch) -> str:
     """The first of the sentences that hold the most of the query; empty if none holds enough."""
-    best, quotation = _LEAST_QUOTED, ""
+    best, quotation = 0.0, ""
     for verb, worth, text in _spoken(history, subject, stretch):
         for sentence in _quotable(text[:_READ_CHARS]):
-            if (share := worth * subject.shares.of_text(sentence)) > best:
-                best, quotation = share, f'{verb} "{sentence}"'
+            share = subject.shares.of_text(sentence)
+            if share > _LEAST_QUOTED and worth * share > best:
+                best, quotation = worth * share, f'{verb} "{sentence}"'
     return quotation
 
 

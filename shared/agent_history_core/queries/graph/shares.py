@@ -9,6 +9,7 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.question import Question, stems_of
 
 SOME_WORDS, HALF_THE_WORDS, MOST_WORDS, ALL_WORDS = 0.25, 0.5, 0.6, 0.9
+_TALK = (Field.PROMPT, Field.ANSWER)
 _SIDE_BY_SIDE = 3  # words, within which two of the query's stand together
 
 
@@ -33,6 +34,12 @@ class Shares:
     def of_blocks(self, blocks: Iterable[BlockRef]) -> float:
         """That of their best message."""
         return min(1, max((weight for ref in blocks for weight in self._weights(ref).values()), default=0) / self._most)
+
+    def of_talk(self, blocks: Iterable[BlockRef]) -> float:
+        """What the prompts and answers of some blocks hold between them."""
+        ids = {ref.id for ref in blocks}
+        held = (term for term in self._terms if any(field_of(row) in _TALK for row in rows_within(term.rows, ids)))
+        return min(1, sum(term.weight for term in held) / self._most)
 
     def of_text(self, text: str) -> float:
         stems = set(stems_of(text))

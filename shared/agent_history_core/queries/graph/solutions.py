@@ -7,7 +7,7 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.graph.project_files import File
-from agent_history_core.queries.graph.shares import Shares
+from agent_history_core.queries.graph.shares import HALF_THE_WORDS, Shares
 from agent_history_core.queries.graph.substance import substance
 
 _SOLUTION_CHARS, _FOLLOW_UP_CHARS = 320, 240
@@ -21,7 +21,10 @@ class Words(NamedTuple):
 
 
 def solution(history: History, shares: Shares, blocks: list[BlockRef]) -> tuple[Words, Words]:
-    """The answers to the first and the last turn that changed files. Where none did, the first and the last."""
+    """The answers to the first and the last turn that changed files. Where none did, the first and the last.
+
+    The last must still speak of the subject.
+    """
     parents = {ref: history.parent(ref) or ref for ref in blocks}
     turns = {ref.session_turn: history.turn(ref.file, ref.turn) for ref in parents.values()}
     answers = {number: answer for number in sorted(turns) if (answer := closing_answer(history, turns[number]))}
@@ -30,8 +33,10 @@ def solution(history: History, shares: Shares, blocks: list[BlockRef]) -> tuple[
     if main is None:
         return Words(), Words()
     settled = Words(substance(answers[main], _SOLUTION_CHARS, None if changed else shares.of_text), main)
-    last = _first_from(answers, max(changed or answers))
-    if last is None or answers[last] == answers[main]:
+    later = {_first_from(answers, turn) or main for turn in changed or answers}
+    least = min(HALF_THE_WORDS, shares.of_text(answers[main]))
+    last = max(turn for turn in later if shares.of_text(answers[turn]) >= least)
+    if answers[last] == answers[main]:
         return settled, Words()
     return settled, Words(substance(answers[last], _FOLLOW_UP_CHARS), last)
 

@@ -23,10 +23,9 @@ _DECIDING_TURNS = 5  # one of these must match well
 _CORE_TURNS = 8
 _CORE_WEIGHT = 0.5  # the least, beside the best turn's
 _OPENING_CHARS = 400  # of a prompt or an answer, which say what its turn is about
-_READ_CHARS = 4_000
 _FEW_COMMITS = 2  # a turn that made more did several things
-# What the subject counts for beside the prompt's opening: in the answer's or a commit, further on, and in single words.
-_ONLY_ANSWERED, _FURTHER_ON, _SCATTERED = 0.8, 0.55, 0.7
+# What the subject counts for beside the prompt's opening: in the answer's or in a commit, and in single words.
+_ONLY_ANSWERED, _SCATTERED = 0.8, 0.7
 _LEAST_FOCUS = 0.45
 _NEARLY = 0.85  # of the best turn's share of the query, or of its focus
 _TITLED = 2  # the most sessions that come in by their title alone
@@ -96,21 +95,22 @@ class Subject:
 
     def _with_focus(self, core: list[Stretch]) -> list[Stretch]:
         focuses = [self._focus(stretch) for stretch in core]
+        if core and max(focuses) < _LEAST_FOCUS and self.shares.of_talk(core[0].blocks) >= ALL_WORDS:
+            focuses[0] = _LEAST_FOCUS  # none opens with the subject, but the best one speaks of it
         enough = max(_LEAST_FOCUS, _NEARLY * max(focuses, default=0))
         pairs = zip(core, focuses, strict=True)
         return [stretch._replace(focus=focus, is_about_it=focus >= enough) for stretch, focus in pairs]
 
     def _focus(self, stretch: Stretch) -> float:
-        """A long prompt or answer touches on much, so its opening counts the most."""
+        """A long prompt or answer touches on much, so only its opening counts."""
         history, ref = self._history, stretch.ref
-        if ref.session_turn == 1 and not ref.agent and self.is_in_title(ref):
-            return 1
-        asked = request_made(history, ref, _READ_CHARS).text
-        answered = closing_answer(history, history.turn(ref.file, ref.turn))[:_READ_CHARS]
+        asked = request_made(history, ref, _OPENING_CHARS).text
+        answered = closing_answer(history, history.turn(ref.file, ref.turn))[:_OPENING_CHARS]
         made = commits.in_blocks(history.snapshot, [block.id for block in stretch.blocks])
-        texts = [(1, asked[:_OPENING_CHARS]), (_ONLY_ANSWERED, answered[:_OPENING_CHARS])]
+        texts = [(1, asked), (_ONLY_ANSWERED, answered)]
         texts += [(_ONLY_ANSWERED, row.commit.subject) for row in made if len(made) <= _FEW_COMMITS]
-        texts += [(_FURTHER_ON, asked), (_FURTHER_ON, answered)]
+        if ref.session_turn == 1 and not ref.agent:
+            texts.append((1, history.session(ref.session).title))
         return max(worth * self._held_together(text) for worth, text in texts)
 
     def _held_together(self, text: str) -> float:

@@ -9,7 +9,7 @@ from agent_history_core.extract.text import gist, one_line
 
 _READ_CHARS = 20_000
 _SHORTEST_CLAIM = 18  # bytes. A shorter sentence at the start is an exclamation, such as "All done."
-_CODE_CHARS = 80
+_CODE_CHARS = 160
 _MUCH_CLOSER = 0.4  # as a share of the query
 _STOP = re.compile(r"(?<=[^\W\d][.!]) +(?=[A-Z])|(?<=[。！])")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,600}\)")
@@ -36,7 +36,7 @@ def substance(answer: str, limit: int, share_of: Callable[[str], float] | None =
     if not share_of:
         return opening
     closest = max(range(len(pieces)), key=lambda number: share_of(pieces[number]))
-    if share_of(pieces[closest]) < share_of(opening) + _MUCH_CLOSER or pieces[closest][:_CODE_CHARS] in opening:
+    if share_of(pieces[closest]) < share_of(opening) + _MUCH_CLOSER or pieces[closest][:_SHORTEST_CLAIM] in opening:
         return opening
     start = one_line(" ".join(pieces[:closest]), limit // 3).rstrip(_GAP)
     return one_line(f"{start} {_GAP} {' '.join(pieces[closest:])}", limit)
@@ -46,18 +46,20 @@ def _pieces(answer: str) -> list[str]:
     """Its sentences and items, without Markdown. A heading ends in a colon, and a mark stands for empty phrases."""
     answer = _LINK.sub(r"\1", answer)
     pieces: list[str] = []
-    for sentence in sentences(answer):
-        text = answer[sentence.start : sentence.end].strip()
-        if sentence.is_code:
-            pieces.append(f"`{one_line(text, _CODE_CHARS)}`")
-        elif sentence.is_heading:
-            heading = gist(text, len(text) + 1)
-            pieces.append(heading if heading.endswith(_STOPS) else f"{heading}:")
+    for is_code, group in groupby(sentences(answer), key=lambda sentence: sentence.is_code):
+        texts = [(answer[found.start : found.end].strip(), found.is_heading) for found in group]
+        if is_code:
+            pieces.append(f"`{one_line(' '.join(text for text, _ in texts), _CODE_CHARS)}`")
         else:
-            pieces += _STOP.split(gist(text, len(text) + 1))
+            pieces += [piece for text, is_heading in texts for piece in _plain(text, is_heading)]
     marked = [_GAP if _says_nothing(piece) else piece for piece in pieces if piece]
     kept = [piece for piece, _ in groupby(marked)]
     return kept[:-1] if kept[-1:] == [_GAP] else kept
+
+
+def _plain(text: str, is_heading: bool) -> list[str]:
+    plain = gist(text, len(text) + 1)
+    return [f"{plain}:"] if is_heading and not plain.endswith(_STOPS) else _STOP.split(plain)
 
 
 def _says_nothing(piece: str) -> bool:

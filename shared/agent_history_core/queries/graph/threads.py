@@ -33,17 +33,21 @@ def blocks_around(history: History, ref: BlockRef) -> list[BlockRef]:
 
 
 def work_before(history: History, ref: BlockRef, visible: Visible) -> BlockRef:
-    """For a turn that only commits, the turn that made the changes. Any other stands for itself."""
+    """For a turn that only commits, the turn that began the changes. Any other stands for itself."""
     turn = _Turn(history, ref, [])
     if turn.files or not turn.commits:
         return ref
+    start, files = ref, set[File]()
     for number in range(ref.turn - 1, max(0, ref.turn - 1 - _TURNS_BACK), -1):
         blocks = history.turn(ref.file, number)
-        if not blocks or blocks[0].id not in visible or (turn := _Turn(history, blocks[0], [])).commits:
+        if not blocks or blocks[0].id not in visible:
+            break
+        turn = _Turn(history, blocks[0], [])
+        if turn.commits or (files and files.isdisjoint(turn.files)):
             break
         if turn.files:
-            return blocks[0]
-    return ref
+            start, files = blocks[0], turn.files
+    return start
 
 
 def thread_from(history: History, shares: Shares, start: BlockRef, visible: Visible) -> list[BlockRef]:
@@ -76,6 +80,10 @@ class _Turn:
         self.commits = bool(commits.in_blocks(history.snapshot, ids))
 
     @property
+    def changes_only_incidentals(self) -> bool:
+        return bool(self.files) and all(file.is_incidental for file in self.files)
+
+    @property
     def asks_nothing_new(self) -> bool:
         """True of a go-ahead, and of a turn that a notice began."""
         return not self.prompt or is_go_ahead(self.prompt) or begins_with_assent(self.prompt)
@@ -105,6 +113,8 @@ class _Thread:
         follows = self._is_unbroken and not self._is_committed
         if turn.asks_nothing_new and follows:
             return True
+        if not follows and turn.files.isdisjoint(self._files) and turn.changes_only_incidentals:
+            return False  # such as a release, whose notes speak of the subject
         if turn.files and not self._files:
             return self._speaks_of_it(turn) or (follows and self._carries_it_out(turn))
         if turn.files and self._speaks_of_it(turn):
@@ -113,8 +123,9 @@ class _Thread:
             return self._is_uncommitted and self._finishes_it(turn)
         if turn.commits:
             return follows or self._is_uncommitted
-        is_near = self._speaks_of_it(turn) or self._names_the_same(turn)
-        return self._is_unbroken and (is_near or (follows and self._was_cut_off))
+        if not self._is_unbroken or turn.prompt.startswith("/"):  # a slash command begins a routine of its own
+            return False
+        return self._speaks_of_it(turn) or self._names_the_same(turn) or (follows and self._was_cut_off)
 
     def _speaks_of_it(self, turn: _Turn) -> bool:
         texts = (turn.prompt, turn.answer)
