@@ -94,3 +94,8 @@ def test_the_reason_is_the_verdict_and_not_what_a_passing_test_logged():
 def test_an_edit_of_prose_leaves_a_failed_build_as_it_was():
     [check] = still_failing([run("npm run build", code=1), Message(Kind.EDIT, "+x", path="/work/shop/README.md")])
     assert not check.edited_since
+
+
+def test_a_commit_whose_hook_ran_the_tests_ends_a_failure_whatever_they_logged():
+    hook = run("git commit -m Tides", "Found 2 errors in the sample\n12 passed\n[main 1a2b3c4] Tides")
+    assert still_failing([run("pytest", TIDE_FAILS, 1), hook]) == []

@@ -6,7 +6,6 @@ import msgspec
 import pytest
 
 from agent_history_core.queries.common.style import Style
-from agent_history_core.queries.recent import quotations
 from agent_history_core.queries.recent.text import markdown, render
 from agent_history_core.queries.recent.types import RecentResult
 from agent_history_core.system import limits
@@ -70,7 +69,7 @@ def test_narration_is_never_the_outcome(machine):
     work = only_work(machine)
     assert (work["outcome"], work["outcome_turn"]) == ("The table is in.", 1)
     assert work["open"] == [
-        'Turn 2 ("Now publish it") has no closing answer. Last said: "Checking the build first." '
+        'Turn 2 ("Now publish it") breaks off in the transcript. Last said: "Checking the build first." '
         "No result is recorded for `make site`"
     ]
 
@@ -94,7 +93,8 @@ def test_a_bare_last_answer_comes_with_the_one_that_told_of_the_work(machine):
     session.answer("The table shows both tides.\n\nShall I commit it?").prompt("yes")
     commit(session, 1, "Add tides").answer("Committed.")
     work = only_work(machine)
-    assert (work["earlier"], work["outcome"], work["unanswered"]) == ("The table shows both tides.", "Committed.", [])
+    assert [earlier["answer"] for earlier in work["earlier"]] == ["The table shows both tides."]
+    assert (work["outcome"], work["unanswered"]) == ("Committed.", [])
     assert work["goals"] == ["Add the tide table to the site"]
 
 
@@ -138,12 +138,15 @@ def test_a_list_that_is_cut_says_how_many_there_are(machine):
     session = machine.claude("s1")
     for number in range(25):
         commit(session.prompt(f"Add the tide table of harbour {number}").edit(f"{number}.py"), number, f"Add {number}")
+        session.answer("Added.")
     result = report(machine)
     [work] = result.projects[0].sessions
-    assert (len(work.goals), work.goals_total, len(work.files), work.files_total) == (5, 25, 20, 25)
+    assert (len(work.goals), work.goals_total, len(work.files), work.files_total) == (20, 25, 20, 25)
     assert len(work.commits) == work.commits_total == 25
     text = render(result, Style(agent=True))
-    assert all(part in text for part in ("25 commits", "and 21 more before these", "and 23 more", "and 22 more"))
+    assert all(
+        part in text for part in ("25 commits", "and 5 more before these", "and 16 more requests", "and 19 more")
+    )
     assert "and 5 more before these" in markdown(result)
 
 
@@ -172,18 +175,18 @@ def test_steps_left_on_the_to_do_list_are_open(machine):
 
 
 def test_the_markdown_sorts_work_under_shipped_open_and_blocked(machine):
-    session = machine.claude("s1").prompt("Add the <b>tide</b> table").edit("tide.py")
-    commit(session, 1, "Add tides").run("git push").edit("moon.py").run("pytest", code=1).answer("The tides are in.")
+    session = machine.claude("s1").prompt("Add the tide table").edit("tide.py")
+    commit(session, 1, "Add tides").run("git push").edit("moon.py").run("pytest", code=1).answer("<b>Tides</b> are in.")
     assert markdown(report(machine)).split("\n\n")[:-1] == [
         "# Stand-up: 2026-03-10",
         "## shop",
         "### Shipped",
-        "- **Add the \\<b>tide\\</b> table** (branch main, claude s1)\n  - Outcome: The tides are in.\n"
+        "- **Add tides** (branch main, claude s1)\n  - Outcome: \\<b>Tides\\</b> are in.\n"
         "  - 1 commit, pushed\n    - 0000001 Add tides",
         "### Open",
-        "- **Add the \\<b>tide\\</b> table**\n  - Edited since the last commit: moon.py",
+        "- **Add tides**\n  - Edited, and not in these commits: moon.py",
         "### Blocked",
-        "- **Add the \\<b>tide\\</b> table**\n  - Left failing: `pytest`",
+        "- **Add tides**\n  - Left failing: `pytest`",
     ]
 
 
@@ -197,27 +200,14 @@ def test_twenty_busy_sessions_fit_in_one_reply(machine):
     assert len(render(report(machine), Style(agent=True))) < limits.MCP_CHARS * 3 // 4
 
 
-def test_a_long_answer_keeps_its_findings_and_marks_what_is_cut():
-    detail = "The reasons for this are many, and they take a good while to explain in full. " * 3
-    answer = (
-        f"Found **two** faults:\n\n1. [tide.py](/work/shop/tide.py:3) rounds the height of the ebb down. {detail}\n"
-        f"   {detail}\n2. The phase of the moon is off by one day each leap year. {detail}\n\n"
-        "| file | lines |\n|---|---|\n\nI could not run the tests, since the database is down.\n\nNot pushed yet."
-    )
-    assert quotations.main_points(answer, 170) == (
-        "Found two faults: 1. tide.py rounds the height of the ebb down. … "
-        "2. The phase of the moon is off by one day each leap year. … Not pushed yet."
-    )
-    assert quotations.obstacles(answer) == ["I could not run the tests, since the database is down."]
-    assert quotations.loose_ends(answer) == ["Not pushed yet."]
-
-
 @pytest.mark.parametrize(
     ("reply", "state"),
     [
         ("ok, merged. Can you tag it?", "merged"),
         ("I have merged the PR", "merged"),
         ("Merged #7, thanks", "merged"),
+        ("Start a new branch from main, as the PR is merged", "merged"),
+        ("Start a new branch once the PR is merged", "opened"),
         ("Is it merged?", "opened"),
         ("Tag it once merged", "opened"),
         ("I merged main into the branch", "opened"),
@@ -353,7 +343,7 @@ def test_a_slash_command_that_never_finished_leaves_the_answer_before_it_standin
     session.answer("Uploading.").run("./share")
     work = only_work(machine)
     assert work["outcome"] == "Two metres."
-    assert work["open"] == ['Turn 1 ("/share") has no closing answer. Last said: "Uploading."']
+    assert work["open"] == ['Turn 1 ("/share") breaks off in the transcript. Last said: "Uploading."']
 
 
 def test_a_commit_left_behind_by_a_rebase_is_gone_and_a_push_to_a_scratch_remote_is_none(machine):
@@ -362,3 +352,122 @@ def test_a_commit_left_behind_by_a_rebase_is_gone_and_a_push_to_a_scratch_remote
     session.run("git push demo main", "To /tmp/demo.git\n * [new branch]  main -> main")
     work = only_work(machine)
     assert (work["commits"], work["pushed"], work["unpushed"]) == (["0000002 Add tides"], False, 1)
+
+
+def test_each_earlier_answer_and_the_outcome_stand_with_their_requests(machine):
+    session = machine.claude("s1").prompt("Add the tide table").edit("tide.py").answer("The table is in.")
+    session.prompt("Show the moon too").edit("moon.py").prompt("No, only its phase").answer("The phase is shown.")
+    session.turn("A post about it?", "Never miss a tide again!")
+    lines = [line.strip() for line in render(report(machine), Style()).splitlines()]
+    assert lines[lines.index("Goals: Add the tide table") + 1 :][:3] == [
+        "Earlier: (turn 1) The table is in.",
+        '(turn 3, "Show the moon too, then: No, only its phase") The phase is shown.',
+        'Outcome: (turn 4, "A post about it?") Never miss a tide again!',
+    ]
+
+
+def test_a_long_session_is_told_from_all_its_stretches_and_keeps_its_last_change(machine):
+    session = machine.claude("s1")
+    for number in range(10):
+        session.prompt(f"Add harbour {number}").edit("tide.py").edit("moon.py").answer("Added.")
+    for number in range(10):
+        session.turn(f"Draft post {number}", "Here is a draft.")
+    session.prompt("Rename the table").edit("tide.py").answer("Renamed.").turn("What time is it?", "Noon.")
+    work = only_work(machine)
+    answers = [earlier["answer"] for earlier in work["earlier"]]
+    assert (len(answers), work["earlier_total"], answers[-1]) == (8, 21, "Renamed.")
+    assert "Here is a draft." in answers
+
+
+def test_a_bare_answer_to_a_go_ahead_stands_with_the_proposal(machine):
+    session = machine.claude("s1").turn("Is the table too wide?", "It is. Shall I drop the moon column?")
+    session.prompt("yes").edit("tide.py").answer("Applied.").turn("What time is it?", "Noon.")
+    assert "drop the moon column" in only_work(machine)["earlier"][-1]["request"]
+
+
+def test_an_earlier_word_on_what_is_pushed_is_not_repeated(machine):
+    session = machine.claude("s1").turn("Add the tide table", "It is in.").turn("Is it pushed?", "No, it is unpushed.")
+    session.prompt("Then push it").run("git push").answer("Pushed.")
+    assert [earlier["answer"] for earlier in only_work(machine)["earlier"]] == ["It is in."]
+
+
+def test_a_session_of_which_only_a_subagent_is_on_record_is_told_by_that(machine):
+    session = machine.codex("s1")
+    session.subagent("a1").turn("Review the tide table", "The ebb is rounded down.")
+    work = only_work(machine)
+    assert (work["outcome"], work["subagents_only"]) == ("The ebb is rounded down.", True)
+
+
+def test_a_to_do_list_that_the_finished_work_passed_by_is_not_open(machine):
+    session = machine.claude("s1").prompt("Add the tide table to the site")
+    session.call("TodoWrite", {"todos": [{"content": "Draw the table", "status": "pending"}]}).result("ok")
+    session.edit("tide.py")
+    assert only_work(machine)["steps_left"] == ["Draw the table"]
+    session.answer("The table is drawn.")
+    assert only_work(machine)["steps_left"] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "state"),
+    [
+        ("gh pr comment 7 --body Fine", f"{PULL}#issuecomment-1", "commented"),
+        ("gh pr edit --body Tides", PULL, "updated"),
+        ("gh pr merge 7 | tail -1", "", "merging"),
+        ("gh pr merge 7 | tail -1; gh pr view 7 --json state --jq .state", "MERGED", "merged"),
+    ],
+)
+def test_a_pull_request_from_elsewhere_has_the_title_that_was_seen(machine, command, output, state):
+    session = machine.claude("s1").prompt("See to the pull request")
+    session.run("gh pr view 7", f"title:\tTide table\nstate:\tOPEN\nurl:\t{PULL}").run(command, output)
+    [pull] = only_work(machine)["pull_requests"]
+    assert (pull["title"], pull["url"], pull["state"]) == ("Tide table", PULL, state)
+
+
+def test_a_pull_request_that_was_only_read_or_could_not_be_merged_is_not_listed(machine):
+    session = machine.claude("s1").prompt("See to the pull request").run("gh pr view 7", "state:\tMERGED")
+    session.run("gh pr merge 8 2>&1 | tail -1", "X Pull request #8 is not mergeable").answer(f"See {PULL}.")
+    assert only_work(machine)["pull_requests"] == []
+
+
+def test_the_pull_request_linked_after_a_push_is_listed_in_any_language(machine):
+    session = machine.claude("s1").prompt("Publica a tabela").run("git push", "   1111111..2222222  tides -> tides")
+    session.answer(f"Pronto: {PULL}")
+    assert [(pull["number"], pull["state"]) for pull in only_work(machine)["pull_requests"]] == [(7, "updated")]
+
+
+def test_a_package_is_published_by_its_name_and_version(machine):
+    machine.claude("s1").prompt("Publish the tides").run("npm publish", "npm notice Publishing\n+ tides@1.2.0")
+    assert only_work(machine)["releases"] == ["tides@1.2.0"]
+
+
+def test_an_amend_replaces_the_commit_of_its_own_repository(machine):
+    session = machine.claude("s1").prompt("Add the tide table to both sites")
+    for number, (folder, option) in enumerate([("shop", ""), ("docs", ""), ("shop", "--amend"), ("docs", "--amend")]):
+        session.run(f"cd /work/{folder} && git commit {option} -m 'Try {number}'", f"[main {number:07d}] Try {number}")
+    assert only_work(machine)["commits"] == ["0000002 Try 2", "0000003 Try 3"]
+
+
+def test_a_commit_that_is_made_again_after_a_reset_counts_once(machine):
+    session = machine.claude("s1").prompt("Split the work").run("git commit -qm 'Add tides' && git push")
+    session.run("git log --oneline", "aaaaaaa Add tides").run("git reset --soft main && git commit -q -C aaaaaaa")
+    assert only_work(machine)["commits"] == ["Add tides"]
+
+
+def test_a_commit_that_a_hook_stopped_is_none_whatever_its_exit_code(machine):
+    session = machine.claude("s1").prompt("Commit the tide table").edit("tide.py")
+    session.run("wrap git commit -am 'Add tides'", "husky - pre-commit script failed (code 2)")
+    work = only_work(machine)
+    assert (work["commits"], work["uncommitted"]) == ([], ["tide.py"])
+
+
+def test_a_commit_of_named_files_leaves_the_others_uncommitted(machine):
+    session = machine.claude("s1").prompt("Add the tides and the moon").edit("tide.py").edit("moon.py")
+    session.run("git add tide.py").run("git commit -m 'Add tides'", "[main 0000001] Add tides")
+    assert only_work(machine)["uncommitted"] == ["moon.py"]
+
+
+def test_a_failure_that_a_review_found_is_open_and_blocks_nothing(machine):
+    machine.claude("s1").prompt("Review the tide table").run("pytest", "1 failed", 1).answer("One test is stale.")
+    text = markdown(report(machine))
+    assert "Left failing" in text.partition("### Open")[2]
+    assert "### Blocked" not in text

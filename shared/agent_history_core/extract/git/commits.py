@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent_history_core.extract import shell
 from agent_history_core.extract.git.calls import Call, calls_of
-from agent_history_core.extract.git.hashes import SUBJECT_CHARS, Sighting, sightings
+from agent_history_core.extract.git.hashes import SUBJECT_CHARS, Sighting, is_same_hash, sightings
 from agent_history_core.extract.here_documents import here_documents
 from agent_history_core.sources.events import Kind, Message
 
@@ -18,12 +18,17 @@ _MERGE_MADE = "Merge made by the"  # git does not translate it
 _CHANGES_COUNTED = re.compile(r"^ \d+ files? changed|^ create mode \d", re.MULTILINE)
 # Signs that a commit may have failed. The hints that name `git add` stand in every language's "nothing to commit".
 _TROUBLE = re.compile(r"fatal|error|fail|abort|nothing (?:added )?to commit|git add\b|CONFLICT", re.IGNORECASE)
+# A wrapper may hide the exit code of a commit that a hook stopped.
+_STOPPED_BY_HOOK = re.compile(
+    r"^FAILED: git commit|\b(?:pre-commit|commit-msg) (?:script|hook) (?:failed|exited)", re.MULTILINE
+)
 _SCRATCH_FOLDER = re.compile(r"mktemp|/tmp\b|\$TMP")
 _TRAILER = re.compile(r"^(?:\w{1,20}(?:-\w{1,20}){1,3}: |\W{0,3}Generated with ).*", re.MULTILINE)
 _REPLAYING = ("cherry-pick", "revert")
 _MERGING = ("merge", "pull")
 _MOVING_HEAD = frozenset({"checkout", "switch", "reset", "rebase", "am", *_MERGING})
 _COMPARED_CHARS = 60
+_LOGS_BACK = 50
 
 
 class Commit(NamedTuple):
@@ -52,11 +57,13 @@ def commits_among(messages: Iterable[Message]) -> list[tuple[int, Commit]]:
     """The commits of a run of messages, each with its message's place. A later log, `HEAD` or push gives the hash."""
     attempts: list[tuple[int, _Attempt]] = []
     last_is_head = False
+    earlier: list[Message] = []
     for position, run in enumerate(messages):
         if run.kind is not Kind.COMMAND or "git" not in run.text:
             continue
         calls = calls_of(run, "git")
-        made = _attempts(run, calls)
+        made = _attempts(run, calls, earlier)
+        earlier.append(run)
         attempts += [(position, attempt) for attempt in made]
         last_is_head = (last_is_head or bool(made)) and not _moves_head(calls, bool(made))
         if any(not attempt.commit.hash for _, attempt in attempts):
@@ -100,11 +107,12 @@ def _how(call: Call) -> str:
     return "merge" if call.subcommand in _MERGING and not call.has("--squash", "--rebase") else ""
 
 
-def _attempts(run: Message, calls: list[Call]) -> list[_Attempt]:
+def _attempts(run: Message, calls: list[Call], earlier: list[Message]) -> list[_Attempt]:
     if any(call.subcommand == "init" for call in calls) and _SCRATCH_FOLDER.search(run.text):
         return []  # an experiment in a repository that is thrown away
     making = [call for call in calls if _how(call) or (call.subcommand == "rebase" and call.has("--continue"))]
-    planned = list(zip(making, map(_subject, _messages(making, run.text)), strict=True))
+    messages = zip(making, _messages(making, run.text), strict=True)
+    planned = [(call, _subject(message) or _reused_subject(call, earlier)) for call, message in messages]
     announced = _announced(run, planned)
     merges = [(call, subject) for call, subject in planned if _how(call) == "merge"]
     if announced:
@@ -130,6 +138,13 @@ def _messages(calls: list[Call], command: str) -> list[str]:
             message = ""
         messages.append(message.strip())
     return messages
+
+
+def _reused_subject(call: Call, earlier: list[Message]) -> str:
+    """For `git commit -C 1a2b3c4`, the subject that a recent log showed of that commit."""
+    reused = call.value("C", "--reuse-message")
+    logged = (seen for run in earlier[-_LOGS_BACK:] for seen in sightings(run)) if reused else ()
+    return next((seen.subject for seen in logged if seen.subject and is_same_hash(seen.hash, reused)), "")
 
 
 def _subject(message: str) -> str:
@@ -177,8 +192,8 @@ def _silent_attempt(run: Message, call: Call, subject: str, is_alone: bool) -> _
     else:
         seems_made = call.has_flag("q", "--quiet") or bool(_CHANGES_COUNTED.search(run.output))
         is_proven = call.succeeded or (run.exit_code == 0 and is_untroubled and seems_made)
-    never_ran = run.failed and run.exit_code is None
-    if not how or never_ran or not (is_proven or (subject and "nothing to commit" not in run.output)):
+    was_stopped = (run.failed and run.exit_code is None) or bool(_STOPPED_BY_HOOK.search(run.output))
+    if not how or was_stopped or not (is_proven or (subject and "nothing to commit" not in run.output)):
         return None
     reported = _WRAPPER_HASH.search(run.output) if is_alone else None
     described = subject or " ".join(["git", call.subcommand, *call.arguments]).partition("\n")[0][:SUBJECT_CHARS]

@@ -12,6 +12,7 @@ RELEASING = re.compile(r"gh release create|(?:npm|pnpm|yarn|bun|cargo|uv|poetry)
 
 _NEW_TAG = re.compile(r"\* \[new tag\] ++\S++ -> (\S++)")
 _ISSUE_PAGE = re.compile(r"https?://(?!api\.)[\w.:/-]{1,200}?/issues/(\d{1,9})\b")
+_PACKAGE = re.compile(r"^(?:\+ |\s*Published )(\S{1,100}(?:@| v)\d\S{0,40})", re.MULTILINE)  # as npm and cargo name it
 _TITLE_CHARS = 100
 _REHEARSALS = frozenset({"--dry-run", "--draft"})
 
@@ -27,7 +28,7 @@ def releases(messages: Iterable[Message]) -> list[str]:
         for step in shell.steps(run.text):
             publishes = RELEASING.match(step.name) and _REHEARSALS.isdisjoint(step.words) and not step.looks
             if publishes and not (step.masked and entities.errors(run)):
-                found.append(_release_name(step))
+                found.append(_release_name(step, run.output))
     released_tags = {name.replace("release ", "tag ", 1) for name in found if name.startswith("release ")}
     return [name for name in dict.fromkeys(found) if name not in released_tags]
 
@@ -46,9 +47,9 @@ def issues_opened(messages: Iterable[Message]) -> list[str]:
     return found
 
 
-def _release_name(step: shell.Step) -> str:
+def _release_name(step: shell.Step, output: str) -> str:
     match step.words:
         case (_, "release", "create", tag, *_) if not tag.startswith("-") and "$" not in tag:
             return f"release {unquoted(tag)}"
         case _:
-            return step.name
+            return package[1] if (package := _PACKAGE.search(output)) else step.name

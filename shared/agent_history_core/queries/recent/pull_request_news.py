@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agent_history_core.extract import git
 
 _PROMPT_CHARS = 200
+_STATEMENT_CHARS = 1000
 _ANSWER_CHARS = 4000
 _NUMBERED = re.compile(r"(?:\b(?:PR|MR|pull request)\W{0,6}|\w/[\w.-]{1,100})[#!](\d{1,9})\b", re.IGNORECASE)
 _PULL = r"(?:draft )?(?:PR|MR|pull request)\b"
@@ -14,6 +15,7 @@ _OPENED = re.compile(
     rf"|\b{_PULL}\W{{0,3}} (?:created|opened|is up)\b",
     re.IGNORECASE,
 )
+_OPENED_BY_ANYONE = re.compile(rf"\b(?:created|opened|raised) (?:a |the )?{_PULL}", re.IGNORECASE)
 _UPDATED = re.compile(r"\b(?:updated|pushed|now (?:on|has|points|contains)|is fixed)\b", re.IGNORECASE)
 # `#12 was merged`. It captures the number.
 _MERGED = re.compile(r"[#!/](\d{1,9})\W{1,5}(?:(?:is|was|has|been|now|already)\W{1,3}){0,3}merged\b", re.IGNORECASE)
@@ -24,6 +26,7 @@ _I_MERGED = re.compile(
     rf"(?=[.,!]|\s*$| (it\b|both\b|all\b|#\d|(?:the )?(?:\w+ )?{_PULL}))",
     re.IGNORECASE,
 )
+_IS_MERGED = re.compile(rf"\b(?:the|this|that) {_PULL} (?:is|was|has been|got) (?:now |already )?merged", re.IGNORECASE)
 
 
 class Merge(NamedTuple):
@@ -40,24 +43,30 @@ def named_in(text: str) -> dict[int, str]:
     return numbered | {int(page[1]): page[0] for page in git.PULL_URL.finditer(text)}
 
 
-def told_by_agent(answer: str, has_pushed: bool) -> list[git.PullRequest]:
-    """What an answer says became of pull requests. That one was updated is believed only after a push."""
+def told_by_agent(answer: str, has_pushed: bool, has_delegated: bool) -> list[git.PullRequest]:
+    """What an answer says became of pull requests. After a push, the one that it links to is where the push went."""
+    answer = answer[:_ANSWER_CHARS]
+    links_to_one = has_pushed and len(set(git.PULL_URL.findall(answer))) == 1
     told = []
-    for line in answer[:_ANSWER_CHARS].splitlines():
+    for line in answer.splitlines():
+        certain = [sentence for sentence in line.split(". ") if not _UNCERTAIN.search(sentence)]
+        told += [git.PullRequest(int(number), "", "", "merged") for number in _MERGED.findall(". ".join(certain))]
         named = named_in(line)
-        for sentence in line.split(". "):
-            if not _UNCERTAIN.search(sentence):
-                told += [git.PullRequest(int(number), "", "", "merged") for number in _MERGED.findall(sentence)]
-        action = "opened" if _OPENED.search(line) else "updated" if has_pushed and _UPDATED.search(line) else ""
-        if action and len(named) == 1:
-            told += [git.PullRequest(number, url, "", action) for number, url in named.items()]
+        if len(named) != 1:
+            continue
+        [(number, url)] = named.items()
+        if _OPENED.search(line) or (has_delegated and any(map(_OPENED_BY_ANYONE.search, certain))):
+            told.append(git.PullRequest(number, url, "", "opened"))
+        elif (links_to_one and url) or (has_pushed and _UPDATED.search(line)):
+            told.append(git.PullRequest(number, url, "", "updated"))
     return told
 
 
 def told_by_person(prompt: str) -> Merge | None:
     said = _I_MERGED.search(prompt[:_PROMPT_CHARS])
     if not said:
-        return None
+        statements = (part for part in re.split(r"[.!\n]", prompt[:_STATEMENT_CHARS]) if not _UNCERTAIN.search(part))
+        return Merge([], of_all=False, is_bare=True) if any(map(_IS_MERGED.search, statements)) else None
     sentence = re.split(r"[.,!\n]", prompt[said.end() : _PROMPT_CHARS])[0]
     if sentence.endswith("?"):
         return None

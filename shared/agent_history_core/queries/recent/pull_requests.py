@@ -1,20 +1,16 @@
-"""The pull requests that sessions opened, updated, merged or closed, each once and as it last stood."""
+"""The pull requests that sessions worked on, each once and as it last stood."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from agent_history_core.extract import git
-from agent_history_core.extract.git.calls import Call, calls_of
-from agent_history_core.queries.recent import pull_request_news
+from agent_history_core.queries.recent import pull_request_calls, pull_request_news
 from agent_history_core.queries.recent.types import PullRequest, Work
 from agent_history_core.sources.events import Kind, Message
 
 _ENDED = ("closed", "merged")
-_PROGRESS = ("updated", "opened", *_ENDED)  # of two states, the later one here is reported
-_STATE = re.compile(r'\bstate"?:\s?"?(OPEN|CLOSED|MERGED)\b')
-_TITLE = re.compile(r'"title": ?"([^"\\]{1,300})"')
+_PROGRESS = ("commented", "updated", "opened", "merging", *_ENDED)  # of two states, the later one here is reported
 
 
 def of_session(messages: Iterable[Message], session_id: str) -> list[PullRequest]:
@@ -27,7 +23,7 @@ def of_session(messages: Iterable[Message], session_id: str) -> list[PullRequest
             follower.take_answer(message.text)
         else:
             follower.take_call(message)
-    return follower.found
+    return [follower.described(pull) for pull in follower.found]
 
 
 class _Follower:
@@ -37,52 +33,71 @@ class _Follower:
         self.found: list[PullRequest] = []
         self._session_id = session_id
         self._merges_tried: set[int] = set()
-        self._has_pushed = False  # in this turn
-        self._first_push: git.Push | None = None
-        self._last_answer = ""
+        self._titles: dict[int, str] = {}
+        self._pages: dict[int, str] = {}
+        self._named: list[int] = []  # by the agent, the latest last
+        self._push: git.Push | None = None  # the last, until it is known which pull request it went to
+        self._is_delivering = False  # this turn pushed, or tried to open a pull request
+        self._has_delegated = False
+
+    def described(self, pull: PullRequest) -> PullRequest:
+        """With the title and the address that were seen of it elsewhere in the session."""
+        title, url = self._titles.get(pull.number, ""), self._pages.get(pull.number, "")
+        return replace(pull, title=pull.title or title, url=pull.url or url)
 
     def take_call(self, message: Message) -> None:
-        for push in git.pushes(message):
-            self._has_pushed = True
-            self._first_push = self._first_push or push
-        for event in git.pull_requests(message):
+        self._has_delegated = self._has_delegated or (message.kind is Kind.NOTE and bool(message.call))
+        self._take_delivery(message)
+        for event in [*git.pull_requests(message), *pull_request_calls.lesser_actions(message)]:
             self._add(event)
-        for call, number in _numbered_calls(message):
-            if call.has("merge"):
-                self._merges_tried.add(number)
-            elif call.has("view") and set(_STATE.findall(message.output)) == {"MERGED"}:
-                self._merged(number)
+            if event.action == "opened":
+                self._push = None
+        self._merges_tried.update(pull_request_calls.merges_tried(message))
+        for seen in pull_request_calls.looked_at(message):
+            self._titles[seen.number] = seen.title or self._titles.get(seen.number, "")
+            self._pages[seen.number] = seen.url or self._pages.get(seen.number, "")
+            if seen.action == "merged":
+                self._merged(seen.number)
         for pull in list(self.found):
-            pull.title = _new_title(pull, message) or pull.title
+            pull.title = pull_request_calls.new_title(message, pull.number, pull.url) or pull.title
             if f"Merge pull request #{pull.number} " in message.output:
                 self._merged(pull.number)
 
+    def _take_delivery(self, call: Message) -> None:
+        for push in git.pushes(call):
+            follows_the_first = self._push is not None and self._push.branch == push.branch and not self._push.hash
+            self._push, self._is_delivering = self._push if follows_the_first else push, True
+        self._is_delivering = self._is_delivering or pull_request_calls.tries_to_open(call)
+
     def take_answer(self, answer: str) -> None:
-        self._last_answer = answer
-        for event in pull_request_news.told_by_agent(answer, self._has_pushed):
+        has_pushed = self._is_delivering and self._push is not None
+        for event in pull_request_news.told_by_agent(answer, has_pushed, self._has_delegated):
             if event.action == "merged":
                 self._merged(event.number)
-            elif all(pull.number != event.number for pull in self.found):
-                self._add(event._replace(action="opened") if self._began_branch() else event)
+            else:
+                self._add(event._replace(action="opened") if self._began_branch_of(event.number) else event)
+                self._push = None
+        named = pull_request_news.named_in(answer)
+        self._named += named
+        self._pages |= {number: url for number, url in named.items() if url}
 
-    def _began_branch(self) -> bool:
-        """A branch that was new to the remote can have had no pull request, so its first was opened since."""
-        push = self._first_push
-        return push is not None and bool(push.branch) and not push.hash and not self.found
+    def _began_branch_of(self, number: int) -> bool:
+        """A branch that was new to the remote can have had no pull request, so one that is news was opened since."""
+        is_new_branch = self._push is not None and bool(self._push.branch) and not self._push.hash
+        return is_new_branch and number not in self._named
 
     def take_prompt(self, prompt: str) -> None:
-        self._has_pushed = False
+        self._is_delivering = False
         if merge := pull_request_news.told_by_person(prompt):
             for number in merge.numbers or self._meant_by(merge):
                 self._merged(number)
 
     def _meant_by(self, merge: pull_request_news.Merge) -> list[int]:
-        """Nothing if it is unclear which of several."""
+        """Of several that wait, a bare "merged" means the one that the agent named last."""
         waiting = [pull.number for pull in self.found if pull.state not in _ENDED]
-        if merge.is_bare and len(waiting) > 1:
-            just_named = pull_request_news.named_in(self._last_answer)
-            waiting = [number for number in waiting if number in just_named]
-        return waiting if merge.of_all or len(waiting) == 1 else []
+        if merge.of_all or len(waiting) == 1:
+            return waiting
+        return [number for number in self._named[-1:] if number in waiting and merge.is_bare]
 
     def _merged(self, number: int) -> None:
         if number in self._merges_tried or any(pull.number == number for pull in self.found):
@@ -118,23 +133,3 @@ def _is_same(earlier: PullRequest, later: PullRequest) -> bool:
     if not later.number:  # a bare `gh pr merge` means the branch's own, which is the last that was opened
         return earlier.state not in _ENDED and earlier.session_id == later.session_id
     return earlier.number == later.number
-
-
-def _numbered_calls(message: Message) -> Iterator[tuple[Call, int]]:
-    """The calls of `gh pr` that name a pull request, each with its number."""
-    for call in calls_of(message, "gh"):
-        named = (word.rpartition("/pull/")[2] for word in call.arguments)
-        number = next((word for word in named if re.fullmatch(r"[0-9]{1,9}", word)), "")
-        if call.subcommand == "pr" and number:
-            yield call, int(number)
-
-
-def _new_title(pull: PullRequest, message: Message) -> str:
-    """The title that a call gave the pull request, if it gave one."""
-    if message.failed:
-        return ""
-    if message.name.endswith("update_pull_request") and f'"{pull.url}"' in message.output:
-        titled = _TITLE.search(message.output)
-        return titled[1] if titled else ""
-    edits = (call for call, number in _numbered_calls(message) if number == pull.number and call.has("edit"))
-    return next((title for call in edits if "$" not in (title := call.value("t", "--title"))), "")

@@ -1,180 +1,146 @@
-"""What to quote from a closing answer: its main points, the question that it asks, and what it says is undone."""
+"""Quoting a long answer in little room: its opening, its conclusions and each of its points, before any detail."""
 
 import re
-from itertools import groupby
+from collections.abc import Iterable
 
-from agent_history_core.extract.sentences import sentences
 from agent_history_core.extract.text import one_line
+from agent_history_core.queries.recent import loose_ends
+from agent_history_core.queries.recent.outline import QUESTION_MARKS, Piece, Role, outline
 
-_CHARS_READ = 20_000
 _SENTENCE_CHARS = 220
-_CODE_CHARS = 100
-_SHORTEST_PIECE = 60  # less room than this is left unused
-# Lines that are no prose: a box's edge, a row of a table, or a directive to the agent's window.
-_NOT_PROSE = re.compile(r".{0,40}─{5}|\||::[\w-]{1,40}\{|</?[\w-]{1,40}>$")
-_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,600}\)")
-_DECORATION = re.compile(r"(?<!/)\*\*(?!/)|^(?:#{1,6}|>) ")
-_LIST_MARK = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
-_NUMBERED = re.compile(r"\d{1,2}[.)] |(?:- )?\[P\d\]")
+_SHORTEST_PIECE = 70
+_MOST_CONCLUSIONS = 2
+_GAP = "…"
 _CONCLUSION = re.compile(
     r"^(?:\S{1,3} )?(?:yes|no),"
-    r"|\b(?:root cause|most likely|verdict|bottom line|in short|conclusion|recommend|tl;dr|the fix\b)",
+    r"|\b(?:root cause|most likely|verdict|bottom line|in short|conclusion|recommend|key finding|tl;dr|the fix\b)",
     re.IGNORECASE,
 )
-_CONCLUDING_HEADING = re.compile(r"key findings|conclusion|verdict|bottom line|answer|recommendation", re.IGNORECASE)
-_SECTION_LINES = 6
-_GAP = " …"
-_QUESTION_MARKS = ("?", "\N{FULLWIDTH QUESTION MARK}")
-_OPENING_LINES = 4
-_QUESTION_SENTENCES = 3
-_NOT = r"(?: ?\bnot|n['\u2019]t)"
-# The agent says that something stood in its way.
-_OBSTACLE = re.compile(
-    rf"\b(?:I|we) (?:could{_NOT}|can{_NOT}|cannot|can['\u2019]t|was{_NOT} able|(?:am|was|were) unable)"
-    rf"|\b(?:could{_NOT}|unable to) (?:be )?(?:run|start|verif|test|push|complete|finish)"
-    r"|\b(?:is|are|am|still|remains?|I['\u2019]m) blocked (?:on|by|until)\b|^blocke(?:d|r)\b"
-    r"|\bstill fail(?:s|ing)?\b",
-    re.IGNORECASE,
-)
-# The agent says that something is yet to be done, by itself or by the person.
-_LOOSE_END = re.compile(
-    rf"{_NOT} (?:yet |been )?(?:pushed|committed|tested|verified)\b"
-    rf"|\bnot yet\b|\b(?:I|we) (?:did|have){_NOT} (?:re)?(?:run|test|push|commit|verif)|\bstill needs?\b"
-    r"|\bcurrently fails\b"
-    r"|^(?:remaining|still (?:open|to do)|next steps?|to ?do|follow-ups?)\b|\bnext step (?:is|would be)\b"
-    r"|\b(?:once|after) (?:you (?:merge|approve|confirm)|(?:it|this|that)(?:['\u2019]s| is) merged)"
-    r"|\byou(?:['\u2019]ll| will| still)? need to\b|\byou may want to\b|\bCI is (?:still )?(?:running|pending)",
-    re.IGNORECASE,
+_STATE_OF_GIT = re.compile(
+    r"\bun(?:committed|pushed|staged)\b|\b(?:ready (?:to|for)|not|n't|nothing)\b.{0,30}\b(?:commit|push)", re.IGNORECASE
 )
 
 
 def main_points(answer: str, limit: int) -> str:
-    """The answer on one line. Of a long one, the opening and the most telling of its paragraphs and items."""
-    return _points(_prose(answer), limit) or one_line(answer, limit)
+    """The answer on one line, in about `limit` characters. Each gap is marked."""
+    return _Quotation(outline(answer), limit).chosen() or one_line(answer, limit)
 
 
 def lasting_points(answer: str, limit: int) -> str:
-    """The same of an earlier answer, without the questions and loose ends that later turns may have settled."""
-    lines = [[sentence for sentence in line if not _is_passing(sentence)] for line in _prose(answer)]
-    return _points([line for line in lines if line], limit)
+    """The same of an earlier answer. It keeps its reservations, but not what later turns will have overtaken."""
+    pieces = outline(answer)
+    passing = {number for number, piece in enumerate(pieces) if _is_passing(piece) and (number or len(pieces) == 1)}
+    reservations = [number for number, piece in enumerate(pieces) if loose_ends.is_reservation(piece.text)]
+    return _Quotation(pieces, limit, passing).chosen(also=reservations[:1])
 
 
-def _is_passing(sentence: str) -> bool:
-    return sentence.endswith(_QUESTION_MARKS) or bool(_LOOSE_END.search(sentence)) or "uncommitted" in sentence
+def last_said(narration: str, limit: int) -> str:
+    """It keeps its end, which says what was to come next. One as long as a report is quoted like one."""
+    texts = [piece.text for piece in outline(narration)]
+    whole = " ".join(texts) or narration
+    if len(whole) > 2 * limit:
+        return main_points(narration, 2 * limit)
+    if len(whole) <= limit or len(texts) < 2:
+        return one_line(whole, limit)
+    end = one_line(texts[-1], limit * 3 // 5)
+    return f"{one_line(' '.join(texts[:-1]), limit - len(end))} {end}"
 
 
-def _points(lines: list[list[str]], limit: int) -> str:
-    whole = " ".join(sentence for line in lines for sentence in line)
-    if len(whole) <= limit:
-        return whole
-    kept = {0: _opening(lines[0], limit if len(lines) == 1 else limit // 2)}
-    room = limit - len(kept[0])
-    opens_with_list = any(_NUMBERED.match(line[0]) for line in lines[:_OPENING_LINES])
-    for number in sorted(range(1, len(lines)), key=lambda number: _rank(lines, number, opens_with_list)):
-        piece = _opening(lines[number], 0)
-        if len(piece) > room:
-            if room >= _SHORTEST_PIECE:
-                kept[number] = one_line(piece, room)
-            break
-        kept[number] = piece
-        room -= len(piece) + len(_GAP)
-    for number in sorted(kept, reverse=True):
-        introduces_nothing = kept[number].endswith(":") and number + 1 not in kept
-        if number and introduces_nothing and not _NUMBERED.match(kept[number]):
-            del kept[number]
-    return " ".join(
-        piece if piece.endswith("…") or number + 1 in kept or number + 1 == len(lines) else piece + _GAP
-        for number, piece in sorted(kept.items())
+def _is_passing(piece: Piece) -> bool:
+    return piece.role is Role.PARAGRAPH and (
+        piece.text.endswith(QUESTION_MARKS) or bool(_STATE_OF_GIT.search(piece.text))
     )
 
 
-def _rank(lines: list[list[str]], number: int, opens_with_list: bool) -> int:
-    """Conclusions come first, then the points of an opening list, such as a review's findings, and code last."""
-    sentence = lines[number][0]
-    is_code = sentence.startswith("`") and sentence.endswith("`")
-    stands_alone = not is_code and not sentence.endswith((":", *_QUESTION_MARKS))
-    is_last_paragraph = number + 1 == len(lines) and not _LIST_MARK.match(sentence)
-    above = (line[0] for line in lines[max(1, number - _SECTION_LINES) : number + 1])
-    heading = next((line for line in reversed(list(above)) if _is_heading(line)), "")
-    is_telling = stands_alone and (is_last_paragraph or _CONCLUSION.search(sentence[:_SHORTEST_PIECE]))
-    if is_telling or (_CONCLUDING_HEADING.search(heading) and not is_code):
-        return 0
-    if opens_with_list and _NUMBERED.match(sentence):
-        return 1
-    return 3 if is_code else 2
+class _Quotation:
+    """Owns the room, and the pieces that were given some of it."""
 
+    def __init__(self, pieces: list[Piece], limit: int, unwanted: Iterable[int] = ()) -> None:
+        self._pieces = pieces
+        self._unwanted = set(unwanted)
+        self._room = limit
+        self._kept: dict[int, str] = {}
 
-def _is_heading(sentence: str) -> bool:
-    return sentence.endswith(":") and len(sentence) < _SHORTEST_PIECE and not _LIST_MARK.match(sentence)
+    def chosen(self, also: Iterable[int] = ()) -> str:
+        everything = [number for number in range(len(self._pieces)) if number not in self._unwanted]
+        if sum(len(self._pieces[number].text) + 1 for number in everything) <= self._room:
+            return " ".join(self._pieces[number].text for number in everything)
+        self._keep(self._opening())
+        self._keep([*self._conclusions(), *also])
+        points = self._first_list()
+        share = self._room // max(1, len(points)) - 4
+        self._keep(points, each=min(_SENTENCE_CHARS, max(_SHORTEST_PIECE, share)))
+        self._keep(self._last_paragraph())
+        self._keep(self._section_starts())
+        self._keep(everything)
+        return self._joined()
 
-
-def question(answer: str) -> str:
-    """What the answer ends by asking; empty if it asks nothing."""
-    lines = _prose(answer)
-    before_options = [line for line in lines if not _LIST_MARK.match(line[0])]
-    for line in (*lines[-1:], *before_options[-1:]):
-        if asked := [sentence for sentence in line[-_QUESTION_SENTENCES:] if sentence.endswith(_QUESTION_MARKS)]:
-            return one_line(" ".join(asked), _SENTENCE_CHARS)
-    return ""
-
-
-def obstacles(answer: str) -> list[str]:
-    return _sentences_with(_OBSTACLE, answer)
-
-
-def loose_ends(answer: str) -> list[str]:
-    return [sentence for sentence in _sentences_with(_LOOSE_END, answer) if not _OBSTACLE.search(sentence)]
-
-
-def _sentences_with(cue: re.Pattern[str], answer: str) -> list[str]:
-    """One that ends in a colon brings the lines that it introduces."""
-    found = []
-    lines = _prose(answer)
-    for number, line in enumerate(lines):
-        for sentence in line:
-            bare = sentence[mark.end() :] if (mark := _LIST_MARK.match(sentence)) else sentence
-            is_fragment = bare.count("`") % 2  # it was cut inside a span of code
-            if not cue.search(bare) or is_fragment or bare.endswith(_QUESTION_MARKS):
+    def _keep(self, numbers: Iterable[int], each: int = _SENTENCE_CHARS) -> None:
+        """In their order, until one does not fit. Each comes with what it stands under."""
+        for number in numbers:
+            if number in self._unwanted:
                 continue
-            following = lines[number + 1 :] if bare.endswith(":") else []
-            found.append(one_line(" ".join([bare, *_items(following)]), _SENTENCE_CHARS))
-    return found
+            needed = {one: one_line(self._pieces[one].text, each) for one in self._with_leads(number)}
+            excess = sum(len(text) + 2 for text in needed.values()) - self._room
+            if excess > 0 and needed:
+                left = len(needed[number]) - excess
+                if left < _SHORTEST_PIECE and self._kept:
+                    return
+                needed[number] = one_line(needed[number], max(left, _SHORTEST_PIECE))
+            self._kept |= needed
+            self._room -= sum(len(text) + 2 for text in needed.values())
 
+    def _with_leads(self, number: int | None) -> list[int]:
+        """A piece and those that it stands under, as far as they are not yet kept."""
+        chain = []
+        while number is not None and number not in self._kept:
+            chain.append(number)
+            number = self._pieces[number].under
+        return chain
 
-def _items(lines: list[list[str]]) -> list[str]:
-    """The list or the code with which the lines begin."""
-    items = [" ".join(line) for line in lines]
-    length = next((number for number, item in enumerate(items) if not _LIST_MARK.match(item)), len(items))
-    is_code = bool(items) and items[0].startswith("`")
-    return items[: length or int(is_code)]
+    def _opening(self) -> list[int]:
+        """The prose before any list, up to a third of the room. What only leads up to more is not enough."""
+        found: list[int] = []
+        length = 0
+        for number, piece in enumerate(self._pieces):
+            is_prose = piece.role in (Role.HEADING, Role.PARAGRAPH)
+            is_enough = length > _SHORTEST_PIECE // 2 and length + len(piece.text) > self._room // 3
+            if is_enough or (not is_prose and (found or piece.role is Role.POINT)):
+                break
+            found.append(number)
+            length += 0 if piece.introduces else len(piece.text)
+        return found
 
+    def _conclusions(self) -> list[int]:
+        """One that only introduces the conclusion gives way to what follows it."""
+        found = []
+        for number, piece in enumerate(self._pieces):
+            if piece.role in (Role.HEADING, Role.PARAGRAPH) and _CONCLUSION.search(piece.text[:_SHORTEST_PIECE]):
+                found.append(number + 1 if piece.introduces and number + 1 < len(self._pieces) else number)
+        return found[:_MOST_CONCLUSIONS]
 
-def _opening(sentences: list[str], room: int) -> str:
-    """The first sentence and those that still fit, marked if more follow."""
-    kept = one_line(sentences[0], _SENTENCE_CHARS)
-    for sentence in sentences[1:]:
-        if len(kept) + len(sentence) > room:
-            return kept if kept.endswith("…") else f"{kept} …"
-        kept += f" {sentence}"
-    return kept
+    def _first_list(self) -> list[int]:
+        """Such as the changes, or a review's findings."""
+        points = [number for number, piece in enumerate(self._pieces) if piece.role is Role.POINT and piece.opens_line]
+        return [number for number in points if self._pieces[number].under == self._pieces[points[0]].under]
 
+    def _last_paragraph(self) -> list[int]:
+        start = max(number for number, piece in enumerate(self._pieces) if piece.opens_line)
+        return [start] if self._pieces[start].role is Role.PARAGRAPH else []
 
-def _prose(answer: str) -> list[list[str]]:
-    """The sentences of each line, without Markdown. A block of code counts as one line."""
-    answer = _LINK.sub(r"\1", answer[:_CHARS_READ])
-    lines = []
-    for _, group in groupby(sentences(answer), key=lambda piece: None if piece.is_code else piece.line):
-        pieces = list(group)
-        texts = [" ".join(answer[piece.start : piece.end].split()) for piece in pieces]
-        if pieces[0].is_code:
-            lines.append([f"`{one_line(' ; '.join(texts), _CODE_CHARS)}`"])
-        elif texts[0].startswith("|") and lines and lines[-1][-1].endswith(":") and not _is_heading(lines[-1][0]):
-            lines[-1][-1] += _GAP  # it introduced this table
-        elif not _NOT_PROSE.match(texts[0]):
-            line = [_DECORATION.sub("", text) for text in texts]
-            if pieces[0].is_heading and line[-1][-1:].isalnum():
-                line[-1] += ":"
-            if len(lines) > 1 and pieces[0].is_heading and _is_heading(lines[-1][0]):
-                lines.pop()  # nothing stands under it, or only a table
-            lines.append(line)
-    return lines
+    def _section_starts(self) -> list[int]:
+        return [number for number, piece in enumerate(self._pieces) if piece.under == number - 1 and piece.opens_line]
+
+    def _joined(self) -> str:
+        for number in sorted(self._kept, reverse=True):
+            piece = self._pieces[number]
+            leads_nowhere = piece.introduces and piece.role is not Role.POINT and number + 1 not in self._kept
+            if leads_nowhere and len(self._kept) > 1 and all(self._pieces[one].under != number for one in self._kept):
+                del self._kept[number]
+        parts = []
+        for number in range(len(self._pieces)):
+            if number in self._kept:
+                parts.append(self._kept[number])
+            elif not parts or not parts[-1].endswith(_GAP):
+                parts.append(_GAP)
+        return " ".join(parts)

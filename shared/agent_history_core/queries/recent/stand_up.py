@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 
+from agent_history_core.extract.text import one_line
 from agent_history_core.queries.common.style import Style, clip
 from agent_history_core.queries.recent import wording
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, Work
 
 _TITLE_CHARS = 100
 _ID_CHARS = 13  # of a UUID that sorts by time, the part that tells sessions apart
-_ROOM = wording.FULL
+_ROOM = wording.MEDIUM
+_COMMITS = wording.FULL.commits
+_HASH = re.compile(r"^[0-9a-f]{7} ")
 # A span of code, which is left alone, or a character with which quoted text could become HTML or an image.
 _ACTIVE = re.compile(r"(`[^`]*`)|(<|!(?=\[))")
 
@@ -42,7 +45,7 @@ def _project(project: ProjectWork) -> list[list[str]]:
 
 
 def _entry(work: Work, items: list[str], is_first: bool) -> list[str]:
-    title = f"**{clip(work.title, _TITLE_CHARS).replace('**', '')}**"
+    title = f"**{clip(_title(work), _TITLE_CHARS).replace('**', '')}**"
     if is_first:
         facts = ", ".join([*wording.whereabouts(work), f"{work.source} {work.session_id[:_ID_CHARS]}"])
         title += f" ({facts})"
@@ -54,31 +57,45 @@ def _entry(work: Work, items: list[str], is_first: bool) -> list[str]:
     return lines
 
 
+def _title(work: Work) -> str:
+    """A title that only repeats the first prompt gives way to that of the session's one pull request or commit."""
+    is_prompt = any(goal.startswith(work.title.removesuffix("…")) for goal in work.goals[:1])
+    titles = [pull.title for pull in work.pull_requests if pull.state != "commented"]
+    titles = titles or [_HASH.sub("", commit) for commit in work.commits]
+    return titles[0] if is_prompt and len(titles) == 1 and titles[0] else work.title
+
+
 def _description(work: Work) -> list[str]:
-    """Without what the title or the commits already say."""
-    goal = next(iter(work.goals), "")
-    parts = {
-        "Goal": "" if goal.startswith(work.title.removesuffix("…")) else goal,
-        "Earlier": "" if work.commits else wording.earlier(work),
-        "Outcome": wording.outcome(work),
-    }
-    return [f"{label}: {text}" for label, text in parts.items() if text]
+    """The last answer, and the work before it that no commit tells of. Without edits, the answers are the work."""
+    if work.commits and not work.uncommitted:
+        return []
+    told = [one for one in work.earlier if not one.committed and (one.edits or not work.files)]
+    answers = [one_line(one.answer, _ROOM.earlier_chars) for one in told]
+    lines = wording.first(answers, _ROOM.earlier)
+    asked = f' (to "{work.outcome_request}")' if work.outcome_request else ""
+    return [*lines, f"Outcome{asked}: {one_line(work.outcome, _ROOM.outcome_chars)}"] if work.outcome else lines
 
 
 def _shipped(work: Work) -> list[str]:
     """The first item counts the commits, if there are any. Each follows it on a line of its own."""
-    items = wording.shipped(work)
+    items = wording.shipped(work, _ROOM)
     if work.commits:
-        items[0] = "\n".join([items[0], *wording.latest(work.commits, _ROOM.commits, work.commits_total)])
+        items[0] = "\n".join([items[0], *wording.latest(work.commits, _COMMITS, work.commits_total)])
     return items
 
 
 def _open(work: Work) -> list[str]:
-    return [*wording.still_open(work, _ROOM), *(f"Unanswered: {question}" for question in work.unanswered)]
+    """A check that failed in a session without edits, such as a review, blocks nothing."""
+    unanswered = [f"Unanswered: {question}" for question in work.unanswered]
+    return [*wording.still_open(work, _ROOM), *unanswered, *([] if work.files else _failing(work))]
 
 
 def _blocked(work: Work) -> list[str]:
-    return wording.first([*(f"Left failing: {run}" for run in wording.failing(work, "`")), *work.blocked], _ROOM.items)
+    return [*(_failing(work) if work.files else []), *wording.first(work.blocked, _ROOM.items)]
+
+
+def _failing(work: Work) -> list[str]:
+    return wording.first([f"Left failing: {run}" for run in wording.failing(work, "`")], _ROOM.items)
 
 
 def _inert(text: str) -> str:

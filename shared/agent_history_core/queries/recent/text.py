@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from agent_history_core.queries.common.style import Style, clip, count
+from agent_history_core.queries.common.style import Style, count
 from agent_history_core.queries.recent import wording
 from agent_history_core.queries.recent.stand_up import markdown
 from agent_history_core.queries.recent.types import RecentResult, Work
@@ -11,26 +11,35 @@ __all__ = ["markdown", "render"]
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_BARS = 28
+_AGENT_CHARS = 12_000
+_NEXT_LINE = "\n      "
 
 
 def render(result: RecentResult, style: Style) -> str:
+    """An agent gets the fullest form that spares its context: a few sessions in full, and a busy week in brief."""
+    for room in (wording.FULL, wording.MEDIUM):
+        text = _report(result, style, room)
+        if not style.agent or len(text) <= _AGENT_CHARS:
+            return text
+    return _report(result, style, wording.BRIEF)
+
+
+def _report(result: RecentResult, style: Style, room: wording.Room) -> str:
     sections = [_chart(result.activity, style)] if style.width and result.activity else []
     for project in result.projects:
         sections.append(style.lines(f"## {style.path(project.project) or '(no project)'}", look="cyan"))
-        sections += [_work(work, style) for work in project.sessions]
+        sections += [_work(work, style, room) for work in project.sessions]
     return style.page(result, sections, wording.NO_WORK, wording.extent(result))
 
 
-def _work(work: Work, style: Style) -> list[str]:
-    room = wording.BRIEF if style.agent else wording.FULL
-    goals = wording.ends([clip(goal, room.goal_chars) for goal in work.goals], room.goals, work.goals_total)
-    needs_earlier = not (style.agent and work.commits)  # the commits' subjects say what was done
+def _work(work: Work, style: Style, room: wording.Room) -> list[str]:
+    needs_earlier = room is not wording.BRIEF or not work.commits  # the commits' subjects say what was done
     return [
         *style.heading(None, work, *wording.whereabouts(work)),
-        *style.field("Goals", style.joined(goals)),
-        *style.field("Earlier", clip(wording.earlier(work), room.answer_chars) if needs_earlier else ""),
-        *style.field("Outcome", clip(wording.outcome(work), room.answer_chars)),
-        *style.field("Shipped", style.joined(wording.shipped(work)), look="green"),
+        *style.field("Goals", wording.goal(work, room)),
+        *style.field("Earlier", style.joined(wording.earlier(work, room), _NEXT_LINE) if needs_earlier else ""),
+        *style.field("Outcome", wording.outcome(work, room)),
+        *style.field("Shipped", style.joined(wording.shipped(work, room)), look="green"),
         *style.field("Commits", style.joined(wording.latest(work.commits, room.commits, work.commits_total))),
         *style.field("Files", wording.files(work, room)),
         *style.field("Open", style.joined(wording.still_open(work, room)), look="yellow"),

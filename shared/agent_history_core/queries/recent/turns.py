@@ -1,6 +1,5 @@
 """A session's own turns, each reduced to what was asked, how much was done, and how it ended."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -10,7 +9,6 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import is_closed
 from agent_history_core.sources.events import Kind, Message
 
-_TEST_FILE = re.compile(r"^test_|[._](?:test|spec)\.|Tests?\.")
 _ACTIVITY = (Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TOOL)
 
 
@@ -26,33 +24,34 @@ class Turn(NamedTuple):
 
     @property
     def number(self) -> int:
-        return self.first.session_turn
+        return self.first.turn if self.first.agent else self.first.session_turn
 
     @property
     def edits(self) -> int:
         return sum(message.kind is Kind.EDIT and not message.failed for message in self.messages)
 
     @property
-    def weight(self) -> tuple[int, int, int]:
-        """Orders turns by how much they did. Tests only follow the work, and without edits the words are the work."""
-        edited = [message.path for message in self.messages if message.kind is Kind.EDIT and not message.failed]
-        besides_tests = sum(not _TEST_FILE.search(path.rpartition("/")[2]) for path in edited)
-        return besides_tests, len(edited), 0 if edited else len(self.closing)
-
-    @property
     def was_taken_up(self) -> bool:
         return any(message.kind in _ACTIVITY or message.call for message in self.messages)
 
 
-def own_turns(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:
-    own = sorted((ref for ref in blocks if not ref.agent), key=lambda ref: (ref.session_turn, ref.seq))
-    for _, group in groupby(own, key=lambda ref: (ref.file, ref.turn)):
-        for turn in _exchanges(history, list(group)):
-            if turn.prompt or turn.was_taken_up:  # or else it holds only a notice, such as that of a finished task
-                yield turn
+def own_turns(history: History, blocks: list[BlockRef]) -> list[Turn]:
+    """Where only its subagents' transcripts say anything, theirs take the place of the session's own."""
+    own = _turns(history, [ref for ref in blocks if not ref.agent])
+    if any(turn.prompt or turn.closing for turn in own):
+        return own
+    return _turns(history, [ref for ref in blocks if ref.agent]) or own
 
 
-def _exchanges(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:
+def _turns(history: History, blocks: list[BlockRef]) -> list[Turn]:
+    """Without those that hold only a notice, such as that of a finished task."""
+    ordered = sorted(blocks, key=lambda ref: ref.order if ref.agent else (ref.session_turn, ref.seq))
+    groups = groupby(ordered, key=lambda ref: (ref.file, ref.turn))
+    turns = (turn for _, group in groups for turn in _parts(history, list(group)))
+    return [turn for turn in turns if turn.prompt or turn.was_taken_up]
+
+
+def _parts(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:
     """A slash command begins no turn of its own, but is a request with its own answer. So it is cut off here."""
     whole = history.turn(blocks[0].file, blocks[0].turn)
     last = history.messages(blocks[-1].id)[-1]

@@ -20,8 +20,18 @@ class PullRequest(Struct):
     number: int  # 0 if the transcript does not show it
     url: str
     title: str
-    state: str  # opened, updated, merged or closed
+    state: str  # commented, updated, opened, merging (asked for, with no result on record), closed or merged
     session_id: str
+
+
+class Earlier(Struct):
+    """A request before the last answer, and how it was answered."""
+
+    turn: int
+    request: str  # empty for the session's first goal, and for a go-ahead whose answer explains itself
+    answer: str
+    edits: int
+    committed: bool  # a commit was made before the next request
 
 
 class Work(Session, kw_only=True):
@@ -37,9 +47,11 @@ class Work(Session, kw_only=True):
     files_total: int = 0
     commits_total: int = 0
     worktree: str = ""  # the session's folder, if that is a worktree of the project
-    outcome_turn: int | None = None  # set if later turns have no closing answer
-    earlier: str = ""  # how the work itself was summed up, if later turns only committed it or talked
-    earlier_turn: int | None = None
+    subagents_only: bool = False  # the transcript of the session itself is missing, so theirs are quoted
+    outcome_turn: int | None = None  # set if the session has other requests, or goes on after it
+    outcome_request: str = ""  # what the outcome answers, unless that is the first goal or a go-ahead
+    earlier: list[Earlier] = []
+    earlier_total: int = 0
     pull_requests: list[PullRequest] = []
     other_commits: list[str] = []  # made meanwhile by a script, a teammate or the person
     issues: list[str] = []  # those that it opened

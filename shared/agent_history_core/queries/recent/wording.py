@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from agent_history_core.extract.text import one_line
 from agent_history_core.queries.common.style import clip, count
 from agent_history_core.queries.recent.types import PullRequest, RecentResult, Work
 
 NO_WORK = "No work in that period."
+_STATES = {"commented": "commented on", "merging": "sent to be merged, with no result on record"}
 _OTHER_COMMITS = 5
 _NAME_CHARS = 100
 
@@ -13,16 +15,18 @@ _NAME_CHARS = 100
 class Room(NamedTuple):
     """How much of each part of an entry one kind of reader gets."""
 
-    goals: int
-    goal_chars: int
-    answer_chars: int
+    request_chars: int
+    outcome_chars: int
+    earlier: int
+    earlier_chars: int
     commits: int
     files: int
     items: int
 
 
-BRIEF = Room(goals=2, goal_chars=110, answer_chars=240, commits=4, files=3, items=2)
-FULL = Room(goals=5, goal_chars=200, answer_chars=560, commits=20, files=6, items=4)
+FULL = Room(request_chars=250, outcome_chars=1100, earlier=8, earlier_chars=560, commits=20, files=6, items=5)
+MEDIUM = Room(request_chars=120, outcome_chars=400, earlier=4, earlier_chars=200, commits=10, files=4, items=3)
+BRIEF = Room(request_chars=80, outcome_chars=220, earlier=1, earlier_chars=140, commits=4, files=3, items=2)
 
 
 def first(items: list[str], most: int, total: int = 0) -> list[str]:
@@ -35,12 +39,6 @@ def latest(items: list[str], most: int, total: int) -> list[str]:
     return [*items[-most:], f"and {more:,} more before these"] if more > 0 else items
 
 
-def ends(items: list[str], most: int, total: int) -> list[str]:
-    """The first few and the last."""
-    kept = items if len(items) <= most else [*items[: most - 1], items[-1]]
-    return first(kept, most, total)
-
-
 def extent(result: RecentResult) -> str:
     shown = sum(len(project.sessions) for project in result.projects)
     sentence = f"{shown} of {count(result.total, 'session')} since {(result.since or 'the start')[:10]}."
@@ -49,15 +47,30 @@ def extent(result: RecentResult) -> str:
 
 def whereabouts(work: Work) -> list[str]:
     branch = f"branch {clip(work.branch, _NAME_CHARS)}" if work.branch not in ("", "HEAD") else ""
-    return [fact for fact in (branch, "worktree" if work.worktree else "") if fact]
+    origin = "only its subagents' transcripts are on record" if work.subagents_only else ""
+    return [fact for fact in (branch, "worktree" if work.worktree else "", origin) if fact]
 
 
-def outcome(work: Work) -> str:
-    return f"(turn {work.outcome_turn}) {work.outcome}" if work.outcome_turn else work.outcome
+def goal(work: Work, room: Room) -> str:
+    return one_line(work.goals[0], room.request_chars) if work.goals else ""
 
 
-def earlier(work: Work) -> str:
-    return f"(turn {work.earlier_turn}) {work.earlier}" if work.earlier else ""
+def outcome(work: Work, room: Room) -> str:
+    place = _place(work.outcome_turn, work.outcome_request, room) if work.outcome_turn else ""
+    return f"{place} {one_line(work.outcome, room.outcome_chars)}".strip()
+
+
+def earlier(work: Work, room: Room) -> list[str]:
+    """Where there is not room for all, those with the most edits that no commit tells of."""
+    ranked = sorted(work.earlier, key=lambda one: (one.committed, -one.edits, -one.turn))
+    kept = [one for one in work.earlier if one in ranked[: room.earlier]]
+    lines = [f"{_place(one.turn, one.request, room)} {one_line(one.answer, room.earlier_chars)}" for one in kept]
+    more = work.earlier_total - len(kept)
+    return [*lines, f"and {count(more, 'more request')}"] if more else lines
+
+
+def _place(turn: int, request: str, room: Room) -> str:
+    return f'(turn {turn}, "{one_line(request, room.request_chars)}")' if request else f"(turn {turn})"
 
 
 def files(work: Work, room: Room) -> str:
@@ -67,14 +80,21 @@ def files(work: Work, room: Room) -> str:
     return ", ".join(first(work.files, room.files, work.files_total))
 
 
-def shipped(work: Work) -> list[str]:
+def shipped(work: Work, room: Room) -> list[str]:
     released = ["Published: " + ", ".join(work.releases)] if work.releases else []
     committed = [_commits(work)] if work.commits else ["Pushed, with no new commit"] if work.pushed else []
     if work.other_commits:
         others = ", ".join(first(work.other_commits, _OTHER_COMMITS))
         committed.append(f"Also committed, by a script or someone else: {others}")
-    issues = [f"Opened issue {issue}" for issue in work.issues]
-    return [*committed, *map(_pull_request, work.pull_requests), *released, *issues]
+    pulls = [_pull_request(pull) for pull in work.pull_requests]
+    return [*committed, *first(pulls, room.commits), *released, *_issues(work.issues, room)]
+
+
+def _issues(issues: list[str], room: Room) -> list[str]:
+    """Those for which there is no room keep their numbers."""
+    lines = [f"Opened issue {issue}" for issue in issues[: room.items]]
+    numbers = [issue.partition(" ")[0] for issue in issues[room.items :]]
+    return [*lines, "Also opened " + ", ".join(first(numbers, room.commits))] if numbers else lines
 
 
 def _commits(work: Work) -> str:
@@ -89,7 +109,7 @@ def _commits(work: Work) -> str:
 def _pull_request(pull: PullRequest) -> str:
     name = f"PR #{pull.number}" if pull.number else "A pull request"
     title = f": {clip(pull.title, _NAME_CHARS)}" if pull.title else ""
-    return f"{name} {pull.state}{title} {pull.url}".rstrip()
+    return f"{name} {_STATES.get(pull.state, pull.state)}{title} {pull.url}".rstrip()
 
 
 def failing(work: Work, mark: str = "") -> list[str]:
@@ -103,6 +123,6 @@ def still_open(work: Work, room: Room) -> list[str]:
     if work.steps_left:
         items = [*items, "Not ticked off: " + ", ".join(first(work.steps_left, room.items, work.steps_left_total))]
     if work.uncommitted:
-        label = "Edited since the last commit" if work.commits else "Edited, with no commit in this session"
+        label = "Edited, and not in these commits" if work.commits else "Edited, with no commit in this session"
         items = [*items, f"{label}: " + ", ".join(first(work.uncommitted, room.files, work.uncommitted_total))]
     return items

@@ -121,9 +121,9 @@ def _is_change(message: Message) -> bool:
 
 
 def _hook_passed_tests(run: Message) -> bool:
-    """A commit or a push went through, and printed the summary of tests that passed."""
+    """A commit or a push went through, and printed the summary of tests. A hook whose tests fail stops it."""
     went_through = any(call.succeeded and call.subcommand in ("commit", "push") for call in calls_of(run, "git"))
-    return went_through and bool(_SUCCESS.search(run.output)) and not _FAILURE.search(run.output)
+    return went_through and bool(_SUCCESS.search(run.output))
 
 
 def _runs_tests(check: Check) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from agent_history_core.extract import git, paths, shell
 from agent_history_core.extract.git.calls import Call, calls_of, unquoted
@@ -27,6 +28,7 @@ class CommitState:
         self._committed: set[str] = set()
         self._project = project
         self._edited: dict[str, str] = {}  # since the last commit: each file's first action
+        self._since_commit: list[Message] = []  # the commands that may have staged files
         made: dict[int, list[git.Commit]] = {}
         for position, commit in git.commits_among(messages):
             made.setdefault(position, []).append(commit)
@@ -43,7 +45,7 @@ class CommitState:
 
     @property
     def uncommitted(self) -> list[str]:
-        """The files that were edited after the last commit."""
+        """The files whose edits no commit took in."""
         return list(self._edited)
 
     @property
@@ -68,15 +70,30 @@ class CommitState:
         self.standing.take(run, calls, made, self._folder(run))
         may_have_committed = run.exit_code is None and not run.failed and _has(calls, "commit")
         if made or may_have_committed:
-            self._committed.update(self._edited)
-            self._edited = {path: self._edited[path] for path in self._beyond(run)}
-        elif run.exit_code == 0 and any(map(_is_full_status, calls)):  # the person may have committed meanwhile
-            kept = {*self._beyond(run), *(path for path in self._edited if _is_listed(path, run.output))}
-            self.settled_elsewhere |= self._edited.keys() - kept - self._committed
-            self._edited = {path: action for path, action in self._edited.items() if path in kept}
+            self._take_commit(run, max(1, len(made)))
+        elif calls:
+            self._since_commit.append(run)
+        if run.exit_code == 0 and any(map(_is_full_status, _after_commits(calls))):
+            self._take_status(run)
         self._take_pushes(run, calls)
         if self._edited and not run.failed:
             self._take_removals(run)
+
+    def _take_commit(self, run: Message, count: int) -> None:
+        """Where files were staged by name, the others stay uncommitted."""
+        stagings = [git.staged_for([] if number else self._since_commit, run, number) for number in range(count)]
+        left = set(self._beyond(run))
+        if all(staged.is_selective for staged in stagings):
+            left.update(path for path in self._edited if not any(staged.names(f"/{path}") for staged in stagings))
+        self._committed.update(self._edited.keys() - left)
+        self._edited = {path: action for path, action in self._edited.items() if path in left}
+        self._since_commit = []
+
+    def _take_status(self, run: Message) -> None:
+        """The person may have committed meanwhile."""
+        kept = {*self._beyond(run), *(path for path in self._edited if _is_listed(path, run.output))}
+        self.settled_elsewhere |= self._edited.keys() - kept - self._committed
+        self._edited = {path: action for path, action in self._edited.items() if path in kept}
 
     def _take_pushes(self, run: Message, calls: list[Call]) -> None:
         if _has(calls, "rebase") and _REBASED in run.output:
@@ -148,6 +165,10 @@ def _overlap(one: str, other: str) -> bool:
 
 def _has(calls: list[Call], subcommand: str) -> bool:
     return any(call.subcommand == subcommand for call in calls)
+
+
+def _after_commits(calls: list[Call]) -> list[Call]:
+    return list(takewhile(lambda call: call.subcommand != "commit", reversed(calls)))
 
 
 def _is_full_status(call: Call) -> bool:

@@ -18,7 +18,9 @@ class StandingCommits:
         self.commits: list[git.Commit] = []
         self.unpushed: dict[git.Commit, str] = {}  # each with the folder in which it was made
         self._rewritten: dict[git.Commit, git.Commit] = {}
+        self._folders: dict[git.Commit, str] = {}
         self._was_rewritten = False
+        self._was_reset = False
         self._left_branch = False  # since the last commit, so that a reset concerns other commits than these
 
     def latest_form(self, commit: git.Commit) -> git.Commit:
@@ -28,6 +30,7 @@ class StandingCommits:
     def take(self, run: Message, calls: list[Call], made: list[git.Commit], folder: str) -> None:
         """One command line, with its calls of git and the commits that it made."""
         subcommands = {call.subcommand for call in calls}
+        self._was_reset = self._was_reset or "reset" in subcommands
         for call in [] if run.failed else calls:
             if call.subcommand == "reset" and not call.has("--") and not self._left_branch:
                 self._reset(call)
@@ -45,16 +48,27 @@ class StandingCommits:
             self._learn(git.sightings(run))
 
     def _add(self, commit: git.Commit, folder: str) -> None:
-        if self.commits and commit.how == "amend" and _may_share_branch(self.commits[-1], commit):
-            self.commits.pop()
+        if commit.how == "amend" and (amended := self._amended_by(commit, folder)):
+            self.commits.remove(amended)
         elif self.commits and not self.commits[-1].hash and self.commits[-1].subject == commit.subject:
             self.commits.pop()  # a retry, so the first attempt had failed although its exit code did not say so
         if commit.how == "cherry-pick":  # one's own commit, moved to another branch, is no further work
             self.commits = [known for known in self.commits if known.subject != commit.subject]
+        elif self._was_reset:  # nor is one that is made again
+            self.commits = [
+                known for known in self.commits if known.subject != commit.subject or self._folders[known] != folder
+            ]
+        self._folders[commit] = folder
         if not any(git.is_same_hash(commit.hash, known.hash) for known in self.commits):
             self.commits.append(commit)
         self.unpushed[commit] = folder
         self._left_branch = False
+
+    def _amended_by(self, commit: git.Commit, folder: str) -> git.Commit | None:
+        """The last on its branch, and if several repositories have such a branch, in its folder."""
+        on_branch = [known for known in self.commits if _may_share_branch(known, commit)]
+        in_folder = [known for known in on_branch if self._folders[known] == folder]
+        return next(reversed(in_folder or on_branch), None)
 
     def _reset(self, call: Call) -> None:
         target = next((unquoted(word) for word in call.arguments if not word.startswith("-")), "HEAD")

@@ -1,0 +1,85 @@
+"""A session as requests with their answers, and which of those a report has room for."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from agent_history_core.extract import git, shell
+from agent_history_core.queries.common.requests_made import is_go_ahead
+from agent_history_core.queries.recent.turns import Turn
+from agent_history_core.sources.events import Kind, Message
+
+_KEY_BYTES = 8  # a shorter prompt, such as a choice from a menu, asks for nothing of its own
+_CHARS_OF_A_STEP = 300  # so much of an answer weighs as much as a command
+_EDIT_WEIGHT = 3
+
+
+class Exchange(NamedTuple):
+    """The turns from a request to its answer, with the notices and go-aheads after it that led to no edits."""
+
+    turns: list[Turn]
+
+    @property
+    def requests(self) -> list[str]:
+        """There are several if the person broke in before the answer."""
+        return list(dict.fromkeys(turn.prompt for turn in self.turns if asks(turn)))
+
+    @property
+    def edits(self) -> int:
+        return sum(turn.edits for turn in self.turns)
+
+    @property
+    def telling(self) -> Turn | None:
+        """The turn whose answer says best what came of it. That is seldom the last, such as "Committed."."""
+        closed = [turn for turn in self.turns if turn.closing]
+        busiest = max(range(len(closed)), key=lambda place: closed[place].edits, default=0)
+        return max(reversed(closed[busiest:]), key=lambda turn: len(turn.closing), default=None)
+
+    @property
+    def commits(self) -> bool:
+        return any(git.commits_among(turn.messages) for turn in self.turns)
+
+    @property
+    def weight(self) -> int:
+        """How much was done and said."""
+        steps = sum(_is_step(message) for turn in self.turns for message in turn.messages)
+        said = len(self.telling.closing) if self.telling else 0
+        return _EDIT_WEIGHT * self.edits + steps + said // _CHARS_OF_A_STEP
+
+
+def asks(turn: Turn) -> bool:
+    """Whether a turn's prompt says what is wanted."""
+    is_command = turn.prompt.startswith("/")
+    return is_command or (len(turn.prompt.encode()) >= _KEY_BYTES and not is_go_ahead(turn.prompt))
+
+
+def exchanges(turns: list[Turn]) -> list[Exchange]:
+    found: list[Exchange] = []
+    for turn in turns:
+        begins_anew = asks(turn) or (turn.prompt and turn.edits)
+        if not found or (begins_anew and any(earlier.closing for earlier in found[-1].turns)):
+            found.append(Exchange([]))
+        found[-1].turns.append(turn)
+    return found
+
+
+def chief(candidates: list[Exchange], most: int) -> list[Exchange]:
+    """The first, the last with edits, and the weightiest. Then one from the middle of each longest gap."""
+    if len(candidates) <= most:
+        return candidates
+    weights = [exchange.weight for exchange in candidates]
+    places = range(len(candidates))
+    chosen = {0, *[place for place in places if candidates[place].edits][-1:]}
+    chosen.update(sorted(places, key=lambda place: -weights[place])[: most // 2])
+    while len(chosen) < most:
+        gaps = [list(gap) for is_chosen, gap in groupby(places, key=chosen.__contains__) if not is_chosen]
+        longest: list[int] = max(gaps, key=len)
+        edge = len(longest) // 3
+        chosen.add(max(longest[edge : len(longest) - edge], key=lambda place: weights[place]))
+    return [candidates[place] for place in sorted(chosen)]
+
+
+def _is_step(message: Message) -> bool:
+    """A command that does more than look, or work that was handed to a subagent."""
+    if message.kind is Kind.COMMAND:
+        return not shell.only_looks(message.text)
+    return message.kind is Kind.NOTE and bool(message.call)

@@ -1,0 +1,90 @@
+"""What a closing answer asks, says is undone, or says stood in the way. The cues are English."""
+
+import re
+from itertools import takewhile
+
+from agent_history_core.extract.text import one_line
+from agent_history_core.queries.recent.outline import LIST_MARK, QUESTION_MARKS, Piece, Role, outline
+
+_QUOTED_CHARS = 300
+_CLOSING_SENTENCES = 3
+_NOT = r"(?: ?\bnot|n['\u2019]t)"
+_UNABLE = rf"(?:could{_NOT}|cannot|can['\u2019]t|was{_NOT} able to|(?:am|was|were) unable to)"
+_OBSTACLE = re.compile(
+    rf"\b(?:I|we) {_UNABLE} (?:push|commit|merge|publish|deploy|complete|finish|proceed|continue|access|reach)"
+    r"|\b(?:is|are|am|still|remains?|I['\u2019]m) blocked (?:on|by|until)\b|^blocke(?:d|r)\b(?!s?:? no)",
+    re.IGNORECASE,
+)
+# The work was not checked, is not all done, or leaves something failing.
+_RESERVATION = re.compile(
+    rf"\b{_UNABLE} (?:be )?(?:run|start|verif|test|confirm|reproduce)"
+    rf"|{_NOT} (?:yet |been )?(?:tested|verified|applied|addressed|implemented)\b"
+    rf"|\b(?:I|we) (?:did|have){_NOT} (?:re)?(?:run|test|verif|fix|address)"
+    r"|\b(?:still|currently) (?:fail(?:s|ing)?|needs?)\b|\bpre-?existing\b.{0,60}\bfail|\bfail.{0,60}\bpre-?existing"
+    r"|^(?:the )?(?:remaining|deferred|still (?:open|to do)|not (?:yet )?done|known (?:issue|limit))"
+    r"(?!.{0,20}: (?:0|none))",
+    re.IGNORECASE,
+)
+_NEXT_STEP = re.compile(
+    r"^(?:next steps?|to ?do|follow-ups?)\b|\bnext step (?:is|would be)\b"
+    r"|\b(?:once|after) (?:you (?:merge|approve|confirm)|(?:it|this|that)(?:['\u2019]s| is) merged)"
+    r"|\byou(?:['\u2019]ll| will| still) need to\b|\bCI is (?:still )?(?:running|pending)",
+    re.IGNORECASE,
+)
+_SUPPOSING = re.compile(r"(?:if|when|unless|should)\b", re.IGNORECASE)
+
+
+def question(answer: str) -> str:
+    """What the answer ends by asking, perhaps before a list of options; empty if it asks nothing."""
+    pieces = outline(answer)
+    prose = [piece for piece in pieces if piece.role in (Role.PARAGRAPH, Role.HEADING)]
+    for ending in (prose, pieces):
+        asked = [piece.text for piece in _last_line(ending) if piece.text.endswith(QUESTION_MARKS)]
+        if asked:
+            return one_line(" ".join(asked), _QUOTED_CHARS)
+    return ""
+
+
+def obstacles(answer: str) -> list[str]:
+    return _sentences_with(outline(answer), _OBSTACLE)
+
+
+def undone(answer: str) -> list[str]:
+    found = _sentences_with(outline(answer), _RESERVATION, _NEXT_STEP)
+    return [sentence for sentence in found if not _OBSTACLE.search(sentence)]
+
+
+def is_reservation(sentence: str) -> bool:
+    return _states(_unmarked(sentence), _RESERVATION)
+
+
+def _last_line(pieces: list[Piece]) -> list[Piece]:
+    start = max((number for number, piece in enumerate(pieces) if piece.opens_line), default=0)
+    return pieces[start:][-_CLOSING_SENTENCES:]
+
+
+def _sentences_with(pieces: list[Piece], *cues: re.Pattern[str]) -> list[str]:
+    """One that ends in a colon brings what it introduces."""
+    found = []
+    for number, piece in enumerate(pieces):
+        sentence = _unmarked(piece.text)
+        if piece.role is not Role.CODE and any(_states(sentence, cue) for cue in cues):
+            introduced = _introduced(pieces[number + 1 :]) if piece.introduces else []
+            found.append(one_line(" ".join([sentence, *introduced]), _QUOTED_CHARS))
+    return found
+
+
+def _introduced(following: list[Piece]) -> list[str]:
+    """The list or the code with which the pieces begin, or else their first sentence."""
+    listed = takewhile(lambda piece: piece.role not in (Role.HEADING, Role.PARAGRAPH), following)
+    return [piece.text for piece in list(listed) or following[:1] if piece.opens_line]
+
+
+def _states(sentence: str, cue: re.Pattern[str]) -> bool:
+    """A question or a supposition states nothing, nor does a sentence that was cut inside a span of code."""
+    is_statement = not (sentence.endswith(QUESTION_MARKS) or _SUPPOSING.match(sentence) or sentence.count("`") % 2)
+    return is_statement and bool(cue.search(sentence))
+
+
+def _unmarked(text: str) -> str:
+    return text[mark.end() :] if (mark := LIST_MARK.match(text)) else text

@@ -1,0 +1,131 @@
+"""What was asked and answered in a session, and what its last turn leaves open. All of it is quoted."""
+
+from itertools import takewhile
+
+from agent_history_core.extract import git, shell
+from agent_history_core.extract.text import gist, one_line
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.requests_made import request_made
+from agent_history_core.queries.recent import goals, loose_ends, quotations
+from agent_history_core.queries.recent.exchanges import Exchange, asks, chief, exchanges
+from agent_history_core.queries.recent.turns import Turn
+from agent_history_core.queries.recent.types import Earlier, Work
+from agent_history_core.sources.events import Kind, Message
+
+_MOST_GOALS = 20
+_MOST_EARLIER = 8
+_GOAL_CHARS = 220
+_REQUEST_CHARS = 120
+_BARE_CHARS = 80  # so short an answer, such as "Applied.", does not say what was done
+_LINE_CHARS = 160
+_NARRATION_CHARS = 300
+_OUTCOME_CHARS = 650
+_FINDINGS_CHARS = 1000  # for the outcome of a session that changed nothing, since its words are its work
+_EARLIER_CHARS = 500
+_ALL_EARLIER_CHARS = 1800
+
+
+def add_story(work: Work, history: History, turns: list[Turn]) -> None:
+    parts = exchanges(turns)
+    work.subagents_only = bool(turns[0].first.agent)
+    _add_goals(work, history, turns)
+    if answered := [part for part in parts if part.telling]:
+        last = next(turn for turn in reversed(turns) if turn.closing)
+        _add_outcome(work, answered[-1], last, is_alone=len(parts) == 1 and last is turns[-1])
+        _add_earlier(work, history, [part for part in answered if part.telling is not last])
+    _add_ending(work, parts[-1])
+
+
+def _add_goals(work: Work, history: History, turns: list[Turn]) -> None:
+    opening = next((turn for turn in turns if turn.prompt), None)
+    asked = [goals.worded(turn.prompt, _GOAL_CHARS) for turn in turns if asks(turn)]
+    if opening and not asks(opening):  # the period may begin with a go-ahead for something older
+        asked.insert(0, request_made(history, opening.first, _GOAL_CHARS).text)
+    asked = list(dict.fromkeys(asked))
+    work.goals, work.goals_total = asked[:_MOST_GOALS], len(asked)
+
+
+def _add_outcome(work: Work, part: Exchange, last: Turn, is_alone: bool) -> None:
+    has_changes = work.files or work.commits
+    work.outcome = quotations.main_points(last.closing, _OUTCOME_CHARS if has_changes else _FINDINGS_CHARS)
+    work.outcome_turn = None if is_alone else last.number
+    work.outcome_request = _request(work, part) if part.telling is last else ""
+
+
+def _add_earlier(work: Work, history: History, parts: list[Exchange]) -> None:
+    candidates = [part for part in parts if not _only_commits(part)]
+    shown = chief(candidates, _MOST_EARLIER)
+    room = min(_EARLIER_CHARS, _ALL_EARLIER_CHARS // max(1, len(shown)))
+    for part in shown:
+        if part.telling and (answer := quotations.lasting_points(part.telling.closing, room)):
+            is_bare = not part.requests and len(answer) < _BARE_CHARS
+            request = _accepted(history, part.turns[0]) if is_bare else _request(work, part)
+            work.earlier.append(Earlier(part.telling.number, request, answer, part.edits, part.commits))
+    work.earlier_total = len(work.earlier) + len(candidates) - len(shown)
+
+
+def _only_commits(part: Exchange) -> bool:
+    """The list of commits tells as much as its short answer."""
+    is_short = all(len(turn.closing) <= _EARLIER_CHARS for turn in part.turns)
+    return is_short and not part.edits and bool(git.commits_among(part.turns[0].messages))
+
+
+def _request(work: Work, part: Exchange) -> str:
+    """Its first and last request, without the one that stands as the session's goal."""
+    asked = [prompt for prompt in part.requests if goals.worded(prompt, _GOAL_CHARS) not in work.goals[:1]]
+    ends = dict.fromkeys(goals.worded(prompt, _REQUEST_CHARS) for prompt in asked[:1] + asked[-1:])
+    return ", then: ".join(ends)
+
+
+def _accepted(history: History, turn: Turn) -> str:
+    """A go-ahead, with the proposal that it accepted."""
+    made = request_made(history, turn.first, _REQUEST_CHARS)
+    return f"{made.go_ahead} (in reply to: {made.text})" if made.is_proposal else ""
+
+
+def _add_ending(work: Work, part: Exchange) -> None:
+    """What the last turn leaves to be answered or done."""
+    last = part.turns[-1]
+    if last.closing:
+        if asked := loose_ends.question(last.closing):
+            work.unanswered.append(f"The agent asked: {asked}")
+        work.open += [f"The agent said: {said}" for said in loose_ends.undone(last.closing)]
+        work.blocked += [f"The agent said: {said}" for said in loose_ends.obstacles(last.closing)]
+    elif last.goes_on:
+        work.open.append(f"Turn {last.number} was still under way")
+    else:
+        _add_broken_off(work, part)
+
+
+def _add_broken_off(work: Work, part: Exchange) -> None:
+    """The turns since the last closing answer."""
+    unanswered = list(takewhile(lambda turn: not turn.closing, reversed(part.turns)))[::-1]
+    begun = [turn for turn in unanswered if turn.was_taken_up]
+    last = unanswered[-1]
+    if begun:
+        so_far = Exchange(unanswered if last.was_taken_up else unanswered[:-1])
+        request = _request(work, so_far) if so_far.requests else gist(begun[-1].prompt, _LINE_CHARS)
+        work.open.append(_unfinished(begun[-1], request))
+    if not last.was_taken_up and not last.prompt.startswith("/"):
+        work.unanswered.append(gist(last.prompt, _LINE_CHARS))
+
+
+def _unfinished(turn: Turn, request: str) -> str:
+    last = turn.messages[-1]
+    asked = f' ("{request}")' if request else ""
+    if last.plan and last.plan.proposal:
+        plan = gist(last.plan.proposal, _NARRATION_CHARS)
+        return f"Turn {turn.number}{asked} ends with a plan that was not begun in this session: {plan}"
+    parts = [f"Turn {turn.number}{asked} breaks off in the transcript."]
+    if turn.narration:
+        parts.append(f'Last said: "{quotations.last_said(turn.narration, _NARRATION_CHARS)}"')
+    elif reports := [one.output for one in turn.messages if one.kind is Kind.NOTE and one.output and not one.failed]:
+        parts.append(f'A subagent returned: "{quotations.main_points(reports[-1], _EARLIER_CHARS)}"')
+    awaited = takewhile(_lacks_result, reversed(turn.messages))
+    if lines := [f"`{one_line(run.text, _LINE_CHARS)}`" for run in awaited if not shell.only_looks(run.text)]:
+        parts.append(f"No result is recorded for {' or '.join(reversed(lines[:2]))}")
+    return " ".join(parts)
+
+
+def _lacks_result(message: Message) -> bool:
+    return message.kind is Kind.COMMAND and not (message.settled or message.output)

@@ -1,0 +1,52 @@
+"""What a stand-up report quotes of an answer."""
+
+import pytest
+
+from agent_history_core.queries.recent import loose_ends, quotations
+
+DETAIL = "The reasons for this are many, and they take a good while to explain in full. " * 3
+
+
+def test_every_finding_is_named_before_any_detail():
+    findings = [f"{number}. The ebb of harbour {number} is rounded down, not up." for number in range(1, 5)]
+    answer = "Found **four** faults:\n\n" + "\n".join(f"{finding} {DETAIL}\n   - {DETAIL}" for finding in findings)
+    assert quotations.main_points(answer, 260) == "Found four faults: " + " ".join(f"{one} …" for one in findings)
+
+
+def test_a_point_keeps_the_heading_that_it_stands_under():
+    answer = f"The table is in, and both tides show.\n{DETAIL}\n\n## Not done\n- The moon\n\n{DETAIL}"
+    assert "Not done: - The moon" in quotations.main_points(answer, 200)
+
+
+def test_a_table_is_quoted_by_its_rows():
+    answer = "All done.\n\n| # | Task | State |\n|---|---|---|\n| 1 | [Tides](tide.py) | merged |"
+    assert quotations.main_points(answer, 200) == "All done. - Tides, merged"
+
+
+def test_an_earlier_answer_keeps_its_reservation():
+    answer = f"The table is in, and both tides show.\n\n{DETAIL}\n\nI did not run the tests.\n\n{DETAIL}\n\nCommit it?"
+    quoted = quotations.lasting_points(answer, 150)
+    assert "I did not run the tests." in quoted
+    assert "Commit it?" not in quoted
+
+
+def test_narration_keeps_what_was_to_come_next():
+    quoted = quotations.last_said(f"{DETAIL}I am going to add a page for the moon.", 150)
+    assert quoted.endswith("… I am going to add a page for the moon.")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_open", "is_blocked"),
+    [
+        ("I could not run the tests, since the database is down.", True, False),
+        ("Two tests still fail.", True, False),
+        ("Once you merge, I will tag it.", True, False),
+        ("I could not push, since the key has expired.", False, True),
+        ("If it still fails, we can try the other port.", False, False),
+        ("Use --force when you need to rebuild.", False, False),
+        ("Blockers: none.", False, False),
+        ("Deferred: 0", False, False),
+    ],
+)
+def test_only_a_statement_leaves_something_open_or_blocked(sentence, is_open, is_blocked):
+    assert (bool(loose_ends.undone(sentence)), bool(loose_ends.obstacles(sentence))) == (is_open, is_blocked)
