@@ -98,3 +98,19 @@ def test_a_wrapped_bullet_of_the_message_is_quoted_whole(machine, session):
     session.edit("manual.md").run(f"git commit -am Tax -m '{others}\n{bullet}'", MADE)
     [origin] = blame(machine, "TAX_RATE")
     assert (origin["reason"], origin["reason_from"]) == (" ".join(bullet.split()), "commit")
+
+
+def test_a_namesake_in_another_repository_is_not_in_the_commit(machine, session):
+    session.edit("/work/mill/tax.py", "pass", "MILL_RATE = 7").run("git add tax.py && git commit -m Tax", MADE)
+    session.run("cd /work/mill && git add tax.py && git commit -m Mill", "[main 2222bbb] Mill")
+    assert commit_of(machine, "MILL_RATE") == ("2222bbb", True)
+
+
+def test_a_pull_request_lists_its_commits_with_those_that_followed(machine, session):
+    session.run("git commit -am Tax", "[tax 1a2b3c4] Tax")
+    session.run("gh pr create --fill", "https://github.com/ann/shop/pull/12")
+    session.prompt("Merge the older one").run("gh pr merge 9 --squash")
+    session.prompt("Round it").edit("tax.py", "pass", "ROUNDING = 2").run("git commit -am Round", "[tax 2222bbb] Round")
+    result = machine.ask("blame", Caller(cwd="/"), target="#12")
+    assert [one["turn"] for one in result["results"]] == [1, 3]
+    assert result["notes"] == ["The session's commits on its branch: 1a2b3c4 Tax; 2222bbb Round."]

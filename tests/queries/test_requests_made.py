@@ -157,3 +157,10 @@ def test_a_menus_yes_stands_for_what_was_offered(machine, menu, key):
 def test_a_prompt_that_names_an_option_is_shown_with_it(machine):
     prompt = change_after(machine, OPTIONS, "option 2, and add a test")["prompt"]
     assert "Sum the ledger again" in prompt and "ring buffer" not in prompt
+
+
+def test_corrections_to_a_plan_are_shown_with_the_plan(machine):
+    plan = "The plan:\n- Debounce the search box input\n- Link the manual\n\nShall I?"
+    session = machine.claude("s").turn("Ideas?", plan).prompt("The manual has moved, otherwise all good")
+    session.edit("box.js", "search(input)", "debounce(search, input)")
+    assert "Debounce the search box" in machine.ask("file", path="box.js")["results"][0]["prompt"]

@@ -4,10 +4,12 @@ import re
 
 from agent_history_core.errors import HistoryError
 from agent_history_core.extract import git, paths
+from agent_history_core.extract.text import one_line
 from agent_history_core.index.projections import commits as commits_table
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.blame.findings import Finding
+from agent_history_core.queries.blame.pull_request_commits import commits_of
 from agent_history_core.queries.blame.session_commits import Holder, SessionCommits
 from agent_history_core.queries.blame.types import Role
 from agent_history_core.queries.common.editing.edit_texts import EditText
@@ -15,6 +17,8 @@ from agent_history_core.queries.common.editing.file_edits import FileEdits
 
 _MOST_EDITS = 200
 _MOST_SESSIONS = 5
+_LISTED_COMMITS = 10
+_SUBJECT_CHARS = 60
 _NO_EDITS = "No edit is known to be in it: a command, a person or another session may have made its changes."
 _ROLES: dict[str, Role] = {"opened": "opened", "merged": "merged", "closed": "closed"}
 _SUPPORTING = re.compile(r"(?<![a-z])(?:tests?|specs?|docs?|lock|changelog|readme)(?![a-z])|\.md$", re.IGNORECASE)
@@ -47,13 +51,23 @@ def of_pull_request(files: FileEdits, number: int, url: str) -> list[Finding]:
     for row in rows[-_MOST_SESSIONS:]:
         role = _ROLES[row.pull_request.action]
         session = SessionCommits(files.history, row.ref.session)
-        commits = session.of_pull_request(row) if role == "opened" else []
+        commits = commits_of(files.history, session, row) if role == "opened" else []
+        if len(commits) > 1:
+            files.notes.append(_listed(commits))
         changes = [found._replace(pull_request=row) for found in _edit_findings(session, commits)]
         if role == "opened" and not changes and _NO_EDITS not in files.notes:
             files.notes.append(_NO_EDITS)
         last_before = next((commit for commit in reversed(commits) if commit.time <= row.time), None)
         findings += _with_act(changes, Finding(role, commit=last_before, pull_request=row))
     return findings
+
+
+def _listed(commits: list[CommitRow]) -> str:
+    """A turn is shown with only one of its commits."""
+    names = [f"{row.commit.hash[:12]} {one_line(row.commit.subject, _SUBJECT_CHARS)}".strip() for row in commits]
+    if len(names) > _LISTED_COMMITS:
+        names[_LISTED_COMMITS:] = [f"{len(names) - _LISTED_COMMITS} more"]
+    return f"The session's commits on its branch: {'; '.join(names)}."
 
 
 def _at_address(files: FileEdits, rows: list[PullRequestRow], url: str) -> list[PullRequestRow]:

@@ -54,7 +54,8 @@ _CAUSE = re.compile(
 _NARRATION = re.compile(
     r"(?:[^.!\n]{1,39}?[.!,\uff01\uff0c\u3002] ?)?"
     r"(?:now|next|then|first|finally|also|let me|let['\u2019]s|i['\u2019]ll|i will|i need to|"
-    r"the user|applying|updating|(?:all |the )?(?:\d+ )?(?:tests?|checks?|builds?|lint) (?:pass|succe|is|are)|verif|validat|"
+    r"the user|applying|updating|"
+    r"(?:all |the )?(?:\d+ )?(?:tests?|checks?|builds?|lint) (?:pass|succe|is|are)|verif|validat|"
     r"committed|pushed|jetzt|maintenant|ahora|agora|теперь|现在|現在|接下来|接下來|次に)",
     re.IGNORECASE,
 )

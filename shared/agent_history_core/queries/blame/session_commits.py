@@ -8,7 +8,6 @@ from typing import NamedTuple
 from agent_history_core.extract import git, paths
 from agent_history_core.extract.diffs import CUT_MARK
 from agent_history_core.extract.git.calls import unquoted
-from agent_history_core.index.projections import commits as commits_table
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.common.editing.undoing import Run, SessionWork, is_before
@@ -47,6 +46,7 @@ class SessionCommits:
         self._next_taking = cache(self._find_next_taking)
         self._status_folder = cache(self._read_status_folder)
         self._spare_files = cache(self._count_spare_files)
+        self._names_own_files = cache(self._find_own_files)
         self.work = SessionWork(history, session)
         self.commits = [row for row in self.work.commits if row == asked_for or not self.work.is_redone(row)]
 
@@ -87,14 +87,19 @@ class SessionCommits:
 
     def _may_take(self, row: CommitRow, edit: EditRow) -> bool:
         staged, folder, _ = self._contents_of(row)
-        if folder and not self._is_inside(row, edit):
+        if not self._is_inside(row, edit) and (folder or self._names_own_files(row)):
             return False
         if row.commit.how not in _OWN_WORK:  # a merge or a rebase has only the conflicts that were resolved for it
             return staged.names(edit.path) or staged.everything
         return staged.names(edit.path) or not staged.is_selective
 
+    def _find_own_files(self, row: CommitRow) -> bool:
+        """Whether it names edited files of the project, so that a namesake in another repository is not meant."""
+        staged = self._contents_of(row).staged
+        return any(self._is_inside(row, edit) and staged.names(edit.path) for edit in self.work.edits)
+
     def _is_inside(self, row: CommitRow, edit: EditRow) -> bool:
-        return paths.is_within(edit.path, self._repository(self._contents_of(row).folder))
+        return paths.is_within(edit.path, self.repository_of(row))
 
     def _lacks(self, row: CommitRow, edit: EditRow) -> bool:
         """Whether a new file is not among the commit's, or a status showed the file unchanged in the meantime."""
@@ -126,7 +131,7 @@ class SessionCommits:
 
     def _statuses(self, edit: EditRow, row: CommitRow) -> list[Run]:
         """The whole ones of the commit's repository."""
-        repository = self._repository(self._contents_of(row).folder)
+        repository = self.repository_of(row)
         runs = self.work.runs_between(edit, row)
         return [run for run in runs if self._status_folder(run.ref.id, run.position) == repository]
 
@@ -134,28 +139,12 @@ class SessionCommits:
         run = self._history.messages(block)[position]
         return self._repository(_absolute(git.calls_of(run, "git")[0].folder)) if git.lists_changes(run) else None
 
-    def of_pull_request(self, opening: PullRequestRow) -> list[CommitRow]:
-        """The commits on its branch: that which the command names, or else that of the last commit in its folder."""
-        calls = git.calls_of(self._message(opening), "gh", "glab")
-        named = next(filter(None, (call.value("H", "--head").rpartition(":")[2] for call in calls)), "")
-        folder = _absolute(calls[-1].folder) if calls else ""
-        earlier = [row for row in self.commits if is_before(row, opening)]
-        here = [row for row in earlier if self._repository(self._contents_of(row).folder) == self._repository(folder)]
-        on_branch = [row for row in here or earlier if not named or row.commit.branch in (named, "")]
-        if not on_branch:
-            return []
-        branch = named or next((row.commit.branch for row in reversed(on_branch) if row.commit.branch), "")
-        acts = commits_table.pull_requests_in_blocks(self._history.snapshot, [ref.id for ref in self.work.blocks])
-        openings = [act for act in acts if act.pull_request.action == "opened" and act != opening]
-        previous = [other for other in openings if is_before(other, on_branch[-1])][-1:]
-        own = [row for row in on_branch if not any(is_before(row, other) for other in previous)]
-        return [row for row in own if row.commit.branch in (branch, "")] + self._follow_ups(opening, branch, acts)
-
-    def _follow_ups(self, opening: PullRequestRow, branch: str, acts: list[PullRequestRow]) -> list[CommitRow]:
-        """The commits on its branch after a pull request was opened, until anything more is done to one."""
-        later_acts = acts[acts.index(opening) + 1 :]
-        later = [row for row in self.commits if not is_before(row, opening) and branch and row.commit.branch == branch]
-        return [row for row in later if all(is_before(row, act) for act in later_acts)]
+    def repository_of(self, row: CommitRow | PullRequestRow) -> str:
+        """The folder in which a command acted, as far as it shows."""
+        if isinstance(row, CommitRow):
+            return self._repository(self._contents_of(row).folder)
+        calls = git.calls_of(self._message(row), "gh", "glab")
+        return self._repository(_absolute(calls[-1].folder) if calls else "")
 
     def _repository(self, folder: str) -> str:
         return folder if folder and not paths.is_within(folder, self._project) else self._project

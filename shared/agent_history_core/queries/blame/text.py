@@ -9,7 +9,7 @@ from agent_history_core.queries.common.style import Style
 _LOOKS = {"+": "green", "-": "red"}
 _OTHER_PATHS = 5
 _SOURCES = {
-    "before": "said before the edit",
+    "before": "from the agent's words before the edit",
     "closing": "from the turn's closing words",
     "proposal": "from the agent's proposal",
     "commit": "from the commit's message",

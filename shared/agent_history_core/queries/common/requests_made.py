@@ -30,6 +30,7 @@ _TURNS_BACK = 12
 _SIDE_QUESTIONS = 3
 _GO_AHEAD_CHARS = 100
 _TERSE_CHARS = 40
+_REPLY_CHARS = 300
 _COMPARED_CHARS = 1500
 _FIRST_EDITS = 3
 _TAKEN_UP = 4  # so many terms of an answer, in the work that follows, show that it was taken up
@@ -162,7 +163,10 @@ class _Dialogue:
         """Whether a turn changed nothing, and only answered a question or a notice."""
         prompt = self.prompt(turn)
         asks = not prompt or is_question(prompt)
-        return asks and not any(message.kind is Kind.EDIT for message in self._messages(turn))
+        return asks and not self._has_edits(turn)
+
+    def _has_edits(self, turn: int) -> bool:
+        return any(message.kind is Kind.EDIT for message in self._messages(turn))
 
     def _interrupts_the_work(self, turn: int) -> bool:
         """Whether a turn is a side question, asked after one that was cut off."""
@@ -182,10 +186,14 @@ class _Dialogue:
         return f"{words} (in reply to: {offer})"
 
     def _is_reply(self, turn: int, prompt: str) -> bool:
-        """A prompt that does not say yes is one only if it leans on earlier words, and the step took those up."""
+        """A prompt that does not say yes is one only if it follows an offer, which the step then took up."""
         if begins_with_assent(prompt):
             return bool(self._closing_plan(turn - 1)) or has_offer(self.last_said(turn - 1))
-        if not self._step or not may_be_a_reply(prompt) or not has_offer(said := self.last_said(turn - 1)):
+        if not self._step or len(prompt) > _REPLY_CHARS:
+            return False
+        said = self.last_said(turn - 1)
+        is_waiting = asks_leave(said) and not self._has_edits(turn - 1) and not prompt.rstrip().endswith("?")
+        if not is_waiting and not (may_be_a_reply(prompt) and has_offer(said)):
             return False
         taken_up = (terms_of(said) & self._work.keys()) - terms_of(prompt)
         return len(taken_up) >= _TAKEN_UP or bool(options_in(said, options_named(prompt), _GO_AHEAD_CHARS))
