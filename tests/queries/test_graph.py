@@ -171,7 +171,7 @@ def test_a_session_that_met_the_same_error_is_quoted_in_its_own_words(machine):
 
 
 def test_the_same_words_by_chance_in_another_project_do_not_count(machine, seed):
-    chance = machine.claude("chance", cwd="/work/shop").prompt("Draw the coat rack").edit("art/rack.svg")
+    chance = machine.claude("chance", cwd="/work/art").prompt("Draw the coat rack").edit("art/rack.svg")
     chance.answer("Drawn. " + "It has five hooks. " * 30 + "A redis scarf hangs there.")
     assert ids(machine.ask("graph", query="redis hangs")) == ["seed"]
 
@@ -297,6 +297,18 @@ def test_a_tools_own_complaint_is_no_error_of_the_subject(machine):
 
 
 def test_words_that_stand_apart_give_way_to_the_phrase(machine, seed):
-    apart = machine.claude("apart", cwd="/work/shop").prompt("The redis logo on our long wooden sign hangs crooked")
+    apart = machine.claude("apart", cwd="/work/signs").prompt("The redis logo on our long wooden sign hangs crooked")
     apart.edit("art/sign.svg").answer("Straightened.")
     assert ids(machine.ask("graph", query="redis hangs")) == ["seed"]
+
+
+def test_a_file_that_a_command_changed_counts_once_it_is_staged(machine):
+    session = machine.claude("bump").prompt("Upgrade the redis client").run("go get example.org/redis@v9")
+    session.run("git add go.mod && git commit -m Bump", "[main 1a2b3c4] Bump")
+    assert listed(machine.ask("graph", query="redis client"), "files", "path") == ["go.mod"]
+
+
+def test_work_after_the_subjects_commit_is_not_carried_along_by_talk(machine, seed):
+    seed.prompt("What else is open?").answer("A branch waits. Shall I merge it?")
+    seed.prompt("yes").run("git commit -am 'Settle a conflict'", "[main 7777777] Settle a conflict").answer("Merged.")
+    assert listed(machine.ask("graph", query="redis hangs"), "commits", "hash") == ["1a2b3c4"]

@@ -67,7 +67,7 @@ def _is_incidental(command: str) -> bool:
 def _repeatable(run: Message) -> list[tuple[str, list[shell.Step]]]:
     """A plain command as it was run, with its steps. Of a longer line each step, and of a script each check."""
     steps = working_steps(run)
-    if not steps or (run.failed and run.exit_code is None):  # it was refused
+    if not steps:
         return []
     if _is_short(run.text):
         text = _FOR_ITS_OUTPUT.sub("", run.text.strip())
@@ -75,6 +75,7 @@ def _repeatable(run: Message) -> list[tuple[str, list[shell.Step]]]:
             return [(text, steps)]
     is_a_script = "\n" in run.text.strip()
     alone = {" ".join(step.words): step for step in steps if _can_be_repeated(step, run)}
+    alone = {text: step for text, step in alone.items() if f"| {text}" not in run.text}
     return [
         (_with_variables(text, run), [step]) for text, step in alone.items() if not is_a_script or check_steps(text)
     ]
@@ -126,5 +127,6 @@ def _passed(last: Occurrence) -> bool | None:
     check, steps = checks.as_check(run), working_steps(run)
     passed = check.passed if check and len(check.steps) == len(steps) else command_runs.passed(run)
     if passed is False:
-        return False if len(steps) == 1 or len(shell.steps(last.text)) >= len(steps) else None
+        is_to_blame = len(steps) == 1 or len(shell.steps(last.text)) >= len(steps)
+        return False if is_to_blame and (run.failed or check) else None
     return passed if check_steps(last.text) else None

@@ -28,8 +28,8 @@ def subject_commits(history: History, subject: Subject, visible: Visible) -> lis
         own = _without_by_products(subject, own)
         undone = _undone(history, made[min(map(made.index, own)) :]) if own else []
         weights |= {row: weight for row, weight in own.items() if row not in undone}
-    latest = {row.commit.subject or row.commit.hash: row for row in sorted(weights, key=lambda row: row.time)}
-    return sorted(latest.values(), key=lambda row: (-rounded(weights[row]), -row.time, row.commit))
+    standing = _each_once(sorted(weights, key=lambda row: (row.time, row.position)))
+    return sorted(standing, key=lambda row: (-rounded(weights[row]), -row.time, row.commit))
 
 
 def described(history: History, row: CommitRow) -> SubjectCommit:
@@ -52,6 +52,16 @@ def _without_by_products(subject: Subject, weights: dict[CommitRow, float]) -> d
     shares = {row: subject.shares.of_text(row.commit.subject) for row in weights}
     split = {(row.ref.file, row.ref.turn) for row in weights if shares[row] >= HALF_THE_WORDS}
     return {row: weight for row, weight in weights.items() if shares[row] or (row.ref.file, row.ref.turn) not in split}
+
+
+def _each_once(made: list[CommitRow]) -> list[CommitRow]:
+    """A later commit with the same subject is a retry or a copy, unless one turn made both, as in two repositories."""
+    kept: dict[str, list[CommitRow]] = {}
+    for row in made:
+        name = row.commit.subject or row.commit.hash
+        twins = [twin for twin in kept.get(name, []) if twin.ref == row.ref and twin.commit.hash and row.commit.hash]
+        kept[name] = [*twins, row]
+    return [row for rows in kept.values() for row in rows]
 
 
 def _undone(history: History, made: list[CommitRow]) -> list[CommitRow]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from agent_history_core.extract import diffs
-from agent_history_core.index.projections import edits, entities
+from agent_history_core.index.projections import entities
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
@@ -18,7 +18,7 @@ from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import file_uses
 from agent_history_core.queries.graph.files import FoundFile
 from agent_history_core.queries.graph.occurrences import Occurrence
-from agent_history_core.queries.graph.project_files import File
+from agent_history_core.queries.graph.project_files import changed_files
 from agent_history_core.queries.graph.shares import ALL_WORDS
 from agent_history_core.queries.graph.subject import Subject
 
@@ -49,7 +49,7 @@ def links_of(
         link = Link(f"path:{found.file.path}", found.file.name, _OF_A_SHARED_FILE / number, "changed")
         every = file_uses.all_edits(history, found.file, visible)
         later = _later(found.uses.edits, every)
-        rewriting = set() if found.file.is_auxiliary else _rewriting(history, found.uses.edits, later)
+        rewriting = set() if found.file.is_incidental else _rewriting(history, found.uses.edits, later)
         sequel = _sequel(history, found, every) if own_code == [found.file] else set()
         is_named_after_it = subject.shares.of_text(found.file.name) >= ALL_WORDS
         for ref in {edit.ref for edit in every}:
@@ -83,7 +83,7 @@ def _sequel(history: History, found: FoundFile, every: list[EditRow]) -> set[Blo
     if len({edit.ref.session for edit in every}) > 2 or not later or later[0].time - own[-1].time > _SOON:
         return set()
     refs = {edit.ref for edit in later}
-    changed = set(map(File.of, edits.in_blocks(history.snapshot, [ref.id for ref in refs])))
+    changed = changed_files(history, list(refs))
     return refs if sum(not file.is_incidental for file in changed) == 1 else set()
 
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from agent_history_core.extract import paths
+from agent_history_core.index.projections import edits
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
@@ -11,7 +12,8 @@ from agent_history_core.queries.common.progress import commit_state
 
 _NOTES = re.compile(r"/(?:plans|memory|todos)/[^/]+$")
 _PAPERWORK = re.compile(r"[^/]*\.(?:md|rst|txt|json|toml|ya?ml|xml|lock|mod|sum)|\.[^/]*")
-_AUXILIARY = re.compile(r"(?:^|/)(?:_*tests?_*/|test_|CHANGELOG)|(?:[._](?:test|spec)|[a-z]Tests?)\.\w+$")
+_TEST = re.compile(r"(?:^|/)(?:_*tests?_*/|test_)|(?:[._](?:test|spec)|[a-z]Tests?)\.\w+$")
+_CHANGELOG = re.compile(r"(?:CHANGE(?:LOG|S)|HISTORY|NEWS|RELEASE.?NOTES)(?:\.(?:md|rst|txt))?$", re.IGNORECASE)
 _ENTRY_POINT = re.compile(r"(?:index|main|app|program|lib|mod|cli|package|__init__|__main__)\.\w+", re.IGNORECASE)
 
 
@@ -49,8 +51,8 @@ class File(NamedTuple):
 
     @property
     def is_auxiliary(self) -> bool:
-        """A test or a record, which changes along with the code that it is about."""
-        return bool(_AUXILIARY.search(self.path))
+        """A test or a changelog, which changes along with the code that it is about."""
+        return bool(_TEST.search(self.path) or _CHANGELOG.match(self.name))
 
     @property
     def is_touched_by_any_work(self) -> bool:
@@ -60,3 +62,13 @@ class File(NamedTuple):
     @property
     def is_incidental(self) -> bool:
         return self.is_auxiliary or self.is_touched_by_any_work
+
+
+def changed_files(history: History, blocks: list[BlockRef]) -> set[File]:
+    changed = map(File.of, edits.in_blocks(history.snapshot, [block.id for block in blocks]))
+    return {file for file in changed if not file.is_scratch}
+
+
+def is_a_release(changed: set[File]) -> bool:
+    """Whether some work changed a changelog and no code. Its notes speak of every subject since the last."""
+    return any(_CHANGELOG.match(file.name) for file in changed) and all(file.is_incidental for file in changed)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from agent_history_core.index.passages import Field, field_of, position_of, rows_within
 from agent_history_core.index.selection import BlockRef
-from agent_history_core.queries.common.question import Question, stems_of
+from agent_history_core.queries.common.question import Question, Term, stems_of
 
 SOME_WORDS, HALF_THE_WORDS, MOST_WORDS, ALL_WORDS = 0.25, 0.5, 0.6, 0.9
 _TALK = (Field.PROMPT, Field.ANSWER)
+_MOST_WHOLES = 20  # the rarest terms, in which parts are looked for
+_A_PART = 0.25  # what `show` counts for, beside `ShowFile`
 _SIDE_BY_SIDE = 3  # words, within which two of the query's stand together
 
 
@@ -24,7 +26,7 @@ class Shares:
     """Shares are of the most that any message in the `matching` blocks holds, since history may lack some words."""
 
     def __init__(self, question: Question, matching: Iterable[BlockRef]) -> None:
-        self._terms = question.terms
+        self._terms = [_without_its_echo(term, question.terms) for term in question.terms]
         self._by_block: dict[int, dict[int, float]] = {}
         self._most = max((weight for ref in matching for weight in self._weights(ref).values()), default=1)
 
@@ -60,3 +62,9 @@ class Shares:
                 for position in {position_of(row) for row in rows if field_of(row) != Field.READING}:
                     weights[position] += term.weight
         return self._by_block[ref.id]
+
+
+def _without_its_echo(term: Term, terms: list[Term]) -> Term:
+    """A name is searched for whole and by its parts, and would outweigh the query's other words."""
+    is_a_part = any(term.word != whole.word and term.word in whole.word for whole in terms[:_MOST_WHOLES])
+    return term._replace(weight=term.weight * _A_PART) if is_a_part else term

@@ -14,7 +14,7 @@ from agent_history_core.queries.common.ranking import Ranked, Ranking, Signals, 
 from agent_history_core.queries.common.requests_made import request_made
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import wording
-from agent_history_core.queries.graph.project_files import project_of
+from agent_history_core.queries.graph.project_files import changed_files, is_a_release, project_of
 from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, MOST_WORDS, Shares, Spot
 from agent_history_core.queries.graph.threads import blocks_around, thread_from, work_before
 
@@ -23,7 +23,7 @@ _DECIDING_TURNS = 5  # one of these must match well
 _CORE_TURNS = 8
 _CORE_WEIGHT = 0.5  # the least, beside the best turn's
 _OPENING_CHARS = 400  # of a prompt or an answer, which say what its turn is about
-_FEW_COMMITS = 2  # a turn that made more did several things
+_FEW = 2  # commits or files
 # What the subject counts for beside the prompt's opening: in the answer's or in a commit, and in single words.
 _ONLY_ANSWERED, _SCATTERED = 0.8, 0.7
 _LEAST_FOCUS = 0.45
@@ -94,24 +94,34 @@ class Subject:
         return core[:_CORE_TURNS] if self.match.is_strong else []
 
     def _with_focus(self, core: list[Stretch]) -> list[Stretch]:
+        """Those with nearly the best focus are about the subject. In their sessions, less will do."""
         focuses = [self._focus(stretch) for stretch in core]
         if core and max(focuses) < _LEAST_FOCUS and self.shares.of_talk(core[0].blocks) >= ALL_WORDS:
             focuses[0] = _LEAST_FOCUS  # none opens with the subject, but the best one speaks of it
         enough = max(_LEAST_FOCUS, _NEARLY * max(focuses, default=0))
-        pairs = zip(core, focuses, strict=True)
-        return [stretch._replace(focus=focus, is_about_it=focus >= enough) for stretch, focus in pairs]
+        core = [stretch._replace(focus=focus) for stretch, focus in zip(core, focuses, strict=True)]
+        sessions = {stretch.ref.session for stretch in core if stretch.focus >= enough}
+        return [
+            stretch._replace(is_about_it=stretch.ref.session in sessions and stretch.focus >= _LEAST_FOCUS)
+            for stretch in core
+        ]
 
     def _focus(self, stretch: Stretch) -> float:
-        """A long prompt or answer touches on much, so only its opening counts."""
+        """By the turn's request, and for less by what came of it. Of a long text, only the opening counts."""
         history, ref = self._history, stretch.ref
-        asked = request_made(history, ref, _OPENING_CHARS).text
-        answered = closing_answer(history, history.turn(ref.file, ref.turn))[:_OPENING_CHARS]
-        made = commits.in_blocks(history.snapshot, [block.id for block in stretch.blocks])
-        texts = [(1, asked), (_ONLY_ANSWERED, answered)]
-        texts += [(_ONLY_ANSWERED, row.commit.subject) for row in made if len(made) <= _FEW_COMMITS]
-        if ref.session_turn == 1 and not ref.agent:
-            texts.append((1, history.session(ref.session).title))
-        return max(worth * self._held_together(text) for worth, text in texts)
+        is_named_so = self.is_in_title(ref) and not self.shares.is_scattered(history.session(ref.session).title)
+        if is_named_so and ref.session_turn == 1 and not ref.agent:
+            return 1
+        asked = self._held_together(request_made(history, ref, _OPENING_CHARS).text)
+        return max(asked, _ONLY_ANSWERED * max(map(self._held_together, self._outcomes(stretch)), default=0))
+
+    def _outcomes(self, stretch: Stretch) -> list[str]:
+        """The opening of its answer, its commits and its files' names; nothing for a turn that did many things."""
+        history, ids = self._history, [block.id for block in stretch.blocks]
+        subjects = [row.commit.subject for row in commits.in_blocks(history.snapshot, ids)]
+        names = {file.name for file in changed_files(history, stretch.blocks)}
+        answer = closing_answer(history, history.turn(stretch.ref.file, stretch.ref.turn))[:_OPENING_CHARS]
+        return [answer, *subjects, *(names if len(names) <= _FEW else ())] if len(subjects) <= _FEW else []
 
     def _held_together(self, text: str) -> float:
         return self.shares.of_text(text) * (_SCATTERED if self.shares.is_scattered(text) else 1)
@@ -143,7 +153,15 @@ class Subject:
             thread = self._as_a_thread(stretch) if stretch.is_about_it else stretch
             threads.append(thread._replace(weight=max(other.weight for other in core if other.ref in thread.blocks)))
             taken.update(thread.blocks)
+        threads = self._without_releases(threads)
         return sorted(threads, key=lambda stretch: (-rounded(stretch.weight), not stretch.is_about_it))
+
+    def _without_releases(self, threads: list[Stretch]) -> list[Stretch]:
+        """Where code was changed for the subject, later turns that only wrote it into a changelog are not its work."""
+        changed = [(thread, changed_files(self._history, thread.blocks)) for thread in threads]
+        if all(file.is_incidental for _, files in changed for file in files):
+            return threads
+        return [thread for thread, files in changed if thread.focus > _ONLY_ANSWERED or not is_a_release(files)]
 
     def _as_a_thread(self, stretch: Stretch) -> Stretch:
         start = work_before(self._history, stretch.ref, self._visible)

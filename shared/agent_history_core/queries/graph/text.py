@@ -48,7 +48,7 @@ def _lists(result: GraphResult, style: Style) -> list[str]:
     commits = [(commit, clip(f"{commit.hash} {commit.subject}".strip(), _LINE_CHARS), "") for commit in result.commits]
     projects = {place.project for place, _, _ in [*files, *commands, *errors, *commits]}
     return [
-        *(style.lines(f"In {style.path(*projects)}", look="dim") if len(projects) == 1 else []),
+        *(style.lines(f"From sessions in {style.path(*projects)}", look="dim") if len(projects) == 1 else []),
         *_list("Files", files, result.totals.files, style, len(projects) > 1),
         *_list("Commands", commands, result.totals.commands, style, len(projects) > 1),
         *_list("Errors", errors, result.totals.errors, style, len(projects) > 1),

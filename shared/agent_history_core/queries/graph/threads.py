@@ -7,12 +7,12 @@ Those prompts do not repeat the subject, so the turns are known by what they say
 import re
 
 from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead
-from agent_history_core.index.projections import commits, edits
+from agent_history_core.index.projections import commits
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import last_words
 from agent_history_core.queries.common.scope import Visible
-from agent_history_core.queries.graph.project_files import File
+from agent_history_core.queries.graph.project_files import File, changed_files, is_a_release
 from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, Shares
 from agent_history_core.sources.events import Kind
 
@@ -74,14 +74,8 @@ class _Turn:
         self.answer = said.message.text[:_READ_CHARS] if said else ""
         self.is_cut_off = not (said and said.closing)
         self.blocks = sorted([*own, *_begun_during(history, own[0], delegated)], key=lambda block: block.order)
-        ids = [block.id for block in self.blocks]
-        changed = map(File.of, edits.in_blocks(history.snapshot, ids))
-        self.files = {file for file in changed if not file.is_scratch}
-        self.commits = bool(commits.in_blocks(history.snapshot, ids))
-
-    @property
-    def changes_only_incidentals(self) -> bool:
-        return bool(self.files) and all(file.is_incidental for file in self.files)
+        self.files = changed_files(history, self.blocks)
+        self.commits = bool(commits.in_blocks(history.snapshot, [block.id for block in self.blocks]))
 
     @property
     def asks_nothing_new(self) -> bool:
@@ -99,6 +93,7 @@ class _Thread:
         self._talk = ""
         self._is_unbroken = True  # the turn before was one of them
         self._is_uncommitted = False  # its changes are, and no others have been made since
+        self._has_worked = False  # it changed files or made a commit
         self._was_cut_off = self._is_committed = False  # of its last turn
         self._take(first)
 
@@ -111,21 +106,28 @@ class _Thread:
 
     def _goes_on_in(self, turn: _Turn) -> bool:
         follows = self._is_unbroken and not self._is_committed
+        if is_a_release(turn.files) and not self._is_uncommitted and (self._files or not follows):
+            return False
         if turn.asks_nothing_new and follows:
             return True
-        if not follows and turn.files.isdisjoint(self._files) and turn.changes_only_incidentals:
-            return False  # such as a release, whose notes speak of the subject
-        if turn.files and not self._files:
-            return self._speaks_of_it(turn) or (follows and self._carries_it_out(turn))
-        if turn.files and self._speaks_of_it(turn):
-            return follows or self._has_its_files(turn)
         if turn.files:
-            return self._is_uncommitted and self._finishes_it(turn)
+            return self._changes_more(turn, follows)
         if turn.commits:
-            return follows or self._is_uncommitted
+            return self._is_uncommitted or (follows and not self._has_worked)
         if not self._is_unbroken or turn.prompt.startswith("/"):  # a slash command begins a routine of its own
             return False
-        return self._speaks_of_it(turn) or self._names_the_same(turn) or (follows and self._was_cut_off)
+        is_settled = self._has_worked and not self._is_uncommitted
+        return self._speaks_of_it(turn) or (self._names_the_same(turn) and not is_settled) or self._was_cut_off
+
+    def _changes_more(self, turn: _Turn, follows: bool) -> bool:
+        if not self._files:
+            return self._speaks_of_it(turn) or (follows and self._carries_it_out(turn))
+        if self._speaks_of_it(turn):
+            return follows or self._has_its_files(turn)
+        if self._is_unbroken and self._was_cut_off:
+            return not turn.files.isdisjoint(self._files)
+        is_near = self._shares.of_blocks(turn.blocks) >= HALF_THE_WORDS or self._names_the_same(turn)
+        return self._is_uncommitted and self._has_its_files(turn) and is_near
 
     def _speaks_of_it(self, turn: _Turn) -> bool:
         texts = (turn.prompt, turn.answer)
@@ -147,17 +149,11 @@ class _Thread:
     def _has_its_files(self, turn: _Turn) -> bool:
         return 2 * len(turn.files & self._files) > len(turn.files)
 
-    def _finishes_it(self, turn: _Turn) -> bool:
-        """Of further changes while its own are not committed."""
-        if self._is_unbroken and self._was_cut_off:
-            return bool(turn.files & self._files)
-        is_near = self._shares.of_blocks(turn.blocks) >= HALF_THE_WORDS or self._names_the_same(turn)
-        return self._has_its_files(turn) and is_near
-
     def _take(self, turn: _Turn) -> None:
         self.blocks += turn.blocks
         self._files |= turn.files
         self._talk += f"{turn.prompt}\n{turn.answer}\n"
+        self._has_worked = self._has_worked or turn.commits or bool(turn.files)
         self._was_cut_off, self._is_committed = turn.is_cut_off, turn.commits
         self._is_uncommitted = not turn.commits and (self._is_uncommitted or bool(turn.files))
 
