@@ -11,28 +11,23 @@ from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.occurrences import Occurrence, is_a_chore, working_steps
+from agent_history_core.queries.graph.repeatable import repeatable
 from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS
 from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import SubjectCommand
-from agent_history_core.sources.events import Message
 
-_LONGEST_COMMAND = 200  # a longer one is a script that was written for its moment
 _OF_A_FAMILY = 2
 _FORMATS = re.compile(r"\b(?:(?:go|rust)?fmt|goimports|format|prettier|black|tidy)\b")
 _LOOKS_UP = re.compile(
     r"^(?:curl|wget) |^\S+ (?:\S+ ){0,3}(?:(?:which|why|graph|list|view|info)\b|-{0,2}(?:version|help)$)"
 )
-_FOR_ITS_OUTPUT = re.compile(r"(?: 2>&1)?(?: ?(?:\| ?(?:tail|head|grep)|&& echo) [^;&]*)?$")
-_VARIABLES = re.compile(r"(?<!\S)(?:[A-Z_]+=[^\s$;&]+ )+$")
-# A temporary folder or a shell variable, without which a command cannot be run again.
-_OF_ITS_MOMENT = re.compile(r"/te?mp/|/var/folders/|\$[\w{(]")
 
 
 def subject_commands(history: History, subject: Subject) -> list[list[Occurrence]]:
     """Each command's runs, with the closest command first. Its near repeats with other arguments come last."""
     runs: dict[Hashable, list[Occurrence]] = defaultdict(list)
     for stretch, spot, message in occurrences.messages(history, subject):
-        for text, steps in _repeatable(message):
+        for text, steps in repeatable(message):
             if its_own := [step for step in steps if _is_its_command(subject, stretch, step)]:
                 words = tuple(word for step in its_own for word in command_runs.plain_words(step))
                 weight = occurrences.weighed(subject, stretch, spot, subject.shares.of_text(" ".join(words)))
@@ -62,40 +57,6 @@ def _is_incidental(command: str) -> bool:
     """Linters and formatters follow any change, and looking something up precedes it."""
     lints = any(check.purpose == "lint" for check in check_steps(command))
     return lints or bool(_FORMATS.search(command) or _LOOKS_UP.search(command))
-
-
-def _repeatable(run: Message) -> list[tuple[str, list[shell.Step]]]:
-    """A plain command as it was run, with its steps. Of a longer line each step, and of a script each check."""
-    steps = working_steps(run)
-    if not steps:
-        return []
-    if _is_short(run.text):
-        text = _FOR_ITS_OUTPUT.sub("", run.text.strip())
-        if all(_can_be_repeated(step, run) or step.name == "cd" for step in shell.steps(text)):
-            return [(text, steps)]
-    is_a_script = "\n" in run.text.strip()
-    alone = {" ".join(step.words): step for step in steps if _can_be_repeated(step, run)}
-    alone = {text: step for text, step in alone.items() if f"| {text}" not in run.text}
-    return [
-        (_with_variables(text, run), [step]) for text, step in alone.items() if not is_a_script or check_steps(text)
-    ]
-
-
-def _with_variables(step: str, run: Message) -> str:
-    before, found, _ = run.text.partition(step)
-    variables = _VARIABLES.search(before[-_LONGEST_COMMAND:]) if found else None
-    return variables[0] + step if variables else step
-
-
-def _can_be_repeated(step: shell.Step, run: Message) -> bool:
-    text = " ".join(step.words)
-    reads_a_script = bool(command_runs.script(run.text)) and step.words[1:] in ((), ("-",))
-    is_work = not step.looks and not reads_a_script
-    return is_work and _is_short(text) and not _OF_ITS_MOMENT.search(text)
-
-
-def _is_short(command: str) -> bool:
-    return len(command) <= _LONGEST_COMMAND and "\n" not in command.strip()
 
 
 def _without_dead_ends(subject: Subject, groups: list[list[Occurrence]]) -> list[list[Occurrence]]:
