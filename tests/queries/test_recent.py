@@ -159,7 +159,7 @@ def test_a_pull_request_is_listed_as_it_last_stood(machine):
     merging.run("git push origin v1.0", " * [new tag]  v1.0 -> v1.0").run("gh release create v1.0").answer("It is out.")
     result = machine.ask("recent")
     assert result["pull_requests"] == [
-        {"number": 7, "url": PULL, "title": "Tide table", "state": "merged", "session_id": "s2"}
+        {"number": 7, "url": PULL, "title": "Tide table", "state": "merged", "session_id": "s2", "draft": False}
     ]
     [project] = result["projects"]
     assert [work["worktree"] for work in project["sessions"]] == ["/work/shop/.worktrees/tides", ""]
@@ -313,10 +313,12 @@ def test_the_pull_request_of_a_branch_that_was_first_pushed_here_was_opened_here
     assert only_work(machine)["pull_requests"][0]["state"] == "opened"
 
 
-def test_a_rebase_is_open_until_it_is_pushed(machine):
-    session = machine.claude("s1").prompt("Catch up with main").run("git rebase main", "Successfully rebased.")
-    session.answer("Done.")
-    assert only_work(machine)["open"] == ["A branch was rebased, and not pushed afterwards in this session"]
+def test_each_rebased_branch_is_open_until_it_is_pushed(machine):
+    session = machine.claude("s1").prompt("Catch up with main")
+    for branch in ("tides", "moon"):
+        session.run(f"git rebase main {branch}", f"Successfully rebased and updated refs/heads/{branch}.")
+    session.run("git push -f", " + 1111111...2222222 moon -> moon (forced update)").answer("Done.")
+    assert only_work(machine)["open"] == ["Rebased, and not pushed afterwards in this session: tides"]
     session.prompt("push").run("git push -f").answer("Done.")
     assert only_work(machine)["open"] == []
 
@@ -423,10 +425,11 @@ def test_a_pull_request_from_elsewhere_has_the_title_that_was_seen(machine, comm
     assert (pull["title"], pull["url"], pull["state"]) == ("Tide table", PULL, state)
 
 
-def test_a_pull_request_that_was_only_read_or_could_not_be_merged_is_not_listed(machine):
+def test_a_pull_request_that_was_only_read_or_could_not_be_merged_is_not_shipped(machine):
     session = machine.claude("s1").prompt("See to the pull request").run("gh pr view 7", "state:\tMERGED")
     session.run("gh pr merge 8 2>&1 | tail -1", "X Pull request #8 is not mergeable").answer(f"See {PULL}.")
-    assert only_work(machine)["pull_requests"] == []
+    work = only_work(machine)
+    assert (work["pull_requests"], [pull["url"] for pull in work["viewed"]]) == ([], [PULL])
 
 
 def test_the_pull_request_linked_after_a_push_is_listed_in_any_language(machine):
@@ -471,3 +474,22 @@ def test_a_failure_that_a_review_found_is_open_and_blocks_nothing(machine):
     text = markdown(report(machine))
     assert "Left failing" in text.partition("### Open")[2]
     assert "### Blocked" not in text
+
+
+def test_pull_requests_of_one_number_in_two_repositories_keep_their_own_titles(machine):
+    other = PULL.replace("shop", "docs")
+    session = machine.claude("s1").prompt("Open both pull requests").run("gh pr create --title Tides", PULL)
+    session.run("gh pr create --draft --title Docs", other).run("gh pr edit 7 --title 'Tide docs'", other)
+    pulls = only_work(machine)["pull_requests"]
+    assert [(pull["title"], pull["draft"]) for pull in pulls] == [("Tides", False), ("Tide docs", True)]
+
+
+def test_a_worktree_with_a_slash_in_its_name_stands_under_its_project(machine):
+    machine.claude("s1", cwd="/work/shop/.worktrees/feature/tides").turn("Add the tide table")
+    assert [project.project for project in report(machine).projects] == ["/work/shop"]
+
+
+def test_a_turn_that_ends_with_a_subagents_report_quotes_it(machine):
+    session = machine.claude("s1").prompt("Mend the tide table")
+    session.call("Task", {"prompt": "Find the fault"}).result("The ebb is rounded down.")
+    assert only_work(machine)["open"][0].endswith('A subagent said: "The ebb is rounded down."')

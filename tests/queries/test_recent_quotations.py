@@ -50,3 +50,12 @@ def test_narration_keeps_what_was_to_come_next():
 )
 def test_only_a_statement_leaves_something_open_or_blocked(sentence, is_open, is_blocked):
     assert (bool(loose_ends.undone(sentence)), bool(loose_ends.obstacles(sentence))) == (is_open, is_blocked)
+
+
+def test_what_remains_is_quoted_after_a_long_list_and_with_its_reason():
+    ending = "The old chart forbids tables. You need to lift that rule first."
+    answer = "\n".join(["The table is planned.", *[f"- {DETAIL}"] * 20, "", ending, "", "What next?"])
+    assert "The old chart forbids tables." in quotations.main_points(answer, 800)
+    assert loose_ends.undone(ending.replace("tables.", "tables of any kind at all.")) == [
+        "The old chart forbids tables of any kind at all. You need to lift that rule first."
+    ]

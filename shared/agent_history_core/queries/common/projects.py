@@ -51,6 +51,15 @@ def homes(snapshot: Snapshot) -> dict[str, str]:
     return found
 
 
+def home_in_report(cwd: str, homes: dict[str, str]) -> str:
+    """A worktree may be named like `feature/tides`, so its last part is no subfolder unless the project has one."""
+    folder, home = paths.portable(cwd), homes[cwd]
+    parent = folder.rpartition("/")[0]
+    project = paths.in_main_checkout(parent)
+    parent_is_a_worktree = project != parent and parent.startswith(project)
+    return project if parent_is_a_worktree and home not in map(paths.portable, homes) else home
+
+
 def _worktree_project(path: str) -> str:
     """The project's name, if the path lies in a folder where some tool keeps the worktrees of all projects."""
     by_project = _WORKTREES_BY_PROJECT.search(path)

@@ -29,7 +29,7 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
     homes, grouped = projects.homes(snapshot), defaultdict(list)
     for refs in latest[: request.limit]:
         work = sum_up(history, refs)
-        home = homes[work.project]
+        home = projects.home_in_report(work.project, homes)
         if home != paths.portable(work.project):
             work.worktree = work.project
         grouped[home].append(work)

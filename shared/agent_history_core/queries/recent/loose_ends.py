@@ -28,7 +28,8 @@ _RESERVATION = re.compile(
 _NEXT_STEP = re.compile(
     r"^(?:next steps?|to ?do|follow-ups?)\b|\bnext step (?:is|would be)\b"
     r"|\b(?:once|after) (?:you (?:merge|approve|confirm)|(?:it|this|that)(?:['\u2019]s| is) merged)"
-    r"|\byou(?:['\u2019]ll| will| still) need to\b|\bCI is (?:still )?(?:running|pending)",
+    r"|\byou(?:['\u2019]ll| will| still) need to\b|^you (?:need to|must|may want to)\b"
+    r"|\bwill need (?!to be)|\bCI is (?:still )?(?:running|pending)",
     re.IGNORECASE,
 )
 _SUPPOSING = re.compile(r"(?:if|when|unless|should)\b", re.IGNORECASE)
@@ -64,13 +65,16 @@ def _last_line(pieces: list[Piece]) -> list[Piece]:
 
 
 def _sentences_with(pieces: list[Piece], *cues: re.Pattern[str]) -> list[str]:
-    """One that ends in a colon brings what it introduces."""
+    """Each brings the sentence before it in its line, and if it ends in a colon, what it introduces."""
     found = []
     for number, piece in enumerate(pieces):
         sentence = _unmarked(piece.text)
         if piece.role is not Role.CODE and any(_states(sentence, cue) for cue in cues):
             introduced = _introduced(pieces[number + 1 :]) if piece.introduces else []
-            found.append(one_line(" ".join([sentence, *introduced]), _QUOTED_CHARS))
+            quoted = " ".join([sentence, *introduced])
+            before = "" if piece.opens_line else _unmarked(pieces[number - 1].text)
+            is_wanted = len(before) + len(quoted) < _QUOTED_CHARS and not any(before in one for one in found)
+            found.append(one_line(f"{before} {quoted}" if is_wanted else quoted, _QUOTED_CHARS))
     return found
 
 

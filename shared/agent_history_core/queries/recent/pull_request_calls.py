@@ -9,6 +9,8 @@ from agent_history_core.sources.events import Message
 
 # A merge is `merging` where a pipe or a later command hides whether it went through.
 _ACTIONS = {"comment": "commented", "review": "commented", "edit": "updated", "ready": "updated", "merge": "merging"}
+_SLASHES_IN_A_PAGE = 6
+_LOOKING = ("view", "list", "diff", "checks", "checkout")
 _STATE = re.compile(r"\b(?:OPEN|CLOSED|MERGED)\b")
 _TITLE = re.compile(r'"title": ?"((?:[^"\\\n]|\\.){1,300}+)"|^title:\t(.{1,300})', re.MULTILINE)
 _REFUSED = re.compile(r"GraphQL:|not mergeable|^X |HTTP [45]\d\d|error connecting", re.MULTILINE)
@@ -35,18 +37,27 @@ def merges_tried(run: Message) -> list[int]:
 
 
 def looked_at(run: Message) -> list[git.PullRequest]:
-    """The pull request that a command showed, if it showed just one. Its action is `merged` or empty."""
-    numbers = {number for call, number in _numbered_calls(run) if call.arguments[0] in ("view", "list")}
-    if len(numbers) != 1:
+    """The pull request that a command showed, if it showed just one. Its action is `merged` or `viewed`."""
+    numbers = {number for call, number in _numbered_calls(run) if call.arguments[0] in _LOOKING}
+    if len(numbers) != 1 or run.failed:
         return []
     number, titles = numbers.pop(), _titles(run)
-    action = "merged" if set(_STATE.findall(run.output)) == {"MERGED"} else ""
-    return [git.PullRequest(number, _page(run, number), titles[0] if len(titles) == 1 else "", action)]
+    is_diff = any(call.has("diff") for call in calls_of(run, "gh"))  # whose words are not the forge's
+    action = "merged" if set(_STATE.findall(run.output)) == {"MERGED"} and not is_diff else "viewed"
+    return [git.PullRequest(number, _page(run, number), titles[0] if len(titles) == 1 and not is_diff else "", action)]
+
+
+def draft_change(run: Message) -> bool | None:
+    """True if it opens a draft, and False if it marks one as ready."""
+    for call in calls_of(run, "gh"):
+        if call.subcommand == "pr" and call.arguments[:1] in (("create",), ("ready",)):
+            return call.has("--draft", "-d", "--undo")
+    return None
 
 
 def new_title(call: Message, number: int, url: str) -> str:
-    """The title that a call gave the pull request, if it gave one."""
-    if call.failed:
+    """The title that a call gave the pull request, if it gave one. Another repository may have the same number."""
+    if call.failed or _page(call, number) not in ("", url):
         return ""
     if call.name.endswith("update_pull_request") and f'"{url}"' in call.output:
         return next(iter(_titles(call)), "")
@@ -66,7 +77,9 @@ def _numbered_calls(run: Message) -> Iterator[tuple[Call, int]]:
 
 
 def _page(run: Message, number: int) -> str:
-    return next((page[0] for page in git.PULL_URL.finditer(run.output) if int(page[1]) == number), "")
+    """Of the form `https://host/owner/name/pull/7`. Other services, such as those for coverage, have longer ones."""
+    pages = (page[0] for page in git.PULL_URL.finditer(run.output) if int(page[1]) == number)
+    return next((page for page in pages if page.count("/") == _SLASHES_IN_A_PAGE), "")
 
 
 def _titles(run: Message) -> list[str]:

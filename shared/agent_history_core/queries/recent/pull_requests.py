@@ -10,7 +10,14 @@ from agent_history_core.queries.recent.types import PullRequest, Work
 from agent_history_core.sources.events import Kind, Message
 
 _ENDED = ("closed", "merged")
-_PROGRESS = ("commented", "updated", "opened", "merging", *_ENDED)  # of two states, the later one here is reported
+_PROGRESS = (
+    "viewed",
+    "commented",
+    "updated",
+    "opened",
+    "merging",
+    *_ENDED,
+)  # of two states, the later one here is reported
 
 
 def of_session(messages: Iterable[Message], session_id: str) -> list[PullRequest]:
@@ -33,7 +40,6 @@ class _Follower:
         self.found: list[PullRequest] = []
         self._session_id = session_id
         self._merges_tried: set[int] = set()
-        self._titles: dict[int, str] = {}
         self._pages: dict[int, str] = {}
         self._named: list[int] = []  # by the agent, the latest last
         self._push: git.Push | None = None  # the last, until it is known which pull request it went to
@@ -41,23 +47,23 @@ class _Follower:
         self._has_delegated = False
 
     def described(self, pull: PullRequest) -> PullRequest:
-        """With the title and the address that were seen of it elsewhere in the session."""
-        title, url = self._titles.get(pull.number, ""), self._pages.get(pull.number, "")
-        return replace(pull, title=pull.title or title, url=pull.url or url)
+        """With the address that the agent gave for it."""
+        return replace(pull, url=pull.url or self._pages.get(pull.number, ""))
 
     def take_call(self, message: Message) -> None:
         self._has_delegated = self._has_delegated or (message.kind is Kind.NOTE and bool(message.call))
         self._take_delivery(message)
         for event in [*git.pull_requests(message), *pull_request_calls.lesser_actions(message)]:
-            self._add(event)
+            pull = self._add(event)
+            if (is_draft := pull_request_calls.draft_change(message)) is not None:
+                pull.draft = is_draft
             if event.action == "opened":
                 self._push = None
         self._merges_tried.update(pull_request_calls.merges_tried(message))
         for seen in pull_request_calls.looked_at(message):
-            self._titles[seen.number] = seen.title or self._titles.get(seen.number, "")
-            self._pages[seen.number] = seen.url or self._pages.get(seen.number, "")
             if seen.action == "merged":
                 self._merged(seen.number)
+            self._add(seen._replace(action="viewed"))
         for pull in list(self.found):
             pull.title = pull_request_calls.new_title(message, pull.number, pull.url) or pull.title
             if f"Merge pull request #{pull.number} " in message.output:
@@ -94,17 +100,18 @@ class _Follower:
 
     def _meant_by(self, merge: pull_request_news.Merge) -> list[int]:
         """Of several that wait, a bare "merged" means the one that the agent named last."""
-        waiting = [pull.number for pull in self.found if pull.state not in _ENDED]
+        waiting = [pull.number for pull in self.found if pull.state not in ("viewed", *_ENDED)]
         if merge.of_all or len(waiting) == 1:
             return waiting
         return [number for number in self._named[-1:] if number in waiting and merge.is_bare]
 
     def _merged(self, number: int) -> None:
-        if number in self._merges_tried or any(pull.number == number for pull in self.found):
+        is_own = any(pull.number == number and pull.state != "viewed" for pull in self.found)
+        if is_own or number in self._merges_tried:
             self._add(git.PullRequest(number, "", "", "merged"))
 
-    def _add(self, event: git.PullRequest) -> None:
-        _record(self.found, PullRequest(event.number, event.url, event.title, event.action, self._session_id))
+    def _add(self, event: git.PullRequest) -> PullRequest:
+        return _record(self.found, PullRequest(event.number, event.url, event.title, event.action, self._session_id))
 
 
 def of_project(works: Sequence[Work]) -> list[PullRequest]:
@@ -116,15 +123,16 @@ def of_project(works: Sequence[Work]) -> list[PullRequest]:
     return found
 
 
-def _record(known: list[PullRequest], pull: PullRequest) -> None:
+def _record(known: list[PullRequest], pull: PullRequest) -> PullRequest:
     for place, earlier in reversed(list(enumerate(known))):
         if _is_same(earlier, pull):
             ending = max(earlier, pull, key=lambda one: _PROGRESS.index(one.state))
             known[place] = replace(
                 ending, number=earlier.number, url=earlier.url or pull.url, title=earlier.title or pull.title
             )
-            return
+            return known[place]
     known.append(pull)
+    return pull
 
 
 def _is_same(earlier: PullRequest, later: PullRequest) -> bool:

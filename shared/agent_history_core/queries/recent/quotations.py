@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.recent import loose_ends
@@ -10,6 +11,7 @@ from agent_history_core.queries.recent.outline import QUESTION_MARKS, Piece, Rol
 _SENTENCE_CHARS = 220
 _SHORTEST_PIECE = 70
 _MOST_CONCLUSIONS = 2
+_LAST_PARAGRAPHS = 2
 _GAP = "…"
 _CONCLUSION = re.compile(
     r"^(?:\S{1,3} )?(?:yes|no),"
@@ -67,10 +69,12 @@ class _Quotation:
             return " ".join(self._pieces[number].text for number in everything)
         self._keep(self._opening())
         self._keep([*self._conclusions(), *also])
+        if (share := self._room // (3 * _LAST_PARAGRAPHS)) >= _SHORTEST_PIECE:
+            self._keep(self._last_paragraphs(), each=share)
         points = self._first_list()
         share = self._room // max(1, len(points)) - 4
         self._keep(points, each=min(_SENTENCE_CHARS, max(_SHORTEST_PIECE, share)))
-        self._keep(self._last_paragraph())
+        self._keep(self._last_paragraphs())
         self._keep(self._section_starts())
         self._keep(everything)
         return self._joined()
@@ -124,9 +128,14 @@ class _Quotation:
         points = [number for number, piece in enumerate(self._pieces) if piece.role is Role.POINT and piece.opens_line]
         return [number for number in points if self._pieces[number].under == self._pieces[points[0]].under]
 
-    def _last_paragraph(self) -> list[int]:
-        start = max(number for number, piece in enumerate(self._pieces) if piece.opens_line)
-        return [start] if self._pieces[start].role is Role.PARAGRAPH else []
+    def _last_paragraphs(self) -> list[int]:
+        """The starts of those after the last list, the last first. They say what remains."""
+        backwards = reversed(range(len(self._pieces)))
+        ending = takewhile(lambda number: self._pieces[number].role is Role.PARAGRAPH, backwards)
+        starts = (number for number in ending if self._pieces[number].opens_line)
+        return [number for number in starts if not self._pieces[number].text.endswith(QUESTION_MARKS)][
+            :_LAST_PARAGRAPHS
+        ]
 
     def _section_starts(self) -> list[int]:
         return [number for number, piece in enumerate(self._pieces) if piece.under == number - 1 and piece.opens_line]

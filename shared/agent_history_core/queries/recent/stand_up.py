@@ -49,7 +49,7 @@ def _entry(work: Work, items: list[str], is_first: bool) -> list[str]:
     if is_first:
         facts = ", ".join([*wording.whereabouts(work), f"{work.source} {work.session_id[:_ID_CHARS]}"])
         title += f" ({facts})"
-        items = [*_description(work), *items]
+        items = [*_description(work), *items, *(f"Looked at {pull}" for pull in wording.viewed(work, _ROOM))]
     lines = [f"- {_inert(title)}"]
     for item in items:
         head, *details = item.split("\n")
@@ -73,7 +73,8 @@ def _description(work: Work) -> list[str]:
     answers = [one_line(one.answer, _ROOM.earlier_chars) for one in told]
     lines = wording.first(answers, _ROOM.earlier)
     asked = f' (to "{work.outcome_request}")' if work.outcome_request else ""
-    return [*lines, f"Outcome{asked}: {one_line(work.outcome, _ROOM.outcome_chars)}"] if work.outcome else lines
+    outcome = one_line(work.outcome, _ROOM.outcome_chars) if work.files else work.outcome
+    return [*lines, f"Outcome{asked}: {outcome}"] if outcome else lines
 
 
 def _shipped(work: Work) -> list[str]:

@@ -19,7 +19,7 @@ _REQUEST_CHARS = 120
 _BARE_CHARS = 80  # so short an answer, such as "Applied.", does not say what was done
 _LINE_CHARS = 160
 _NARRATION_CHARS = 300
-_OUTCOME_CHARS = 650
+_OUTCOME_CHARS = 800
 _FINDINGS_CHARS = 1000  # for the outcome of a session that changed nothing, since its words are its work
 _EARLIER_CHARS = 500
 _ALL_EARLIER_CHARS = 1800
@@ -119,12 +119,21 @@ def _unfinished(turn: Turn, request: str) -> str:
     parts = [f"Turn {turn.number}{asked} breaks off in the transcript."]
     if turn.narration:
         parts.append(f'Last said: "{quotations.last_said(turn.narration, _NARRATION_CHARS)}"')
-    elif reports := [one.output for one in turn.messages if one.kind is Kind.NOTE and one.output and not one.failed]:
-        parts.append(f'A subagent returned: "{quotations.main_points(reports[-1], _EARLIER_CHARS)}"')
+    elif report := _subagents_report(turn):
+        parts.append(f'A subagent said: "{quotations.main_points(report, _EARLIER_CHARS)}"')
     awaited = takewhile(_lacks_result, reversed(turn.messages))
     if lines := [f"`{one_line(run.text, _LINE_CHARS)}`" for run in awaited if not shell.only_looks(run.text)]:
         parts.append(f"No result is recorded for {' or '.join(reversed(lines[:2]))}")
     return " ".join(parts)
+
+
+def _subagents_report(turn: Turn) -> str:
+    """The result of the task with which a turn ends, or the last note after a task."""
+    last = turn.messages[-1]
+    has_delegated = any(message.kind is Kind.NOTE and message.call for message in turn.messages)
+    if not has_delegated or last.kind is not Kind.NOTE or last.failed:
+        return ""
+    return last.output if last.call else last.text
 
 
 def _lacks_result(message: Message) -> bool:

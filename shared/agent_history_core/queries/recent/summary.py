@@ -34,6 +34,7 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     is_repository = session.branch or any(run.exit_code == 0 and calls_of(run, "git") for run in actions)
     uncommitted = state.uncommitted if is_repository else []
     steps_left = _steps_left(history, blocks, turns)
+    pulls = pull_requests.of_session(actions, session.sid)
     work = Work(
         **session_fields(session),
         goals=[],
@@ -42,7 +43,8 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
         files_total=len(files),
         commits=commits[-_MOST_COMMITS:],
         commits_total=len(commits),
-        pull_requests=pull_requests.of_session(actions, session.sid),
+        pull_requests=[pull for pull in pulls if pull.state != "viewed"],
+        viewed=[pull for pull in pulls if pull.state == "viewed"],
         other_commits=[_commit_line(seen) for seen in other_commits.among(actions, standing)],
         issues=published.issues_opened(actions),
         releases=published.releases(actions),
@@ -55,8 +57,8 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
         failing=[],
         unanswered=[],
     )
-    if state.is_rebase_unpushed:
-        work.open.append("A branch was rebased, and not pushed afterwards in this session")
+    if state.rebased:
+        work.open.append("Rebased, and not pushed afterwards in this session: " + ", ".join(state.rebased))
     if turns:
         add_story(work, history, turns)
         add_setbacks(work, turns, actions)

@@ -41,6 +41,7 @@ def _work(work: Work, style: Style, room: wording.Room) -> list[str]:
         *style.field("Outcome", wording.outcome(work, room)),
         *style.field("Shipped", style.joined(wording.shipped(work, room)), look="green"),
         *style.field("Commits", style.joined(wording.latest(work.commits, room.commits, work.commits_total))),
+        *style.field("Looked at", style.joined(wording.viewed(work, room))),
         *style.field("Files", wording.files(work, room)),
         *style.field("Open", style.joined(wording.still_open(work, room)), look="yellow"),
         *style.field("Unanswered", style.joined(work.unanswered), look="yellow"),

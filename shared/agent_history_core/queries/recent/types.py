@@ -20,8 +20,9 @@ class PullRequest(Struct):
     number: int  # 0 if the transcript does not show it
     url: str
     title: str
-    state: str  # commented, updated, opened, merging (asked for, with no result on record), closed or merged
+    state: str  # viewed, commented, updated, opened, merging (asked for, with no result on record), closed or merged
     session_id: str
+    draft: bool = False
 
 
 class Earlier(Struct):
@@ -53,6 +54,7 @@ class Work(Session, kw_only=True):
     earlier: list[Earlier] = []
     earlier_total: int = 0
     pull_requests: list[PullRequest] = []
+    viewed: list[PullRequest] = []  # those that it only looked at, as for a review
     other_commits: list[str] = []  # made meanwhile by a script, a teammate or the person
     issues: list[str] = []  # those that it opened
     releases: list[str] = []

@@ -108,8 +108,16 @@ def _commits(work: Work) -> str:
 
 def _pull_request(pull: PullRequest) -> str:
     name = f"PR #{pull.number}" if pull.number else "A pull request"
+    state = "opened as a draft" if pull.draft and pull.state == "opened" else _STATES.get(pull.state, pull.state)
     title = f": {clip(pull.title, _NAME_CHARS)}" if pull.title else ""
-    return f"{name} {_STATES.get(pull.state, pull.state)}{title} {pull.url}".rstrip()
+    return f"{name} {state}{title} {pull.url}".rstrip()
+
+
+def viewed(work: Work, room: Room) -> list[str]:
+    names = [
+        " ".join(filter(None, [f"PR #{pull.number}", clip(pull.title, _NAME_CHARS), pull.url])) for pull in work.viewed
+    ]
+    return first(names, room.items)
 
 
 def failing(work: Work, mark: str = "") -> list[str]:

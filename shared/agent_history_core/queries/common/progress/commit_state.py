@@ -10,7 +10,7 @@ from agent_history_core.queries.common.progress.standing_commits import Standing
 from agent_history_core.sources.events import Kind, Message
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
-_REBASED = "Successfully rebased"
+_REBASED = re.compile(r"Successfully rebased and updated refs/heads/(\S+)\.")  # it captures the branch
 _UP_TO_DATE = "Your branch is up to date with"
 _LOCAL_REMOTE = re.compile(r"^To (?:file://)?(/\S+)", re.MULTILINE)
 _MOVED_TO = re.compile(r"""(?:^cd|\bgit -C) ["']?(/[^\s"';&]+)""")  # it captures the folder
@@ -22,7 +22,7 @@ class CommitState:
     def __init__(self, messages: Sequence[Message], project: str) -> None:
         self.standing = StandingCommits()
         self.has_pushed = False
-        self.is_rebase_unpushed = False
+        self.rebased: list[str] = []  # the branches that were not pushed afterwards
         self.undone: set[str] = set()  # files that were restored or removed, and are in no commit
         self.settled_elsewhere: set[str] = set()  # files that someone else committed or reverted, as a status showed
         self._committed: set[str] = set()
@@ -96,8 +96,8 @@ class CommitState:
         self._edited = {path: action for path, action in self._edited.items() if path in kept}
 
     def _take_pushes(self, run: Message, calls: list[Call]) -> None:
-        if _has(calls, "rebase") and _REBASED in run.output:
-            self.is_rebase_unpushed = True
+        if _has(calls, "rebase"):
+            self.rebased = list(dict.fromkeys([*self.rebased, *_REBASED.findall(run.output)]))
         if any(map(is_temporary, _LOCAL_REMOTE.findall(run.output))):  # an experiment, or a test's own repository
             return
         has_pushed = bool(git.pushes(run)) or any(pull.action == "opened" for pull in git.pull_requests(run))
@@ -107,7 +107,8 @@ class CommitState:
         if has_pushed or may_have_pushed or someone_pushed:
             here, waiting = self._folder(run), self.standing.unpushed.items()
             self.standing.unpushed = {commit: place for commit, place in waiting if not _overlap(here, place)}
-            self.is_rebase_unpushed = False
+            named = {push.branch for push in git.pushes(run)} - {""}
+            self.rebased = [branch for branch in self.rebased if named and branch not in named]
 
     def _folder(self, run: Message) -> str:
         moved = _MOVED_TO.search(run.text)
