@@ -1,9 +1,9 @@
 """What the agent said: its last words, the earlier answers that still count, and how its last turn stands."""
 
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Any
 
-from agent_history_core.extract import shell
+from agent_history_core.extract import paths, shell
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.common.progress.last_words import is_closed
 from agent_history_core.queries.handoff import wording
@@ -109,7 +109,8 @@ def _ending(timeline: Timeline, exchange: Exchange) -> Ending:
     finished = _is_finished(exchange)
     calls = [] if finished else [message for message, _ in exchange.entries if _is_step(message)]
     place = timeline.place(exchange.entries[-1].ref)
-    return Ending(**place, finished=finished, last_steps=[_step(call) for call in calls[-_LAST_STEPS:]])
+    steps = [_step(call, timeline.session.project) for call in calls[-_LAST_STEPS:]]
+    return Ending(**place, finished=finished, last_steps=[step for step, _ in groupby(steps)])
 
 
 def _is_step(message: Message) -> bool:
@@ -117,7 +118,7 @@ def _is_step(message: Message) -> bool:
     return bool(message.call) and (not message.plan or bool(message.plan.proposal))
 
 
-def _step(call: Message) -> str:
+def _step(call: Message, project: str) -> str:
     """A call in a few words, with how it ended. One that was cut off is where the work goes on, and gets more."""
     limit = _STEP_CHARS if call.settled else _OPEN_STEP_CHARS
     if call.plan:
@@ -125,7 +126,7 @@ def _step(call: Message) -> str:
     if call.kind is Kind.COMMAND:
         what = _in_short(call.text, limit)
     else:
-        what = one_line(f"{call.name} {call.path or call.text}", limit)
+        what = one_line(f"{call.name} {paths.relative(call.path, project) if call.path else call.text}", limit)
     if call.failed:
         return f"{what} (failed or refused)"
     return what if call.settled else f"{what} (no result is recorded)"
@@ -134,7 +135,7 @@ def _step(call: Message) -> str:
 def _in_short(command: str, limit: int) -> str:
     """Each part gets its share, so that a commit's message does not hide the push after it."""
     parts = [" ".join(" ".join(step.words).split()) for step in shell.steps(command) if not step.looks]
-    if len(command) <= limit or not parts:
+    if len(command) <= limit or len(parts) < 2:
         return by_its_ends(command, limit)
     share = max(_SHORTEST_PART, fair_share([len(part) + 2 for part in parts], limit) - 2)
     return by_its_ends("; ".join(by_its_ends(part, share) for part in parts), limit)

@@ -156,4 +156,5 @@ class _Selection:
             line.append(self._words[number])
             if number + 1 < len(self._words) and number + 1 not in kept:
                 line.append(CUT)
-        return "\n".join(" ".join(line) for line in lines.values())
+        joined = "\n".join(" ".join(line) for line in lines.values())
+        return joined.replace(f"{CUT} {CUT}", CUT)  # the text may have been cut before

@@ -6,6 +6,7 @@ from agent_history_core.queries.handoff.budget import fair_share, series
 from agent_history_core.queries.handoff.types import Check, Commit, HandoffResult, Listing
 
 _MOST_COMMITS = 6
+_MOST_COMMANDS = 5
 _MOST_EARLIER_FILES = 4
 _HASH_DIGITS = 9
 _SUBJECT_CHARS = 72
@@ -47,7 +48,7 @@ def _lists(result: HandoffResult) -> list[tuple[str, list[str], int]]:
             len(result.edited_earlier),
         ),
         ("Edits that failed or were refused", result.failed_edits, len(result.failed_edits)),
-        ("Also run, and may have changed files", result.changed_by[::-1], len(result.changed_by)),
+        ("Also run, and may have changed files", result.changed_by[::-1][:_MOST_COMMANDS], len(result.changed_by)),
         (_listing_label(listing) if listing else "", listed, len(listed)),
     ]
 

@@ -15,13 +15,15 @@ _WORTH_SHOWING = 120  # a quotation with less room is left out
 _LATEST_REQUESTS = 3
 _FEW_WORDS = 30  # such as "merged", which cost next to nothing
 _LISTED_WISHES = 4
+_SURE_SHARE = 0.8  # of its claim on all characters, what a section can count on once the titles have theirs
 
 _ENDING = Claim(least=0.2, usual=0.2, rank=0)
-_OPEN_STEPS = Claim(least=0.1, usual=0.25, rank=1)
+_OPEN_STEPS = Claim(least=0.2, usual=0.25, rank=1)
 _STATE = Claim(least=0.22, usual=0.33, rank=2)
 _LAST_WORDS = Claim(least=0.25, usual=0.55, rank=3)
 _INSTRUCTIONS = Claim(least=0.12, usual=0.2, rank=4)
 _GOAL = Claim(least=0.24, usual=0.4, rank=5)
+_OPEN_GOAL = Claim(least=0.36, usual=0.5, rank=5)
 _PROPOSAL = Claim(least=0.15, usual=0.4, rank=6)
 _EARLIER_ANSWERS = Claim(least=0.22, usual=0.4, rank=7)
 _LESSER_ANSWERS = Claim(least=0.11, usual=0.11, rank=7)
@@ -73,7 +75,9 @@ def _sections(result: HandoffResult, chars: int) -> list[Section]:
     goal = _goal(result)
     return [
         *goal,
-        *_instructions(result, "".join(section.body(int(chars * _GOAL.least)) for section in goal)),
+        *_instructions(
+            result, "".join(section.body(int(chars * section.claim.least * _SURE_SHARE)) for section in goal)
+        ),
         *(_plan(result.plan, result) if result.plan else []),
         Section("State", lambda room: state(result, room), _STATE),
         *_earlier_answers(result),
@@ -90,8 +94,9 @@ def _goal(result: HandoffResult) -> list[Section]:
     """Which request is the goal is a guess. So it decides only who gets the room, and all stand in their order."""
     last = len(result.requests) - 1
     items = [_request(asked, last - number) for number, asked in enumerate(result.requests)]
+    claim = _OPEN_GOAL if result.ending and not result.ending.finished else _GOAL
     title = "Goal: the user's requests, oldest first" if last else "Goal"
-    return [Section(title, lambda room: listed(items, room, result.request_count), _GOAL)] if items else []
+    return [Section(title, lambda room: listed(items, room, result.request_count), claim)] if items else []
 
 
 def _request(asked: Asked, age: int) -> Item:
