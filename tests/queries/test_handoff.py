@@ -132,7 +132,7 @@ def test_an_interrupted_turn_says_where_it_stopped(machine):
     machine.claude("s1").prompt(TIDES).answer("I will run the tests.").call("Bash", {"command": "pytest -x"})
     result = handoff(machine)
     assert result["last_check"]["passed"] is None
-    assert "for turn 1. Its last steps:\n- pytest -x (no result is recorded)" in text(result)
+    assert "turn 1 was interrupted or still runs. Its last steps:\n- pytest -x (no result is recorded)" in text(result)
 
 
 def test_the_asking_turn_is_left_out_unless_it_has_begun_work(machine):
@@ -267,7 +267,7 @@ def test_a_failed_check_names_a_later_commit_and_keeps_its_settings(machine):
     commit(session, "1a2b3c4", "Add tides")
     shown = text(handoff(machine))
     assert "FAILED, and a commit went through after it: TZ=UTC pytest" in shown
-    assert "Edited before the last commit: tide.py" in shown
+    assert "Edited earlier: tide.py" in shown
 
 
 def test_work_that_moved_to_another_folder_is_said_to(machine):
@@ -275,6 +275,15 @@ def test_work_that_moved_to_another_folder_is_said_to(machine):
     session.cwd = "/work/feed"
     session.run("make")
     assert "the last commands ran in /work/feed" in text(handoff(machine))
+
+
+def test_a_request_that_is_still_to_be_carried_out_is_shown_whole(machine):
+    session = machine.claude("s1")
+    for number in range(12):
+        session.turn(f"Survey berth {number}. " + "Write down how deep it is. " * 20, "It is deep. " * 90)
+    request = "\n".join(f"{number}. Explain in the guide what the flag on buoy {number} means." for number in range(15))
+    session.prompt(request)
+    assert request in text(handoff(machine))
 
 
 def test_thanks_and_a_draft_of_a_request_are_not_the_goal(machine):

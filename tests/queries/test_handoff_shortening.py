@@ -33,6 +33,11 @@ def test_a_rule_in_the_middle_of_a_request_is_kept():
     assert "Do not enter the lock." in shortened(request, 300, wording.binds)
 
 
+def test_a_link_keeps_its_path_unless_its_words_name_the_file():
+    answer = "See [tide.py](/work/tide.py:4), and the report [here](/var/report.md)."
+    assert shortened(answer, 300, wording.leaves_open) == "See tide.py:4, and the report here (/var/report.md)."
+
+
 @pytest.mark.parametrize("text", [REPORT, FILLER * 40, "x" * 3000, "潮。" * 900, "-\n" * 900])
 def test_no_limit_is_passed(text):
     assert all(len(shortened(text, limit, wording.leaves_open)) <= limit for limit in range(20, 2400, 37))

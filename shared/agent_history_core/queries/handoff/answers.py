@@ -39,11 +39,10 @@ def answer_fields(timeline: Timeline) -> dict[str, Any]:
 
 def _earlier_answers(timeline: Timeline, exchanges: list[Exchange], last: Entry) -> list[Answered]:
     """The latest of each bearing, in their order."""
-    found = [(entry, bearing) for entry, bearing in _with_bearings(exchanges) if entry is not last]
     report = _latest_report(exchanges, last) if len(last.message.text) < _SAYS_IT_ALL_CHARS else None
+    found = [(entry, bearing) for entry, bearing in _with_bearings(exchanges, report) if entry is not last]
     allowed, chosen = dict(_LISTED), []
-    for entry, given in reversed(found):
-        bearing: Bearing = "report" if entry is report else given
+    for entry, bearing in reversed(found):
         if allowed[bearing]:
             allowed[bearing] -= 1
             quote = bounded(entry.message.text, wording.leaves_open)
@@ -67,15 +66,20 @@ def _latest_report(exchanges: list[Exchange], last: Entry) -> Entry | None:
     return None
 
 
-def _with_bearings(exchanges: list[Exchange]) -> list[tuple[Entry, Bearing]]:
+def _with_bearings(exchanges: list[Exchange], report: Entry | None) -> list[tuple[Entry, Bearing]]:
     """Of finished work, each exchange's main answer. Of work that was cut off, all that was said along the way."""
     found: list[tuple[Entry, Bearing]] = []
     for exchange, following in zip_longest(exchanges, exchanges[1:]):
         if not following and not _is_finished(exchange):
-            found += [(entry, "progress") for entry in exchange.answers]
+            found += [(entry, "report" if entry is report else "progress") for entry in exchange.answers]
         elif entry := _main_answer(exchange):
             reply = following.words if following else ""
-            found.append((entry, "open" if wording.has_loose_end(entry.message.text, reply) else "other"))
+            if entry is report:
+                found.append((entry, "report"))
+            elif wording.has_loose_end(entry.message.text, reply):
+                found.append((entry, "open"))
+            elif exchange.has_edits or not following or not wording.ends_in_a_question(entry.message.text):
+                found.append((entry, "other"))  # without edits, a question that was answered has served its purpose
     return found
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from agent_history_core.queries.common.style import clip
 from agent_history_core.queries.handoff.shortening import by_its_ends
 
-_LEAST_SHARE = 150  # for each unit of an item's weight
+_LEAST_SHARE = 75  # an item is shown only if it can have one of these, and another for each unit of its weight
+_NEVER_CUT = 260  # cutting so short an item would save little, and could turn its sense
 _LEFT_OUT_CHARS = 26
 
 
@@ -65,21 +66,31 @@ def fair_share(wanted: Sequence[int], room: int, weights: Sequence[int] = ()) ->
 
 def listed(items: list[Item], room: int, total: int = 0) -> str:
     """As many items as can each say something, in their order. Given a `total`, it says how many are left out."""
-    sizes = [min(len(item.label + item.text), room) + 1 for item in items]
+    sizes = [len(item.label + item.text) + 1 for item in items]
     if total and (total > len(items) or sum(sizes) > room):
         room -= _LEFT_OUT_CHARS
     kept = _those_that_fit(items, sizes, room)
-    share = fair_share([sizes[number] for number in kept], room, [items[number].weight for number in kept])
-    lines = [items[number].within(min(room, share * items[number].weight) - 1) for number in kept]
+    least = [_least(items[number], sizes[number], room) for number in kept]
+    wanted = [sizes[number] - had for number, had in zip(kept, least, strict=True)]
+    share = fair_share(wanted, room - sum(least), [items[number].weight for number in kept])
+    lines = [
+        items[number].within(had + share * items[number].weight - 1) for number, had in zip(kept, least, strict=True)
+    ]
     if kept and total > len(kept):
         lines.append(f"({total - len(kept)} more not shown)")
     return "\n".join(lines)
 
 
+def _least(item: Item, size: int, room: int) -> int:
+    if size <= _NEVER_CUT:
+        return size
+    return min(size, _LEAST_SHARE * (item.weight + 1), max(2 * _LEAST_SHARE, room * 2 // 3))
+
+
 def _those_that_fit(items: list[Item], sizes: list[int], room: int) -> list[int]:
     kept, spare = [], room
     for number in sorted(range(len(items)), key=lambda number: items[number].rank):
-        least = min(sizes[number], _LEAST_SHARE * items[number].weight, max(_LEAST_SHARE, room // 2))
+        least = _least(items[number], sizes[number], room)
         if least <= spare:
             kept.append(number)
             spare -= least

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from enum import IntEnum, auto
 
+from agent_history_core.extract import paths
 from agent_history_core.extract.sentences import Sentence, sentences
 from agent_history_core.extract.text import one_line
 
@@ -15,7 +16,7 @@ _FEWEST_FOR_SENTENCES = 260  # with less room than this, a text is shown by its 
 _WHOLE_SENTENCE = 190  # one of this length is not cut, if two of them fit
 _NAMING_HEADING = 45  # a heading of this length says something by itself
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
-_FILE_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(/[^)\n:]{1,400}(:\d{1,9})?\)")  # it captures its words and its line
+_FILE_LINK = re.compile(r"\[([^\]\n]{1,200})\]\((/[^)\n:]{1,400})(:\d{1,9})?\)")  # words, path and line
 _WEB_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^)\s]{1,400}\)")
 # A line that is a tag or a directive to a screen, or a rule that is drawn in a line.
 _DECORATION = re.compile(r"^(?:</?[a-z_-]{2,40}>|::[\w-]{1,40}\{.*|`─++`)$| ?─{4,}+", re.MULTILINE)
@@ -68,7 +69,10 @@ def by_its_ends(text: str, limit: int) -> str:
 
 
 def _link_in_words(link: re.Match[str]) -> str:
-    words, line = link.groups(default="")
+    """A link's words stand for it only if they name its file."""
+    words, path, line = link.groups(default="")
+    if paths.file_name(path) not in words:
+        return f"{words} ({path}{line})"
     return words if words[-1].isdigit() else words + line
 
 

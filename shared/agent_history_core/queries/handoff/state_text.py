@@ -35,15 +35,14 @@ def _lists(result: HandoffResult) -> list[tuple[str, list[str], int]]:
     usual_branch = result.branch if branches <= {result.branch} else ""
     made = [_commit(commit, usual_branch) for commit in result.commits[::-1][:_MOST_COMMITS]]
     pulls = [f"{pull.url or pull.number or 'one'} {pull.action} ({pull.label})" for pull in result.pull_requests]
-    edited = "Edited since the last commit" if made else "Edited, with no commit seen"
     listing = result.also_listed
     listed = listing.files if listing else []
     return [
         (_commits_label(result), made, result.commit_count),
         ("What the agent did to pull requests (others may have merged them since)", pulls[::-1], len(pulls)),
-        (edited, result.uncommitted[::-1], result.uncommitted_count),
+        ("Edited, and not seen to be committed since", result.uncommitted[::-1], result.uncommitted_count),
         (
-            "Edited before the last commit",
+            "Edited earlier",
             result.edited_earlier[::-1][:_MOST_EARLIER_FILES],
             len(result.edited_earlier),
         ),

@@ -14,6 +14,7 @@ from agent_history_core.sources.events import StepState
 _WORTH_SHOWING = 120  # a quotation with less room is left out
 _LATEST_REQUESTS = 3
 _FEW_WORDS = 30  # such as "merged", which cost next to nothing
+_WHOLE = 14  # the weight of an item that is cut only if it is very long
 _LISTED_WISHES = 4
 _SURE_SHARE = 0.8  # of its claim on all characters, what a section can count on once the titles have theirs
 
@@ -22,10 +23,10 @@ _OPEN_STEPS = Claim(least=0.2, usual=0.25, rank=1)
 _STATE = Claim(least=0.22, usual=0.33, rank=2)
 _LAST_WORDS = Claim(least=0.25, usual=0.55, rank=3)
 _INSTRUCTIONS = Claim(least=0.12, usual=0.2, rank=4)
-_GOAL = Claim(least=0.24, usual=0.4, rank=5)
-_OPEN_GOAL = Claim(least=0.36, usual=0.5, rank=5)
+_GOAL = Claim(least=0.34, usual=0.5, rank=5)
+_OPEN_GOAL = Claim(least=0.42, usual=0.55, rank=5)
 _PROPOSAL = Claim(least=0.15, usual=0.4, rank=6)
-_EARLIER_ANSWERS = Claim(least=0.22, usual=0.4, rank=7)
+_EARLIER_ANSWERS = Claim(least=0.17, usual=0.4, rank=7)
 _LESSER_ANSWERS = Claim(least=0.11, usual=0.11, rank=7)
 _LATER_NOTE = Claim(least=0.07, usual=0.2, rank=8)
 _PAST_PLAN = Claim(least=0, usual=0.08, rank=9)
@@ -92,24 +93,25 @@ def _quoting(text: str) -> Callable[[int], str]:
 
 def _goal(result: HandoffResult) -> list[Section]:
     """Which request is the goal is a guess. So it decides only who gets the room, and all stand in their order."""
-    last = len(result.requests) - 1
-    items = [_request(asked, last - number) for number, asked in enumerate(result.requests)]
-    claim = _OPEN_GOAL if result.ending and not result.ending.finished else _GOAL
+    last, is_open = len(result.requests) - 1, bool(result.ending and not result.ending.finished)
+    items = [_request(asked, last - number, is_open) for number, asked in enumerate(result.requests)]
+    claim = _OPEN_GOAL if is_open else _GOAL
     title = "Goal: the user's requests, oldest first" if last else "Goal"
     return [Section(title, lambda room: listed(items, room, result.request_count), claim)] if items else []
 
 
-def _request(asked: Asked, age: int) -> Item:
+def _request(asked: Asked, age: int, is_open: bool) -> Item:
+    """A request that is still to be carried out is needed whole."""
     if asked.is_goal or not age:
-        group, weight = 0, 3
+        group, weight = 0, _WHOLE if is_open and (asked.role == "goal" or not age) else 3
     elif asked.role == "first":
         group, weight = 1, 2
     elif age < _LATEST_REQUESTS or len(asked.words) <= _FEW_WORDS:
         group, weight = 2, 1
     elif asked.role == "request":
-        group, weight = 3 if asked.led_to_edits else 4, 1
+        group, weight = 3 if asked.led_to_edits else 5 if asked.quote.endswith("?") else 4, 1
     else:
-        group, weight = 5, 1
+        group, weight = 4 if asked.led_to_edits else 6, 1
     return Item(f"[{asked.label}] ", asked.words, (group, age), weight, _shorten_request)
 
 
@@ -177,8 +179,8 @@ def _last_words(result: HandoffResult) -> list[Section]:
 
 
 def _unfinished(ending: Ending) -> list[Section]:
-    title = f"No closing answer is recorded for {ending.label}"
+    title = f"Unfinished: {ending.label} was interrupted or still runs"
     if not ending.last_steps:
-        return [Section(title, lambda room: clip("The last request is still open.", room), _ENDING)]
+        return [Section(title, lambda room: clip("No closing answer is recorded.", room), _ENDING)]
     items = [Item("- ", step, (0, -number), weight=4) for number, step in enumerate(ending.last_steps)]
     return [Section(f"{title}. Its last steps", lambda room: listed(items, room), _ENDING)]

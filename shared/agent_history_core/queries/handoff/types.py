@@ -141,9 +141,9 @@ class HandoffResult(Session, kw_only=True):
     unpushed: int  # how many of the commits came after the last push
     rebased: bool  # a rebase followed one of the commits
     pull_requests: list[PullRequest]
-    uncommitted: list[str]  # edited after the last commit
+    uncommitted: list[str]  # edited, and taken in by no commit
     uncommitted_count: int
-    edited_earlier: list[str]  # before the last commit, the latest last
+    edited_earlier: list[str]  # the other edited files, the latest last
     failed_edits: list[str]  # the files that the last turn tried to edit, and never did
     changed_by: list[str]  # the commands after the last commit that changed files
     also_listed: Listing | None  # the other changed files, which git listed and no commit took

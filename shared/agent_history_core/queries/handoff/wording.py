@@ -37,6 +37,7 @@ _POLITE = re.compile(r"(?<!how )\b(?:can|could|would|will) (?:you|we)\b|\bplease
 _THANKS = re.compile(
     r"\b(?:thanks?|thx|danke|merci|gracias|obrigad[oa]|grazie)\b|спасибо|[谢謝]{2}|ありがと", re.IGNORECASE
 )
+_DECLINING = re.compile(r"(?:no|nope|not|nein|non|não|нет)\b|不", re.IGNORECASE)
 _ORDER = re.compile(r"(?:please|evaluate|analy[sz]e|review|summari[sz]e|implement|write|explain|generate|your task) ")
 _LEFT_OPEN = re.compile(
     r"\b(?:remaining|remains? (?:open|to|un\w+)|not yet|(?:i|we) (?:did|have|could|was|can) ?n[o'’]t|unable to"
@@ -113,9 +114,9 @@ def takes_up(reply: str) -> bool:
 
 
 def has_loose_end(answer: str, reply: str) -> bool:
-    """Whether an answer tells of something that remains, or offers more than an errand and was not taken up."""
+    """Whether an answer tells of something that remains, or offers more than an errand and got no yes or no."""
     if has_offer(answer) and not _ERRAND.search(closing_question(answer).lower()):
-        return not takes_up(reply)
+        return not takes_up(reply) and not _DECLINING.match(reply)
     return bool(_LEFT_OPEN.search(answer.lower()))
 
 
