@@ -99,3 +99,9 @@ def test_an_edit_of_prose_leaves_a_failed_build_as_it_was():
 def test_a_commit_whose_hook_ran_the_tests_ends_a_failure_whatever_they_logged():
     hook = run("git commit -m Tides", "Found 2 errors in the sample\n12 passed\n[main 1a2b3c4] Tides")
     assert still_failing([run("pytest", TIDE_FAILS, 1), hook]) == []
+
+
+@pytest.mark.parametrize(("failures", "passed"), [(0, True), (2, False)])
+def test_the_summary_of_dotnet_is_read_in_any_language(failures, passed):
+    summary = f"Ergebnis!   - Fehler:     {failures}, erfolgreich:    12, gesamt:    14"
+    assert as_check(run("dotnet test | tail -1", summary)).passed is passed

@@ -493,3 +493,30 @@ def test_a_turn_that_ends_with_a_subagents_report_quotes_it(machine):
     session = machine.claude("s1").prompt("Mend the tide table")
     session.call("Task", {"prompt": "Find the fault"}).result("The ebb is rounded down.")
     assert only_work(machine)["open"][0].endswith('A subagent said: "The ebb is rounded down."')
+
+
+def test_a_failed_edit_of_a_file_that_was_edited_all_the_same_blocks_nothing(machine):
+    session = machine.claude("s1").prompt("Mend the tide table").edit("tide.py")
+    session.call("Edit", {"file_path": "/work/shop/tide.py", "old_string": "a", "new_string": "b"})
+    session.result("String not found", failed=True).answer("Mended.")
+    assert only_work(machine)["blocked"] == []
+
+
+def test_a_refused_command_blocks_a_turn_that_broke_off(machine):
+    session = machine.claude("s1").prompt("Clear the tide cache").call("Bash", {"command": "rm -r cache"})
+    session.result("PreToolUse:Bash hook error: no removals", failed=True)
+    assert only_work(machine)["blocked"] == [
+        "`rm -r cache` was not allowed to run: PreToolUse:Bash hook error: no removals"
+    ]
+    session.answer("I left it, as it is empty anyway.")
+    assert only_work(machine)["blocked"] == []
+
+
+def test_the_answer_to_a_go_ahead_is_not_put_under_an_older_request(machine):
+    session = (
+        machine.claude("s1").turn("Add the tide table", "It is in.").turn("How high is it?", "Two metres. Deploy?")
+    )
+    session.prompt("yes").run("./deploy.sh").answer("The site is live.").turn("What time is it?", "Noon.")
+    earlier = only_work(machine)["earlier"]
+    assert [one["turn"] for one in earlier] == [1, 2, 3]
+    assert "How high" not in earlier[-1]["request"]

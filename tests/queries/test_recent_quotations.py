@@ -59,3 +59,7 @@ def test_what_remains_is_quoted_after_a_long_list_and_with_its_reason():
     assert loose_ends.undone(ending.replace("tables.", "tables of any kind at all.")) == [
         "The old chart forbids tables of any kind at all. You need to lift that rule first."
     ]
+
+
+def test_a_short_question_is_found_before_a_last_remark():
+    assert loose_ends.question("Pushed.\n\nShall I tag it? It only takes a moment.") == "Shall I tag it?"

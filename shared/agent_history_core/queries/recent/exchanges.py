@@ -14,7 +14,7 @@ _EDIT_WEIGHT = 3
 
 
 class Exchange(NamedTuple):
-    """The turns from a request to its answer, with the notices and go-aheads after it that led to no edits."""
+    """The turns from a prompt to its answer, with those after it that a notice began."""
 
     turns: list[Turn]
 
@@ -29,7 +29,7 @@ class Exchange(NamedTuple):
 
     @property
     def telling(self) -> Turn | None:
-        """The turn whose answer says best what came of it. That is seldom the last, such as "Committed."."""
+        """The turn whose answer says best what came of it. That is seldom the last, which a late notice began."""
         closed = [turn for turn in self.turns if turn.closing]
         busiest = max(range(len(closed)), key=lambda place: closed[place].edits, default=0)
         return max(reversed(closed[busiest:]), key=lambda turn: len(turn.closing), default=None)
@@ -39,11 +39,14 @@ class Exchange(NamedTuple):
         return any(git.commits_among(turn.messages) for turn in self.turns)
 
     @property
+    def steps(self) -> int:
+        return sum(_is_step(message) for turn in self.turns for message in turn.messages)
+
+    @property
     def weight(self) -> int:
         """How much was done and said."""
-        steps = sum(_is_step(message) for turn in self.turns for message in turn.messages)
         said = len(self.telling.closing) if self.telling else 0
-        return _EDIT_WEIGHT * self.edits + steps + said // _CHARS_OF_A_STEP
+        return _EDIT_WEIGHT * self.edits + self.steps + said // _CHARS_OF_A_STEP
 
 
 def asks(turn: Turn) -> bool:
@@ -55,8 +58,7 @@ def asks(turn: Turn) -> bool:
 def exchanges(turns: list[Turn]) -> list[Exchange]:
     found: list[Exchange] = []
     for turn in turns:
-        begins_anew = asks(turn) or (turn.prompt and turn.edits)
-        if not found or (begins_anew and any(earlier.closing for earlier in found[-1].turns)):
+        if not found or (turn.prompt and any(earlier.closing for earlier in found[-1].turns)):
             found.append(Exchange([]))
         found[-1].turns.append(turn)
     return found

@@ -32,6 +32,7 @@ _NEXT_STEP = re.compile(
     r"|\bwill need (?!to be)|\bCI is (?:still )?(?:running|pending)",
     re.IGNORECASE,
 )
+_STOP = re.compile(r"(?<=[a-z`)][.!?]) (?=[A-Z])")
 _SUPPOSING = re.compile(r"(?:if|when|unless|should)\b", re.IGNORECASE)
 
 
@@ -40,8 +41,7 @@ def question(answer: str) -> str:
     pieces = outline(answer)
     prose = [piece for piece in pieces if piece.role in (Role.PARAGRAPH, Role.HEADING)]
     for ending in (prose, pieces):
-        asked = [piece.text for piece in _last_line(ending) if piece.text.endswith(QUESTION_MARKS)]
-        if asked:
+        if asked := [sentence for sentence in _last_line(ending) if sentence.endswith(QUESTION_MARKS)]:
             return one_line(" ".join(asked), _QUOTED_CHARS)
     return ""
 
@@ -59,14 +59,15 @@ def is_reservation(sentence: str) -> bool:
     return _states(_unmarked(sentence), _RESERVATION)
 
 
-def _last_line(pieces: list[Piece]) -> list[Piece]:
+def _last_line(pieces: list[Piece]) -> list[str]:
+    """Its last sentences. A short one shares a piece with its neighbour, so the pieces are cut again."""
     start = max((number for number, piece in enumerate(pieces) if piece.opens_line), default=0)
-    return pieces[start:][-_CLOSING_SENTENCES:]
+    return [sentence for piece in pieces[start:] for sentence in _STOP.split(piece.text)][-_CLOSING_SENTENCES:]
 
 
 def _sentences_with(pieces: list[Piece], *cues: re.Pattern[str]) -> list[str]:
     """Each brings the sentence before it in its line, and if it ends in a colon, what it introduces."""
-    found = []
+    found: list[str] = []
     for number, piece in enumerate(pieces):
         sentence = _unmarked(piece.text)
         if piece.role is not Role.CODE and any(_states(sentence, cue) for cue in cues):

@@ -9,9 +9,10 @@ from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.recent.published import RELEASING
 from agent_history_core.queries.recent.turns import Turn
 from agent_history_core.queries.recent.types import Work
-from agent_history_core.sources.events import Kind, Message
+from agent_history_core.sources.events import REFUSED_COMMAND, Kind, Message
 
 _SHIPPING = re.compile(r"git (?:commit|push)|gh pr (?:create|merge)")
+_TAG = re.compile(r"</?\w{1,30}_error>")
 _LINE_CHARS = 160
 _LAST_TURNS = 3  # a failure that may have been mended is no news after so many turns with commands
 
@@ -32,7 +33,9 @@ def add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None:
             _because(f"`{name}` did not go through", checks.failure_reason(run)) for name, run in undelivered
         ]
     elif last := _last_step(turns[-1]):
-        _add_last_step(work, last)
+        _add_last_step(work, last, turns[-1])
+    if not turns[-1].closing:
+        work.blocked += _refusals(turns[-1])
 
 
 def _add_failing(work: Work, command: str, run: Message) -> None:
@@ -42,7 +45,7 @@ def _add_failing(work: Work, command: str, run: Message) -> None:
 
 
 def _because(what: str, reason: str) -> str:
-    return f"{what}: {one_line(reason, _LINE_CHARS)}" if reason else what
+    return f"{what}: {one_line(_TAG.sub('', reason), _LINE_CHARS)}" if reason else what
 
 
 def _last_step(turn: Turn) -> Message | None:
@@ -55,16 +58,27 @@ def _last_step(turn: Turn) -> Message | None:
     return None
 
 
-def _add_last_step(work: Work, last: Message) -> None:
-    """Any failure counts if nothing was done after it: that of an edit, or of a command such as a deployment."""
+def _add_last_step(work: Work, last: Message, turn: Turn) -> None:
+    """Any failure counts if nothing was done after it: that of a command such as a deployment, or of a file's edits."""
     if last.kind is Kind.EDIT:
-        if last.failed and last.output:
+        edits = (edit for edit in turn.messages if edit.kind is Kind.EDIT and edit.path == last.path)
+        if last.output and all(edit.failed for edit in edits):
             path = paths.relative(last.path, work.project)
             work.blocked.append(_because(f"The last edit, of {path}, was not made", last.output))
         return
     final = shell.steps(last.text)[-1]
     if last.exit_code and not (final.masked or final.looks) and entities.errors(last) and not checks.as_check(last):
         _add_failing(work, last.text, last)
+
+
+def _refusals(turn: Turn) -> list[str]:
+    """The last command that was not allowed to run, if the turn broke off with no other work done since."""
+    for message in reversed(turn.messages):
+        if message.name == REFUSED_COMMAND:
+            return [_because(f"`{one_line(message.text, _LINE_CHARS)}` was not allowed to run", message.output)]
+        if message.kind is Kind.EDIT or (message.kind is Kind.COMMAND and not shell.only_looks(message.text)):
+            break
+    return []
 
 
 def _failed_deliveries(messages: Iterable[Message]) -> list[tuple[str, Message]]:

@@ -12,6 +12,7 @@ _TITLE_CHARS = 100
 _ID_CHARS = 13  # of a UUID that sorts by time, the part that tells sessions apart
 _ROOM = wording.MEDIUM
 _COMMITS = wording.FULL.commits
+_HASH_CHARS = 7
 _HASH = re.compile(r"^[0-9a-f]{7} ")
 # A span of code, which is left alone, or a character with which quoted text could become HTML or an image.
 _ACTIVE = re.compile(r"(`[^`]*`)|(<|!(?=\[))")
@@ -67,14 +68,17 @@ def _title(work: Work) -> str:
 
 def _description(work: Work) -> list[str]:
     """The last answer, and the work before it that no commit tells of. Without edits, the answers are the work."""
-    if work.commits and not work.uncommitted:
-        return []
     told = [one for one in work.earlier if not one.committed and (one.edits or not work.files)]
     answers = [one_line(one.answer, _ROOM.earlier_chars) for one in told]
     lines = wording.first(answers, _ROOM.earlier)
     asked = f' (to "{work.outcome_request}")' if work.outcome_request else ""
     outcome = one_line(work.outcome, _ROOM.outcome_chars) if work.files else work.outcome
-    return [*lines, f"Outcome{asked}: {outcome}"] if outcome else lines
+    return [*lines, f"Outcome{asked}: {outcome}"] if outcome and not _only_names_a_commit(work) else lines
+
+
+def _only_names_a_commit(work: Work) -> bool:
+    is_short = len(work.outcome) <= _ROOM.earlier_chars
+    return is_short and any(commit[:_HASH_CHARS] in work.outcome for commit in work.commits)
 
 
 def _shipped(work: Work) -> list[str]:

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from agent_history_core.extract import git, shell
+from agent_history_core.extract import shell
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.requests_made import request_made
@@ -31,8 +31,9 @@ def add_story(work: Work, history: History, turns: list[Turn]) -> None:
     _add_goals(work, history, turns)
     if answered := [part for part in parts if part.telling]:
         last = next(turn for turn in reversed(turns) if turn.closing)
-        _add_outcome(work, answered[-1], last, is_alone=len(parts) == 1 and last is turns[-1])
-        _add_earlier(work, history, [part for part in answered if part.telling is not last])
+        _add_outcome(work, last, is_alone=len(parts) == 1 and last is turns[-1])
+        work.outcome_request = _request(work, answered[-1])
+        _add_earlier(work, history, answered, last)
     _add_ending(work, parts[-1])
 
 
@@ -45,29 +46,35 @@ def _add_goals(work: Work, history: History, turns: list[Turn]) -> None:
     work.goals, work.goals_total = asked[:_MOST_GOALS], len(asked)
 
 
-def _add_outcome(work: Work, part: Exchange, last: Turn, is_alone: bool) -> None:
+def _add_outcome(work: Work, last: Turn, is_alone: bool) -> None:
     has_changes = work.files or work.commits
     work.outcome = quotations.main_points(last.closing, _OUTCOME_CHARS if has_changes else _FINDINGS_CHARS)
     work.outcome_turn = None if is_alone else last.number
-    work.outcome_request = _request(work, part) if part.telling is last else ""
 
 
-def _add_earlier(work: Work, history: History, parts: list[Exchange]) -> None:
-    candidates = [part for part in parts if not _only_commits(part)]
+def _add_earlier(work: Work, history: History, parts: list[Exchange], last: Turn) -> None:
+    candidates = [part for part in parts if part.telling is not last and _is_news(part)]
     shown = chief(candidates, _MOST_EARLIER)
     room = min(_EARLIER_CHARS, _ALL_EARLIER_CHARS // max(1, len(shown)))
     for part in shown:
         if part.telling and (answer := quotations.lasting_points(part.telling.closing, room)):
             is_bare = not part.requests and len(answer) < _BARE_CHARS
             request = _accepted(history, part.turns[0]) if is_bare else _request(work, part)
-            work.earlier.append(Earlier(part.telling.number, request, answer, part.edits, part.commits))
+            is_committed = _is_committed(part, parts[parts.index(part) + 1 :])
+            work.earlier.append(Earlier(part.telling.number, request, answer, part.edits, is_committed))
     work.earlier_total = len(work.earlier) + len(candidates) - len(shown)
 
 
-def _only_commits(part: Exchange) -> bool:
-    """The list of commits tells as much as its short answer."""
-    is_short = all(len(turn.closing) <= _EARLIER_CHARS for turn in part.turns)
-    return is_short and not part.edits and bool(git.commits_among(part.turns[0].messages))
+def _is_news(part: Exchange) -> bool:
+    """A short answer without edits is none if it only reports a commit, or replies to a go-ahead by doing nothing."""
+    if part.edits or any(len(turn.closing) > _EARLIER_CHARS for turn in part.turns):
+        return True
+    return not part.commits and bool(part.requests or part.steps)
+
+
+def _is_committed(part: Exchange, later: list[Exchange]) -> bool:
+    """Whether a commit followed before other edits did."""
+    return any(one.commits for one in [part, *takewhile(lambda one: not one.edits, later)])
 
 
 def _request(work: Work, part: Exchange) -> str:

@@ -32,7 +32,7 @@ class Earlier(Struct):
     request: str  # empty for the session's first goal, and for a go-ahead whose answer explains itself
     answer: str
     edits: int
-    committed: bool  # a commit was made before the next request
+    committed: bool  # a commit followed, before a later request led to edits
 
 
 class Work(Session, kw_only=True):

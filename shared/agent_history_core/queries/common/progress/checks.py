@@ -12,16 +12,19 @@ from agent_history_core.sources.events import Kind, Message
 
 # The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of the work.
 _STOPPED = frozenset({-1, 124, 130, 137, 143})
+# How `dotnet test` sums up in every language, before the number of failures: `Passed!  - Failed:     0, Passed: 12`.
+_DOTNET_FAILED = r"!\s{1,3}[-\u2013] [^:,\n]{1,20}: {1,9}"
 # How checkers sum up a run that failed: `FAIL`, `2 failed`, `Failed: 2`, `Found 3 errors` or `BUILD FAILED`.
 _FAILURE = re.compile(
     r"^\W{0,9}FAIL(?:ED|URES?)?\b"
     r"|(?<![\w.:/#-])[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|[Ee]rrors?|Error\(s\)|issues?:)(?![\w-])"
-    r"|\b(?:Failed|Failures|Errors): {1,9}[1-9]|\b(?:BUILD|Build|result:) FAIL|^(?:#|ℹ) fail [1-9]|ERROR task failed",
+    r"|\b(?:Failed|Failures|Errors): {1,9}[1-9]|\b(?:BUILD|Build|result:) FAIL|^(?:#|ℹ) fail [1-9]|ERROR task failed"
+    rf"|{_DOTNET_FAILED}[1-9]\d{{0,5}}, ",
     re.MULTILINE,
 )
 _SUCCESS = re.compile(
     r"^(?:ok|OK|PASS)\b|\b\d{1,6} pass(?:ed|ing)?\b|\b0 (?:[Ff]ail|[Ee]rror|issue)|\bPassed!|\bresult: ok"
-    r"|^ {0,9}Finished .{1,60} target"
+    rf"|^ {{0,9}}Finished .{{1,60}} target|{_DOTNET_FAILED}0, "
     r"|(?i:\bbuild succe|\bchecks passed|\bcompiled successfully|\bno issues found)",
     re.MULTILINE,
 )
