@@ -63,7 +63,7 @@ _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _LATIN_ACCENTS = re.compile("[\u0300-\u036f'\u2019]")
 _QUESTION = re.compile(r"\?(?!\w)|\uff1f|^(?:(?:but|and|wait|so),? )?(?:why|what|how|which|does|is|are|will)\b", re.I)
 _NAMED_OPTION = re.compile(OPTION_WORDS + r" ?([0-9a-e])\b|^\W{0,2}(\w)\W{0,2}$", re.I)
-_TAKING_UP = re.compile(r"(?:ok\w{0,2}|then|let['\u2019]?s|do|fix|apply|go)\b", re.IGNORECASE)
+_TAKING_UP = re.compile(r"(?:ok\w{0,2}|then|let['\u2019]?s|do(?! (?:you|we|i)\b)|fix|apply|go)\b", re.IGNORECASE)
 _ASSENTING_OPENING = re.compile(r"(?:ok\w{0,2} )?(?:go ahead|sounds good|looks good|(?:lets )?do (?:it|that|this))\b")
 
 

@@ -30,6 +30,7 @@ _TURNS_BACK = 12
 _SIDE_QUESTIONS = 3
 _GO_AHEAD_CHARS = 100
 _TERSE_CHARS = 40
+_REPLY_WEIGHT = 2  # a term that the person repeats says more than one of the work
 _REPLY_CHARS = 300
 _COMPARED_CHARS = 1500
 _FIRST_EDITS = 3
@@ -175,15 +176,19 @@ class _Dialogue:
     def _with_what_it_answers(self, turn: int, prompt: str) -> str:
         """A prompt such as "yes, and commit it" keeps its words, and the offer that it takes up follows them."""
         words = self._abridged(prompt, self._limit)
-        room = self._proposal_limit - len(words) - len(" (in reply to: )")
+        link = "in reply to" if begins_with_assent(prompt) else "after the agent said"
+        room = self._proposal_limit - len(f"{words} ({link}: )")
         if room <= self._proposal_limit // 3 or not self._is_reply(turn, prompt):
             return words
+        return f"{words} ({link}: {self._taken_up(turn, prompt, room)})"
+
+    def _taken_up(self, turn: int, reply: str, room: int) -> str:
         said = self.last_said(turn - 1)
-        work = self._work + Counter(dict.fromkeys(terms_of(prompt), 2))
-        if offer := options_in(said, options_named(prompt), room):
-            return f"{words} (in reply to: {offer})"
-        offer = self._abridged(said, room) if self._closing_plan(turn - 1) else proposal_in(said, work, room)
-        return f"{words} (in reply to: {offer})"
+        if chosen := options_in(said, options_named(reply), room):
+            return chosen
+        if self._closing_plan(turn - 1):
+            return self._abridged(said, room)
+        return proposal_in(said, self._work + Counter(dict.fromkeys(terms_of(reply), _REPLY_WEIGHT)), room)
 
     def _is_reply(self, turn: int, prompt: str) -> bool:
         """A prompt that does not say yes is one only if it follows an offer, which the step then took up."""
