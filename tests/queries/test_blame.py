@@ -145,3 +145,19 @@ def test_a_file_that_was_written_anew_is_compared_with_what_was_read(machine):
     session.call("Write", {"file_path": "/work/shop/NEWS", "content": old.replace("Unreleased", "1.0")})
     session.result("ok", toolUseResult={"type": "update"}).run("git commit -am Release", "[main 1a2b3c4] Release")
     assert blame(machine, "1a2b3c4")["results"][0]["diff"] == " # Changes\n-Unreleased\n+1.0\n - Tax\n - Shipping"
+
+
+def test_of_the_closing_words_on_one_file_those_on_the_target_are_its_reason(machine):
+    session = machine.claude("s").prompt("Tidy").edit("cart.py", "pass", "drawer_key = open_drawer(till_number)")
+    session.edit("cart.py", "pass", "net_total = sum_of(line_items, till_number)").edit("till.py")
+    drawer = "- In cart.py `drawer_key` comes from `open_drawer`, because `till_number` was stale"
+    total = "- In cart.py `net_total` now sums the `line_items`"
+    session.answer("\n".join([drawer, total, *["- The manual has a new heading on one more of its pages"] * 9]))
+    [origin] = blame(machine, "net_total")["results"]
+    assert (origin["reason"], origin["reason_from"]) == (total, "closing")
+
+
+def test_words_on_checking_an_earlier_edit_are_no_reason(machine):
+    session = machine.claude("s").prompt("Tidy").answer("I'm checking the totals now, so that nothing is missing.")
+    session.edit("cart.py", "", "TOTALS = 0").answer("Done.")
+    assert blame(machine, "TOTALS")["results"][0]["reason"] == ""

@@ -114,3 +114,17 @@ def test_a_pull_request_lists_its_commits_with_those_that_followed(machine, sess
     result = machine.ask("blame", Caller(cwd="/"), target="#12")
     assert [one["turn"] for one in result["results"]] == [1, 3]
     assert result["notes"] == ["The session's commits on its branch: 1a2b3c4 Tax; 2222bbb Round."]
+
+
+def test_commits_that_were_squashed_give_way_to_the_new_one(machine, session):
+    session.run("git commit -am Tax", "[tax 1a2b3c4] Tax").edit("cart.py").run(
+        "git commit -am Cart", "[tax 2222bbb] Cart"
+    )
+    session.prompt("Squash them").run("git reset --soft main").run("git commit -am All", "[tax 3333ccc] All")
+    assert blame(machine, "TAX_RATE")[0]["commit"]["hash"] == "3333ccc"
+    assert blame(machine, "3333ccc")[0]["diff"].endswith("… and 1 more edit in this turn")
+
+
+def test_a_shortened_status_rules_nothing_out(machine, session):
+    session.prompt("Commit").run("git status", "Modified: cart.py\n... +3 more").run("git commit -am Tax", MADE)
+    assert commit_of(machine, "TAX_RATE") == ("1a2b3c4", True)

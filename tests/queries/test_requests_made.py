@@ -164,3 +164,16 @@ def test_corrections_to_a_plan_are_shown_with_the_plan(machine):
     session = machine.claude("s").turn("Ideas?", plan).prompt("The manual has moved, otherwise all good")
     session.edit("box.js", "search(input)", "debounce(search, input)")
     assert "Debounce the search box" in machine.ask("file", path="box.js")["results"][0]["prompt"]
+
+
+def test_a_range_of_options(machine):
+    prompt = change_after(machine, OPTIONS.replace("\n\nWhich", "\n3. Drop the totals\n\nWhich"), "do 1-3")["prompt"]
+    assert "ring buffer 2. Sum the ledger again on each read 3. Drop" in prompt
+
+
+def test_a_plan_that_the_person_gave_is_not_the_agents_proposal(machine):
+    plan = "Cache the totals by month"
+    session = machine.claude("s").prompt(f"Implement the following plan:\n\n{plan}", planContent=plan)
+    session.prompt("continue").edit("ledger.py")
+    [change] = machine.ask("file", path="ledger.py")["results"]
+    assert (change["prompt"], change["proposed"]) == (plan, False)

@@ -63,6 +63,10 @@ _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _LATIN_ACCENTS = re.compile("[\u0300-\u036f'\u2019]")
 _QUESTION = re.compile(r"\?(?!\w)|\uff1f|^(?:(?:but|and|wait|so),? )?(?:why|what|how|which|does|is|are|will)\b", re.I)
 _NAMED_OPTION = re.compile(OPTION_WORDS + r" ?([0-9a-e])\b|^\W{0,2}(\w)\W{0,2}$", re.I)
+_PICKED_NUMBERS = re.compile(
+    r"\b(?:go (?:for|with)|do|take|fix(?: for)?) #?(\d(?:(?:[-+&]|,? and |, ?)#?\d){0,8})(?![\w.]| \w+s\b)"
+)
+_RANGE = re.compile(r"\b(\d)-(\d)\b")
 _TAKING_UP = re.compile(r"(?:ok\w{0,2}|then|let['\u2019]?s|do(?! (?:you|we|i)\b)|fix|apply|go)\b", re.IGNORECASE)
 _ASSENTING_OPENING = re.compile(r"(?:ok\w{0,2} )?(?:go ahead|sounds good|looks good|(?:lets )?do (?:it|that|this))\b")
 
@@ -124,7 +128,7 @@ def begins_with_assent(prompt: str) -> bool:
 
 def options_chosen(go_ahead: str) -> list[str]:
     """The numbers and letters by which a go-ahead picks from a list, in lower case."""
-    words = _split(go_ahead)
+    words = _split(_spelled_out(go_ahead))
     if _MENU_KEY.fullmatch(go_ahead.strip()):
         return words
     chosen = []
@@ -136,8 +140,14 @@ def options_chosen(go_ahead: str) -> list[str]:
 
 
 def options_named(prompt: str) -> list[str]:
-    """Like `options_chosen`, for a prompt that says more. There a number is an option only if it is called one."""
-    return [(named or alone).lower() for named, alone in _NAMED_OPTION.findall(prompt)]
+    """Like `options_chosen`, for a prompt that says more. There a number must be called or picked as one."""
+    picked = " ".join(_PICKED_NUMBERS.findall(_spelled_out(prompt)))
+    return [(named or alone).lower() for named, alone in _NAMED_OPTION.findall(prompt)] + re.findall(r"\d", picked)
+
+
+def _spelled_out(prompt: str) -> str:
+    """With `1-3` as `1,2,3`."""
+    return _RANGE.sub(lambda ends: ",".join(map(str, range(int(ends[1]), int(ends[2]) + 1))) or ends[0], prompt)
 
 
 def may_be_a_reply(prompt: str) -> bool:

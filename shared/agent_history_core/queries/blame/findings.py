@@ -20,6 +20,7 @@ class Finding(NamedTuple):
     lines: tuple[int, ...] = ()
     other_paths: tuple[str, ...] = ()
     lasting: tuple[int, ...] = ()  # the indexes of the lines that the commit holds
+    other_edits: int = 0  # how many more of the turn it stands for
     first_edit: EditRow | None = None  # of several that the finding stands for
     is_whole_commit: bool = False  # no other turn has an edit in its commit
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 
 from agent_history_core.caller import Caller
 from agent_history_core.errors import UsageError
@@ -86,4 +87,5 @@ def _of_file_or_symbol(files: FileEdits, target: str) -> list[Finding]:
     if not rows:
         return of_symbol(files, target)
     edits = with_texts(files.history, rows[-_LATEST_EDITS:])
-    return one_for_each_turn([Finding("changed", edit) for edit in reversed(edits)])
+    counts = Counter(edit.turn for edit in edits)
+    return one_for_each_turn([Finding("changed", edit, other_edits=counts[edit.turn] - 1) for edit in reversed(edits)])

@@ -110,9 +110,8 @@ def _edit_findings(session: SessionCommits, commits: list[CommitRow]) -> list[Fi
         others = dict.fromkeys(edit.row.path for edit in edits if edit.row.path != foremost.row.path)
         sharing = {(row.ref.file, row.ref.turn) for row, holder in holders.items() if holder.row == commit}
         finding = Finding("changed", foremost, commit=commit, is_in_commit=is_certain, other_paths=tuple(others))
-        findings.append(
-            finding._replace(lasting=lasting[foremost], first_edit=edits[0].row, is_whole_commit=len(sharing) == 1)
-        )
+        finding = finding._replace(lasting=lasting[foremost], other_edits=len(edits) - 1)
+        findings.append(finding._replace(first_edit=edits[0].row, is_whole_commit=len(sharing) == 1))
     return findings
 
 

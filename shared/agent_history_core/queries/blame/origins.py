@@ -12,6 +12,7 @@ from agent_history_core.queries.blame.types import BlamedCommit, Origin
 from agent_history_core.queries.common.editing.edit_texts import EditText, last_reading
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.requests_made import request_behind
+from agent_history_core.queries.common.style import count
 
 _REQUEST_CHARS = 500
 _PROPOSAL_CHARS = 900
@@ -61,7 +62,10 @@ def _add_the_edit(history: History, origin: Origin, edit: EditText, finding: Fin
     changed = "\n".join(edit.lines[index].text for index in nearest if edit.lines[index].sign != KEPT)
     origin.path = edit.row.path
     origin.diff = as_diff(edit.lines, shown, finding.focus)
-    change = Change(edit.row, changed, commit_body, finding.first_edit, finding.is_whole_commit)
+    if finding.other_edits:
+        origin.diff += f"\n… and {count(finding.other_edits, 'more edit')} in this turn"
+    target = "\n".join(edit.lines[index].text for index in finding.focus[:_NEAR])
+    change = Change(edit.row, changed, target, commit_body, finding.first_edit, finding.is_whole_commit)
     origin.reason, origin.reason_from = reason_for(history, change)
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from agent_history_core.extract import paths
-from agent_history_core.extract.outlines import unwrapped
+from agent_history_core.extract.diffs import KEPT, diff_lines
+from agent_history_core.extract.outlines import terms_of, unwrapped
 from agent_history_core.extract.prose import ITEM, paragraphs, quoted, split_sentences
 from agent_history_core.index.projections import commits as commits_table
 from agent_history_core.index.projections.edits import EditRow
@@ -23,7 +25,10 @@ _MESSAGES_BACK = 60
 _EDITS_BETWEEN = 4  # words that stand so many edits earlier no longer lead up to this one
 _STEPS_BETWEEN = 4  # nor do those that so many commands followed
 _REMARKS_BETWEEN = 3
-_FEW_EDITS = 4  # a turn's closing words speak of each of so few edits to one file
+_MOST_RIVALS = 30
+_COMPARED_CHARS = 3000
+_FEW_STEPS = 25
+_FEW_EDITS = 4  # a turn's closing words speak of each of so few edits to one file, in so few steps
 
 # A passage's tie to the change is the sum of where it stands and of what it names.
 _LEADS_UP = 4.0  # it is the last thing said before the edit
@@ -38,16 +43,17 @@ _NAMES_CODE, _MOST_FOR_CODE = 1.5, 3.0  # for each identifier of the changed lin
 _SHARED_WORD, _MOST_FOR_WORDS = 0.4, 2.0
 _LEAST_TIE = 2.5
 # Among those that are tied closely enough, what a passage says counts too.
-_GIVES_CAUSE = 4.0
+_GIVES_CAUSE = 3.5
 _DESCRIBES = 2.0
 _GIVES_PURPOSE = 0.5
+_NAMES_TARGET = 1.5  # an identifier of the very lines that were asked for
 
 _CAUSE = re.compile(
     r"\b(?:because|since|so(?! far)|otherwise|instead|rather than|avoids|prevents|ensures|cause[sd]?|due to|"
     r"to (?:avoid|prevent|keep|ensure|match|make|allow|fix)|the (?:issue|problem|bug|reason|goal)|no longer|"
     r"which means|(?:does|do|did|is|was|ca|wo)n['\u2019]t|fail(?:s|ing)|missing|wrong|stale|broken?|weil|damit|"
     r"deshalb|sonst|parce|afin|sinon|porque|para (?:que|evitar)|perché|omdat|потому|чтобы|иначе)\b"
-    r"|因为|因為|所以|避免|否则|否則|原因|問題|问题|ため|ので|때문",
+    r"|因为|因為|所以|避免|否则|否則|原因|問題是|问题是|ため|ので|때문",
     re.IGNORECASE,
 )
 # A sentence that only announces a step, or reports on checks.
@@ -56,9 +62,11 @@ _NARRATION = re.compile(
     r"(?:now|next|then|first|finally|also|let me|let['\u2019]s|i['\u2019]ll|i will|i need to|"
     r"the user|applying|updating|"
     r"(?:all |the )?(?:\d+ )?(?:tests?|checks?|builds?|lint) (?:pass|succe|is|are)|verif|validat|"
-    r"committed|pushed|jetzt|maintenant|ahora|agora|теперь|现在|現在|接下来|接下來|次に)",
+    r"committed|pushed|pr (?:created|opened)|jetzt|maintenant|ahora|agora|теперь|现在|現在|接下来|接下來|次に)",
     re.IGNORECASE,
 )
+# A sentence whose "so" or "because" explains a check or a habit, and not a change.
+_CHECKING = re.compile(r"\bI['\u2019]m (?:now )?(?:check|runn|rerunn|verify|review|read|look|inspect)ing\b|so I can\b")
 _PURPOSE = re.compile(r"(?<!need)(?<!want)(?<!have)(?<!going) (?:to|for) \w{2,40} \w")
 _OFFER = re.compile(r"\?$|^(?:if you|want me|the next|next (?:best )?step)", re.IGNORECASE)
 _COLONS = (":", "\N{FULLWIDTH COLON}")
@@ -73,6 +81,7 @@ class Change(NamedTuple):
 
     edit: EditRow
     text: str  # the changed lines that matter
+    target: str  # the very lines that were asked for, if any
     commit_body: str
     first_edit: EditRow | None  # given if the question is about several edits, as for a commit
     is_whole_commit: bool
@@ -91,16 +100,21 @@ def reason_for(history: History, change: Change) -> tuple[str, ReasonSource | No
     if change.is_whole_commit and len(change.commit_body.encode()) >= _LEAST_BYTES:
         return quoted(change.commit_body, REASON_CHARS), "commit"
     passages = [words._replace(text=text) for words in _sources(history, change) for text in _passages(words.text)]
-    subject = _Subject(change)
-    best, best_score = None, 0.0
-    for passage in passages:
-        naming = subject.tie(passage.text)
-        worth = _worth(passage.text, passage.closeness)
-        is_tied = naming > 0 or (passage.closeness >= _LEADS_UP and worth == _GIVES_CAUSE)
-        tie = passage.closeness + naming
-        if is_tied and tie >= _LEAST_TIE and worth and tie + worth > best_score:
-            best, best_score = passage, tie + worth
+    subject, rivals = _Subject(change), _Rivals(history, change)
+    ranked = sorted(passages, key=lambda passage: -_score(passage, subject))
+    fitting = takewhile(lambda passage: _score(passage, subject) > 0, ranked)
+    best = next((passage for passage in fitting if not rivals.claim(passage)), None)
     return (quoted(best.text, REASON_CHARS), best.source) if best else ("", None)
+
+
+def _score(passage: _Words, subject: "_Subject") -> float:
+    """0 for words that explain nothing, or are not tied to the change. A cause just before it need name nothing."""
+    worth = _worth(passage.text, passage.closeness)
+    naming = subject.tie(passage.text) if worth else 0
+    is_tied = naming > 0 or (passage.closeness >= _LEADS_UP and worth == _GIVES_CAUSE)
+    if not is_tied or passage.closeness + naming < _LEAST_TIE:
+        return 0
+    return passage.closeness + naming + worth + (_NAMES_TARGET if subject.is_named_in(passage.text) else 0)
 
 
 class _Subject:
@@ -110,7 +124,11 @@ class _Subject:
         self._file = change.edit.path.rpartition("/")[2]
         self._is_whole = bool(change.first_edit)
         self._code = set(_CODE_NAME.findall(change.text))
+        self._target = set(_CODE_NAME.findall(change.target))
         self._stems = {stem for stem in stems_of(change.text) if len(stem.encode()) > 3}
+
+    def is_named_in(self, passage: str) -> bool:
+        return not self._target.isdisjoint(_CODE_NAME.findall(passage))
 
     def tie(self, passage: str) -> float:
         code = min(_MOST_FOR_CODE, _NAMES_CODE * len(self._code.intersection(_CODE_NAME.findall(passage))))
@@ -118,6 +136,31 @@ class _Subject:
         if self._file in passage:
             return code + words + _NAMES_FILE
         return code + words - (_NAMES_OTHER_FILE if not self._is_whole and paths.file_names(passage, 1) else 0)
+
+
+class _Rivals:
+    """The other edits of a turn, of which a passage may speak instead."""
+
+    def __init__(self, history: History, change: Change) -> None:
+        own = history.messages(change.edit.ref.id)[change.edit.position]
+        turn = () if change.first_edit else history.shown(history.turn(change.edit.ref.file, change.edit.ref.turn))
+        others = [edit for edit in turn if edit.kind is Kind.EDIT and not edit.failed and edit != own]
+        self._own = _changed_terms(own)
+        self._name = _file_name(own.path)
+        self._others = [(_file_name(edit.path), _changed_terms(edit)) for edit in others[:_MOST_RIVALS]]
+
+    def claim(self, passage: _Words) -> bool:
+        """Whether words that stand apart from the edit have more in common with another one."""
+        if passage.closeness >= _SUMS_UP:
+            return False
+        said = terms_of(passage.text)
+        others = [terms for name, terms in self._others if name == self._name or self._name not in passage.text]
+        return any(len(said & other - self._own) > len(said & self._own) for other in others)
+
+
+def _changed_terms(edit: Message) -> frozenset[str]:
+    lines = diff_lines(edit.text[:_COMPARED_CHARS])
+    return terms_of(" ".join([_file_name(edit.path), *(line.text for line in lines if line.sign != KEPT)]))
 
 
 def _worth(passage: str, closeness: float) -> float:
@@ -128,9 +171,10 @@ def _worth(passage: str, closeness: float) -> float:
         or passage.startswith(("#", "|"))
     ):
         return 0
-    if _CAUSE.search(passage):
+    said = [sentence for sentence in split_sentences(passage) if not _CHECKING.search(sentence)]
+    if any(map(_CAUSE.search, said)):
         return _GIVES_CAUSE
-    telling = [sentence for sentence in split_sentences(passage) if not _NARRATION.match(sentence)]
+    telling = [sentence for sentence in said if not _NARRATION.match(sentence)]
     if len("".join(telling).encode()) >= (
         _LONG_BYTES if passage.removesuffix(" …").endswith(_COLONS) else _LEAST_BYTES
     ):
@@ -146,7 +190,7 @@ def _passages(words: str) -> Iterator[str]:
         return
     for part in parts:
         if len(part) <= REASON_CHARS:
-            yield _marked(part)
+            yield _rounded_off(part)
             continue
         for line in part.split("\n") if ITEM.search(part) else [part]:
             said = split_sentences(line)
@@ -171,12 +215,14 @@ def _as_many_as_fit(said: list[str]) -> str:
         if len(text) + len(sentence) > REASON_CHARS:
             break
         text += sentence
-    return _marked(text.strip())
+    return _rounded_off(text.strip())
 
 
-def _marked(passage: str) -> str:
-    """Where what a colon introduces did not fit."""
-    return passage + " …" if passage.endswith(_COLONS) else passage
+def _rounded_off(passage: str) -> str:
+    """Without a last sentence that introduces what did not fit; or if that is all, with a mark."""
+    if not passage.endswith(_COLONS):
+        return passage
+    return "".join(split_sentences(passage)[:-1]).strip() or passage + " …"
 
 
 def _sources(history: History, change: Change) -> Iterator[_Words]:
@@ -186,15 +232,28 @@ def _sources(history: History, change: Change) -> Iterator[_Words]:
     yield from _leading_up(earlier[-_MESSAGES_BACK:], edit.path)
     if first and first != edit:
         yield from _leading_up(history.messages_before(first.ref, first.position)[-_MESSAGES_BACK:], first.path)
-    yield _Words(change.commit_body, _SAME_TURN, "commit")
+    yield from _just_after(history, edit)
+    yield _Words(change.commit_body, _SUMS_UP if first else _SAME_TURN, "commit")
 
     blocks = history.turn(edit.ref.file, edit.ref.turn)
-    edits = [message for message in history.shown(blocks) if message.kind is Kind.EDIT and not message.failed]
+    steps = [message for message in history.shown(blocks) if message.call]
+    edits = [message for message in steps if message.kind is Kind.EDIT and not message.failed]
     is_the_turns_work = len(commits_table.in_blocks(history.snapshot, [ref.id for ref in blocks])) <= 1
-    is_all = is_the_turns_work if first else len({message.path for message in edits}) == 1 and len(edits) <= _FEW_EDITS
-    yield _Words(closing_answer(history, blocks), _SUMS_UP if is_all else _SAME_TURN, "closing")
+    is_small = len({message.path for message in edits}) == 1 and len(edits) <= _FEW_EDITS and len(steps) <= _FEW_STEPS
+    is_all = is_the_turns_work if first else is_small
+    closing = closing_answer(history, blocks)
+    if is_all:  # only its opening sums up
+        yield _Words("\n\n".join(_paragraphs(closing)[:2]), _SUMS_UP, "closing")
+    yield _Words(closing, _SAME_TURN, "closing")
     plans = [message.plan.proposal for message in earlier if message.plan and message.plan.proposal]
     yield _Words(plans[-1] if plans else words_before(history, edit.ref), _NEARBY if is_all else _SAME_TURN, "proposal")
+
+
+def _just_after(history: History, edit: EditRow) -> Iterator[_Words]:
+    """A remark in passing on the edit that was just made. If no work follows it, it is the turn's closing one."""
+    following = history.messages(edit.ref.id)[edit.position + 1 : edit.position + 3]
+    if len(following) == 2 and following[0].kind is Kind.ANSWER and following[1].kind is Kind.COMMAND:
+        yield _Words(following[0].text, _NEARBY, "after")
 
 
 def _leading_up(earlier: list[Message], path: str) -> Iterator[_Words]:

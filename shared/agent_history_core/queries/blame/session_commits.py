@@ -17,6 +17,7 @@ from agent_history_core.sources.events import Message
 _COMMITS_AHEAD = 8  # how many later commits may leave an edited file out before it counts as never committed
 _ENDING_CHARS = 80  # of a command line, where a pipe follows its message
 _OWN_WORK = ("commit", "amend")
+_SHORTENED = re.compile(r"\d more\b|truncated")  # by a wrapper around git, or by the agent
 _FILES_COUNTED = re.compile(r"^ (\d{1,6}) files? changed", re.MULTILINE)
 
 
@@ -48,7 +49,8 @@ class SessionCommits:
         self._spare_files = cache(self._count_spare_files)
         self._names_own_files = cache(self._find_own_files)
         self.work = SessionWork(history, session)
-        self.commits = [row for row in self.work.commits if row == asked_for or not self.work.is_redone(row)]
+        redone = self.work.redone() - {asked_for}
+        self.commits = [row for row in self.work.commits if row not in redone]
 
     def holder(self, edit: EditRow) -> Holder | None:
         """The first later commit that did not leave the file out, unless something shows that it lacks the edit."""
@@ -61,10 +63,8 @@ class SessionCommits:
         spare = self._spare_files(row)
         if not self._is_inside(row, edit) or (spare is not None and spare < 0):
             return None
-        is_one_turn = (edit.ref.file, edit.ref.turn) == (row.ref.file, row.ref.turn)  # so no person came between
-        return Holder(
-            self._amendments(row)[-1], spare == 0 or (is_one_turn and self._contents_of(row).staged.everything)
-        )
+        is_certain = spare == 0 or (self._contents_of(row).staged.everything and self._is_last_work(edit, row))
+        return Holder(self._amendments(row)[-1], is_certain)
 
     def edits_in(self, wanted: list[CommitRow]) -> dict[EditRow, Holder]:
         """The edits that went into some commits. An amended commit's edits are the amending one's too."""
@@ -101,11 +101,16 @@ class SessionCommits:
     def _is_inside(self, row: CommitRow, edit: EditRow) -> bool:
         return paths.is_within(edit.path, self.repository_of(row))
 
+    def _is_last_work(self, edit: EditRow, row: CommitRow) -> bool:
+        """Whether no later turn edited anything before a commit. Else a person may have committed."""
+        later = (other for other in self.work.edits if is_before(edit, other) and is_before(other, row))
+        return all((other.ref.file, other.ref.turn) == (edit.ref.file, edit.ref.turn) for other in later)
+
     def _lacks(self, row: CommitRow, edit: EditRow) -> bool:
         """Whether a new file is not among the commit's, or a status showed the file unchanged in the meantime."""
         summary = self._contents_of(row).summary
-        if edit.action == "add" and summary and edit.path.isascii() and _file_name(edit) not in summary:
-            return True
+        if edit.action == "add" and summary and edit.path.isascii():
+            return _file_name(edit) not in summary
         statuses = self._statuses(edit, row) if self._is_inside(row, edit) else []
         return any(not git.is_listed(edit.path, status.message.output) for status in statuses)
 
@@ -137,7 +142,9 @@ class SessionCommits:
 
     def _read_status_folder(self, block: int, position: int) -> str | None:
         run = self._history.messages(block)[position]
-        return self._repository(_absolute(git.calls_of(run, "git")[0].folder)) if git.lists_changes(run) else None
+        if not git.lists_changes(run) or _SHORTENED.search(run.output):
+            return None
+        return self._repository(_absolute(git.calls_of(run, "git")[0].folder))
 
     def repository_of(self, row: CommitRow | PullRequestRow) -> str:
         """The folder in which a command acted, as far as it shows."""

@@ -10,6 +10,7 @@ _LOOKS = {"+": "green", "-": "red"}
 _OTHER_PATHS = 5
 _SOURCES = {
     "before": "from the agent's words before the edit",
+    "after": "from the agent's words after the edit",
     "closing": "from the turn's closing words",
     "proposal": "from the agent's proposal",
     "commit": "from the commit's message",

@@ -20,7 +20,7 @@ Role = Literal[
     "merged",
     "closed",
 ]
-ReasonSource = Literal["before", "closing", "proposal", "commit"]
+ReasonSource = Literal["before", "after", "closing", "proposal", "commit"]
 
 
 class Blame(Request, kw_only=True):

@@ -97,7 +97,7 @@ class _Dialogue:
             if not prompt or (go_ahead and self._interrupts_the_work(turn)):
                 continue  # without a prompt, a notice began the turn, and the work goes on
             if not is_go_ahead(prompt):
-                return RequestMade(self._with_what_it_answers(turn, prompt), go_ahead)
+                return RequestMade(self._with_what_it_answers(turn, prompt) + self._added_in(turn), go_ahead)
             if proposal := self._accepted(turn, prompt):
                 return RequestMade(proposal, gist(prompt, _GO_AHEAD_CHARS), is_proposal=True)
             if only_praises(prompt):
@@ -173,6 +173,10 @@ class _Dialogue:
         """Whether a turn is a side question, asked after one that was cut off."""
         return turn > 1 and self._is_aside(turn) and bool(self.last_said(turn)) and not self.last_said(turn - 1)
 
+    def _added_in(self, turn: int) -> str:
+        """What was settled within an earlier turn, whose work a step goes on with."""
+        return _settled_within(list(self._messages(turn)), self._limit) if self._step and turn < self.turn else ""
+
     def _with_what_it_answers(self, turn: int, prompt: str) -> str:
         """A prompt such as "yes, and commit it" keeps its words, and the offer that it takes up follows them."""
         words = self._abridged(prompt, self._limit)
@@ -207,9 +211,9 @@ class _Dialogue:
         return abridged(words, self._work, limit) if self._step else gist(words, limit)
 
     def _closing_plan(self, turn: int) -> str:
-        """The plan that a turn set out, if it did no work after that."""
+        """The plan that the agent set out in a turn, if it did no work after that."""
         for message in reversed(list(self._history.shown(self._history.turn(self._ref.file, turn)[-1:]))):
-            if message.plan and message.plan.proposal:
+            if message.plan and message.plan.proposal and message.kind is not Kind.PROMPT:
                 return message.plan.proposal
             if message.kind in (Kind.COMMAND, Kind.EDIT):
                 break

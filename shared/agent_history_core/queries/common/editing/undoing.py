@@ -16,6 +16,7 @@ from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.editing.edit_texts import EditText, with_texts
 from agent_history_core.queries.common.editing.file_edits import is_anchored
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.progress.standing_commits import StandingCommits
 from agent_history_core.sources.events import Kind, Message
 
 _BLOCKS_AHEAD = 40
@@ -86,12 +87,24 @@ class SessionWork:
                 return
             yield from (run for run in self._runs(ref) if is_before(start, run) and (not end or is_before(run, end)))
 
-    def is_redone(self, commit: CommitRow) -> bool:
-        """Whether a reset took a commit back and kept its changes, for the next one to take."""
-        following = next((row for row in self.commits if not is_before(row, commit)), None)
-        runs = [run for run in self.runs_between(commit, following) if not is_before(run, commit)] if following else []
-        resets = (run.message for run in runs if "reset" in run.message.text and not run.message.failed)
-        return any(_takes_back(call) for run in resets for call in git.calls_of(run, "git"))
+    def redone(self) -> set[CommitRow]:
+        """The commits that a reset took back while it kept their changes, for a later one to take."""
+        if len(self.commits) < 2:
+            return set()
+        made: dict[tuple[BlockRef, int], list[git.Commit]] = {}
+        for row in self.commits:
+            made.setdefault((row.ref, row.position), []).append(row.commit)
+        standing = StandingCommits()
+        redone: set[CommitRow] = set()
+        for run in (run for ref in sorted(self.blocks, key=lambda ref: ref.order) for run in self._runs(ref)):
+            is_reset = "reset" in run.message.text and "--hard" not in run.message.text
+            if is_reset or (run.ref, run.position) in made:
+                before = set(standing.commits)
+                standing.take(run.message, git.calls_of(run.message, "git"), made.get((run.ref, run.position), []), "")
+                if is_reset and is_before(run, self.commits[-1]):
+                    lost = before.difference(standing.commits)
+                    redone.update(row for row in self.commits if row.commit in lost and not is_before(run, row))
+        return redone
 
     def fate(self, edit: EditText, focus: tuple[int, ...] = (), end: CommitRow | None = None) -> Fate:
         """Of the lines in focus, or else of all that tell something; by a commit, or else by the session's end."""
@@ -166,14 +179,6 @@ def _folder(run: Message) -> str:
     """Where its last call of git was told to run, if that is an absolute path."""
     folder = paths.portable(git.calls_of(run, "git")[-1].folder)
     return folder if is_anchored(folder) else ""
-
-
-def _takes_back(call: Call) -> bool:
-    """True of `reset HEAD~1` and of `reset --soft main`, but not of a reset that only unstages files."""
-    revisions = [word for word in call.arguments if not word.startswith("-") and word != "HEAD"]
-    if call.subcommand != "reset" or call.has("--hard", "--") or not revisions:
-        return False
-    return call.has("--soft", "--mixed") or revisions[0].startswith(("HEAD~", "HEAD^"))
 
 
 def _restored(call: Call) -> list[str]:
