@@ -45,6 +45,7 @@ _WORDINGS = {
 
 # A verdict on a test, or a place in a file. Its further words are the code's own, and may be any of the above.
 _VERDICT = re.compile(r"--- FAIL|FAILED |FAIL |\(fail\)")
+_ASSERTION = re.compile(r"^E {3}|[Aa]ssert|\bexpect\(")
 _PLACE = re.compile(r"\.\w{1,6}(?::\d|\(\d{1,6},)")
 
 
@@ -53,10 +54,20 @@ def is_a_verdict(line: str) -> bool:
     return bool(_VERDICT.match(line))
 
 
+def is_an_assertion(line: str) -> bool:
+    """Whether it says what a test expected, or is what pytest gives as the reason for a failure."""
+    return bool(_ASSERTION.search(line)) and not has_a_place(line)
+
+
+def has_a_place(line: str) -> bool:
+    """Whether it names a line of a file, as a compiler or a linter does."""
+    return bool(_PLACE.search(line))
+
+
 def cause(line: str) -> Cause:
     lower = (shell_errors.common_wording(line) or line).lower()
     found = next((found for found, wording in _WORDINGS.items() if wording.search(lower)), Cause.UNKNOWN)
     lacks_a_package = found is Cause.MISSING and any(word in lower for word in ("module", "package", "no such file"))
-    if is_a_verdict(line) or (_PLACE.search(lower) and found is not Cause.BLOCKED and not lacks_a_package):
+    if is_a_verdict(line) or (has_a_place(lower) and found is not Cause.BLOCKED and not lacks_a_package):
         return Cause.CODE
     return found

@@ -14,13 +14,14 @@ _FAILED_TALLY = re.compile(
     r"\b[1-9]\d{0,6} (?:fail|[Ee]rr(?:or|o|eur)|Fehler|issue|problem)|(?i:\bexit(?:ed with code| code|=|:) ?[1-9])"
 )
 _FAILURE = re.compile(r"\bFAIL|(?i:\bfailed\b(?<!0 failed))")
-_VERDICT = re.compile(r"^\W{0,9}FAIL", re.MULTILINE)
 _NO_TEST_FAILED = re.compile(r"\b0 fail")
 _NOISE = frozenset({"-v", "-vv", "-q", "--verbose", "--quiet", "-count=1", "--no-color"})
 # The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of its work.
 _STOPPED = frozenset({-1, 124, 130, 137, 143})
 _BROKEN_OFF = re.compile(r"\W{0,9}(?:\w{1,20} )?(?:aborted|interrupted|cancell?ed)\b", re.IGNORECASE)
 SETTINGS = shell.word_set("export source unset")  # these change the environment of the steps after them
+WRITERS = shell.word_set("cat echo printf tee")  # where these do more than look, they write a file
+_INTERPRETER = re.compile(r"(?:.*[/\\])?(?:python[\d.]*|node|bash|sh|ruby|perl)(?:\.exe)?")
 Identity = frozenset[tuple[str, ...]]
 
 
@@ -44,10 +45,11 @@ def identity(command: str) -> Identity:
     return frozenset(found)
 
 
-def folder(run: Message) -> str:
-    """Where a command says that it runs: after its first `cd`, or else in the folder that it was given."""
-    changes = (step for step in shell.steps(run.text) if step.name == "cd")
-    return next((step.words[-1].strip("\"'") for step in changes), run.folder)
+def runs_a_script(step: shell.Step, run: Message) -> bool:
+    """Whether a step's work is a program that the command line spells out."""
+    is_interpreter = any(_INTERPRETER.fullmatch(word) for word in step.words[:4])
+    reads_it_below = bool(script(run.text)) and (len(step.words) == 1 or "-" in step.words)
+    return is_interpreter and (reads_it_below or not {"-c", "-e"}.isdisjoint(step.words[:5]))
 
 
 def only_sets_up(command: str) -> bool:
@@ -90,9 +92,3 @@ def passed(run: Message) -> bool | None:
     if shows_trouble(run):
         return False
     return True if shows_success(run) else None
-
-
-def plainly_passed(run: Message) -> bool:
-    """Whether its exit code and its output agree that it passed. A wrapper may exit with 0 whatever happened."""
-    says_otherwise = _FAILED_TALLY.search(run.output) or _VERDICT.search(run.output)
-    return bool(passed(run)) and shows_success(run) and not says_otherwise

@@ -1,20 +1,40 @@
 """The lines of an edit that a result has room for."""
 
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-_SHOWN_LINES = 12
+from agent_history_core.queries.fixes.types import Diff
+from agent_history_core.sources.events import Message
+
+_ALL_LINES = 40  # shared among a result's edits
+_FEWEST_LINES = 12
+_LINES_BEFORE_A_NAME = 3
 _LINE_CHARS = 160
 _MOST_COMPARED = 200
 
 
-def short_diff(diff: str) -> str:
+def shown_diffs(edits: Sequence[Message], names: Sequence[str]) -> list[Diff]:
+    """One for each distinct edit. `names` are those that the error speaks of."""
+    distinct = dict.fromkeys((edit.path, tuple(_changed_lines(edit.text))) for edit in edits)
+    room = max(_FEWEST_LINES, _ALL_LINES // max(1, len(distinct)))
+    return [Diff(path, _shortened(lines, room, names)) for path, lines in distinct]
+
+
+def _shortened(lines: Sequence[str], room: int, names: Sequence[str]) -> str:
     """What is left out is marked, and removed lines take at most half of the room."""
-    lines = _changed_lines(diff)
-    removed = [number for number, line in enumerate(lines) if line[0] == "-"]
-    left_out = set(removed[_SHOWN_LINES // 2 :]) if len(lines) > _SHOWN_LINES else set()
-    kept = [line for number, line in enumerate(lines) if number not in left_out][:_SHOWN_LINES]
+    start = _start(lines, room, names)
+    rest = lines[start:]
+    removed = [number for number, line in enumerate(rest) if line[0] == "-"]
+    left_out = set(removed[room // 2 :]) if len(rest) > room else set()
+    kept = [line for number, line in enumerate(rest) if number not in left_out][:room]
     shown = [line if len(line) <= _LINE_CHARS else line[:_LINE_CHARS] + "…" for line in kept]
-    return "\n".join([*shown, "…"] if len(lines) > len(shown) else shown)
+    return "\n".join([*(["…"] if start else []), *shown, *(["…"] if len(rest) > len(shown) else [])])
+
+
+def _start(lines: Sequence[str], room: int, names: Sequence[str]) -> int:
+    """A long edit is shown from where it first touches a name, if its start does not."""
+    first = next((number for number, line in enumerate(lines) if any(name in line for name in names)), 0)
+    return first - _LINES_BEFORE_A_NAME if first >= room else 0
 
 
 def _changed_lines(diff: str) -> list[str]:

@@ -11,9 +11,9 @@ from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.curing.cures import Sequel, messages_after, sequel_of
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.fixes.diffs import short_diff
+from agent_history_core.queries.fixes.diffs import shown_diffs
 from agent_history_core.queries.fixes.occurrences import Occurrence, reported_lines
-from agent_history_core.queries.fixes.types import Diff, Fix
+from agent_history_core.queries.fixes.types import Fix
 from agent_history_core.sources.events import Kind, Message
 
 _MOST_FILES = 20
@@ -37,7 +37,9 @@ def trace(history: History, occurrence: Occurrence) -> Traced:
     error = _line_with(failure, occurrence.signature)
     later = messages_after(history, occurrence.ref, occurrence.position)
     if failure.kind is Kind.COMMAND:
-        sequel = sequel_of(FailedRun(failure, error), later)
+        project = history.session(occurrence.ref.session).project
+        earlier = history.messages(occurrence.ref.id)[: occurrence.position]
+        sequel = sequel_of(FailedRun(failure, error, project), later, earlier)
     elif failure.kind is Kind.PROMPT:
         sequel = Sequel("unresolved", steps=_edits_in_answer(later))
     else:
@@ -64,9 +66,7 @@ def cure_key(history: History, traced: Traced) -> Hashable:
         return ref.id, traced.occurrence.position
     project = history.session(ref.session).project
     steps = frozenset(
-        (paths.relative(step.path, project), short_diff(step.text))
-        if step.kind is Kind.EDIT
-        else command_runs.identity(step.text)
+        (paths.relative(step.path, project), step.text) if step.kind is Kind.EDIT else command_runs.identity(step.text)
         for step in sequel.steps
     )
     if sequel.kind != "changed_command":
@@ -80,7 +80,7 @@ def as_fix(history: History, group: Sequence[Traced]) -> Fix:
     occurrence, failure, error, sequel = group[0]
     place = history.place(occurrence.ref, failure.time)
     edits = [step for step in sequel.steps if step.kind is Kind.EDIT]
-    diffs = list(dict.fromkeys((edit.path, short_diff(edit.text)) for edit in edits))
+    diffs = shown_diffs(edits, FailedRun(failure, error).names)
     steps = _steps(group[0], place["project"]) if sequel.kind else None
     is_cured = sequel.outcome == "cured"
     return Fix(
@@ -89,7 +89,7 @@ def as_fix(history: History, group: Sequence[Traced]) -> Fix:
         failed_command=one_line(failure.text, _LINE_CHARS) if failure.kind is Kind.COMMAND else None,
         commands=_commands(sequel),
         edited=list(dict.fromkeys(edit.path for edit in edits))[:_MOST_FILES],
-        diffs=[Diff(*diff) for diff in diffs[:_MOST_DIFFS]],
+        diffs=diffs[:_MOST_DIFFS],
         rerun_passed=sequel.passed,
         solution=_explanation(sequel.words),
         outcome=sequel.outcome,
@@ -97,6 +97,9 @@ def as_fix(history: History, group: Sequence[Traced]) -> Fix:
         cure_kind=sequel.kind if is_cured else None,
         changed_by=None if is_cured else steps,
         next_error=one_line(sequel.next_error, _LINE_CHARS) or None,
+        rerun=_rerun(group[0]),
+        recurred=sequel.recurred,
+        earlier_tries=_briefly(_step(step, place["project"]) for step in sequel.earlier_tries),
         harmless=sequel.was_harmless,
         diff_count=len(diffs),
         count=len(group),
@@ -117,6 +120,15 @@ def _step(step: Message, project: str) -> str:
     if step.kind is Kind.COMMAND:
         return step.text.strip()
     return f"{'Delete' if step.name == 'delete' else 'Edit'} {paths.relative(step.path, project)}"
+
+
+def _briefly(steps: Iterable[str]) -> list[str]:
+    return [one_line(step, _LINE_CHARS) for step in dict.fromkeys(steps)][-_MOST_TRIES:]
+
+
+def _rerun(traced: Traced) -> str | None:
+    retry = traced.sequel.retry
+    return retry and _with_remark(one_line(retry.run.text, _LINE_CHARS), _how_it_ran(traced, retry.run))
 
 
 def _how_it_ran(traced: Traced, run: Message) -> str:
@@ -141,7 +153,7 @@ def _commands(sequel: Sequel) -> list[str]:
     retry = [sequel.retry.run.text.strip()] if sequel.retry else []
     if sequel.outcome == "cured":
         return [*dict.fromkeys(steps), *retry]
-    return [one_line(command, _LINE_CHARS) for command in [*dict.fromkeys(steps[-_MOST_TRIES:]), *retry]]
+    return _briefly(steps) + _briefly(retry)
 
 
 def _explanation(words: Sequence[str]) -> str:

@@ -14,12 +14,6 @@ _CURED_BY = {
     "outside_sandbox": "running it outside the sandbox",
     "retry": "trying again",
 }
-# What is said of an unresolved error, for each value of `rerun_passed`.
-_NO_CURE = {
-    True: "a rerun passed, but no step can be named as the cure",
-    False: "it failed again",
-    None: "no rerun confirms a cure",
-}
 
 
 def render(result: FixResult, style: Style) -> str:
@@ -48,6 +42,7 @@ def _cured(fix: Fix, style: Style) -> list[str]:
     outcome = f"cured by {_CURED_BY[fix.cure_kind or 'command']}"
     if fix.count > 1:
         outcome += f", {fix.count} times in {count(len(fix.sessions), 'session')}"
+    tries = style.joined(fix.earlier_tries)
     rerun = "passed" if fix.rerun_passed else "ran without the error"
     if fix.next_error:
         rerun = f"met another error, and {rerun} at the next try"
@@ -59,26 +54,46 @@ def _cured(fix: Fix, style: Style) -> list[str]:
         *_diffs(fix, style),
         *style.field("Rerun", rerun),
         *style.field("Next error", fix.next_error or "", look="red"),
+        *style.field("Tried first", tries and f"{tries} (the error remained, but this may be needed too)"),
         *style.field("Solution", fix.solution),
     ]
 
 
 def _changed(fix: Fix, style: Style) -> list[str]:
+    steps = [*style.field("Changed by", fix.changed_by), *_diffs(fix, style)] if fix.changed_by else _done(fix, style)
     return [
         *style.field("Outcome", "changed: the rerun failed with another error", look="yellow"),
-        *style.field("Changed by", fix.changed_by or ""),
-        *_diffs(fix, style),
+        *steps,
         *style.field("Next error", fix.next_error or "", look="red"),
     ]
 
 
 def _unresolved(fix: Fix, style: Style) -> list[str]:
-    reason = "it needed no cure, since the command passed" if fix.harmless else _NO_CURE[fix.rerun_passed]
-    lines = style.field("Outcome", f"unresolved: {reason}", look="yellow")
+    lines = style.field("Outcome", f"unresolved: {_why_no_cure(fix)}", look="yellow")
     if fix.failed_command is None:
         return [*lines, *style.field("Unconfirmed", _files(fix, style)), *_diffs(fix, style)]
-    tried = [_files(fix, style), *fix.commands[:-1]]
-    return [*lines, *style.field("Tried", style.joined([step for step in tried if step]))]
+    return lines + _done(fix, style)
+
+
+def _why_no_cure(fix: Fix) -> str:
+    if fix.harmless:
+        return "it needed no cure, since the command passed"
+    if fix.recurred:
+        return "a rerun showed it again, and none was found that shows a cure"
+    if fix.rerun_passed:
+        return "a rerun passed, but the transcript does not single out a step as the cure"
+    if fix.rerun:
+        return "a rerun's output did not show it, but that does not prove a cure"
+    return "no rerun was found that shows a cure"
+
+
+def _done(fix: Fix, style: Style) -> list[str]:
+    """All that lies between the failure and its rerun, of which nothing is claimed to have helped."""
+    steps = [step for step in (_files(fix, style), *fix.commands[:-1]) if step]
+    return [
+        *style.field("Tried" if fix.recurred else "In between", style.joined(steps)),
+        *style.field("Rerun", fix.rerun or ""),
+    ]
 
 
 def _files(fix: Fix, style: Style) -> str:

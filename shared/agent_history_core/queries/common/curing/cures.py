@@ -1,33 +1,29 @@
 """What came of one failure: whether it was cured, and by which steps.
 
-Only a retry is evidence. A cure is what lies between the last run that failed in the same way and the first that works.
+Only a retry is evidence. A cure is what lies between the last run that showed the error and the first that did not.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from agent_history_core.extract import shell
-from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.curing import run_evidence
+from agent_history_core.queries.common.curing import arguments, curing_edits, effects, remedies, run_evidence
 from agent_history_core.queries.common.curing.cure_types import CureKind, Outcome
-from agent_history_core.queries.common.curing.curing_edits import is_built_upon
 from agent_history_core.queries.common.curing.differences import difference
-from agent_history_core.queries.common.curing.failed_run import FailedRun, signatures
-from agent_history_core.queries.common.curing.remedies import remedies
-from agent_history_core.queries.common.curing.retries import Match, Retry, as_retry
+from agent_history_core.queries.common.curing.failed_run import FailedRun
+from agent_history_core.queries.common.curing.retries import Match, Retry, as_retry, leaves_the_sandbox
+from agent_history_core.queries.common.curing.work_since import WorkSince
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Kind, Message
 
 _BLOCKS_AHEAD = 4
-_NEAR = 6  # how many other commands may come before a retry that is still an answer to the failure
 _REMARK_CHARS = 200
-_SAME_BATCH_MILLISECONDS = 500
+_SAME_ERROR = 0.5  # the share of their words from which two errors may be one in two wordings
 
 
 class Sequel(NamedTuple):
-    """What came of a failure. Without a cure, `kind` and `steps` tell what changed the error or was tried in vain."""
+    """What came of a failure. Without a `kind`, the steps are all that was done, and none is claimed to have helped."""
 
     outcome: Outcome
     kind: CureKind | None = None
@@ -37,6 +33,8 @@ class Sequel(NamedTuple):
     words: tuple[str, ...] = ()  # what the agent said while it worked on the failure
     next_error: str = ""  # what the retry met once it was rid of this error
     was_harmless: bool = False  # the command that printed the error passed
+    recurred: bool = False  # the retry showed the error again
+    earlier_tries: tuple[Message, ...] = ()  # steps after which the error was still there. They may be needed too
 
     @property
     def retry_is_the_cure(self) -> bool:
@@ -49,11 +47,11 @@ def messages_after(history: History, ref: BlockRef, position: int) -> Iterator[M
     yield from history.shown(history.snapshot.blocks_after(ref, _BLOCKS_AHEAD))
 
 
-def sequel_of(failure: FailedRun, later: Iterable[Message]) -> Sequel:
+def sequel_of(failure: FailedRun, later: Iterable[Message], earlier: Sequence[Message] = ()) -> Sequel:
     """Follows a failure through the messages after it, to the end of the next turn at most."""
-    if command_runs.plainly_passed(failure.run):
+    if run_evidence.was_harmless(failure.run):
         return Sequel("unresolved", was_harmless=True)
-    trail = _Trail(failure)
+    trail = _Trail(failure, earlier)
     remaining = iter(later)
     for message in remaining:
         if not trail.take(message):
@@ -78,60 +76,42 @@ def _closing_remark(later: Iterable[Message]) -> tuple[str, ...]:
 
 
 class _Trail:
-    """The work after a failure, taken message by message."""
+    """The messages after a failure, taken one by one until a retry settles the outcome."""
 
-    def __init__(self, failure: FailedRun) -> None:
+    def __init__(self, failure: FailedRun, earlier: Sequence[Message]) -> None:
         self.sequel = Sequel("unresolved")
         self._first_failure = failure
         self._failure = failure  # the latest run that showed the error
-        self._steps: list[Message] = []
-        self._helped: list[Message] = []  # those of the steps after which the run failed less badly
-        self._first_words = self._latest_words = ""
-        self._words_before: dict[int, str] = {}  # for each step, by its identity, what the agent said just before it
+        self._work = WorkSince(failure, earlier)
+        self._tries: list[Message] = []  # the steps before that run
+        self._helped: list[Message] = []  # those of them after which the error was in fewer places
         self._prompts = 0
-        self._has_moved_on = False  # the person asked for something else
-        self._other_commands = 0
+        self._may_be_gone = False  # a retry did not show the error, so no later step can be taken for its cure
 
     def take(self, message: Message) -> bool:
         """False once the outcome is settled."""
-        if self.sequel.outcome == "changed" and message.kind in (Kind.PROMPT, Kind.EDIT):
+        self._prompts += message.kind is Kind.PROMPT
+        if self._prompts > 1 or (message.kind is Kind.PROMPT and self._may_be_gone):
             return False
-        if message.kind is Kind.PROMPT:
-            self._prompts += 1
-            self._has_moved_on = not is_go_ahead(message.text)
-            return self._prompts < 2
-        if message.kind is Kind.ANSWER:
-            self._take_words(message.text)
-        elif message.kind is Kind.EDIT and not message.failed:
-            self._take_step(message)
-        elif message.kind is Kind.COMMAND:
-            return self._take_command(message)
-        return True
-
-    def _take_command(self, run: Message) -> bool:
-        retry = as_retry(self._failure, run)
-        if retry and retry.change and _is_a_second_guess(self._failure.run, run):
-            return False
-        if retry and (self._is_near or not retry.change):
+        if message.kind is Kind.COMMAND and (retry := self._as_retry(message)):
             return self._take_retry(retry)
-        if not shell.only_looks(run.text) or command_runs.only_sets_up(run.text):
-            self._other_commands += 1
-            if not run.failed and not command_runs.was_stopped(run):
-                self._take_step(run)
-        return True
+        if message.switches or (message.kind is Kind.COMMAND and effects.switches_branch(message)):
+            return False
+        steps_before = len(self._work.steps)
+        self._work.take(message)
+        is_a_step = len(self._work.steps) > steps_before
+        return not (self._may_be_gone and is_a_step and self._changes_things(message))
 
-    def _take_words(self, text: str) -> None:
-        self._latest_words = text
-        if not (self._first_words or self._steps or self._other_commands):
-            self._first_words = text
+    def _changes_things(self, step: Message) -> bool:
+        return step.kind is Kind.EDIT or bool(remedies.bearing(self._failure, step))
 
-    def _take_step(self, step: Message) -> None:
-        self._steps.append(step)
-        self._words_before[id(step)], self._latest_words = self._latest_words, ""
-
-    @property
-    def _is_near(self) -> bool:
-        return self._other_commands <= _NEAR
+    def _as_retry(self, run: Message) -> Retry | None:
+        """A changed command is an answer to the error only if it came soon, and after the error could be read."""
+        if self._work.was_sent_along(run):
+            return None
+        retry = as_retry(self._failure, run)
+        is_too_late = retry and retry.change and not self._work.is_near and not leaves_the_sandbox(self._failure, run)
+        return None if is_too_late else retry
 
     def _take_retry(self, retry: Retry) -> bool:
         failure, run = self._failure, retry.run
@@ -142,20 +122,25 @@ class _Trail:
         if run_evidence.works(failure, run):
             self.sequel = self._explained("cured", retry)
             return False
+        is_only_another_look = not (
+            self._work.steps or retry.change or retry.preparation or leaves_the_sandbox(failure, run)
+        )
+        if is_only_another_look:
+            return True
         if run_evidence.fails_differently(failure, run):
             return self._take_change(retry, run_evidence.new_error(failure, run))
-        if command_runs.passed(run) is False:
-            self.sequel = self.sequel._replace(retry=retry, passed=False)
+        self._may_be_gone = True
+        self.sequel = self._unexplained("unresolved", retry)
         return True
 
     def _take_change(self, retry: Retry, next_error: str) -> bool:
-        changed = self._explained("changed", retry)._replace(next_error=next_error)
-        if changed.kind or retry.match is Match.SAME_WORK:
-            self.sequel = changed
-        return changed.kind == "changed_command"
+        self.sequel = self._explained("changed", retry)._replace(next_error=next_error)
+        self._may_be_gone = True
+        is_another_error = arguments.likeness(self._failure.error, next_error) < _SAME_ERROR
+        return self.sequel.kind == "changed_command" and is_another_error
 
     def _take_second_try(self, retry: Retry) -> bool:
-        """A changed command that ran into something else is still the cure if it then works, with no edit between."""
+        """A changed command that ran into something else is still the cure if it then works, with no step between."""
         first_try = self.sequel.retry
         if first_try and first_try.change <= retry.change and run_evidence.works(self._failure, retry.run):
             self.sequel = self.sequel._replace(outcome="cured", passed=command_runs.passed(retry.run))
@@ -163,50 +148,38 @@ class _Trail:
 
     def _take_recurrence(self, retry: Retry) -> bool:
         """What was tried is no part of the cure, unless it brought some progress."""
-        failure = self._failure
-        if command_runs.plainly_passed(retry.run):
+        failure, run = self._failure, retry.run
+        if run_evidence.was_harmless(run) or failure.conflicts:  # a later conflict in the same file is another
+            self.sequel = Sequel("unresolved")
             return False
-        if reason := failure.new_reason(retry.run):
+        if reason := failure.new_reason(run):
             return self._take_change(retry, reason)
-        tried = remedies(failure, self._steps, only_if_tied=self._has_moved_on)
-        new_tries = [step for step in tried if step not in self._helped]
-        self.sequel = Sequel("unresolved", None, (*self.sequel.steps, *new_tries), retry, passed=False)
-        if self._shows_progress(retry.run):
-            self._helped = tried
-        elif not self._helped:
-            self._first_words = ""
-        self._steps = list(self._helped)
+        if failure.is_reported_less_in(run):
+            self._helped += difference(failure, self._work.interval, retry).steps
+        self.sequel = self._unexplained("unresolved", retry)._replace(passed=False, recurred=True)
+        self._tries = list(self.sequel.steps)
         if retry.match is Match.SAME_WORK:
-            self._failure = FailedRun(retry.run, self._failure.error)
-        self._other_commands = 0
-        return not failure.sums_up_other_trouble(retry.run)
-
-    def _shows_progress(self, run: Message) -> bool:
-        """Whether the error is now in fewer places, or fewer others came with it than ever before."""
-        errors = signatures(run)
-        has_fewer = errors < signatures(self._failure.run) and errors < signatures(self._first_failure.run)
-        return has_fewer or self._failure.is_reported_less_in(run)
+            self._failure = FailedRun(run, failure.error, failure.session_folder)
+        self._work.begin_again(self._failure, run)
+        self._may_be_gone = False
+        return not failure.sums_up_other_trouble(run)
 
     def _explained(self, outcome: Outcome, retry: Retry) -> Sequel:
         plain_rerun = as_retry(self._first_failure, retry.run)
         if plain_rerun and not plain_rerun.change:  # a changed form failed too, and was given up
-            retry = plain_rerun
-        kind, steps = difference(self._failure, self._steps, retry, self._has_moved_on or not self._is_near)
-        passed = command_runs.passed(retry.run)
+            retry = retry._replace(change=frozenset())
+        kind, steps = difference(self._failure, self._work.interval, retry)
         if not kind:
-            return Sequel("unresolved" if outcome == "cured" else outcome, retry=retry, passed=passed)
-        tried = [edit for edit in self.sequel.steps if edit not in steps]
-        steps = (*(edit for edit in tried if any(is_built_upon(edit, step) for step in steps)), *steps)
-        words = dict.fromkeys([self._first_words, self._announcement(steps)])
-        return Sequel(outcome, kind, steps, retry, passed, () if kind == "retry" else tuple(filter(None, words)))
+            return self._unexplained("unresolved" if outcome == "cured" else outcome, retry)
+        words = () if kind == "retry" else self._work.words_about(steps)
+        built_upon = [tried for tried in self._tries if any(curing_edits.is_built_upon(tried, step) for step in steps)]
+        needed = [tried for tried in self._tries if tried in self._helped or tried in built_upon]
+        others = tuple(tried for tried in self._tries if tried not in needed and tried not in steps)
+        passed = command_runs.passed(retry.run)
+        return Sequel(outcome, kind, (*needed, *steps), retry, passed, words, earlier_tries=others)
 
-    def _announcement(self, steps: tuple[Message, ...]) -> str:
-        """What the agent said just before the cure began."""
-        if steps:
-            return self._words_before[id(steps[0])]
-        return "" if self._steps else self._latest_words
-
-
-def _is_a_second_guess(failure: Message, run: Message) -> bool:
-    """Whether a look was sent along with the one that failed, and so is no answer to its error."""
-    return shell.only_looks(run.text) and 0 < failure.time <= run.time < failure.time + _SAME_BATCH_MILLISECONDS
+    def _unexplained(self, outcome: Outcome, retry: Retry) -> Sequel:
+        edits = curing_edits.relevant(self._failure, [step for step in self._work.steps if step.kind is Kind.EDIT])
+        steps = [step for step in self._work.steps if step in edits or step.kind is Kind.COMMAND]
+        steps = list(filter(self._changes_things, steps))
+        return Sequel(outcome, None, (*self._tries, *steps), retry, command_runs.passed(retry.run))

@@ -1,14 +1,34 @@
-"""What made a retry end otherwise than the failure: the steps before it, or the way in which it was run."""
+"""What made a retry end otherwise than the failure: the steps before it, or the way in which it was run.
+
+All that differs between the two runs must be accounted for. Each change is either named, or shown to have no bearing on
+the error. If one is neither, the transcript does not show the cure.
+"""
 
 from typing import NamedTuple
 
 from agent_history_core.extract.causes import Cause
+from agent_history_core.queries.common import command_runs
+from agent_history_core.queries.common.curing import curing_edits, remedies
 from agent_history_core.queries.common.curing.cure_types import CureKind
-from agent_history_core.queries.common.curing.curing_edits import may_be_cured_by_an_edit
+from agent_history_core.queries.common.curing.effects import Effect
 from agent_history_core.queries.common.curing.failed_run import FailedRun
-from agent_history_core.queries.common.curing.remedies import remedies
-from agent_history_core.queries.common.curing.retries import Match, Retry
+from agent_history_core.queries.common.curing.retries import Match, Retry, leaves_the_sandbox
 from agent_history_core.sources.events import Kind, Message
+
+_MOST_STEPS = 6  # more than these are a piece of work, and no answer to an error
+_MOST_UNTIED_COMMANDS = 2
+# Files whose edits take effect only once something is installed or generated from them.
+_MANIFESTS = (".toml", ".json", ".mod", ".txt", ".yaml", ".yml", ".prisma", ".proto", ".csproj", ".xml", "Gemfile")
+_ON_FILES = {Effect.MOVES, Effect.REWRITES, Effect.FORMATS, Effect.BUILDS}
+
+
+class Interval(NamedTuple):
+    """What came between a failure and its retry."""
+
+    steps: list[Message]  # the edits, and the commands that changed something
+    is_distant: bool = False  # other work or a new request came too
+    has_rivals: bool = False  # other runs had failed as well, so a step may have been for one of them
+    has_unseen_work: bool = False  # a subagent or another tool may have changed files
 
 
 class Difference(NamedTuple):
@@ -18,39 +38,101 @@ class Difference(NamedTuple):
     steps: tuple[Message, ...] = ()
 
 
-def difference(failure: FailedRun, between: list[Message], retry: Retry, is_distant: bool) -> Difference:
-    """`between` are the edits and commands before the retry. It is *distant* if other work or a new request is too."""
-    same_work = retry.match is Match.SAME_WORK
-    left_the_sandbox = same_work and retry.run.unsandboxed and not failure.run.unsandboxed
-    if left_the_sandbox and failure.follows_from_a_refusal:
-        return Difference("outside_sandbox")
-
+def difference(failure: FailedRun, between: Interval, retry: Retry) -> Difference:
     preparation = Message(Kind.COMMAND, retry.preparation)
-    steps = remedies(failure, [*between, preparation], only_if_tied=is_distant)
-    if steps and steps[-1] is preparation:
-        return Difference("changed_command", tuple(steps[:-1]))
-    if steps:
-        return _with_remedies(failure, steps, retry)
-    if may_be_cured_by_an_edit(failure, between):
+    commands = [run for run in (*between.steps, preparation) if run.kind is Kind.COMMAND]
+    commands = [run for run in commands if remedies.bearing(failure, run)]
+    if any(map(command_runs.was_stopped, commands)):  # it may or may not have done its work
         return Difference()
+    left_the_sandbox = retry.match is Match.SAME_WORK and leaves_the_sandbox(failure, retry.run)
+    if left_the_sandbox and failure.follows_from_a_refusal:
+        has_other_cure = any(Effect.STATE in remedies.bearing(failure, run) for run in commands)
+        return Difference(None if has_other_cure else "outside_sandbox")
 
-    adds_only_options = all(word.startswith(("+-", "-")) for word in retry.change)
-    if left_the_sandbox and adds_only_options and failure.cause is not Cause.USAGE:
+    edits = _edits(failure, between, retry, commands)
+    chosen = None if edits is None else _commands(failure, between, retry, commands, edits)
+    if edits is None or chosen is None or len(edits) + len(chosen) > _MOST_STEPS:
+        return Difference()
+    steps = tuple(step for step in between.steps if any(step is one for one in edits + chosen))
+    is_prepared = any(run is preparation for run in chosen)
+    if left_the_sandbox and not any(failure.points_at(edit.path) for edit in edits):
+        return _outside_the_sandbox(failure, retry, has_steps=bool(steps) or is_prepared)
+    if edits and not is_prepared and not failure.is_about_the_command:
+        is_plain = not retry.change or any(failure.points_at(edit.path) for edit in edits)
+        return Difference("edit", steps) if is_plain else Difference()
+    if retry.change or is_prepared:
+        is_a_guess = between.is_distant and not is_prepared and failure.cause in (Cause.CODE, Cause.UNKNOWN)
+        return Difference() if is_a_guess else Difference("changed_command", steps)
+    if steps:
+        return Difference("edit" if edits else "command", steps)
+    was_only_busy = retry.match is Match.SAME_WORK and failure.cause is Cause.BUSY
+    return Difference("retry" if was_only_busy and not commands and not between.is_distant else None)
+
+
+def _outside_the_sandbox(failure: FailedRun, retry: Retry, has_steps: bool) -> Difference:
+    """Where the error does not say that something was refused, leaving the sandbox must be all that differs."""
+    if has_steps:
+        return Difference()
+    if not retry.change:
         return Difference("outside_sandbox")
+    return Difference(None if failure.cause in (Cause.CODE, Cause.UNKNOWN) else "changed_command")
+
+
+def _edits(failure: FailedRun, between: Interval, retry: Retry, commands: list[Message]) -> list[Message] | None:
+    """The edits of the cure. None if some may be, and it cannot be said which."""
+    edits = curing_edits.relevant(failure, [step for step in between.steps if step.kind is Kind.EDIT])
+    if _needs_no_edit(failure, retry, commands):
+        is_missing = failure.cause is Cause.MISSING and not failure.is_about_the_command
+        return [edit for edit in edits if is_missing and curing_edits.is_complained_of(failure, edit)]
+    if between.has_unseen_work:
+        return None
+    if not edits:
+        return []
+    has_rivals = between.has_rivals or not failure.is_the_only_fault
+    must_be_tied = between.is_distant or failure.cause is Cause.BLOCKED
+    return curing_edits.edits_for(failure, edits, has_rivals, must_be_tied) or None
+
+
+def _needs_no_edit(failure: FailedRun, retry: Retry, commands: list[Message]) -> bool:
+    """Whether the fault lies outside the files, and something else was done about it."""
+    if failure.cause in (Cause.CODE, Cause.UNKNOWN) and not failure.shell_complaint:
+        is_formatted = any(Effect.FORMATS in remedies.bearing(failure, run) for run in commands)
+        return is_formatted and remedies.is_about_formatting(failure)
+    is_supplied = any(remedies.is_tied(failure, run) or _supplies(failure, run) for run in commands)
+    return failure.cause is Cause.BUSY or is_supplied or (bool(retry.change) and failure.is_about_the_command)
+
+
+def _supplies(failure: FailedRun, run: Message) -> bool:
+    """A package is often installed under another name than the one that is missed."""
+    return failure.cause is Cause.MISSING and Effect.PROVIDES in remedies.bearing(failure, run)
+
+
+def _commands(
+    failure: FailedRun, between: Interval, retry: Retry, commands: list[Message], edits: list[Message]
+) -> list[Message] | None:
+    """The commands of the cure. None if one that is not tied to the error may be the cure just as well."""
+    tied = [run for run in commands if remedies.is_tied(failure, run)]
+    tied = tied or [run for run in commands if _supplies(failure, run)]
+    untied = [run for run in commands if run not in tied]
+    effects = {effect for run in untied for effect in remedies.bearing(failure, run)}
+    if not untied or (tied and failure.cause in (Cause.MISSING, Cause.BUSY)):
+        return tied
+    if edits:
+        is_installed = any(edit.path.endswith(_MANIFESTS) for edit in edits) and not between.is_distant
+        if is_installed and effects <= {Effect.FORMATS, Effect.BUILDS, Effect.PROVIDES}:
+            return [run for run in commands if run in tied or Effect.PROVIDES in remedies.bearing(failure, run)]
+        return tied if effects == {Effect.FORMATS} else None
     if retry.change:
-        return Difference("changed_command")
-    was_only_busy = same_work and failure.cause is Cause.BUSY and not between and not is_distant
-    return Difference("retry" if was_only_busy else None)
+        return tied if failure.is_about_the_command and effects <= _ON_FILES else None
+    return commands if not between.is_distant and _are_the_only_change(failure, commands, effects) else None
 
 
-def _with_remedies(failure: FailedRun, steps: list[Message], retry: Retry) -> Difference:
-    """Beside edits, a change to the command counts only where the error is about how it was run."""
-    if any(not word.startswith("+cd ") for word in retry.change):
-        if failure.cause in (Cause.USAGE, Cause.BLOCKED):
-            return Difference("changed_command")
-        if failure.cause is Cause.MISSING:
-            return Difference("changed_command", tuple(remedies(failure, steps, only_if_tied=True)))
-    if any(step.kind is Kind.EDIT for step in steps):
-        return Difference("edit", tuple(steps))
-    runs_something_new = any(word[0] == "+" and not word.startswith(("+cd ", "+-")) for word in retry.change)
-    return Difference("changed_command" if runs_something_new else "command", tuple(steps))
+def _are_the_only_change(failure: FailedRun, commands: list[Message], effects: set[Effect]) -> bool:
+    """Whether a few commands, with nothing else between two equal runs, are of a kind that cures such an error."""
+    if failure.cause is Cause.BUSY or len(commands) > _MOST_UNTIED_COMMANDS:
+        return False
+    if failure.cause is Cause.MISSING and Effect.MOVES in effects:  # the error would name what was made
+        return False
+    if failure.is_about_git:
+        return True
+    return Effect.WORKING_TREE not in effects and (len(commands) == 1 or not effects & _ON_FILES)

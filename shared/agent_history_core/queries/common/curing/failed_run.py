@@ -2,11 +2,11 @@
 
 import re
 from functools import cached_property
-from itertools import takewhile
 
-from agent_history_core.extract import entities, failures, shell, shell_errors
-from agent_history_core.extract.causes import Cause, cause, is_a_verdict
-from agent_history_core.queries.common.curing.arguments import file_name, unquoted
+from agent_history_core.extract import entities, failures, paths, shell, shell_errors
+from agent_history_core.extract.causes import Cause, cause, has_a_place, is_a_verdict, is_an_assertion
+from agent_history_core.queries.common.curing import reports
+from agent_history_core.queries.common.curing.arguments import unquoted
 from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Message
 
@@ -14,25 +14,22 @@ _TOKEN = re.compile(r"""[^\s'"`‘’:,()]+""")
 _PATH_PART = re.compile(r"[\w.@+-]+")
 # A name that is written as code is: `snake_case`, `camelCase`, or whatever follows `undefined: `.
 _IDENTIFIER = re.compile(r"\b\w{0,60}(?:[a-z][A-Z]|[a-z]_[a-z])\w{0,60}+(?![./\w])|(?<=undefined: )[\w.]{2,99}")
-_COMPLAINT = re.compile(r"error|fail", re.IGNORECASE)
-_LINES_COMPARED = 50
-_LINES_OF_DETAIL = 8
+_CONFLICT = re.compile(r"^CONFLICT \(.*", re.MULTILINE)
 # Steps that prepare for the one that matters, and seldom fail.
 _CHORES = frozenset(
     {"git add", "git checkout", "git switch", "git fetch", "mkdir", "rm", "cat", "touch", "chmod", "gofmt", "tee"}
 )
+_LOG_VIEWS = shell.word_set("log logs --log --log-failed capture-pane journalctl")
 
 
 class FailedRun:
-    """A command, and one line of its output that reports an error."""
+    """A command, one line of its output that reports an error, and the folder of its session."""
 
-    def __init__(self, run: Message, error: str) -> None:
-        self.run, self.error = run, error
+    def __init__(self, run: Message, error: str, session_folder: str = "") -> None:
+        self.run, self.error, self.session_folder = run, error, session_folder
         self.signature = failures.signature(error)
         self.cause = cause(error)
         self.shell_complaint = shell_errors.common_wording(error)
-        self.is_a_failed_test = is_a_verdict(error) or error.startswith("E   ")
-        self.is_a_conflict = error.startswith("CONFLICT (")
         self.missed_its_folder = self.shell_complaint.startswith("cd: ")
 
     @cached_property
@@ -40,11 +37,53 @@ class FailedRun:
         return list(dict.fromkeys([self.error, *entities.errors(self.run)]))
 
     @cached_property
+    def is_a_failed_test(self) -> bool:
+        return is_a_verdict(self.error) or is_an_assertion(self.error)
+
+    @cached_property
+    def conflicts(self) -> list[str]:
+        """The lines in which a merge reports a conflict: this one, or all of them if this one only sums them up."""
+        return _CONFLICT.findall(self.error) or _CONFLICT.findall(self.run.output)
+
+    @cached_property
     def follows_from_a_refusal(self) -> bool:
         """A failed test, or an error that gives no cause, may be due to a refusal that another line reports."""
         if self.cause is Cause.UNKNOWN or self.is_a_failed_test:
-            return any(cause(line) is Cause.BLOCKED for line in self.errors)
+            return any(cause(line) is Cause.BLOCKED for line in self.errors + self.details)
         return self.cause is Cause.BLOCKED
+
+    @cached_property
+    def is_about_the_command(self) -> bool:
+        """Whether the error says that the way it was run is at fault, and not the files."""
+        return self.cause in (Cause.USAGE, Cause.BLOCKED) or bool(self.shell_complaint)
+
+    @cached_property
+    def is_about_git(self) -> bool:
+        """Whether git itself complains, and not a check that one of its hooks ran."""
+        return self.cause is not Cause.CODE and any(step.name.startswith(("git", "gh ")) for step in self.suspects)
+
+    @cached_property
+    def is_from_a_log(self) -> bool:
+        """Whether the command only showed what something else had printed. Showing it again proves nothing."""
+        return not self.run.failed and any(_LOG_VIEWS.intersection(step.words) for step in self.suspects)
+
+    @cached_property
+    def is_the_only_fault(self) -> bool:
+        """Whether the run reports nothing else that needs a cure of its own."""
+        own_reports = 1 if is_a_verdict(self.error) else max(1, len(self._reports))
+        if reports.failure_count(self.run) > own_reports:
+            return False
+        if is_a_verdict(self.error):
+            return not any(map(has_a_place, self._other_faults))
+        return not self._other_faults
+
+    @cached_property
+    def _other_faults(self) -> list[str]:
+        """The run's other complaints about the files. A verdict is none, since it stands beside its reason."""
+        others = [line for line in self.errors if failures.signature(line) != self.signature]
+        if self.conflicts:
+            return [line for line in others if _CONFLICT.match(line) and line not in self.conflicts]
+        return [line for line in others if cause(line) is Cause.CODE and not is_a_verdict(line)]
 
     @cached_property
     def names(self) -> list[str]:
@@ -52,24 +91,37 @@ class FailedRun:
         identifiers = [name for name in _IDENTIFIER.findall(self.error) if not name.endswith(("Error", "Exception"))]
         return failures.quoted_names(self.error) + identifiers
 
+    @cached_property
+    def details(self) -> list[str]:
+        """What is said of this error, as against the others in the run."""
+        return reports.details(self.run.output, self.signature) or [self.error]
+
     def mentions(self, path: str) -> bool:
         """Whether the command or its output names a file."""
-        return file_name(path) in self._path_parts
+        return paths.file_name(path) in self._path_parts
+
+    def complains_of(self, path: str) -> bool:
+        """Whether a file, a package or an option is named in this error's details."""
+        return _names_file(" ".join(self.details), path)
 
     def points_at(self, path: str) -> bool:
         """Whether a compiler, a linter or a merge reported this very error in a file."""
-        if self.is_a_failed_test:
-            return False
-        return any(file_name(path) in _PATH_PART.findall(line) for line in self._reports)
+        arrows = [line for line in self.details if line.lstrip().startswith("-->")]  # the place, on a line of its own
+        return not self.is_a_failed_test and _names_file(" ".join(self.conflicts or self._reports + arrows), path)
+
+    def reports_more_in(self, path: str) -> bool:
+        """Whether the run finds other faults in a file too."""
+        others = [line for line in self.run.output.split("\n") if has_a_place(line) and line not in self.details]
+        return _names_file(" ".join(others), path)
 
     @cached_property
     def _path_parts(self) -> set[str]:
-        return {part.rstrip(".") for part in _PATH_PART.findall(f"{self.run.text} {self.run.output}")}
+        return _path_parts(f"{self.run.text} {self.run.output}")
 
     @cached_property
     def _reports(self) -> list[str]:
         lines = self.run.output.split("\n")
-        return [lines[number] for number in _lines_showing(self.run.output, self.signature)]
+        return [lines[number] for number in reports.lines_showing(self.run.output, self.signature)]
 
     @cached_property
     def suspects(self) -> list[shell.Step]:
@@ -96,57 +148,27 @@ class FailedRun:
         return named or speaking[:1]
 
     def recurs_in(self, later: Message) -> bool:
-        return self.signature in signatures(later) or bool(_lines_showing(later.output, self.signature))
+        return self.signature in reports.signatures(later) or bool(reports.lines_showing(later.output, self.signature))
 
     def sums_up_other_trouble(self, later: Message) -> bool:
         """A line that gives no cause, such as `Job failed`, may end runs that have nothing else in common."""
-        return self.cause is Cause.UNKNOWN and _complaints(self.run) != _complaints(later)
+        return self.cause is Cause.UNKNOWN and reports.complaints(self.run) != reports.complaints(later)
 
     def new_reason(self, later: Message) -> str:
         """Where the same test fails again, the first line about it that this run does not have."""
-        known = set(map(failures.signature, self._details))
-        lines = _details(later.output, self.signature) if is_a_verdict(self.error) else []
+        if not is_a_verdict(self.error):
+            return ""
+        known = set(map(failures.signature, reports.reasons(self.run.output, self.signature)))
+        lines = reports.reasons(later.output, self.signature)
         return next((line.strip() for line in lines if failures.signature(line) not in known), "")
 
     def is_reported_less_in(self, later: Message) -> bool:
-        return len(_lines_showing(later.output, self.signature)) < len(self._reports)
-
-    def is_test_in(self, path: str) -> bool:
-        """Whether what is said of this failed test, as against others in the run, names a file."""
-        return file_name(path) in _PATH_PART.findall(" ".join(self._details))
-
-    @cached_property
-    def _details(self) -> list[str]:
-        return _details(self.run.output, self.signature)
+        return len(reports.lines_showing(later.output, self.signature)) < len(self._reports)
 
 
-def signatures(run: Message) -> set[str]:
-    return set(map(failures.signature, entities.errors(run)))
+def _names_file(text: str, path: str) -> bool:
+    return paths.file_name(path.rstrip("/")) in _path_parts(text)
 
 
-def _complaints(run: Message) -> set[str]:
-    lines = [line.strip() for line in run.output.split("\n") if _COMPLAINT.search(line)]
-    return set(map(failures.signature, lines[-_LINES_COMPARED:]))
-
-
-def _lines_showing(output: str, signature: str) -> list[int]:
-    """The numbers of an output's first few lines that have a signature."""
-    longest = max(failures.telling_words(signature), key=len, default="")
-    lines = output.split("\n")
-    numbers = [number for number, line in enumerate(lines) if longest in line.lower()]
-    return [number for number in numbers[:_LINES_COMPARED] if failures.signature(lines[number].strip()) == signature]
-
-
-def _details(output: str, signature: str) -> list[str]:
-    """Each report of an error, with the indented lines that belong to it."""
-    lines = output.split("\n")
-    details = [line for line in lines if line.startswith("E   ")][:_LINES_COMPARED]  # pytest's stand apart
-    for number in _lines_showing(output, signature):
-        below = list(takewhile(_is_indented, lines[number + 1 : number + 1 + _LINES_OF_DETAIL]))
-        above = list(takewhile(_is_indented, reversed(lines[max(0, number - _LINES_OF_DETAIL) : number])))
-        details += [lines[number], *(below or reversed(above))]
-    return details
-
-
-def _is_indented(line: str) -> bool:
-    return line.startswith((" ", "\t"))
+def _path_parts(text: str) -> set[str]:
+    return {part.rstrip(".") for part in _PATH_PART.findall(text)} - {""}

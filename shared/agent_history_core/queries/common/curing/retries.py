@@ -1,15 +1,16 @@
 """Whether a later command tries again what a failed one tried, and how it differs."""
 
+import posixpath
 import re
 from enum import Enum
 from itertools import takewhile
 from typing import NamedTuple
 
-from agent_history_core.extract import shell
+from agent_history_core.extract import paths, shell
 from agent_history_core.extract.causes import Cause
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.curing import arguments
-from agent_history_core.queries.common.curing.arguments import Arguments, operands
+from agent_history_core.queries.common.curing import arguments, corrections, coverage
+from agent_history_core.queries.common.curing.arguments import Arguments
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.progress.check_steps import CheckStep, check_steps
 from agent_history_core.sources.events import Message
@@ -20,16 +21,14 @@ _EVASIONS = shell.word_set(
     -skip --skip -short -DskipTests --passWithNoTests --exit-zero"""
 )
 _MENDING_OPTIONS = shell.word_set("--fix --write --unsafe --unsafe-fixes -u --updateSnapshot --snapshot-update")
-# Options that only narrow a check, stop it early or word its report. A run without them covers no less.
-_HARMLESS_TO_DROP = re.compile(
-    r"-(?:[ktmxs]|run|count|timeout|failfast|-filter|-grep|-tests?|-test-?[nN]ame\w*|-tb|-report\w*|-bail|-maxfail)\b"
-)
-_INTERPRETERS = shell.word_set("python node bash sh ruby perl")
+# What stands before a program only to time it or to have it say more.
+_WATCHING = re.compile(r"time|g?timeout|\d+[sm]?|\w*(?:COLOR|DEBUG|BACKTRACE|VERBOSE|RUST_LOG)=.*")
 _CONCLUDES_A_MERGE = re.compile(r"git (?:-[cC] \S+ )*(?:commit\b|(?:merge|rebase|cherry-pick|revert) --continue)")
-_NAME = re.compile(r"\w{3,}")
-# The share of their words that two versions of one script have in common, and two of one message or pattern.
-_SAME_SCRIPT = 0.75
-_SAME_TEXT = 0.5
+_ABSOLUTE = re.compile(r"[/~$]|[A-Za-z]:")
+_LOST = re.compile(
+    r"no such file|enoent|did not match any|not a git repo|missing script|cannot find main|could not find `|no rule"
+)
+_SAME_SCRIPT = 0.75  # the share of their words that two versions of one script have in common
 
 
 class Match(Enum):
@@ -49,47 +48,86 @@ class Retry(NamedTuple):
 
 
 def as_retry(failure: FailedRun, run: Message) -> Retry | None:
-    if failure.is_a_conflict:
-        concludes = any(_CONCLUDES_A_MERGE.match(" ".join(step.words)) for step in shell.steps(run.text))
-        return Retry(run, Match.COVERS) if concludes else None
-    pairs = [_counterpart(failure, suspect, run) for suspect in failure.suspects]
-    found = [pair for pair in pairs if pair]
-    if not found or len(found) < len(pairs) or _is_elsewhere(failure, run):
+    pairs = _conclusions(run) if failure.conflicts else _counterparts(failure, run)
+    if not pairs or failure.is_from_a_log:
         return None
-    if any(match is Match.COVERS for _, match in found):
-        return Retry(run, Match.COVERS)
-    before = _spelling(failure, failure.run, failure.suspects)
-    after = _spelling(failure, run, [step for step, _ in found])
-    # Without its `cd`, a command may still be in that folder.
-    dropped = {word for word in before - after if not word.startswith("cd ") or failure.missed_its_folder}
-    change = {f"+{word}" for word in after - before} | {f"-{word}" for word in dropped}
-    return Retry(run, Match.SAME_WORK, frozenset(change), _preparation(failure, run, found[0][0]))
+    steps = [step for step, _ in pairs]
+    old_folder, new_folder = _folder(failure, failure.run, failure.suspects[0]), _folder(failure, run, steps[0])
+    preparation = _preparation(failure, run, steps[0])
+    if any(match is Match.COVERS for _, match in pairs):
+        return Retry(run, Match.COVERS, preparation=preparation) if old_folder == new_folder else None
+    before, after = _spelling(failure, failure.run, failure.suspects), _spelling(failure, run, steps)
+    change = {f"+{word}" for word in after - before} | {f"-{word}" for word in before - after}
+    if len(pairs) < len(failure.suspects):
+        change = set()
+    if old_folder != new_folder:
+        if not _was_in_the_wrong_folder(failure, old_folder, new_folder):
+            return None
+        change.add(f"+cd {new_folder}")
+    return Retry(run, Match.SAME_WORK, frozenset(change), preparation)
+
+
+def leaves_the_sandbox(failure: FailedRun, run: Message) -> bool:
+    return run.unsandboxed and not failure.run.unsandboxed
+
+
+def _conclusions(run: Message) -> list[tuple[shell.Step, Match]]:
+    return [(step, Match.COVERS) for step in shell.steps(run.text) if _CONCLUDES_A_MERGE.match(" ".join(step.words))]
+
+
+def _counterparts(failure: FailedRun, run: Message) -> list[tuple[shell.Step, Match]]:
+    """One for each step that may have failed. Whoever leaves the sandbox with only some of them knows which it was."""
+    found = [pair for suspect in failure.suspects if (pair := _counterpart(failure, suspect, run))]
+    is_enough = len(found) == len(failure.suspects) or _answers_a_refusal(failure, run)
+    return found if is_enough else []
+
+
+def _answers_a_refusal(failure: FailedRun, run: Message) -> bool:
+    return leaves_the_sandbox(failure, run) and failure.follows_from_a_refusal
+
+
+def _folder(failure: FailedRun, run: Message, step: shell.Step) -> str:
+    """Where a step runs, after the `cd`s before it."""
+    folder = paths.portable(run.folder or failure.session_folder or "/")
+    for earlier in takewhile(lambda other: other != step, shell.steps(run.text)):
+        if earlier.name in ("cd", "pushd"):
+            target = paths.portable(earlier.words[-1].strip("\"'"))
+            folder = posixpath.normpath(target if _ABSOLUTE.match(target) else f"{folder}/{target}")
+    return folder
+
+
+def _was_in_the_wrong_folder(failure: FailedRun, old: str, new: str) -> bool:
+    """The same command in another package or repository is other work. One further up or down may be the same."""
+    is_nested = paths.is_within(old, new) or paths.is_within(new, old)
+    return failure.missed_its_folder or (is_nested and _is_lost(failure))
+
+
+def _is_lost(failure: FailedRun) -> bool:
+    """Whether the error is one that a command meets in the wrong folder."""
+    return bool(_LOST.search(failure.error.lower())) and not failure.is_a_failed_test
 
 
 def _preparation(failure: FailedRun, run: Message, first_retried: shell.Step) -> str:
-    known = {step.name for step in shell.steps(failure.run.text)}
+    known = {step.words for step in shell.steps(failure.run.text)}
     before = takewhile(lambda step: step != first_retried, shell.steps(run.text))
-    return " && ".join(" ".join(step.words) for step in before if step.name not in known and not step.looks)
-
-
-def _is_elsewhere(failure: FailedRun, run: Message) -> bool:
-    """The same command in another folder is other work, unless the folder may have been the mistake."""
-    first, later = (arguments.file_name(command_runs.folder(one).rstrip("/")) for one in (failure.run, run))
-    return bool(first and later and first != later) and failure.cause not in (Cause.MISSING, Cause.USAGE)
+    new = [step for step in before if not step.looks and (step.words not in known or command_runs.script(run.text))]
+    if any(command_runs.runs_a_script(step, run) or step.name in command_runs.WRITERS for step in new):
+        return run.text  # their words do not show what they write
+    return " && ".join(" ".join(step.words) for step in new)
 
 
 def _spelling(failure: FailedRun, run: Message, steps: list[shell.Step]) -> set[str]:
     """The words that decide how some steps of a command line run."""
-    words = {word for step in steps for word in (*step.prefix, *command_runs.plain_words(step))}
-    is_script = any(_runs_a_script(step, run) for step in steps)
-    if is_script or failure.cause in (Cause.USAGE, Cause.MISSING, Cause.UNKNOWN):
+    prefixes = {
+        word for step in steps for word in step.prefix if not _WATCHING.fullmatch(word) or word in failure.error
+    }
+    words = {word for step in steps for word in command_runs.plain_words(step)}
+    if any(command_runs.runs_a_script(step, run) for step in steps) or failure.cause is Cause.USAGE:
         words.update(filter(None, command_runs.script(run.text).split("\n")))
     else:  # how a message is worded cannot be what is wrong
-        words = {word for word in words if " " not in word or "=" in word.partition(" ")[0]}
+        words = {word for word in words if " " not in word}
     words.update(word for step in shell.steps(run.text) if step.name in command_runs.SETTINGS for word in step.words)
-    if folder := command_runs.folder(run):
-        words.add(f"cd {folder}")
-    return words
+    return prefixes | words
 
 
 def _counterpart(failure: FailedRun, failed: shell.Step, run: Message) -> tuple[shell.Step, Match] | None:
@@ -99,83 +137,65 @@ def _counterpart(failure: FailedRun, failed: shell.Step, run: Message) -> tuple[
 
 
 def _match(failure: FailedRun, failed: shell.Step, later: shell.Step, run: Message) -> Match | None:
+    if command_runs.runs_a_script(failed, failure.run):
+        is_alike = arguments.likeness(failure.run.text, run.text) >= _SAME_SCRIPT
+        return Match.SAME_WORK if is_alike and command_runs.runs_a_script(later, run) else None
     added = {word.partition("=")[0] for word in set(later.words) - set(failed.words)}
     given = arguments.compared(failed, later)
-    if _runs_a_script(failed, failure.run):
-        is_alike = _runs_a_script(later, run) and arguments.likeness(failure.run.text, run.text) >= _SAME_SCRIPT
-        return Match.SAME_WORK if is_alike else None
     if not given or added & _EVASIONS or added & shell.INSTALLS:
         return None
-    old_check, new_check = _check(failure.run, failed), _check(run, later)
-    if old_check and failure.cause in (Cause.CODE, Cause.UNKNOWN) and not failure.follows_from_a_refusal:
-        return _match_of_checks(failure, old_check, new_check, given) if new_check else None
-    runs_differently = failed.prefix != later.prefix or run.unsandboxed > failure.run.unsandboxed
-    if runs_differently and failure.follows_from_a_refusal and old_check and failed.name == later.name:
+    if corrections.named_targets(failed) != corrections.named_targets(later) and not _is_lost(failure):
+        return None
+    if old_check := _check(failure.run, failed):
+        return _match_of_checks(failure, old_check, run, later, given)
+    if _answers_a_refusal(failure, run) and corrections.has_same_targets(given):
         return Match.SAME_WORK
-    if failed.prefix != later.prefix and failure.cause is Cause.USAGE and old_check and new_check:
-        return Match.SAME_WORK  # it was the wrapper that complained
-    if given.only_change_a_value and not (failed.looks or old_check):
+    if corrections.is_now_quoted(failure, later) or corrections.is_corrected(failure, given, failed.looks):
         return Match.SAME_WORK
-    return Match.SAME_WORK if _is_now_quoted(failure, later) or _is_corrected(failure, given) else None
-
-
-def _runs_a_script(step: shell.Step, run: Message) -> bool:
-    """Whether the step's work is a program that the command line spells out."""
-    is_interpreter = any(arguments.program(word) in _INTERPRETERS for word in step.words[:4])
-    reads_it_below = bool(command_runs.script(run.text)) and (len(step.words) == 1 or step.words[-1] == "-")
-    return is_interpreter and (reads_it_below or not {"-c", "-e"}.isdisjoint(step.words[:5]))
+    return Match.COVERS if corrections.only_runs_otherwise(given) and not failed.looks else None
 
 
 def _check(run: Message, step: shell.Step) -> CheckStep | None:
     return next((check for check in check_steps(run.text) if check.step == step), None)
 
 
-def _match_of_checks(failure: FailedRun, old: CheckStep, new: CheckStep, given: Arguments) -> Match | None:
-    """A check that looks at less, or with fewer things switched on, passes without any cure."""
-    switches = [word for word in (*old.step.prefix, *given.dropped) if "=" in word or word.startswith("-")]
-    switched_off = {word for word in switches if word not in new.step.prefix and not _HARMLESS_TO_DROP.match(word)}
-    if (switched_off and failure.cause is Cause.CODE) or new.tool != old.tool:
+def _match_of_checks(
+    failure: FailedRun, old: CheckStep, run: Message, later: shell.Step, given: Arguments
+) -> Match | None:
+    new = _check(run, later)
+    if new and ("--filter" in _launch(new)) > ("--filter" in _launch(old)):  # one package of several
         return None
-    if new.targets != old.targets:
-        return Match.COVERS if _covers(failure, old, new) else None
-    options_may_cure = failure.cause is Cause.UNKNOWN or _MENDING_OPTIONS.issuperset(given.added)
-    return Match.SAME_WORK if options_may_cure else Match.COVERS
+    if not given.added and not given.dropped:
+        is_less = new and failure.cause is Cause.CODE and coverage.switches_something_off(old, new, given)
+        return None if is_less else Match.SAME_WORK
+    if not new or new.tool != old.tool:
+        return None
+    if _never_began(failure, old, new):
+        return Match.SAME_WORK
+    if failure.cause is not Cause.CODE and _is_corrected_check(failure, old, new, given):
+        return Match.SAME_WORK
+    if coverage.switches_something_off(old, new, given) or not coverage.covers(failure, old, new, given):
+        return None
+    if _answers_a_refusal(failure, run) or (given.added and _MENDING_OPTIONS.issuperset(given.added)):
+        return Match.SAME_WORK
+    is_let_through = failure.follows_from_a_refusal and _launch(old) != _launch(new)
+    return Match.SAME_WORK if is_let_through else Match.COVERS
 
 
-def _covers(failure: FailedRun, old: CheckStep, new: CheckStep) -> bool:
-    """Whether what a check is now narrowed to includes what failed."""
-    paths = {target.removesuffix("...").rstrip("/") for target in new.targets if "/" in target or "." in target}
-    if patterns := {target for target in new.targets if "/" not in target and "." not in target} - old.targets:
-        return any(name in failure.error for pattern in patterns for name in _NAME.findall(pattern))
-    reported = " ".join(failure.errors)
-    is_reported = any(path.removeprefix("./") in reported for path in paths)
-    return not paths or is_reported or any(target.startswith(path) for target in old.targets for path in paths)
+def _launch(check: CheckStep) -> tuple[str, ...]:
+    """The words that start its tool."""
+    return *check.step.prefix, *takewhile(lambda word: arguments.program(word) != check.tool, check.step.words)
 
 
-def _is_now_quoted(failure: FailedRun, later: shell.Step) -> bool:
-    """Whether a word that the shell took for a pattern now stands in quotes."""
-    complaint, _, pattern = failure.shell_complaint.partition(": ")
-    quoted = [arguments.unquoted(word) for word in later.words if arguments.unquoted(word) != word]
-    return complaint == "no matches found" and any(
-        word == pattern or ("?" in pattern and arguments.is_alike(pattern, word)) for word in quoted
+def _never_began(failure: FailedRun, old: CheckStep, new: CheckStep) -> bool:
+    """Whether a check that could not even start is now started in another way. Its targets then do not matter."""
+    was_turned_away = failure.cause is Cause.USAGE or bool(failure.shell_complaint)
+    return _launch(old) != _launch(new) and was_turned_away and not command_runs.shows_success(failure.run)
+
+
+def _is_corrected_check(failure: FailedRun, old: CheckStep, new: CheckStep, given: Arguments) -> bool:
+    """Its targets may be spelled otherwise, but none may be left out or added."""
+    same_targets = len(old.targets) == len(new.targets) and all(
+        any(arguments.is_same_path(one, other) for other in new.targets) for one in old.targets
     )
-
-
-def _is_corrected(failure: FailedRun, given: Arguments) -> bool:
-    """Whether the arguments differ only in options, in wording, and in what the error complains of."""
-    old_text, new_text = arguments.free_text(given.dropped), arguments.free_text(given.added)
-    is_in_a_file_now = any(word.partition("=")[0].endswith(("-file", "-F")) for word in given.added)
-    says_something_else = old_text and not is_in_a_file_now and arguments.likeness(old_text, new_text) < _SAME_TEXT
-    if says_something_else and failure.cause not in (Cause.CODE, Cause.UNKNOWN):
-        return False
-    dropped, added = operands(given.dropped), operands(given.added)
-    respelled = arguments.respelled(dropped, added)
-    rejected = [word for word in dropped if word not in respelled]
-    complained_of = failure.run.output.replace("'", " ").replace('"', " ").replace(":", " ").split()
-    if not all(word in failure.error or word in complained_of for word in rejected):
-        return False
-    if not all(old in failure.run.output or arguments.file_name(old) in " ".join(added) for old in respelled):
-        return False
-    if rejected:
-        return len(operands(given.kept)) >= len(rejected) and len(added) <= len(respelled)
-    return len(added) <= len(respelled) if respelled else bool(given.kept) or not added
+    return same_targets and corrections.is_corrected(failure, given, only_looks=False)

@@ -1,66 +1,124 @@
-"""What a retry's result proves, where a pipe may hide its exit code and cut its output."""
+"""What a run's result proves, where a pipe may hide its exit code and cut its output."""
 
 import re
 
 from agent_history_core.extract import entities, failures, shell
-from agent_history_core.extract.causes import Cause
+from agent_history_core.extract.causes import Cause, cause, has_a_place, is_a_verdict, is_an_assertion
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.curing.failed_run import FailedRun, signatures
+from agent_history_core.queries.common.curing import reports
+from agent_history_core.queries.common.curing.failed_run import FailedRun
+from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Message
 
 _TRIMMERS = shell.word_set("head tail grep egrep rg sed awk wc cut")
-_HEAD_LINES = 10  # unless it is told otherwise
+_USUAL_LINES = 10  # that `head` and `tail` keep unless they are told otherwise
 _NUMBER = re.compile(r"\d{1,9}")
+_RAN_TESTS = re.compile(r"\b\d{1,6} pass|^\W{0,9}(?:PASS|pass\)|ok\s|✓)|\.(?:test|spec)\.\w{1,4}:$", re.MULTILINE)
+_RAN_NOTHING = re.compile(
+    r"no tests? (?:ran|found|files found|matche)|\b(?:Ran|running|collected) 0 (?:test|item)", re.IGNORECASE
+)
+_SAYS_IT_FAILED = re.compile(r"^\W{0,9}FAIL", re.MULTILINE)
+
+
+def was_harmless(run: Message) -> bool:
+    """Whether a run passed although it printed errors. A wrapper may exit with 0 whatever happened."""
+    if not command_runs.passed(run) or _SAYS_IT_FAILED.search(run.output) or reports.failure_count(run):
+        return False
+    return command_runs.shows_success(run) or bool(_RAN_TESTS.search(run.output))
 
 
 def works(failure: FailedRun, run: Message) -> bool:
     """Whether a run that does not show the error again proves that it is gone."""
     passed = command_runs.passed(run)
-    if passed is False or _was_cut_short(run) or (_may_be_a_log_line(failure) and _trimming(run)):
+    if passed is False or _was_cut_short(run) or _says_it_failed(run) or _ran_nothing(run):
+        return False
+    if may_be_a_log_line(failure) and not _is_as_loud(failure.run, run):
         return False
     if passed:
         return bool(run.output) or not shell.only_looks(run.text)  # a look that finds nothing shows nothing
     if command_runs.found_nothing(run):
         return failure.cause is Cause.USAGE
     if run.exit_code is None:
-        # It may not have ended. That it got under way is enough only where the failed one never did.
-        got_under_way = bool(run.output) and not run.settled and failure.cause is not Cause.CODE
-        return got_under_way or command_runs.shows_success(run)
-    return _would_show_the_error(failure.run, run) and (not failure.run.exit_code or not run.output)
+        # It may not have ended. That it got under way is enough only where the failed one was refused at once.
+        got_under_way = bool(run.output) and not run.settled and run.unsandboxed and not check_steps(run.text)
+        return (got_under_way and failure.follows_from_a_refusal) or command_runs.shows_success(run)
+    return _would_show_the_error(failure, run) and (not failure.run.exit_code or _is_whole(run))
 
 
 def fails_differently(failure: FailedRun, run: Message) -> bool:
     """Whether a run that does not show the error again failed with another."""
-    if command_runs.passed(run) is not False or command_runs.was_stopped(run) or not run.output:
+    if command_runs.passed(run) is not False or command_runs.was_stopped(run) or may_be_a_log_line(failure):
         return False
-    has_a_new_error = bool(signatures(run) - signatures(failure.run))
-    return _would_show_the_error(failure.run, run) or (has_a_new_error and bool(failure.run.exit_code))
+    return bool(new_error(failure, run)) and _would_show_the_error(failure, run)
 
 
 def new_error(failure: FailedRun, run: Message) -> str:
     """The line that best says what a run now fails with: one that the failure did not have, if there is one."""
-    known = signatures(failure.run)
-    errors = sorted(entities.errors(run), key=lambda line: failures.signature(line) in known)
-    return next(iter(errors), run.output.strip().rpartition("\n")[2])
+    known = reports.signatures(failure.run)
+    errors = [line for line in entities.errors(run) if not may_be_a_log_line(FailedRun(run, line))]
+    errors.sort(key=lambda line: (failures.signature(line) in known, cause(line) is Cause.UNKNOWN))
+    opening = run.output.strip().partition("\n")[0] if run.exit_code and not check_steps(run.text) else ""
+    return next(iter(errors), opening)
 
 
-def _may_be_a_log_line(failure: FailedRun) -> bool:
-    """Tests that pass print errors too. Where some did, a line that gives no cause may be one of theirs."""
-    return failure.cause is Cause.UNKNOWN and command_runs.shows_success(failure.run)
+def may_be_a_log_line(failure: FailedRun) -> bool:
+    """Tests that pass print errors too, such as those that their stand-ins raise on purpose.
+
+    A line is taken for the reason of a failure if it stands by one, and there are no more such lines than failures.
+    """
+    run = failure.run
+    if not _could_be_logged(failure.error) or not _RAN_TESTS.search(run.output):
+        return False
+    candidates = [line for line in failure.errors if _could_be_logged(line) or is_an_assertion(line)]
+    is_one_too_many = len(candidates) > max(1, reports.failure_count(run))
+    return is_one_too_many or not reports.stands_by_a_failure(run.output, failure.signature)
+
+
+def _could_be_logged(line: str) -> bool:
+    return not (is_a_verdict(line) or is_an_assertion(line) or has_a_place(line) or "panic" in line)
+
+
+def _is_as_loud(failure: Message, run: Message) -> bool:
+    """Whether a run prints so much that it would have logged the line again."""
+    return _is_whole(run) and 2 * len(run.output) >= len(failure.output)
+
+
+def _says_it_failed(run: Message) -> bool:
+    return bool(_SAYS_IT_FAILED.search(run.output))
+
+
+def _ran_nothing(run: Message) -> bool:
+    return bool(_RAN_NOTHING.search(run.output)) and not command_runs.shows_success(run)
 
 
 def _trimming(run: Message) -> list[tuple[str, ...]]:
     return [step.words for step in shell.steps(run.text)[1:] if step.name in _TRIMMERS]
 
 
-def _would_show_the_error(failure: Message, run: Message) -> bool:
-    return _trimming(run) in ([], _trimming(failure))
+def _kept_lines(trimmer: tuple[str, ...]) -> int:
+    limit = _NUMBER.search(" ".join(trimmer))
+    return int(limit[0]) if limit else _USUAL_LINES
+
+
+def _line_count(run: Message) -> int:
+    return run.output.rstrip("\n").count("\n") + 1
+
+
+def _is_whole(run: Message) -> bool:
+    """Whether nothing was filtered from its output, and it was too short to be cut."""
+    return all(words[0] in ("head", "tail") and _line_count(run) < _kept_lines(words) for words in _trimming(run))
+
+
+def _would_show_the_error(failure: FailedRun, run: Message) -> bool:
+    """A run that ends at once in an error shows it however it is cut. Of several faults, a cut shows only some."""
+    if _is_whole(run):
+        return True
+    only_cut = all(words[0] in ("head", "tail") for words in _trimming(run))
+    if only_cut:
+        return failure.is_about_the_command and _is_whole(failure.run) and _line_count(failure.run) <= _line_count(run)
+    return _trimming(run) == _trimming(failure.run)
 
 
 def _was_cut_short(run: Message) -> bool:
     """Whether `head` ended its output before it could say how it went."""
-    last = "".join(" ".join(words) for words in _trimming(run)[-1:])
-    if not last.startswith("head"):
-        return False
-    limit = _NUMBER.search(last)
-    return run.output.count("\n") + 1 >= (int(limit[0]) if limit else _HEAD_LINES)
+    return any(words[0] == "head" and _line_count(run) >= _kept_lines(words) for words in _trimming(run)[-1:])
