@@ -11,6 +11,7 @@ TEST_FAILED = "--- FAIL: TestMooring (0.01s)\n    dock_test.go:12: want 3, got 2
 NO_MODULE = "ModuleNotFoundError: No module named 'yaml'"
 REFUSED = "open /home/me/.cache/go-build/a1: operation not permitted"
 LOCKED = "fatal: Unable to create '/work/shop/.git/index.lock': File exists."
+NO_CURE = ("unresolved", None, [])
 
 
 def run(command, output="", code=0, **marks):
@@ -26,9 +27,17 @@ def prompt(text):
 
 
 def came_of(failure, *later):
-    """The outcome, its kind, and the files and commands of its steps."""
-    sequel = sequel_of(FailedRun(failure, entities.errors(failure)[0]), later)
-    return sequel.outcome, sequel.kind, [step.path or step.text for step in sequel.steps]
+    """The outcome, its kind, and the files and commands that are named as what did it."""
+    sequel = followed(failure, *later)
+    return sequel.outcome, sequel.kind, names(sequel.steps) if sequel.kind else []
+
+
+def followed(failure, *later, earlier=()):
+    return sequel_of(FailedRun(failure, entities.errors(failure)[0], "/work/shop"), later, earlier)
+
+
+def names(steps):
+    return [step.path or step.text for step in steps]
 
 
 @pytest.mark.parametrize(
@@ -48,6 +57,18 @@ def came_of(failure, *later):
         ("git pull", "error: Your local changes would be overwritten by merge", "git stash && git pull"),
         ("vite --port 3000", "Error: listen EADDRINUSE: address already in use :::3000", "vite --port 4100"),
         ("rtk bun run test", "error: unrecognized subcommand 'bun'", "bun test dock.test.ts"),
+        (
+            "git push",
+            "fatal: no upstream branch. Use\n  git push --set-upstream origin keel",
+            "git push -u origin keel",
+        ),
+        ("git branch -d keel", "error: keel is not fully merged. Run 'git branch -D keel'", "git branch -D keel"),
+        ("npm install", "npm error ERESOLVE; retry with --legacy-peer-deps", "npm install --legacy-peer-deps"),
+        ("dock ls --json id,mast", 'Error: Unknown JSON field: "mast"', "dock ls --json id"),
+        ("pytest t/a.py", "ERROR: file or directory not found: t/a.py", "pytest /work/shop/t/a.py"),
+        ("cargo build", "error: could not find `Cargo.toml` in `/work/shop`", "cd core && cargo build"),
+        ("mvn test", "'mvn' is not recognized as an internal or external command,", "./mvnw test"),
+        ("grep -r keel --include=*.py", "zsh: no matches found: --include=*.py", "grep -r keel --include='*.py'"),
         ("ruff check .", "a.py:1:1: error: F401 unused import", "ruff check . --fix"),
     ],
 )
@@ -69,12 +90,24 @@ def test_a_changed_command_that_works_is_the_cure(command, error, changed):
         ("pytest", "bash: pytest: command not found", "pip install pytest"),
         ("pytest", "bash: pytest: command not found", "which pytest"),
         ("cat -n dock.md", "cat: dock.md: No such file or directory", "cat -n quay.md"),
+        ("jq", "bash: jq: command not found", "brew info jq"),
+        ("cat a/dock.md", "cat: a/dock.md: No such file or directory", "cat b/a/dock.md"),
+        ("npm view keel", "npm error 404 'keel' is not in this registry", "npm view keels"),
+        ("gh pr view 7 --repo a/dock", "Error: could not resolve a/dock", "gh pr view 7 --repo b/dock"),
+        ("git push origin keel", "error: failed to push some refs", "git push origin mast"),
+        ("git pull", "fatal: refusing to merge unrelated histories", "git -C ../quay pull"),
+        ("git pull", "fatal: refusing to merge unrelated histories", "cd ../quay && git pull"),
+        ("cd api && npm test", "Error: Cannot find module 'keel'", "cd web && npm test"),
+        ("pnpm test --run", TEST_FAILED, "pnpm --filter web test --run"),
+        ("cargo test", TEST_FAILED, "cargo test -p quay"),
+        ("pytest", "FAILED t/a.py::test_mooring", "pytest -k 'not test_mooring'"),
+        ("pytest t/dock t/quay", "FAILED t/dock/a.py::test_mooring", "pytest t/quay"),
         ("python sail.py", NO_MODULE, "python row.py"),
         ("python -c 'import yaml; print(yaml.load(a))'", NO_MODULE, "python -c 'print(1)'"),
     ],
 )
 def test_other_work_that_passes_shows_no_cure(command, error, other):
-    assert came_of(run(command, error, 1), edit("dock.go"), run(other, "ok")) == ("unresolved", None, [])
+    assert came_of(run(command, error, 1), edit("dock.go"), run(other, "ok")) == NO_CURE
 
 
 def test_a_rerun_outside_the_sandbox_is_the_whole_cure_of_a_refusal():
@@ -100,7 +133,9 @@ def test_a_try_that_changed_nothing_is_no_part_of_the_cure():
     nearer = run("go test", TEST_FAILED.replace("want 3, got 2", "rope is slack"), 1)
     assert came_of(failure, edit("a.go"), failure, edit("b.go"), passing)[2] == ["b.go"]
     assert came_of(failure, edit("a.go"), nearer, edit("b.go"), passing) == ("changed", "edit", ["a.go"])
-    assert came_of(failure, edit("a.go"), failure) == ("unresolved", None, ["a.go"])
+    assert names(followed(failure, edit("a.go"), failure, edit("b.go"), passing).earlier_tries) == ["a.go"]
+    in_vain = followed(failure, edit("a.go"), failure)
+    assert (in_vain.outcome, in_vain.recurred, names(in_vain.steps)) == ("unresolved", True, ["a.go"])
 
 
 def test_an_install_cures_a_missing_package_whatever_else_was_done():
@@ -127,23 +162,23 @@ def test_a_conflict_is_cured_by_the_edits_before_the_merge_goes_on():
 def test_trying_again_cures_only_what_was_busy():
     assert came_of(run("git add .", LOCKED, 128), run("git add .")) == ("cured", "retry", [])
     assert came_of(run("git add .", LOCKED, 128), run("rm .git/index.lock"), run("git add ."))[1] == "command"
-    assert came_of(run("go test", TEST_FAILED, 1), run("go test", "ok")) == ("unresolved", None, [])
+    assert came_of(run("go test", TEST_FAILED, 1), run("go test", "ok")) == NO_CURE
 
 
 def test_deleting_the_test_is_no_cure():
     later = edit("dock_test.go", action="delete"), run("go test", "ok")
-    assert came_of(run("go test", TEST_FAILED, 1), *later) == ("unresolved", None, [])
+    assert came_of(run("go test", TEST_FAILED, 1), *later) == NO_CURE
 
 
 def test_after_a_new_request_only_what_the_error_names_counts():
     failure, later = run("go test", TEST_FAILED, 1), (edit("quay.go"), run("go test", "ok"))
     assert came_of(failure, prompt("yes"), *later) == ("cured", "edit", ["quay.go"])
-    assert came_of(failure, prompt("Now rename the quay's fields"), *later) == ("unresolved", None, [])
+    assert came_of(failure, prompt("Now rename the quay's fields"), *later) == NO_CURE
 
 
 def test_an_error_that_passing_tests_log_has_no_cure():
     failure = run("bun test | tail", "error: Harbour is closed\n12 pass\n0 fail")
-    assert came_of(failure, edit("dock.ts"), run("bun test", "12 pass\n0 fail")) == ("unresolved", None, [])
+    assert came_of(failure, edit("dock.ts"), run("bun test", "12 pass\n0 fail")) == NO_CURE
 
 
 def test_output_that_was_cut_short_or_never_ended_proves_nothing():
@@ -151,16 +186,16 @@ def test_output_that_was_cut_short_or_never_ended_proves_nothing():
     cut = run("go test -v | head -2", "--- PASS: TestAnchor\n=== RUN TestMooring")
     unfinished = Message(Kind.COMMAND, "go test -v", output="=== RUN TestMooring")
     for retry in (cut, unfinished):
-        assert came_of(failure, edit("dock.go"), retry) == ("unresolved", None, [])
+        assert came_of(failure, edit("dock.go"), retry) == NO_CURE
 
 
 def test_logging_and_work_with_tests_of_its_own_are_no_cure():
     failure, passing = run("go test", TEST_FAILED, 1), run("go test", "ok")
     assert came_of(failure, edit("quay.go", "+fmt.Println(rope)"), edit("dock.go"), passing)[2] == ["dock.go"]
-    assert came_of(failure, edit("quay.go"), edit("quay_test.go"), passing) == ("unresolved", None, [])
+    assert came_of(failure, edit("quay.go"), edit("quay_test.go"), passing) == NO_CURE
 
 
-@pytest.mark.parametrize("remedy", [". .venv/bin/activate", "cd /work/shop", "./scripts/bootstrap.sh", "make deps"])
+@pytest.mark.parametrize("remedy", [". .venv/bin/activate", "./scripts/bootstrap.sh", "make deps"])
 def test_setting_up_what_was_missing_is_a_cure(remedy):
     later = run("ls"), run(remedy), run("curl localhost"), run("python sail.py")
     assert came_of(run("python sail.py", NO_MODULE, 1), *later) == ("cured", "command", [remedy])
@@ -173,7 +208,7 @@ def test_a_changed_command_that_was_given_up_is_no_part_of_the_cure():
 
 def test_a_command_that_was_broken_off_is_no_cure():
     later = run("rm .git/index.lock", "aborted by user after 2s", None), run("git add .")
-    assert came_of(run("git add .", LOCKED, 128), *later) == ("cured", "retry", [])
+    assert came_of(run("git add .", LOCKED, 128), *later) == NO_CURE
 
 
 def test_a_summary_line_that_returns_for_another_reason_is_not_followed_further():
@@ -201,10 +236,10 @@ def test_a_try_that_the_cure_builds_upon_is_part_of_it():
     assert came_of(failure, first, failure, second, run("go test"))[2] == ["dock.go", "dock.go"]
 
 
-def test_an_edit_that_helped_stays_in_the_cure_after_one_that_did_not():
-    failure, nearer = run("go test", f"{TEST_FAILED}\n--- FAIL: TestAnchor (0s)", 1), run("go test", TEST_FAILED, 1)
-    later = edit("a.go"), nearer, edit("b.go"), nearer, edit("c.go"), run("go test", "ok")
-    assert came_of(failure, *later)[2] == ["a.go", "c.go"]
+def test_an_edit_that_left_the_error_in_fewer_places_stays_in_the_cure():
+    second = "quay.go:9:1: undefined: berth"
+    failure, nearer = run("go build", f"dock.go:3:1: undefined: berth\n{second}", 1), run("go build", second, 1)
+    assert came_of(failure, edit("dock.go"), nearer, edit("quay.go"), run("go build"))[2] == ["dock.go", "quay.go"]
 
 
 def test_an_edit_of_another_failing_tests_file_is_left_out():
@@ -217,3 +252,117 @@ def test_a_wrapper_that_exits_with_0_does_not_make_an_error_harmless():
     failure = run("wrap git commit", "Error: cache is stale\n12 passed\nFAILED: git commit")
     later = run("rm -r cache"), run("wrap git commit", "done")
     assert came_of(failure, *later) == ("cured", "command", ["rm -r cache"])
+
+
+def test_a_call_of_the_same_batch_is_no_retry_and_no_cure():
+    failure = run("dock show --json", "Error: unknown flag: --json", 1, time=9000)
+    assert came_of(failure, run("dock show", "fine", time=9400)) == NO_CURE
+    assert came_of(failure, run("dock show", "fine", time=14000))[0] == "cured"
+    failure = run("gh auth status", "Error: token is invalid", 1, time=9000)
+    later = run("git fetch", time=9010), run("gh auth status", "fine", time=20000, unsandboxed=True)
+    assert came_of(failure, *later) == ("cured", "outside_sandbox", [])
+
+
+def test_a_run_in_another_folder_or_on_another_branch_is_no_retry():
+    failure = run("go test", TEST_FAILED, 1)
+    assert came_of(failure, edit("a.go"), run("go test", "ok", folder="/work/quay")) == NO_CURE
+    assert came_of(failure, edit("a.go"), run("cd /work/shop && go test", "ok"))[0] == "cured"
+    assert followed(failure, edit("a.go"), run("git checkout main"), run("go test", "ok")).retry is None
+
+
+@pytest.mark.parametrize(
+    ("command", "rerun"),
+    [
+        ("gh run view 7 --json name", "gh run view 7 --log"),
+        ("git fetch && git rebase main", "git fetch"),
+        ("go test ./dock", "go test ./..."),
+    ],
+)
+def test_a_rerun_outside_the_sandbox_may_differ_and_come_late(command, rerun):
+    others = [run(f"curl localhost/{number}") for number in range(9)]
+    later = *others, run(rerun, "ok", unsandboxed=True)
+    assert came_of(run(command, REFUSED, 1), *later) == ("cured", "outside_sandbox", [])
+
+
+def test_an_option_that_the_error_does_not_call_for_is_no_cure():
+    assert came_of(run("curl a.test", "Error: bad gateway", 1), run("curl a.test --silent", "fine")) == NO_CURE
+    assert came_of(run("go test", TEST_FAILED, 1), run("timeout 60 go test", "ok")) == NO_CURE
+
+
+def test_a_line_that_a_passing_test_logged_beside_a_failure_has_no_cure():
+    output = "error: Harbour is closed\nerror: expect(berths).toBe(3)\n(fail) dock > moors\n12 pass\n1 fail"
+    assert came_of(run("bun test", output, 1), edit("dock.ts"), run("bun test | tail -2", "13 pass\n0 fail")) == NO_CURE
+
+
+def test_an_error_in_a_log_is_not_cured_by_reading_the_log_again():
+    later = edit("app.py"), run("docker logs api", "listening")
+    assert came_of(run("docker logs api", "KeyError: 'mast'"), *later) == NO_CURE
+
+
+def test_making_a_folder_cures_only_the_lack_of_that_folder():
+    assert came_of(run("go test", REFUSED, 1), run("mkdir -p /tmp/go-build"), run("go test", "ok")) == NO_CURE
+    failure = run("dock export", "Error: ENOENT: no such file or directory, open 'charts/a.png'", 1)
+    assert came_of(failure, run("mkdir logs"), run("dock export")) == NO_CURE
+    assert came_of(failure, run("mkdir logs"), run("mkdir charts"), run("dock export"))[2] == ["mkdir charts"]
+
+
+def test_an_edit_that_the_cure_needs_is_named_with_it():
+    failure = run("golangci-lint run", "dock.go:3:1: string `tide` has 3 occurrences", 1)
+    later = edit("names.go", "+const DefaultTide = 1"), edit("dock.go", "-use(1)\n+use(DefaultTide)"), edit("quay.go")
+    assert came_of(failure, *later, run("golangci-lint run"))[2] == ["names.go", "dock.go"]
+
+
+def test_of_several_faults_in_one_file_each_gets_its_own_edit():
+    output = "a.ts(3,1): error TS2304: Cannot find name 'keel'.\na.ts(9,1): error TS2304: Cannot find name 'mast'."
+    keel, mast = edit("a.ts", "+const keel = 1"), edit("a.ts", "+const mast = 2")
+    assert followed(run("tsc", output, 2), mast, keel, run("tsc")).steps == (keel,)
+    assert came_of(run("tsc", output, 2), edit("a.ts", "+one"), edit("a.ts", "+two"), run("tsc")) == NO_CURE
+
+
+def test_edits_that_cannot_be_shared_out_among_several_failures_are_listed_but_not_named():
+    failure = run("go test", f"{TEST_FAILED}\n--- FAIL: TestAnchor (0s)", 1)
+    later = edit("dock.go"), edit("quay.go"), run("go test", "ok")
+    sequel = followed(failure, *later)
+    assert (sequel.outcome, sequel.passed, names(sequel.steps)) == ("unresolved", True, ["dock.go", "quay.go"])
+    linted = run("golangci-lint run", "quay.go:3:1: unused variable", 1)
+    assert followed(run("go test", TEST_FAILED, 1), *later, earlier=[linted]).outcome == "unresolved"
+
+
+@pytest.mark.parametrize(
+    "unaccounted",
+    [
+        run("git stash"),
+        run("python - <<'EOF'\nopen('quay.go', 'w').write(text)\nEOF"),
+        run("docker compose restart db"),
+        Message(Kind.NOTE, "Mend the tests", call="c1", name="Agent"),
+    ],
+)
+def test_an_edit_is_not_named_beside_a_change_that_may_be_the_cure_as_well(unaccounted):
+    assert came_of(run("go test", TEST_FAILED, 1), edit("dock.go"), unaccounted, run("go test", "ok")) == NO_CURE
+
+
+def test_a_cure_ends_at_the_first_run_without_the_error():
+    failure = run("tsc | tail -9", "a.ts(3,1): error TS2304: Cannot find name 'keel'.")
+    later = edit("b.ts"), run("tsc"), edit("a.ts"), run("tsc")
+    assert came_of(failure, edit("a.ts"), run("tsc | tail -5", "done"), *later)[2] == ["a.ts"]
+    assert came_of(failure, edit("c.ts"), run("tsc | grep quay"), *later) == NO_CURE
+
+
+def test_skipping_the_test_is_no_cure():
+    later = edit("dock_test.go", '+t.Skip("later")'), run("go test", "ok")
+    assert came_of(run("go test", TEST_FAILED, 1), *later) == NO_CURE
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "remedy"),
+    [
+        ("corepack pnpm test", 'ERROR Dependencies are stale\nRun "pnpm install"', "corepack pnpm install --frozen"),
+        ("vite", "Error: listen EADDRINUSE: address already in use", "lsof -ti:3000 | xargs kill"),
+        ("psql -l", "psql: error: connection refused", "docker compose up -d"),
+        ("git push", "! [rejected] main -> main (fetch first)", "git pull --rebase"),
+        ("make lint", "Error: dock.ts is not formatted", "npx prettier --write ."),
+        ("cargo build", "error[E0425]: cannot find value `keel`\n --> src/a.rs:3:1", "sed -i s/keel/mast/ src/a.rs"),
+    ],
+)
+def test_a_command_before_an_unchanged_rerun_is_the_cure(command, error, remedy):
+    assert came_of(run(command, error, 1), run("ls"), run(remedy), run(command, "ok")) == ("cured", "command", [remedy])

@@ -163,3 +163,16 @@ def test_an_error_that_a_passing_command_printed_is_called_harmless(machine):
     machine.claude("s1").prompt("test").run("bun test", "error: Harbour is closed\n12 pass\n0 fail")
     [fix] = fixes(machine, "error: Harbour is closed")
     assert (fix["outcome"], fix["harmless"]) == ("unresolved", True)
+
+
+def test_where_no_step_can_be_singled_out_it_says_what_lay_between(machine):
+    failing(machine.claude("s1")).edit("app.py").run("git pull").run("pytest tests/test_app.py", "3 passed")
+    [fix] = fixes(machine)
+    assert (fix["outcome"], fix["cure"], fix["rerun"]) == ("unresolved", None, "pytest tests/test_app.py")
+    assert "In between: app.py ; git pull" in machine.shim().call("find_fix", error="KeyError: 'berth'")
+
+
+def test_a_long_diff_is_shown_from_where_it_touches_what_the_error_names(machine):
+    new = "\n".join([*(f"load({number})" for number in range(60)), "ship['berth'] = 1"])
+    failing(machine.claude("s1")).edit("app.py", "", new).run("pytest tests/test_app.py")
+    assert fixes(machine)[0]["diffs"][0]["diff"] == "…\n+load(57)\n+load(58)\n+load(59)\n+ship['berth'] = 1"

@@ -11,6 +11,7 @@ _LAUNCHERS = shell.word_set(
     """npm pnpm yarn bun npx bunx pnpx corepack node deno tsx uv uvx poetry pipenv python py bash sh zsh bundle
     run exec dlx"""
 )
+_WRAPPERS = {"mvnw": "mvn", "gradlew": "gradle"}
 _WORD = re.compile(r"\w+")
 _QUOTING = re.compile(r"""["'\\]""")
 
@@ -71,7 +72,7 @@ def _from_the_program_on(step: shell.Step) -> list[str]:
 def program(word: str) -> str:
     """A program's name without its folder, version and extension."""
     name = paths.file_name(word.strip("\"'")).removesuffix(".exe")
-    return name.rstrip("0123456789.") or name
+    return _WRAPPERS.get(name) or name.rstrip("0123456789.") or name
 
 
 def unquoted(word: str) -> str:

@@ -13,6 +13,7 @@ from agent_history_core.queries.common.curing.failed_run import FailedRun
 _PLACE_OPTIONS = shell.word_set("-C --repo --package --project --prefix --cwd --dir --context --workspace")
 _TARGET_OPTIONS = _PLACE_OPTIONS | shell.word_set("-R --filter -b --branch")
 _ADVISED_WORD = re.compile(r"[\w@./:-]*\w")
+_SAME_ADDRESS = 0.75
 _SAME_MESSAGE = 0.5  # the share of their words that two wordings of one message have in common
 
 
@@ -31,7 +32,9 @@ def is_corrected(failure: FailedRun, given: Arguments, only_looks: bool) -> bool
         return _has_a_target_left(given, rejected)
     options = [word for word in added if is_an_option(word)]
     is_called_for = any(_is_advised(failure, word) or word.startswith("--force") for word in options)
-    is_completed = failure.cause is Cause.USAGE and not dropped
+    operands = [word for word in added if not is_an_option(word)]
+    is_spelled_out = len(operands) > 1 and " ".join(operands) in failure.run.output
+    is_completed = (failure.cause is Cause.USAGE or is_spelled_out) and not dropped
     return bool(moved) or not (dropped or added) or is_completed or (is_called_for and not only_looks)
 
 
@@ -59,7 +62,9 @@ def is_now_quoted(failure: FailedRun, later: shell.Step) -> bool:
     """Whether a word that the shell took for a pattern now stands in quotes."""
     complaint, _, pattern = failure.shell_complaint.partition(": ")
     quoted = [arguments.unquoted(word) for word in later.words if arguments.unquoted(word) != word]
-    return complaint == "no matches found" and pattern in quoted
+    addresses = [word for word in quoted if "?" in word and "?" in pattern]  # it is their `?` that the shell objects to
+    is_quoted = pattern in quoted or any(arguments.likeness(word, pattern) >= _SAME_ADDRESS for word in addresses)
+    return complaint == "no matches found" and is_quoted
 
 
 def _without_rewording(given: Arguments) -> Arguments:

@@ -118,8 +118,9 @@ def _commands(
     if not untied or (tied and failure.cause in (Cause.MISSING, Cause.BUSY)):
         return tied
     if edits:
-        is_installed = any(edit.path.endswith(_MANIFESTS) for edit in edits) and not between.is_distant
-        if is_installed and effects <= {Effect.FORMATS, Effect.BUILDS, Effect.PROVIDES}:
+        installs_the_project = any(run.text.endswith(" .") for run in untied)
+        is_needed = installs_the_project or any(edit.path.endswith(_MANIFESTS) for edit in edits)
+        if is_needed and not between.is_distant and effects <= {Effect.FORMATS, Effect.BUILDS, Effect.PROVIDES}:
             return [run for run in commands if run in tied or Effect.PROVIDES in remedies.bearing(failure, run)]
         return tied if effects == {Effect.FORMATS} else None
     if retry.change:

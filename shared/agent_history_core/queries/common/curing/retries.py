@@ -58,12 +58,12 @@ def as_retry(failure: FailedRun, run: Message) -> Retry | None:
         return Retry(run, Match.COVERS, preparation=preparation) if old_folder == new_folder else None
     before, after = _spelling(failure, failure.run, failure.suspects), _spelling(failure, run, steps)
     change = {f"+{word}" for word in after - before} | {f"-{word}" for word in before - after}
-    if len(pairs) < len(failure.suspects):
-        change = set()
     if old_folder != new_folder:
         if not _was_in_the_wrong_folder(failure, old_folder, new_folder):
             return None
         change.add(f"+cd {new_folder}")
+    elif _is_lost(failure) and run.text.startswith("cd ") and not failure.run.text.startswith("cd "):
+        change.add(f"+cd {new_folder}")  # not every agent records where its shell had got to
     return Retry(run, Match.SAME_WORK, frozenset(change), preparation)
 
 
@@ -77,9 +77,12 @@ def _conclusions(run: Message) -> list[tuple[shell.Step, Match]]:
 
 def _counterparts(failure: FailedRun, run: Message) -> list[tuple[shell.Step, Match]]:
     """One for each step that may have failed. Whoever leaves the sandbox with only some of them knows which it was."""
+    if _answers_a_refusal(failure, run):
+        steps = shell.steps(failure.run.text)
+        candidates = [step for step in steps if step in failure.suspects or (failure.is_about_git and not step.looks)]
+        return [pair for step in candidates if (pair := _counterpart(failure, step, run))]
     found = [pair for suspect in failure.suspects if (pair := _counterpart(failure, suspect, run))]
-    is_enough = len(found) == len(failure.suspects) or _answers_a_refusal(failure, run)
-    return found if is_enough else []
+    return found if len(found) == len(failure.suspects) else []
 
 
 def _answers_a_refusal(failure: FailedRun, run: Message) -> bool:
