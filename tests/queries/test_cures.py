@@ -366,3 +366,20 @@ def test_skipping_the_test_is_no_cure():
 )
 def test_a_command_before_an_unchanged_rerun_is_the_cure(command, error, remedy):
     assert came_of(run(command, error, 1), run("ls"), run(remedy), run(command, "ok")) == ("cured", "command", [remedy])
+
+
+def test_an_edit_after_which_fewer_tests_of_one_file_failed_stays_in_the_cure():
+    anchor = "--- FAIL: TestAnchor (0s)\n    dock_test.go:30: adrift"
+    failure, nearer = run("go test", f"{TEST_FAILED}\n{anchor}", 1), run("go test", TEST_FAILED, 1)
+    assert came_of(failure, edit("a.go"), nearer, edit("b.go"), run("go test", "ok"))[2] == ["a.go", "b.go"]
+
+
+def test_each_failed_test_gets_the_edit_of_the_file_that_it_is_named_after():
+    failure = run("go test", f"{TEST_FAILED}\n--- FAIL: TestAnchor (0s)\n    quay_test.go:4: adrift", 1)
+    assert came_of(failure, edit("quay.go"), edit("dock.go"), run("go test", "ok"))[2] == ["dock.go"]
+
+
+def test_a_login_before_a_rerun_outside_the_sandbox_is_named_with_it():
+    failure = run("dock show", "Error: not logged in. Run 'dock login'", 1)
+    later = run("dock help login"), run("dock login"), run("dock show", "fine", unsandboxed=True)
+    assert came_of(failure, *later) == ("cured", "outside_sandbox", ["dock login"])

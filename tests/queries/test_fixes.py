@@ -176,3 +176,11 @@ def test_a_long_diff_is_shown_from_where_it_touches_what_the_error_names(machine
     new = "\n".join([*(f"load({number})" for number in range(60)), "ship['berth'] = 1"])
     failing(machine.claude("s1")).edit("app.py", "", new).run("pytest tests/test_app.py")
     assert fixes(machine)[0]["diffs"][0]["diff"] == "…\n+load(57)\n+load(58)\n+load(59)\n+ship['berth'] = 1"
+
+
+def test_a_call_that_a_transcript_holds_twice_counts_once(machine):
+    session = failing(machine.claude("s1")).edit("app.py").run("pytest tests/test_app.py")
+    records = session.records()
+    session.replace(records + [record | {"uuid": f"again{number}"} for number, record in enumerate(records)])
+    result = machine.ask("fix", error="KeyError: 'berth'")
+    assert (result["results"][0]["count"], result["total"]) == (1, 1)

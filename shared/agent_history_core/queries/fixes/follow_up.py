@@ -99,7 +99,7 @@ def as_fix(history: History, group: Sequence[Traced]) -> Fix:
         next_error=one_line(sequel.next_error, _LINE_CHARS) or None,
         rerun=_rerun(group[0]),
         recurred=sequel.recurred,
-        earlier_tries=_briefly(_step(step, place["project"]) for step in sequel.earlier_tries),
+        earlier_tries=_briefly(_step(step, place["project"]) for step in sequel.earlier_tries)[-_MOST_TRIES:],
         harmless=sequel.was_harmless,
         diff_count=len(diffs),
         count=len(group),
@@ -118,12 +118,12 @@ def _steps(traced: Traced, project: str) -> str:
 
 def _step(step: Message, project: str) -> str:
     if step.kind is Kind.COMMAND:
-        return step.text.strip()
+        return _with_remark(step.text.strip(), "outside the sandbox" if step.unsandboxed else "")
     return f"{'Delete' if step.name == 'delete' else 'Edit'} {paths.relative(step.path, project)}"
 
 
 def _briefly(steps: Iterable[str]) -> list[str]:
-    return [one_line(step, _LINE_CHARS) for step in dict.fromkeys(steps)][-_MOST_TRIES:]
+    return [one_line(step, _LINE_CHARS) for step in dict.fromkeys(steps)]
 
 
 def _rerun(traced: Traced) -> str | None:

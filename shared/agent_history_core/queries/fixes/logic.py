@@ -37,10 +37,10 @@ def find_fix(history: History, request: FindFix, caller: Caller) -> FixResult:
     followed = _sessions_first(turns, lambda turn: turn[0].ref.sid)[: request.limit + _TRACED]
     if len(followed) < len(turns):
         notes.append(f"The counts are of {len(followed)} of the {len(turns):,} turns with this error.")
-    groups = _likeliest(_by_cure(history, [_best_of(history, turn) for turn in followed]), lines)
-    return FixResult(
-        results=[as_fix(history, group) for group in groups[: request.limit]], total=len(turns), notes=notes
-    )
+    traced = _without_replays([_best_of(history, turn) for turn in followed])
+    groups = _likeliest(_by_cure(history, traced), lines)
+    total = len(turns) - (len(followed) - len(traced))
+    return FixResult(results=[as_fix(history, group) for group in groups[: request.limit]], total=total, notes=notes)
 
 
 def _by_turn(found: list[Occurrence]) -> list[list[Occurrence]]:
@@ -65,6 +65,14 @@ def _best_of(history: History, turn: list[Occurrence]) -> Traced:
         if tried[-1].sequel.outcome == "cured":
             break
     return min(tried, key=lambda traced: _OUTCOMES.index(traced.sequel.outcome))
+
+
+def _without_replays(traced: list[Traced]) -> list[Traced]:
+    """A transcript may hold a call twice, as after a resumption."""
+    calls: dict[Hashable, Traced] = {}
+    for one in traced:
+        calls.setdefault((one.occurrence.ref.sid, one.failure.call, one.failure.time, one.failure.text), one)
+    return list(calls.values())
 
 
 def _by_cure(history: History, traced: list[Traced]) -> list[list[Traced]]:

@@ -6,6 +6,7 @@ from agent_history_core.queries.common.style import Style, count
 from agent_history_core.queries.fixes.types import Fix, FixResult
 
 _COMMAND_CHARS = 200
+_MOST_COMMANDS = 4
 _MOST_FILES = 6
 _CURED_BY = {
     "edit": "an edit",
@@ -14,12 +15,15 @@ _CURED_BY = {
     "outside_sandbox": "running it outside the sandbox",
     "retry": "trying again",
 }
+_NO_CURE = "This error was seen before, but no cure for it was found."
+_WENT_AWAY = "This error was seen before and went away, but the step that cured it could not be determined."
 
 
 def render(result: FixResult, style: Style) -> str:
     sections = [_fix(number, fix, style) for number, fix in enumerate(result.results, 1)]
     if sections and not any(fix.cure for fix in result.results):
-        sections.insert(0, style.lines("This error was seen before, but no cure for it was found.", look="yellow"))
+        went_away = any(fix.rerun_passed for fix in result.results)
+        sections.insert(0, style.lines(_WENT_AWAY if went_away else _NO_CURE, look="yellow"))
     shown = sum(fix.count for fix in result.results)
     footer = f"{shown} of {result.total}. For more, raise the limit." if shown < result.total else ""
     return style.page(result, sections, "No earlier occurrence of this error was found.", footer)
@@ -81,7 +85,7 @@ def _why_no_cure(fix: Fix) -> str:
     if fix.recurred:
         return "a rerun showed it again, and none was found that shows a cure"
     if fix.rerun_passed:
-        return "a rerun passed, but the transcript does not single out a step as the cure"
+        return "a rerun passed, but which step cured it could not be determined"
     if fix.rerun:
         return "a rerun's output did not show it, but that does not prove a cure"
     return "no rerun was found that shows a cure"
@@ -89,7 +93,10 @@ def _why_no_cure(fix: Fix) -> str:
 
 def _done(fix: Fix, style: Style) -> list[str]:
     """All that lies between the failure and its rerun, of which nothing is claimed to have helped."""
-    steps = [step for step in (_files(fix, style), *fix.commands[:-1]) if step]
+    commands = fix.commands[:-1]
+    if len(commands) > _MOST_COMMANDS:
+        commands = [f"… {count(len(commands) - _MOST_COMMANDS, 'earlier command')}", *commands[-_MOST_COMMANDS:]]
+    steps = [step for step in (_files(fix, style), *commands) if step]
     return [
         *style.field("Tried" if fix.recurred else "In between", style.joined(steps)),
         *style.field("Rerun", fix.rerun or ""),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.curing import arguments, curing_edits, effects, remedies, run_evidence
+from agent_history_core.queries.common.curing import arguments, curing_edits, effects, remedies, reports, run_evidence
 from agent_history_core.queries.common.curing.cure_types import CureKind, Outcome
 from agent_history_core.queries.common.curing.differences import difference
 from agent_history_core.queries.common.curing.failed_run import FailedRun
@@ -84,7 +84,7 @@ class _Trail:
         self._failure = failure  # the latest run that showed the error
         self._work = WorkSince(failure, earlier)
         self._tries: list[Message] = []  # the steps before that run
-        self._helped: list[Message] = []  # those of them after which the error was in fewer places
+        self._helped: list[Message] = []  # those of them that brought progress
         self._prompts = 0
         self._may_be_gone = False  # a retry did not show the error, so no later step can be taken for its cure
 
@@ -154,8 +154,7 @@ class _Trail:
             return False
         if reason := failure.new_reason(run):
             return self._take_change(retry, reason)
-        if failure.is_reported_less_in(run):
-            self._helped += difference(failure, self._work.interval, retry).steps
+        self._helped += self._progress(retry)
         self.sequel = self._unexplained("unresolved", retry)._replace(passed=False, recurred=True)
         self._tries = list(self.sequel.steps)
         if retry.match is Match.SAME_WORK:
@@ -163,6 +162,17 @@ class _Trail:
         self._work.begin_again(self._failure, run)
         self._may_be_gone = False
         return not failure.sums_up_other_trouble(run)
+
+    def _progress(self, retry: Retry) -> list[Message]:
+        """The steps after which the error is in fewer places, or fewer tests fail than ever before."""
+        failure = self._failure
+        steps = difference(failure, self._work.interval, retry).steps
+        if failure.is_reported_less_in(retry.run):
+            return list(steps)
+        fewest = min(reports.failure_count(one.run) for one in (failure, self._first_failure))
+        if reports.failure_count(retry.run) >= fewest:
+            return []
+        return [step for step in steps if step.kind is Kind.EDIT and curing_edits.may_have_helped(failure, step)]
 
     def _explained(self, outcome: Outcome, retry: Retry) -> Sequel:
         plain_rerun = as_retry(self._first_failure, retry.run)

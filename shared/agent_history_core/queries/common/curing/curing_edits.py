@@ -63,10 +63,41 @@ def _singled_out(failure: FailedRun, edits: list[Message], is_distant: bool) -> 
         own = _with_linked(aimed + pointed if is_plain else aimed, edits)
         return own if any(edit in pointed for edit in own) else []
     if all(map(_is_in_a_test, edits)):
-        in_its_file = [edit for edit in edits if failure.complains_of(edit.path)]
+        in_its_file = [edit for edit in edits if _is_of_its_subject(failure, edit)]
         return _with_linked(aimed or (in_its_file if len(in_its_file) == 1 else []), edits)
-    is_one_change = len(_with_linked(edits[-1:], edits)) == len(edits) and not any(map(_is_in_a_test, edits))
-    return edits if len(aimed) == len(edits) or (is_one_change and not is_distant) else []
+    if len(aimed) == len(edits):
+        return edits
+    if is_distant or any(map(_is_in_a_test, edits)):
+        return []
+    own = _with_linked([edit for edit in edits if _is_of_its_subject(failure, edit)], edits)
+    other_subjects = {_subject(path) for other in _other_failed_tests(failure) for path in other.test_files}
+    if own and all(edit in own or _subject(edit.path) in other_subjects for edit in edits):
+        return own
+    is_one_change = len(_with_linked(edits[-1:], edits)) == len(edits)
+    return edits if is_one_change else []
+
+
+def _is_of_its_subject(failure: FailedRun, edit: Message) -> bool:
+    """Whether it is in the failed test's file, or in the one that this is named after."""
+    return _subject(edit.path) in map(_subject, failure.test_files)
+
+
+def _subject(path: str) -> str:
+    return _TEST_FILE.sub(".", paths.file_name(path)).strip(".").partition(".")[0]
+
+
+def _other_failed_tests(failure: FailedRun) -> list[FailedRun]:
+    others = (FailedRun(failure.run, line) for line in failure.errors if line != failure.error)
+    return [other for other in others if other.is_a_failed_test]
+
+
+def may_have_helped(failure: FailedRun, edit: Message) -> bool:
+    """Whether an edit after which fewer tests failed may have been for this one too, though it still fails."""
+    others = _other_failed_tests(failure)
+    if any(_is_aimed_at(other, edit) for other in others):
+        return _is_aimed_at(failure, edit)
+    is_one_subject = len({_subject(path) for fault in (failure, *others) for path in fault.test_files}) == 1
+    return failure.is_a_failed_test and (is_one_subject or _is_of_its_subject(failure, edit))
 
 
 def is_tied(failure: FailedRun, edit: Message) -> bool:

@@ -46,8 +46,7 @@ def difference(failure: FailedRun, between: Interval, retry: Retry) -> Differenc
         return Difference()
     left_the_sandbox = retry.match is Match.SAME_WORK and leaves_the_sandbox(failure, retry.run)
     if left_the_sandbox and failure.follows_from_a_refusal:
-        has_other_cure = any(Effect.STATE in remedies.bearing(failure, run) for run in commands)
-        return Difference(None if has_other_cure else "outside_sandbox")
+        return _after_a_refusal(failure, [run for run in commands if run is not preparation])
 
     edits = _edits(failure, between, retry, commands)
     chosen = None if edits is None else _commands(failure, between, retry, commands, edits)
@@ -67,6 +66,13 @@ def difference(failure: FailedRun, between: Interval, retry: Retry) -> Differenc
         return Difference("edit" if edits else "command", steps)
     was_only_busy = retry.match is Match.SAME_WORK and failure.cause is Cause.BUSY
     return Difference("retry" if was_only_busy and not commands and not between.is_distant else None)
+
+
+def _after_a_refusal(failure: FailedRun, commands: list[Message]) -> Difference:
+    """Leaving the sandbox is the cure, whatever was edited. But a login, say, may have been needed as well."""
+    others = [run for run in commands if Effect.STATE in remedies.bearing(failure, run)]
+    are_tied = all(remedies.is_tied(failure, run) for run in others)
+    return Difference("outside_sandbox", tuple(others)) if are_tied else Difference()
 
 
 def _outside_the_sandbox(failure: FailedRun, retry: Retry, has_steps: bool) -> Difference:

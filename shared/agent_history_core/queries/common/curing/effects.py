@@ -44,7 +44,7 @@ _MOVERS = shell.word_set("rm mv cp mkdir rmdir ln touch chmod chown tar unzip rs
 _REWRITERS = command_runs.WRITERS | shell.word_set("sed perl patch set-content")
 _SCRIPT_WRITES = re.compile(r"""write_text|write_bytes|writeFile|\.write\(|open\([^)\n]{1,200}["'][wa]b?["']""")
 _TASK = re.compile(r"(?:make|just|task|rake|mise run) |(?:\w{1,9} )?[\w-]{1,60}\.(?:sh|ps1)\b")
-_READS = re.compile(r"\b(?:get|list)\b|--get|--list|--check")
+_READS = re.compile(r"\b(?:get|list|help)\b|--check")
 _SCRATCH = r"""["']?(?:(?:/private)?/(?:tmp|var/folders)\b|\$)"""
 _WRITES_SCRATCH = re.compile(rf"(?:>|\btee )\s?{_SCRATCH}")
 _VERB_PARTS = re.compile(r"[:-]")
@@ -76,7 +76,8 @@ def _effect(step: shell.Step, purpose: str, run: Message) -> Effect | None:
         return Effect.REWRITES if _SCRIPT_WRITES.search(run.text) else None
     if purpose:
         return Effect.FORMATS if verbs(step) & _VERBS[Effect.FORMATS] else _effect_of_a_check(purpose)
-    return None if _READS.search(" ".join(words[2:])) or "list" in words[:2] else _effect_by_verbs(step)
+    only_reads = step.name != "go get" and _READS.search(" ".join(words[1:_WORDS_READ]))
+    return None if only_reads else _effect_by_verbs(step)
 
 
 def _effect_of_a_check(purpose: str) -> Effect | None:

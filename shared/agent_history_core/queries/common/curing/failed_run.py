@@ -19,6 +19,7 @@ _CONFLICT = re.compile(r"^CONFLICT \(.*", re.MULTILINE)
 _CHORES = frozenset(
     {"git add", "git checkout", "git switch", "git fetch", "mkdir", "rm", "cat", "touch", "chmod", "gofmt", "tee"}
 )
+_FILES_READ = 8
 _LOG_VIEWS = shell.word_set("log logs --log --log-failed capture-pane journalctl")
 
 
@@ -102,7 +103,13 @@ class FailedRun:
 
     def complains_of(self, path: str) -> bool:
         """Whether a file, a package or an option is named in this error's details."""
-        return _names_file(" ".join(self.details), path)
+        return _names_file(" ".join(self.details + self.conflicts), path)
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        """Those in which a failed test stands, if its report names them."""
+        below = reports.places_below(self.run.output, self.signature) if is_an_assertion(self.error) else []
+        return paths.file_names(" ".join(self.details + below), limit=_FILES_READ) if self.is_a_failed_test else []
 
     def points_at(self, path: str) -> bool:
         """Whether a compiler, a linter or a merge reported this very error in a file."""

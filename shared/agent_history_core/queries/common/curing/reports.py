@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from agent_history_core.extract import entities, failures
-from agent_history_core.extract.causes import is_a_verdict
+from agent_history_core.extract.causes import has_a_place, is_a_verdict
 from agent_history_core.sources.events import Message
 
 _LINES_COMPARED = 50
@@ -62,16 +62,34 @@ def _is_indented(line: str) -> bool:
     return line.startswith((" ", "\t")) and not _COUNT.match(line)
 
 
-def closing_lines(output: str) -> str:
+def _closing_lines(output: str) -> str:
     """Where a tool sums up."""
     return "\n".join(output.rstrip().rsplit("\n", _CLOSING_LINES)[-_CLOSING_LINES:])
 
 
 def failure_count(run: Message) -> int:
     """How many tests or findings failed, by the run's own tally or else by its verdicts. A subtest is not counted."""
-    tallies = [int(before or after) for before, after in _TALLY.findall(closing_lines(run.output))]
-    verdicts = [line for line in run.output.split("\n") if is_a_verdict(line)]
-    return max(tallies, default=len(set(map(failures.signature, verdicts))))
+    return max(_tallies(run), default=len(_verdicts(run)))
+
+
+def shows_every_verdict(run: Message) -> bool:
+    """Whether its output, though it may be cut, names as many failed tests as its tally counts."""
+    return 0 < max(_tallies(run), default=0) <= len(_verdicts(run))
+
+
+def _tallies(run: Message) -> list[int]:
+    return [int(before or after) for before, after in _TALLY.findall(_closing_lines(run.output))]
+
+
+def _verdicts(run: Message) -> set[str]:
+    return {failures.signature(line) for line in run.output.split("\n") if is_a_verdict(line)}
+
+
+def places_below(output: str, signature: str) -> list[str]:
+    """For each report of an error, the first line of the stack that follows it."""
+    lines = output.split("\n")
+    stacks = (lines[number + 1 : number + _LINES_NEAR] for number in lines_showing(output, signature))
+    return [place for stack in stacks if (place := next(filter(has_a_place, stack), ""))]
 
 
 def stands_by_a_failure(output: str, signature: str) -> bool:

@@ -39,10 +39,12 @@ def works(failure: FailedRun, run: Message) -> bool:
     if command_runs.found_nothing(run):
         return failure.cause is Cause.USAGE
     if run.exit_code is None:
-        # It may not have ended. That it got under way is enough only where the failed one was refused at once.
-        got_under_way = bool(run.output) and not run.settled and run.unsandboxed and not check_steps(run.text)
-        return (got_under_way and failure.follows_from_a_refusal) or command_runs.shows_success(run)
-    return _would_show_the_error(failure, run) and (not failure.run.exit_code or _is_whole(run))
+        # It may not have ended. That it got under way is enough only where the failed one was turned away at once.
+        got_under_way = bool(run.output) and not run.settled and not check_steps(run.text)
+        was_turned_away = failure.is_about_the_command or failure.follows_from_a_refusal
+        return (got_under_way and was_turned_away) or command_runs.shows_success(run)
+    is_comparable = not failure.run.exit_code or _is_whole(run) or bool(failure.shell_complaint)
+    return _would_show_the_error(failure, run) and is_comparable
 
 
 def fails_differently(failure: FailedRun, run: Message) -> bool:
@@ -111,7 +113,9 @@ def _is_whole(run: Message) -> bool:
 
 def _would_show_the_error(failure: FailedRun, run: Message) -> bool:
     """A run that ends at once in an error shows it however it is cut. Of several faults, a cut shows only some."""
-    if _is_whole(run):
+    if _is_whole(run) or failure.shell_complaint:  # the shell's own words pass through no pipe
+        return True
+    if is_a_verdict(failure.error) and reports.shows_every_verdict(run):
         return True
     only_cut = all(words[0] in ("head", "tail") for words in _trimming(run))
     if only_cut:
