@@ -286,6 +286,27 @@ def test_a_request_that_is_still_to_be_carried_out_is_shown_whole(machine):
     assert request in text(handoff(machine))
 
 
+@pytest.mark.parametrize(("option", "passed"), [("", True), ("--no-verify", False)])
+def test_a_retried_commit_has_passed_its_hooks_unless_it_skipped_them(machine, option, passed):
+    session = machine.claude("s1").prompt(TIDES).run("git commit -am Tides", "12 passed, 2 failed", 1)
+    session.run(f"git commit {option} -am Tides", "[main 1a2b3c4] Tides")
+    assert handoff(machine)["last_check"]["passed"] is passed
+
+
+def test_the_files_of_a_subagent_without_a_transcript_are_taken_from_its_report(machine):
+    session = machine.claude("s1").prompt(TIDES).call("Task", {"prompt": "Look"}).result("It is in feed.py.")
+    session.call("Task", {"prompt": "Draw it"}).result("I changed /work/shop/ui/chart.py. See chart.py.")
+    assert handoff(machine)["named_by_subagents"] == ["ui/chart.py"]
+
+
+def test_the_fullest_statement_of_purpose_outlasts_later_requests(machine):
+    session = machine.claude("s1").turn("Have a look around this repository")
+    session.turn("We are making an almanac for sailors. " + "It tells of tides, winds and moons. " * 9)
+    for number in range(30):
+        session.prompt(f"Survey berth {number} and write down how deep it is at each hour").edit("berths.py")
+    assert "an almanac for sailors" in text(handoff(machine))
+
+
 def test_thanks_and_a_draft_of_a_request_are_not_the_goal(machine):
     draft = f"{MOON}, beside the weather and above the news"
     machine.claude("s1").prompt(draft).turn(f"{draft}, in blue").turn("Wonderful job there, thank you!")

@@ -26,7 +26,8 @@ RULE = _pattern(
         r"|only (?:use|touch|change|edit|commit|push|run|stop|ask)",
         r"from now on|going forward|in (?:the )?future(?=[,.!]|$)|every time you|(?:must|should)(?: not|n'?t| never)"
         r"|(?:you|we) (?:\w+ )?(?:always|never) \w+(?<!ed)|(?:should|must|to) (?:always|never)|not allowed to"
-        r"|(?:i|we) (?:don'?t|do not) (?:think (?:i|we) )?want|without (?:asking|touching|changing|modifying)"
+        r"|(?:i|we) (?:\w+ly )?(?:don'?t|do not) (?:think (?:i|we) )?want"
+        r"|without (?:asking|touching|changing|modifying)"
         r"|i (?:did ?n[o']t|never) (?:say|said|ask\w*|tell|told|want\w*)|(?:i|we) want \w+ (?:to not|not to)",
     ),
     _Cues(  # French

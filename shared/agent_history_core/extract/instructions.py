@@ -59,6 +59,11 @@ def is_mostly_printed(prompt: str) -> bool:
     return len(lines) > 2 and 2 * printed > len(lines) and is_unintroduced
 
 
+def own_words(prompt: str) -> str:
+    """What the person seems to have written, as against pasted."""
+    return "\n".join(_own_lines(prompt))
+
+
 def choices_in_short(remark: str) -> str:
     """The person's answers to the agent's questions, each on a line as `question → answer`."""
     choices = CHOICE.findall(remark) if CHOICE.match(remark) else []
@@ -109,7 +114,7 @@ def wishes(prompt: str) -> list[str]:
     for line in _without_options([] if CHOICE.match(prompt) else _own_lines(prompt)):
         for sentence in _sentences(line):
             plain = sentence.lower().replace("’", "'")
-            is_wish = cues.WISH.search(plain) and not cues.QUESTION.search(plain)
+            is_wish = cues.WISH.search(plain) and not cues.QUESTION.search(plain) and not plain.endswith(":")
             if is_wish and len(sentence) <= _LONGEST_SENTENCE and not _force(sentence, is_trusted=True):
                 found.append(sentence)
         if line.endswith((":", "：")):

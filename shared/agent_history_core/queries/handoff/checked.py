@@ -20,6 +20,7 @@ _LISTED_FAILING = 3
 _TEST_COUNT = re.compile(r"(?<![\w.#-])(\d{1,6}) (?:tests? )?(?:pass(?:ed|ing)?|(fail(?:ed|ing|ures?)?))\b")
 _TALLY = re.compile(r"^.{0,80}\w: +\d{1,6}, .{1,30}: +\d{1,6},.*", re.MULTILINE)  # in any language
 _PLACED_FAULT = re.compile(r"\S{1,200}\.\w{1,5}[:(]\d{1,6}[:,]\d{1,4}\)?:? \S.*")  # `tide.go:12:5: unused`
+_HOOKS_OFF = re.compile(r"\b(?:HUSKY|LEFTHOOK)=0|\bSKIP=|hooksPath")
 _OWN_SUBJECT = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,64}\] .*", re.MULTILINE)
 
 
@@ -47,22 +48,33 @@ def _after(messages: list[Message], run: Message) -> list[Message]:
 
 
 def _last_hook(timeline: Timeline, messages: list[Message]) -> tuple[Message, Check] | None:
-    """The last commit or push whose hooks printed the counts of a test run."""
-    for run in reversed(messages):
-        names = [call.subcommand for call in calls_of(run, "git") if call.subcommand in ("commit", "push")]
-        counts = _counts(run) if names else []
-        if counts:
-            passed = not any(count[2] and int(count[1]) for count in counts)
-            return run, Check(
-                **timeline.place(timeline.entry_of(run).ref),
-                command=f"the hooks of git {names[0]}",
-                passed=None if passed and run.failed else passed,
-                output=", ".join(count[0] for count in counts),
-                edited_since=any(later.kind is Kind.EDIT and not later.failed for later in _after(messages, run)),
-                committed_since=any(map(commits_made, _after(messages, run))),
-                comment="" if passed and not run.failed else _comment(timeline, run),
-            )
-    return None
+    """The last commit or push whose hooks ran tests. They are known by their counts, which a retry may not print."""
+    run = next((run for run in reversed(messages) if _hooked_call(run) and _counts(run)), None)
+    if not run:
+        return None
+    has_failures = any(count[2] and int(count[1]) for count in _counts(run))
+    passed = False if has_failures else None if run.failed else True
+    output = ", ".join(count[0] for count in _counts(run))
+    if not passed and (retry := next(filter(_passed_its_hooks, _after(messages, run)), None)):
+        run, passed, output = retry, True, f"the commit went through on a retry, after a run with {output}"
+    return run, Check(
+        **timeline.place(timeline.entry_of(run).ref),
+        command=f"the hooks of git {_hooked_call(run)}",
+        passed=passed,
+        output=output,
+        edited_since=any(later.kind is Kind.EDIT and not later.failed for later in _after(messages, run)),
+        committed_since=any(map(commits_made, _after(messages, run))),
+        comment="" if passed else _comment(timeline, run),
+    )
+
+
+def _hooked_call(run: Message) -> str:
+    return next((call.subcommand for call in calls_of(run, "git") if call.subcommand in ("commit", "push")), "")
+
+
+def _passed_its_hooks(run: Message) -> bool:
+    skips_them = any(call.has_flag("n", "--no-verify") for call in calls_of(run, "git") if call.subcommand == "commit")
+    return bool(commits_made(run)) and not skips_them and not _HOOKS_OFF.search(run.text)
 
 
 def _counts(run: Message) -> list[re.Match[str]]:

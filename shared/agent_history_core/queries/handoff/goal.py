@@ -1,7 +1,7 @@
 """What the person asked for, and which of it is the goal in hand."""
 
 from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead
-from agent_history_core.extract.instructions import choices_in_short
+from agent_history_core.extract.instructions import choices_in_short, is_mostly_printed, own_words
 from agent_history_core.extract.text import gist
 from agent_history_core.queries.common.requests_made import request_made
 from agent_history_core.queries.handoff import wording
@@ -13,6 +13,7 @@ from agent_history_core.sources.events import COMPACTION_SUMMARY, Kind
 _EARLIER_REQUESTS = 20
 _LATEST_REQUESTS = 12
 _PROPOSAL_CHARS = 260
+_FULL_STATEMENT = 300
 _SAME_START_CHARS = 60
 
 
@@ -27,18 +28,37 @@ def requests(timeline: Timeline, shipped: list[InTurn]) -> list[Asked]:
     first = next(iter(substantial), 0)
     context = next((number for number in reversed(substantial) if not _leans(said[number])), first)
     goal = context + _latest_follow_up(timeline, said[context:], set(map(timeline.position_of, shipped)))
-    roles: dict[int, Role] = dict.fromkeys(substantial, "request")
+    roles = _lesser_roles(said, [number for number in substantial if number not in (first, context, goal)])
     roles |= {first: "first", context: "context"}
     roles[goal] = "goal"
     latest = [
         number for number in range(len(said))[-_LATEST_REQUESTS:] if number > context or not _only_agrees(said[number])
     ]
-    chosen = {first, context, goal, *substantial[-_EARLIER_REQUESTS:], *latest}
+    chosen = {
+        first,
+        context,
+        goal,
+        *(number for number in roles if roles[number] == "fullest"),
+        *substantial[-_EARLIER_REQUESTS:],
+        *latest,
+    }
     return [
         _asked(timeline, exchange, roles.get(number, "reply"))
         for number, exchange in enumerate(said)
         if number in chosen
     ]
+
+
+def _lesser_roles(said: list[Exchange], numbers: list[int]) -> dict[int, Role]:
+    """Where a session opens with a greeting or a question, its purpose is often set out later, and at length."""
+    roles: dict[int, Role] = {
+        number: "output" if is_mostly_printed(said[number].words) else "request" for number in numbers
+    }
+    lengths = {number: len(own_words(said[number].words)) for number in numbers}
+    fullest = max(numbers, key=lengths.__getitem__, default=None)
+    if fullest is not None and lengths[fullest] >= _FULL_STATEMENT:
+        roles[fullest] = "fullest"
+    return roles
 
 
 def in_words(requests: list[Asked]) -> str:

@@ -18,8 +18,8 @@ _NAMING_HEADING = 45  # a heading of this length says something by itself
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _FILE_LINK = re.compile(r"\[([^\]\n]{1,200})\]\((/[^)\n:]{1,400})(:\d{1,9})?\)")  # words, path and line
 _WEB_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^)\s]{1,400}\)")
-# A line that is a tag or a directive to a screen, or a rule that is drawn in a line.
-_DECORATION = re.compile(r"^(?:</?[a-z_-]{2,40}>|::[\w-]{1,40}\{.*|`─++`)$| ?─{4,}+", re.MULTILINE)
+# A line that is a program's own tag or a directive to a screen, or a rule that is drawn in a line.
+_DECORATION = re.compile(r"^(?:</?[a-z]{2,20}[_-][a-z_-]{2,30}>|::[\w-]{1,40}\{.*|`─++`)$| ?─{4,}+", re.MULTILINE)
 _WRAPPED = re.compile(r"(?<=[^\n]{60}[\w,`)])\n {0,4}(?=[a-z(])")  # a line that was broken in mid-sentence
 _TABLE_RULE = re.compile(r"\s{0,9}\|[-| :]{3,}+\n")
 _POINT = re.compile(r"(?:#{1,6} |\*\*)?\d{1,2}[.)] |\*\*")

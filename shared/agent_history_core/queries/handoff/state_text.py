@@ -11,6 +11,7 @@ _MOST_EARLIER_FILES = 4
 _HASH_DIGITS = 9
 _SUBJECT_CHARS = 72
 _SHORTEST_LINE = 20
+_UNRECORDED = "A subagent whose steps are not recorded reported changes, and named"
 _VERDICTS = {True: "passed", False: "FAILED", None: "ran, with no exit code of its own recorded"}
 
 
@@ -46,6 +47,7 @@ def _lists(result: HandoffResult) -> list[tuple[str, list[str], int]]:
             result.edited_earlier[::-1][:_MOST_EARLIER_FILES],
             len(result.edited_earlier),
         ),
+        (_UNRECORDED, result.named_by_subagents, len(result.named_by_subagents)),
         ("Edits that failed or were refused", result.failed_edits, len(result.failed_edits)),
         ("Also run, and may have changed files", result.changed_by[::-1][:_MOST_COMMANDS], len(result.changed_by)),
         (_listing_label(listing) if listing else "", listed, len(listed)),

@@ -104,8 +104,10 @@ def _request(asked: Asked, age: int, is_open: bool) -> Item:
     """A request that is still to be carried out is needed whole."""
     if asked.is_goal or not age:
         group, weight = 0, _WHOLE if is_open and (asked.role == "goal" or not age) else 3
-    elif asked.role == "first":
+    elif asked.role in ("first", "fullest"):
         group, weight = 1, 2
+    elif asked.role == "output":
+        group, weight = 5, 1
     elif age < _LATEST_REQUESTS or len(asked.words) <= _FEW_WORDS:
         group, weight = 2, 1
     elif asked.role == "request":

@@ -20,7 +20,7 @@ _UNSTAGED = re.compile(r"^(?:Changes not staged|Untracked files)", re.MULTILINE)
 _STAGED_CODE = re.compile(r"^[MADRC]  (?:\S+ -> )?(\S+)$", re.MULTILINE)
 _MORE = re.compile(r"\.\.\. (?:\+|and )\d+ more")
 _PRINTING_OTHER_SUMMARIES = ("show", "log", "pull", "merge", "stash", "commit")
-_DISCARDING = ("stash", "restore", "checkout", "reset", "clean", "rebase", "merge", "pull")
+_DISCARDING = ("stash", "restore", "checkout", "reset", "clean", "rebase", "merge")
 
 
 def listed_changes(deeds: list[Entry], project: str) -> dict[str, Entry]:
