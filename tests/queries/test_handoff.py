@@ -240,6 +240,11 @@ def test_a_file_that_a_here_document_wrote_is_named(machine):
     assert handoff(machine)["changed_by"] == ["cat > tide.sql"]
 
 
+def test_an_edit_of_many_files_at_once_is_named(machine):
+    machine.claude("s1").prompt(TIDES).run("git ls-files | xargs grep tide").run("ls | xargs sed -i 's/ebb/flow/'")
+    assert handoff(machine)["changed_by"] == ["xargs sed -i …"]
+
+
 def test_pull_requests_of_one_number_in_two_repositories_are_two(machine):
     session = machine.claude("s1").prompt(TIDES)
     for name in ("site", "feed"):

@@ -5,7 +5,7 @@ from typing import Any
 
 from agent_history_core.extract import paths
 from agent_history_core.extract.git.staging import lists_changes
-from agent_history_core.queries.handoff.shell_changes import changing_steps
+from agent_history_core.extract.shell_changes import changing_steps
 from agent_history_core.queries.handoff.shortening import by_its_ends
 from agent_history_core.queries.handoff.timeline import Entry, Timeline
 from agent_history_core.queries.handoff.types import Listing
@@ -27,12 +27,11 @@ def file_fields(timeline: Timeline, uncommitted: list[str], last_commit: int | N
     deeds = timeline.deeds
     after_it = deeds if last_commit is None else deeds[last_commit + 1 :]
     committed_at = 0 if last_commit is None else deeds[last_commit].message.time
+    earlier = [] if last_commit is None else [path for path in _edited(timeline) if path not in uncommitted]
     return {
         "uncommitted": uncommitted[-_LISTED:],
         "uncommitted_count": len(uncommitted),
-        "edited_earlier": []
-        if last_commit is None
-        else [path for path in _edited(timeline) if path not in uncommitted][-_LISTED:],
+        "edited_earlier": earlier[-_LISTED:],
         "failed_edits": _failed_edits(timeline, after_it)[-_LISTED:],
         "named_by_subagents": _named_by_subagents(timeline, committed_at, uncommitted)[:_LISTED],
         "changed_by": _changing_commands(after_it, timeline.session.project)[-_LISTED:],

@@ -7,6 +7,7 @@ from agent_history_core.extract.here_documents import here_documents
 
 _NAMED_FILES = 2
 _FILE_COMMAND = re.compile(r"rm|mv|cp|patch|sed|perl|git (?:rm|mv|apply|stash(?: push| pop)?)")
+_EDITS_EACH = re.compile(r" (?:sed|perl) -p?i")
 _SUBSTITUTION = re.compile(r"""['"]s\W""")
 _WRITING_SCRIPT = re.compile(r"\.write(?:_text|_bytes)?\(|writeFile")
 _FORMATTERS = frozenset({"black", "isort", "rustfmt", "swiftformat"})
@@ -25,13 +26,13 @@ def changing_steps(command: str) -> list[str]:
     steps = shell.steps(command)
     if any(step.name == "cd" and _SCRATCH.search(" ".join(step.words)) for step in steps):
         return []
-    lines = [_in_words(step) for step in steps if not step.looks and _changes_files(step)]
+    lines = [_in_words(step) for step in steps if _changes_files(step)]
     return [line for line in lines if not _LEAVES_THE_PROJECT_ALONE.search(line)] + _writing_documents(command)
 
 
 def _in_words(step: shell.Step) -> str:
     """An editor's script would take the room of the files that it changed."""
-    is_scripted = step.name.partition(" ")[0] in ("sed", "perl")
+    is_scripted = step.name.partition(" ")[0] in ("sed", "perl", "xargs", "find")
     return " ".join("…" if is_scripted and _SUBSTITUTION.match(word) else word for word in step.words)
 
 
@@ -49,6 +50,10 @@ def _writing_documents(command: str) -> list[str]:
 
 
 def _changes_files(step: shell.Step) -> bool:
+    if step.name in ("xargs", "find"):
+        return bool(_EDITS_EACH.search(" ".join(step.words)))
+    if step.looks:
+        return False
     if _FILE_COMMAND.fullmatch(step.name):
         is_in_place = step.name not in ("sed", "perl") or any(word.startswith(("-i", "-pi")) for word in step.words)
         return is_in_place and not _SCRATCH.search(step.words[-1])
