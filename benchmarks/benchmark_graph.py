@@ -1,15 +1,17 @@
 """How well find_fix finds failures again, what search_graph adds to search, and samples to be judged by a reader."""
 
+import json
 import random
 import re
 
-from harness import Query, arguments, report, scratch, workload
+from harness import Query, accuracy, arguments, report, scratch, workload
 
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Kind
 from support.machine import Machine, ids
 
+_LISTS = {"files": "path", "commands": "command", "errors": "error", "commits": "subject"}  # and their entries' text
 # Deliberately not the product's own patterns, so that the sample does not favour it.
 _TROUBLE = re.compile(r"error|fail|fatal|denied|not found|no such", re.IGNORECASE)
 
@@ -25,13 +27,29 @@ def retyped(output: str) -> str:
 
 
 def beside_search(machine: Machine, queries: list[Query]) -> None:
-    """Of the graph's sessions, those that search's top five has too; and how often it has lists, which search lacks."""
+    """What the graph has in common with search, what it adds, and whether that comes from a labelled session."""
     answers = [machine.ask("graph", query=query["query"]) for query in queries]
-    searched = [machine.found(query["query"]) for query in queries]
-    shared = sum(len(set(ids(answer)) & set(found)) for answer, found in zip(answers, searched, strict=True))
+    searched = [machine.search(query["query"]) for query in queries]
+    pairs = list(zip(answers, searched, strict=True))
+    shared = sum(len(set(ids(answer)) & set(ids(found))) for answer, found in pairs)
     report("graph sessions that search shows too", f"{shared} of {sum(len(ids(answer)) for answer in answers)}")
-    for name in ("files", "commands", "errors", "commits"):
+    report("search's sessions that the graph shows too", f"{shared} of {sum(len(ids(found)) for found in searched)}")
+    report("a labelled session first, and among all", "{:.3f}, {:.3f}".format(*accuracy(queries, [*map(ids, answers)])))
+    for name, key in _LISTS.items():
+        entries = [
+            (entry, query, found)
+            for query, (answer, found) in zip(queries, pairs, strict=True)
+            for entry in answer[name]
+        ]
+        added = sum(not _is_anywhere_in(found, entry[key]) for entry, _, found in entries)
+        labelled = sum(entry["session_id"] in query["relevant"] for entry, query, _ in entries)
         report(f"queries with {name}", f"{sum(bool(answer[name]) for answer in answers)} of {len(answers)}")
+        report("  entries that search's result lacks", f"{added} of {len(entries)}")
+        report("  entries from a labelled session", f"{labelled} of {len(entries)}")
+
+
+def _is_anywhere_in(result: object, text: str) -> bool:
+    return json.dumps(text)[1:-1] in json.dumps(result)
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from harness import Machine, report, scratch
 
+from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
 from agent_history_core.index.projections.content import changed_a_file
 from agent_history_core.index.selection import Selection
@@ -83,8 +84,8 @@ def replay(folder: Path, sessions: list[Session]) -> Iterator[tuple[Machine, Ses
                 yield machine, session, own_past
 
 
-def trial(machine: Machine, session: Session, past: list[Session], project: str) -> Trial:
-    files = machine.ask("graph", query=session.prompt, project=project)["files"]
+def trial(machine: Machine, session: Session, past: list[Session], project: str, cwd: str) -> Trial:
+    files = machine.ask("graph", Caller(cwd, zone="UTC", patient=True), query=session.prompt, project=project)["files"]
     edits = sum((earlier.edits for earlier in past), Counter[str]())
     editors = Counter(path for earlier in past for path in earlier.edits)
     return Trial(
@@ -120,8 +121,13 @@ def main() -> None:
     trials: dict[str, list[Trial]] = {}
     for machine, session, past in replay(folder, read_sessions(folder)):
         group = "Set apart" if session.id in apart else "Sessions"
-        for title, project in ((f"{group}, with project", session.project), (f"{group}, without project", "")):
-            trials.setdefault(title, []).append(trial(machine, session, past, project))
+        ways = {
+            "with project": (session.project, ""),
+            "asked from its folder": ("", session.project),
+            "asked from nowhere": ("", ""),
+        }
+        for way, (project, cwd) in ways.items():
+            trials.setdefault(f"{group}, {way}", []).append(trial(machine, session, past, project, cwd))
     for title in sorted(trials):
         report_trials(title, trials[title])
 
