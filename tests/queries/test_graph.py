@@ -312,3 +312,17 @@ def test_work_after_the_subjects_commit_is_not_carried_along_by_talk(machine, se
     seed.prompt("What else is open?").answer("A branch waits. Shall I merge it?")
     seed.prompt("yes").run("git commit -am 'Settle a conflict'", "[main 7777777] Settle a conflict").answer("Merged.")
     assert listed(machine.ask("graph", query="redis hangs"), "commits", "hash") == ["1a2b3c4"]
+
+
+def test_a_commit_that_a_review_only_saw_is_listed_as_such(machine):
+    session = machine.claude("review").prompt("Review the redis streams branch")
+    session.run("git log --oneline", "1a2b3c4 Use redis streams\n5d6e7f8 Shorten logs").answer("It is sound.")
+    assert "- 1a2b3c4 Use redis streams (seen in a log · review turn 1)" in machine.cli("graph", "redis streams").stdout
+    assert listed(machine.ask("graph", query="redis streams"), "commits", "only_seen") == [True]
+
+
+def test_the_next_commit_counts_although_other_work_came_between(machine):
+    session = machine.claude("mixed").prompt("Cure the redis checkout hangs").edit("cache/pool.py").answer("Cured.")
+    session.prompt("Translate the footer").edit("web/footer.html")
+    session.run("git commit -am 'Footer, and redis'", "[main 1a2b3c4] Footer, and redis").answer("Committed.")
+    assert listed(machine.ask("graph", query="redis checkout hangs"), "commits", "hash") == ["1a2b3c4"]

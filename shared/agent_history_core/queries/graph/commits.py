@@ -1,19 +1,22 @@
 """The commits of a subject: those of its turns, and others of its sessions that speak of it."""
 
 from agent_history_core.extract import git
-from agent_history_core.index.projections import commits
+from agent_history_core.index.projections import commits, edits
 from agent_history_core.index.projections.commits import CommitRow
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.commit_state import CommitState
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.common.scope import Visible
+from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.project_files import project_of
 from agent_history_core.queries.graph.shares import HALF_THE_WORDS
 from agent_history_core.queries.graph.subject import Stretch, Subject
 from agent_history_core.queries.graph.types import SubjectCommit
 
 _FOR_ITS_WORDS = 4  # what a commit gains by holding the whole query, as a multiple of its weight
+_NAMES_IT = 0.75  # as a share of the query
+_SEEN = "seen"
 _BLOCKS_FOLLOWED = 12  # of those with commits, in which an amend or a reset is looked for
 
 
@@ -24,27 +27,52 @@ def subject_commits(history: History, subject: Subject, visible: Visible) -> lis
         blocks = history.snapshot.selected_block_ids(Selection(session=session))
         made = commits.in_blocks(history.snapshot, filter(visible.__contains__, blocks))
         stretches = [stretch for stretch in subject.core if stretch.ref.session == session]
-        own = {row: weight for row in made if (weight := _weight(subject, stretches, row))}
+        next_ones = _next_commits(history, stretches, made)
+        own = {row: weight for row in made if (weight := _weight(subject, stretches, row, row in next_ones))}
         own = _without_by_products(subject, own)
         undone = _undone(history, made[min(map(made.index, own)) :]) if own else []
         weights |= {row: weight for row, weight in own.items() if row not in undone}
     standing = _each_once(sorted(weights, key=lambda row: (row.time, row.position)))
-    return sorted(standing, key=lambda row: (-rounded(weights[row]), -row.time, row.commit))
+    standing.sort(key=lambda row: (-rounded(weights[row]), -row.time, row.commit))
+    known = {row.commit.subject for row in weights}
+    return standing + [row for row in _seen_in_logs(history, subject) if row.commit.subject not in known]
 
 
 def described(history: History, row: CommitRow) -> SubjectCommit:
-    return SubjectCommit(**history.place(row.ref, row.time), hash=row.commit.hash, subject=row.commit.subject)
+    place, commit = history.place(row.ref, row.time), row.commit
+    return SubjectCommit(**place, hash=commit.hash, subject=commit.subject, only_seen=commit.how == _SEEN)
 
 
-def _weight(subject: Subject, stretches: list[Stretch], row: CommitRow) -> float:
+def _next_commits(history: History, stretches: list[Stretch], made: list[CommitRow]) -> list[CommitRow]:
+    """The first after each stretch's last edit. It is likely to hold that work, if perhaps among other."""
+    changes = (
+        edits.in_blocks(history.snapshot, [ref.id for ref in its.blocks]) for its in stretches if its.is_about_it
+    )
+    following = ([row for row in made if row.time >= rows[-1].time] for rows in changes if rows)
+    return [rows[0] for rows in following if rows]
+
+
+def _weight(subject: Subject, stretches: list[Stretch], row: CommitRow, is_next: bool) -> float:
     """Of one session's stretches, the best first. 0 for a commit of other work."""
     share = subject.shares.of_text(f"{row.commit.hash} {row.commit.subject}")
     about_it = [stretch for stretch in stretches if stretch.is_about_it]
     made_for = next((stretch for stretch in about_it if row.ref in stretch.blocks and row.commit.how != "merge"), None)
     follows_the_work = any(stretch.ref.started <= row.ref.started for stretch in about_it)
-    if made_for or share >= (HALF_THE_WORDS if follows_the_work else subject.enough_by_itself):
+    enough = HALF_THE_WORDS if follows_the_work else subject.enough_by_itself
+    if made_for or share >= enough or (is_next and share > 0):
         return (made_for or stretches[0]).weight * (1 + _FOR_ITS_WORDS * share)
     return 0
+
+
+def _seen_in_logs(history: History, subject: Subject) -> list[CommitRow]:
+    """Commits that name the subject and that its turns only saw, as a review does. Each as it was last seen."""
+    found = {}
+    for stretch, spot, message in occurrences.messages(history, subject):
+        for seen in git.sightings(message) if stretch.is_about_it else ():
+            if subject.shares.of_text(seen.subject) >= _NAMES_IT and not seen.subject.startswith("Merge "):
+                commit = git.Commit(seen.hash, seen.subject, "", _SEEN)
+                found[seen.subject] = CommitRow(commit, message.time, spot.position, spot.ref)
+    return sorted(found.values(), key=lambda row: -rounded(subject.shares.of_text(row.commit.subject)))
 
 
 def _without_by_products(subject: Subject, weights: dict[CommitRow, float]) -> dict[CommitRow, float]:

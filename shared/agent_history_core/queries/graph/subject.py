@@ -19,6 +19,7 @@ from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, M
 from agent_history_core.queries.graph.threads import blocks_around, thread_from, work_before
 
 _TURNS = 24  # the best-ranked, among which the subject's are looked for
+_BLOCKS = 6  # of each of them
 _DECIDING_TURNS = 5  # one of these must match well
 _CORE_TURNS = 8
 _CORE_WEIGHT = 0.5  # the least, beside the best turn's
@@ -84,7 +85,7 @@ class Subject:
         return list(turns.values())
 
     def _stretch(self, ref: BlockRef, weight: float) -> Stretch:
-        blocks = [block for block in blocks_around(self._history, ref) if block.id in self._visible]
+        blocks = [block for block in blocks_around(self._history, ref, _BLOCKS) if block.id in self._visible]
         return Stretch(ref, blocks, weight, confidence.match(self._history, self.question, ref))
 
     def _matching_well(self) -> list[Stretch]:
@@ -94,13 +95,14 @@ class Subject:
         return core[:_CORE_TURNS] if self.match.is_strong else []
 
     def _with_focus(self, core: list[Stretch]) -> list[Stretch]:
-        """Those with nearly the best focus are about the subject. In their sessions, less will do."""
+        """Those with nearly the best focus are about it. Less will do for the best hit, and in their sessions."""
         focuses = [self._focus(stretch) for stretch in core]
         if core and max(focuses) < _LEAST_FOCUS and self.shares.of_talk(core[0].blocks) >= ALL_WORDS:
             focuses[0] = _LEAST_FOCUS  # none opens with the subject, but the best one speaks of it
         enough = max(_LEAST_FOCUS, _NEARLY * max(focuses, default=0))
         core = [stretch._replace(focus=focus) for stretch, focus in zip(core, focuses, strict=True)]
         sessions = {stretch.ref.session for stretch in core if stretch.focus >= enough}
+        sessions |= {best.ref.session for best in core[:1] if best.focus > _SCATTERED}
         return [
             stretch._replace(is_about_it=stretch.ref.session in sessions and stretch.focus >= _LEAST_FOCUS)
             for stretch in core

@@ -45,7 +45,14 @@ def _lists(result: GraphResult, style: Style) -> list[str]:
         (error, clip(error.error, _LINE_CHARS), _counts(error.occurrences, "time", error.sessions))
         for error in result.errors
     ]
-    commits = [(commit, clip(f"{commit.hash} {commit.subject}".strip(), _LINE_CHARS), "") for commit in result.commits]
+    commits = [
+        (
+            commit,
+            clip(f"{commit.hash} {commit.subject}".strip(), _LINE_CHARS),
+            "seen in a log" if commit.only_seen else "",
+        )
+        for commit in result.commits
+    ]
     projects = {place.project for place, _, _ in [*files, *commands, *errors, *commits]}
     return [
         *(style.lines(f"From sessions in {style.path(*projects)}", look="dim") if len(projects) == 1 else []),
@@ -99,11 +106,12 @@ def _session(number: int, found: Relative, style: Style, is_brief: bool) -> list
     if is_brief:
         return [*heading, *why]
     is_shown = found.problem.startswith(found.title.rstrip("…")) or f'"{found.problem[:_SAME_START]}' in found.reason
+    at_first = "At first: " if found.follow_up else ""
     return [
         *heading,
         *why,
         *style.field("Problem", "" if is_shown else clip(found.problem, _PROBLEM_CHARS)),
-        *style.field("Solution", _with_turn(found.solution, found.solution_turn, found)),
+        *style.field("Solution", at_first + _with_turn(found.solution, found.solution_turn, found)),
         *style.field("Later", _with_turn(found.follow_up, found.follow_up_turn, found)),
     ]
 

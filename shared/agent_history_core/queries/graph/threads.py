@@ -16,19 +16,19 @@ from agent_history_core.queries.graph.project_files import File, changed_files, 
 from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, Shares
 from agent_history_core.sources.events import Kind
 
-_BLOCKS_OF_A_TURN = 6  # of a longer turn, those nearest to the match
+_BLOCKS_OF_A_TURN = 16
 _FOLLOWING_TURNS, _TURNS_BACK = 10, 3
-_MOST_BLOCKS = 20  # after which no further turn is taken
+_MOST_BLOCKS = 24  # after which no further turn is taken
 _READ_CHARS = 4_000  # of a prompt or an answer
 _SPEAKS_OF_IT = 0.75  # as a share of the query
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]{4,80})`")
 _LEAST_SPANS, _SHARE_OF_SPANS = 2, 0.25
 
 
-def blocks_around(history: History, ref: BlockRef) -> list[BlockRef]:
+def blocks_around(history: History, ref: BlockRef, most: int) -> list[BlockRef]:
     """Of a block's turn, in their order: its first, its last, and those nearest."""
     turn = history.turn(ref.file, ref.turn)
-    nearest = sorted(turn, key=lambda block: (abs(block.seq - ref.seq), block.seq))[:_BLOCKS_OF_A_TURN]
+    nearest = sorted(turn, key=lambda block: (abs(block.seq - ref.seq), block.seq))[:most]
     return sorted({*turn[:1], *nearest, *turn[-1:]}, key=lambda block: block.seq)
 
 
@@ -67,7 +67,7 @@ class _Turn:
     """What one turn was asked, said and did."""
 
     def __init__(self, history: History, ref: BlockRef, delegated: list[BlockRef]) -> None:
-        own = blocks_around(history, ref)
+        own = blocks_around(history, ref, _BLOCKS_OF_A_TURN)
         first = next(history.shown(own[:1]), None)
         self.prompt = first.text[:_READ_CHARS] if first and first.kind in (Kind.PROMPT, Kind.REMARK) else ""
         said = last_words(history, history.turn(ref.file, ref.turn))

@@ -40,10 +40,11 @@ class SubjectError(Place, kw_only=True):
 
 
 class SubjectCommit(Place, kw_only=True):
-    """A commit of work on the subject, at the turn that made it."""
+    """A commit of work on the subject, at the turn that made it or saw it."""
 
     hash: str  # empty if git never printed it
     subject: str
+    only_seen: bool = False  # in a log; the turn did not make it
 
 
 class Relative(Place, kw_only=True):
