@@ -105,3 +105,7 @@ def test_a_commit_whose_hook_ran_the_tests_ends_a_failure_whatever_they_logged()
 def test_the_summary_of_dotnet_is_read_in_any_language(failures, passed):
     summary = f"Ergebnis!   - Fehler:     {failures}, erfolgreich:    12, gesamt:    14"
     assert as_check(run("dotnet test | tail -1", summary)).passed is passed
+
+
+def test_a_numbered_attempt_that_failed_is_no_count_of_failures():
+    assert as_check(run("pytest | tail", "Attempt 1 failed, retrying\n12 passed")).passed

@@ -520,3 +520,32 @@ def test_the_answer_to_a_go_ahead_is_not_put_under_an_older_request(machine):
     earlier = only_work(machine)["earlier"]
     assert [one["turn"] for one in earlier] == [1, 2, 3]
     assert "How high" not in earlier[-1]["request"]
+
+
+def test_history_that_a_session_wrote_twice_is_told_once(machine):
+    session = machine.claude("s1")
+    for _ in range(2):
+        session.now = START
+        session.turn("Add the tide table", "It is in.").turn("How high is it?", "Two metres.")
+    session.turn("What time is it?", "Noon.")
+    assert [earlier["turn"] for earlier in only_work(machine)["earlier"]] == [1, 2]
+
+
+def test_a_worktree_in_the_home_folder_is_given_no_project(machine):
+    machine.claude("s1", cwd="/home/ana/.worktrees/tides/site").turn("Add the tide table")
+    assert [project.project for project in report(machine).projects] == ["/home/ana/.worktrees/tides/site"]
+
+
+def test_the_uncommitted_files_are_marked_if_others_may_have_changed(machine):
+    session = machine.claude("s1").prompt("Tidy the tide table").edit("tide.py")
+    assert not only_work(machine)["unlisted_changes"]
+    session.call("Task", {"prompt": "Tidy the rest"}).result("I changed five files.")
+    assert only_work(machine)["unlisted_changes"]
+
+
+def test_a_commit_that_skipped_its_failing_hook_is_open_until_one_passes_it(machine):
+    session = machine.claude("s1").prompt("Commit the tide table").run("git commit -am Tides", "2 failed", 1)
+    session.run("git commit --no-verify -am Tides", "[main 0000001] Tides").answer("Committed.")
+    assert only_work(machine)["open"] == ["A commit failed, and was then made with --no-verify: 2 failed"]
+    commit(session.prompt("Mend the tests"), 2, "Mend the tests").answer("Mended.")
+    assert only_work(machine)["open"] == []

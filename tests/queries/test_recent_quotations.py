@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_history_core.queries.recent import loose_ends, quotations
+from agent_history_core.queries.recent import loose_ends, quotations, wording
 
 DETAIL = "The reasons for this are many, and they take a good while to explain in full. " * 3
 
@@ -63,3 +63,16 @@ def test_what_remains_is_quoted_after_a_long_list_and_with_its_reason():
 
 def test_a_short_question_is_found_before_a_last_remark():
     assert loose_ends.question("Pushed.\n\nShall I tag it? It only takes a moment.") == "Shall I tag it?"
+
+
+def test_the_very_last_sentence_is_kept():
+    answer = "\n".join(
+        ["The table is checked.", *[f"- {DETAIL}"] * 20, "", f"{DETAIL}It was never tried at high tide."]
+    )
+    assert quotations.main_points(answer, 800).endswith("… It was never tried at high tide.")
+
+
+def test_a_shorter_form_ends_with_a_whole_sentence():
+    assert wording.shortened("The table is in. It shows both tides. It is wide.", 45) == (
+        "The table is in. It shows both tides. …"
+    )

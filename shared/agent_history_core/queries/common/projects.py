@@ -13,6 +13,7 @@ from agent_history_core.sources.formats.decoding import open_regular
 
 # `worktrees/PROJECT/NAME`, as terminals and editors lay them out. It captures the project.
 _WORKTREES_BY_PROJECT = re.compile(r"/(?:worktrees|conductor/workspaces)/([^/]+)/[^/]")
+_WORKTREES_OF_A_HOME = re.compile(r"(?:/root|(?:[A-Z]:)?/(?:Users|home)/[^/]+)/\.worktrees/")
 
 
 def main_checkout(path: str) -> str:
@@ -54,6 +55,8 @@ def homes(snapshot: Snapshot) -> dict[str, str]:
 def home_in_report(cwd: str, homes: dict[str, str]) -> str:
     """A worktree may be named like `feature/tides`, so its last part is no subfolder unless the project has one."""
     folder, home = paths.portable(cwd), homes[cwd]
+    if _WORKTREES_OF_A_HOME.match(folder):  # they may be of any project
+        return folder if home == paths.in_main_checkout(folder) else home
     parent = folder.rpartition("/")[0]
     project = paths.in_main_checkout(parent)
     parent_is_a_worktree = project != parent and parent.startswith(project)

@@ -32,7 +32,6 @@ _NEXT_STEP = re.compile(
     r"|\bwill need (?!to be)|\bCI is (?:still )?(?:running|pending)",
     re.IGNORECASE,
 )
-_STOP = re.compile(r"(?<=[a-z`)][.!?]) (?=[A-Z])")
 _SUPPOSING = re.compile(r"(?:if|when|unless|should)\b", re.IGNORECASE)
 
 
@@ -60,9 +59,8 @@ def is_reservation(sentence: str) -> bool:
 
 
 def _last_line(pieces: list[Piece]) -> list[str]:
-    """Its last sentences. A short one shares a piece with its neighbour, so the pieces are cut again."""
     start = max((number for number, piece in enumerate(pieces) if piece.opens_line), default=0)
-    return [sentence for piece in pieces[start:] for sentence in _STOP.split(piece.text)][-_CLOSING_SENTENCES:]
+    return [piece.text for piece in pieces[start:][-_CLOSING_SENTENCES:]]
 
 
 def _sentences_with(pieces: list[Piece], *cues: re.Pattern[str]) -> list[str]:

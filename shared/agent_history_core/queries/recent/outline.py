@@ -16,6 +16,7 @@ _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,600}\)")
 # A cheer at the start, or a block of citations at the end that an agent's window hides.
 _NO_CONTENT = re.compile(r"\A\s*(?:Perfect|Excellent|Great)!\s+(?=\S)|\n<[\w-]{0,20}citation>(?s:.*)")
 _DECORATION = re.compile(r"(?<![/*])\*\*|\*\*(?=/\w+\*\*)|^(?:#{1,6}|>) ")
+_STOP = re.compile(r"(?<=[a-z`)][.!?]) (?=[A-Z])")
 _NUMBER = re.compile(r"\d{1,2}[.)] ")
 LIST_MARK = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
 COLONS = (":", "\N{FULLWIDTH COLON}")
@@ -99,7 +100,7 @@ class _Builder:
             self._add(texts, Role.POINT, self._context())
 
     def _take_paragraph(self, texts: list[str]) -> None:
-        self._add(texts, Role.PARAGRAPH, self._heading)
+        self._add([part for text in texts for part in _questions_apart(text)], Role.PARAGRAPH, self._heading)
         self._lead_in, self._point = len(self.pieces) - 1 if self.pieces[-1].introduces else None, None
 
     def _is_under_point(self) -> bool:
@@ -112,6 +113,11 @@ class _Builder:
         first = len(self.pieces)
         self.pieces.append(Piece(texts[0], role, True, under))
         self.pieces += [Piece(text, role, False, under if role is Role.PARAGRAPH else first) for text in texts[1:]]
+
+
+def _questions_apart(text: str) -> list[str]:
+    """Short sentences come joined to their neighbours, but a question must stand by itself."""
+    return _STOP.split(text) if "?" in text else [text]
 
 
 def _row(text: str) -> str:

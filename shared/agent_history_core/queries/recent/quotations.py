@@ -129,13 +129,12 @@ class _Quotation:
         return [number for number in points if self._pieces[number].under == self._pieces[points[0]].under]
 
     def _last_paragraphs(self) -> list[int]:
-        """The starts of those after the last list, the last first. They say what remains."""
+        """The starts of those after the last list, and their very end, the last first. They say what remains."""
         backwards = reversed(range(len(self._pieces)))
         ending = takewhile(lambda number: self._pieces[number].role is Role.PARAGRAPH, backwards)
-        starts = (number for number in ending if self._pieces[number].opens_line)
-        return [number for number in starts if not self._pieces[number].text.endswith(QUESTION_MARKS)][
-            :_LAST_PARAGRAPHS
-        ]
+        stated = [number for number in ending if not self._pieces[number].text.endswith(QUESTION_MARKS)]
+        starts = [number for number in stated if self._pieces[number].opens_line][:_LAST_PARAGRAPHS]
+        return list(dict.fromkeys([*starts[:1], *stated[:1], *starts[1:]]))
 
     def _section_starts(self) -> list[int]:
         return [number for number, piece in enumerate(self._pieces) if piece.under == number - 1 and piece.opens_line]

@@ -28,6 +28,7 @@ def add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None:
         elif id(check.run) in late:
             since = "no later run shows it passing" if check.rerun_unclear else "was not rerun after later edits"
             work.open.append(_because(f"`{one_line(check.command, _LINE_CHARS)}` failed, and {since}", check.reason))
+    work.open += _skipped_hooks(actions)
     if undelivered := _failed_deliveries(turns[-1].messages):
         work.blocked += [
             _because(f"`{name}` did not go through", checks.failure_reason(run)) for name, run in undelivered
@@ -79,6 +80,23 @@ def _refusals(turn: Turn) -> list[str]:
         if message.kind is Kind.EDIT or (message.kind is Kind.COMMAND and not shell.only_looks(message.text)):
             break
     return []
+
+
+def _skipped_hooks(actions: list[Message]) -> list[str]:
+    """A commit that went through only without its hooks, unless a later one ran them."""
+    stopped: Message | None = None
+    found: list[str] = []
+    for run in actions:
+        if commits := [call for call in git.calls_of(run, "git") if call.subcommand == "commit"]:
+            if not git.commits_made(run):
+                stopped = run
+            elif not commits[-1].has("--no-verify", "-n"):
+                stopped, found = None, []
+            elif stopped:
+                found = [
+                    _because("A commit failed, and was then made with --no-verify", checks.failure_reason(stopped))
+                ]
+    return found
 
 
 def _failed_deliveries(messages: Iterable[Message]) -> list[tuple[str, Message]]:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from agent_history_core.extract.text import one_line
 from agent_history_core.queries.common.style import Style, clip
 from agent_history_core.queries.recent import wording
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, Work
@@ -68,11 +67,14 @@ def _title(work: Work) -> str:
 
 def _description(work: Work) -> list[str]:
     """The last answer, and the work before it that no commit tells of. Without edits, the answers are the work."""
+    is_all_committed = bool(work.commits) and not work.uncommitted
     told = [one for one in work.earlier if not one.committed and (one.edits or not work.files)]
-    answers = [one_line(one.answer, _ROOM.earlier_chars) for one in told]
+    answers = [] if is_all_committed else [wording.shortened(one.answer, _ROOM.earlier_chars) for one in told]
     lines = wording.first(answers, _ROOM.earlier)
+    if not (work.commits or work.uncommitted) and work.files:
+        lines.append(f"Edited: {wording.files(work, _ROOM)}")
     asked = f' (to "{work.outcome_request}")' if work.outcome_request else ""
-    outcome = one_line(work.outcome, _ROOM.outcome_chars) if work.files else work.outcome
+    outcome = wording.shortened(work.outcome, _ROOM.outcome_chars) if work.files else work.outcome
     return [*lines, f"Outcome{asked}: {outcome}"] if outcome and not _only_names_a_commit(work) else lines
 
 

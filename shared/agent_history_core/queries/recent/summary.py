@@ -1,9 +1,11 @@
 """One session's entry in the report."""
 
 from collections import Counter
+from itertools import takewhile
 
 from agent_history_core.extract import git, paths
 from agent_history_core.extract.git.calls import calls_of
+from agent_history_core.extract.shell_changes import changing_steps
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History, session_fields
@@ -52,6 +54,7 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
         unpushed=state.unpushed,
         uncommitted=uncommitted[:_MOST_FILES],
         uncommitted_total=len(uncommitted),
+        unlisted_changes=bool(uncommitted) and _may_change_other_files(actions, blocks),
         steps_left=steps_left[:_MOST_STEPS],
         steps_left_total=len(steps_left),
         failing=[],
@@ -90,6 +93,17 @@ def _files(actions: list[Message], project: str, state: CommitState) -> list[str
     counts = Counter(paths.relative(edit.path, project) for edit in edits)
     kept = (path for path, _ in counts.most_common() if path not in state.undone and not _is_agents_note(path))
     return sorted(kept, key=lambda path: (is_outside(path), path in state.settled_elsewhere))
+
+
+def _may_change_other_files(actions: list[Message], blocks: list[BlockRef]) -> bool:
+    """Whether, since the last commit, a command rewrote files or a subagent ran whose transcript is missing."""
+    lacks_subagents = not any(ref.agent for ref in blocks)
+    for message in takewhile(lambda message: not git.commits_made(message), reversed(actions)):
+        if lacks_subagents and message.kind is Kind.NOTE and message.call and not message.plan:
+            return True
+        if message.kind is Kind.COMMAND and not message.failed and changing_steps(message.text):
+            return True
+    return False
 
 
 def _is_agents_note(path: str) -> bool:

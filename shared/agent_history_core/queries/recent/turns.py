@@ -1,6 +1,6 @@
 """A session's own turns, each reduced to what was asked, how much was done, and how it ended."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -48,7 +48,15 @@ def _turns(history: History, blocks: list[BlockRef]) -> list[Turn]:
     ordered = sorted(blocks, key=lambda ref: ref.order if ref.agent else (ref.session_turn, ref.seq))
     groups = groupby(ordered, key=lambda ref: (ref.file, ref.turn))
     turns = (turn for _, group in groups for turn in _parts(history, list(group)))
-    return [turn for turn in turns if turn.prompt or turn.was_taken_up]
+    return _without_replays(turn for turn in turns if turn.prompt or turn.was_taken_up)
+
+
+def _without_replays(turns: Iterable[Turn]) -> list[Turn]:
+    """A resumed session may write its history again, with the same times."""
+    first_of_each: dict[tuple[tuple[int, str], ...], Turn] = {}
+    for turn in turns:
+        first_of_each.setdefault(tuple((message.time, message.text) for message in turn.messages), turn)
+    return list(first_of_each.values())
 
 
 def _parts(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:

@@ -62,6 +62,7 @@ class Work(Session, kw_only=True):
     unpushed: int = 0  # how many of the commits no push followed
     uncommitted: list[str] = []
     uncommitted_total: int = 0
+    unlisted_changes: bool = False  # a command or a subagent may have changed more files than those
     steps_left: list[str] = []
     steps_left_total: int = 0
     failing_reasons: dict[str, str] = {}  # for each failing command, the line of its output that says why

@@ -1,5 +1,6 @@
 """The phrases that the text and the Markdown share. A list that is cut ends with how many are left out."""
 
+import re
 from typing import NamedTuple
 
 from agent_history_core.extract.text import one_line
@@ -8,6 +9,7 @@ from agent_history_core.queries.recent.types import PullRequest, RecentResult, W
 
 NO_WORK = "No work in that period."
 _STATES = {"commented": "commented on", "merging": "sent to be merged, with no result on record"}
+_PAUSE = re.compile(r"(?<!\d)[.!…] |\N{IDEOGRAPHIC FULL STOP}|(?<!:) (?=- |\d\. )")
 _OTHER_COMMITS = 5
 _NAME_CHARS = 100
 
@@ -39,6 +41,14 @@ def latest(items: list[str], most: int, total: int) -> list[str]:
     return [*items[-most:], f"and {more:,} more before these"] if more > 0 else items
 
 
+def shortened(quotation: str, limit: int) -> str:
+    """It ends with a whole sentence or item, unless that would leave half of the room unused."""
+    if len(quotation) <= limit:
+        return quotation
+    ends = [pause.end() for pause in _PAUSE.finditer(quotation, limit // 2, limit)]
+    return (quotation[: ends[-1]].rstrip(" …") + " …") if ends else one_line(quotation, limit).replace("……", "…")
+
+
 def extent(result: RecentResult) -> str:
     shown = sum(len(project.sessions) for project in result.projects)
     sentence = f"{shown} of {count(result.total, 'session')} since {(result.since or 'the start')[:10]}."
@@ -57,14 +67,14 @@ def goal(work: Work, room: Room) -> str:
 
 def outcome(work: Work, room: Room) -> str:
     place = _place(work.outcome_turn, work.outcome_request, room) if work.outcome_turn else ""
-    return f"{place} {one_line(work.outcome, room.outcome_chars)}".strip()
+    return f"{place} {shortened(work.outcome, room.outcome_chars)}".strip()
 
 
 def earlier(work: Work, room: Room) -> list[str]:
     """Where there is not room for all, those with the most edits that no commit tells of."""
     ranked = sorted(work.earlier, key=lambda one: (one.committed, -one.edits, -one.turn))
     kept = [one for one in work.earlier if one in ranked[: room.earlier]]
-    lines = [f"{_place(one.turn, one.request, room)} {one_line(one.answer, room.earlier_chars)}" for one in kept]
+    lines = [f"{_place(one.turn, one.request, room)} {shortened(one.answer, room.earlier_chars)}" for one in kept]
     more = work.earlier_total - len(kept)
     return [*lines, f"and {count(more, 'more request')}"] if more else lines
 
@@ -132,5 +142,7 @@ def still_open(work: Work, room: Room) -> list[str]:
         items = [*items, "Not ticked off: " + ", ".join(first(work.steps_left, room.items, work.steps_left_total))]
     if work.uncommitted:
         label = "Edited, and not in these commits" if work.commits else "Edited, with no commit in this session"
-        items = [*items, f"{label}: " + ", ".join(first(work.uncommitted, room.files, work.uncommitted_total))]
+        listed = ", ".join(first(work.uncommitted, room.files, work.uncommitted_total))
+        others = " (besides any that commands or subagents changed)" if work.unlisted_changes else ""
+        items = [*items, f"{label}: {listed}{others}"]
     return items

@@ -17,7 +17,8 @@ _DOTNET_FAILED = r"!\s{1,3}[-\u2013] [^:,\n]{1,20}: {1,9}"
 # How checkers sum up a run that failed: `FAIL`, `2 failed`, `Failed: 2`, `Found 3 errors` or `BUILD FAILED`.
 _FAILURE = re.compile(
     r"^\W{0,9}FAIL(?:ED|URES?)?\b"
-    r"|(?<![\w.:/#-])[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|[Ee]rrors?|Error\(s\)|issues?:)(?![\w-])"
+    r"|(?<![Tt]ask |[Ss]tep |empt )"  # `Attempt 2 failed` counts nothing
+    r"(?<![\w.:/#-])[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|[Ee]rrors?|Error\(s\)|issues?:)(?![\w-])"
     r"|\b(?:Failed|Failures|Errors): {1,9}[1-9]|\b(?:BUILD|Build|result:) FAIL|^(?:#|ℹ) fail [1-9]|ERROR task failed"
     rf"|{_DOTNET_FAILED}[1-9]\d{{0,5}}, ",
     re.MULTILINE,
