@@ -167,7 +167,7 @@ def test_trying_again_cures_only_what_was_busy():
 
 def test_deleting_the_test_is_no_cure():
     later = edit("dock_test.go", action="delete"), run("go test", "ok")
-    assert came_of(run("go test", TEST_FAILED, 1), *later) == NO_CURE
+    assert followed(run("go test", TEST_FAILED, 1), *later).retry is None
 
 
 def test_after_a_new_request_only_what_the_error_names_counts():
@@ -383,3 +383,41 @@ def test_a_login_before_a_rerun_outside_the_sandbox_is_named_with_it():
     failure = run("dock show", "Error: not logged in. Run 'dock login'", 1)
     later = run("dock help login"), run("dock login"), run("dock show", "fine", unsandboxed=True)
     assert came_of(failure, *later) == ("cured", "outside_sandbox", ["dock login"])
+
+
+def test_a_run_that_did_not_reach_the_failed_test_proves_nothing():
+    failure = run("go test ./...", f"ok  shop/anchor\n{TEST_FAILED}", 1)
+    unfinished = Message(Kind.COMMAND, "go test ./...", output="ok  shop/anchor")
+    for retry in (unfinished, run("go test ./...", "ok  shop/dock [no tests to run]")):
+        assert came_of(failure, edit("dock.go"), retry) == NO_CURE
+
+
+def test_an_edit_that_git_does_not_speak_of_does_not_cure_its_error():
+    failure = run("git push", "fatal: the remote end hung up", 1)
+    assert came_of(failure, edit("dock.go"), run("git push", "done")) == NO_CURE
+
+
+def test_a_lock_that_a_call_of_the_same_batch_held_is_cured_by_waiting():
+    failure, rival = run("git commit -m Moor", LOCKED, 128, time=9000), run("git add .", time=8990)
+    later = run("rm -f .git/index.lock", time=20000), run("git commit -m Moor", "done", time=20010)
+    assert followed(failure, *later, earlier=[rival]).kind == "retry"
+    assert followed(failure, *later).kind == "command"
+
+
+def test_a_proposal_that_the_person_turned_down_is_not_quoted():
+    failure = run("git pull", "error: Please commit your changes or stash them", 1)
+    later = Message(Kind.ANSWER, "Delete the file."), prompt("No, I need it. Stash it"), run("git stash && git pull")
+    sequel = followed(failure, *later)
+    assert (sequel.outcome, sequel.words) == ("cured", ())
+
+
+def test_an_error_that_is_only_reworded_has_not_changed():
+    error = "a.py:3:1 - error: Type of the first argument is {}unknown"
+    later = edit("a.py"), run("pyright", error.format("partially "), 1)
+    assert followed(run("pyright", error.format(""), 1), *later).recurred
+
+
+def test_a_conflict_in_the_next_commit_is_another():
+    conflict = "CONFLICT (content): Merge conflict in dock.go\nerror: could not apply {}"
+    later = edit("dock.go"), edit("dock.go", "+c"), run("git rebase --continue", conflict.format("Furl"), 1)
+    assert came_of(run("git rebase main", conflict.format("Moor"), 1), *later)[:2] == ("changed", "edit")

@@ -20,6 +20,7 @@ _MOST_FILES = 20
 _MOST_DIFFS = 6
 _MOST_TRIES = 4
 _LINE_CHARS = 300
+_PERHAPS_NOT_NEEDED = "perhaps not needed: a parallel call may have caused the error, and had ended by then"
 _VALUE = re.compile(r"=.*|\d+")  # of an option or a variable: two cures that differ only in it are one
 
 
@@ -111,6 +112,8 @@ def _steps(traced: Traced, project: str) -> str:
     """What cured or changed the error: each step on a line of its own, and each command whole."""
     sequel = traced.sequel
     lines = [_step(step, project) for step in sequel.steps]
+    if sequel.kind == "retry":  # it has steps only if another call ran along with the failed one
+        lines = [_with_remark(step.text.strip(), _PERHAPS_NOT_NEEDED) for step in sequel.steps]
     if sequel.retry and sequel.retry_is_the_cure:
         lines.append(_with_remark(sequel.retry.run.text.strip(), _how_it_ran(traced, sequel.retry.run)))
     return "\n".join(dict.fromkeys(lines))

@@ -15,18 +15,23 @@ _CURED_BY = {
     "outside_sandbox": "running it outside the sandbox",
     "retry": "trying again",
 }
-_NO_CURE = "This error was seen before, but no cure for it was found."
-_WENT_AWAY = "This error was seen before and went away, but the step that cured it could not be determined."
 
 
 def render(result: FixResult, style: Style) -> str:
     sections = [_fix(number, fix, style) for number, fix in enumerate(result.results, 1)]
     if sections and not any(fix.cure for fix in result.results):
-        went_away = any(fix.rerun_passed for fix in result.results)
-        sections.insert(0, style.lines(_WENT_AWAY if went_away else _NO_CURE, look="yellow"))
+        sections.insert(0, style.lines(_without_a_cure(result.results), look="yellow"))
     shown = sum(fix.count for fix in result.results)
     footer = f"{shown} of {result.total}. For more, raise the limit." if shown < result.total else ""
     return style.page(result, sections, "No earlier occurrence of this error was found.", footer)
+
+
+def _without_a_cure(fixes: list[Fix]) -> str:
+    if any(fix.rerun_passed for fix in fixes):
+        return "This error was seen before and went away, but the step that cured it could not be determined."
+    if any(fix.outcome == "changed" for fix in fixes):
+        return "This error was seen before and gave way to another, so no cure for it is confirmed."
+    return "This error was seen before, but no cure for it was found."
 
 
 def _fix(number: int, fix: Fix, style: Style) -> list[str]:

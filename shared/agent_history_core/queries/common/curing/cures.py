@@ -97,6 +97,8 @@ class _Trail:
             return self._take_retry(retry)
         if message.switches or (message.kind is Kind.COMMAND and effects.switches_branch(message)):
             return False
+        if message.kind is Kind.EDIT and not message.failed and curing_edits.silences_the_test(self._failure, message):
+            return False
         steps_before = len(self._work.steps)
         self._work.take(message)
         is_a_step = len(self._work.steps) > steps_before
@@ -149,9 +151,11 @@ class _Trail:
     def _take_recurrence(self, retry: Retry) -> bool:
         """What was tried is no part of the cure, unless it brought some progress."""
         failure, run = self._failure, retry.run
-        if run_evidence.was_harmless(run) or failure.conflicts:  # a later conflict in the same file is another
+        if run_evidence.was_harmless(run):
             self.sequel = Sequel("unresolved")
             return False
+        if failure.conflicts and run_evidence.fails_differently(failure, run):  # the next commit, in the same file
+            return self._take_change(retry, run_evidence.new_error(failure, run))
         if reason := failure.new_reason(run):
             return self._take_change(retry, reason)
         self._helped += self._progress(retry)

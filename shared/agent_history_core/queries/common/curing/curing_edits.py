@@ -34,7 +34,7 @@ def relevant(failure: FailedRun, edits: list[Message]) -> list[Message]:
 
 def edits_for(failure: FailedRun, edits: list[Message], has_rivals: bool, is_distant: bool) -> list[Message]:
     """Those that answer a failure; none if they cannot be told from the rest. Rivals are other faults to be mended."""
-    if any(_silences_the_test(failure, edit) for edit in edits) or _only_reports_more(edits[-1]):
+    if _only_reports_more(edits[-1]):
         return []
     edits = [edit for edit in edits if not _only_reports_more(edit)]
     if len({(edit.path, *_changed_lines(edit)) for edit in edits}) == 1:  # one change, perhaps in several places
@@ -169,7 +169,7 @@ def _telling(lines: list[str]) -> set[str]:
     return {line for line in lines if len(line) >= _TELLING_CHARS}
 
 
-def _silences_the_test(failure: FailedRun, edit: Message) -> bool:
+def silences_the_test(failure: FailedRun, edit: Message) -> bool:
     """Whether it deletes or skips the test that failed."""
     if not failure.is_a_failed_test or not _is_in_a_test(edit):
         return False

@@ -16,6 +16,7 @@ from agent_history_core.queries.common.curing.retries import Match, Retry, leave
 from agent_history_core.sources.events import Kind, Message
 
 _MOST_STEPS = 6  # more than these are a piece of work, and no answer to an error
+_MOST_COMPARED = 16
 _MOST_UNTIED_COMMANDS = 2
 # Files whose edits take effect only once something is installed or generated from them.
 _MANIFESTS = (".toml", ".json", ".mod", ".txt", ".yaml", ".yml", ".prisma", ".proto", ".csproj", ".xml", "Gemfile")
@@ -28,6 +29,7 @@ class Interval(NamedTuple):
     steps: list[Message]  # the edits, and the commands that changed something
     is_distant: bool = False  # other work or a new request came too
     has_rivals: bool = False  # other runs had failed as well, so a step may have been for one of them
+    was_raced: bool = False  # the same program was started along with the failed one
     has_unseen_work: bool = False  # a subagent or another tool may have changed files
 
 
@@ -42,30 +44,43 @@ def difference(failure: FailedRun, between: Interval, retry: Retry) -> Differenc
     preparation = Message(Kind.COMMAND, retry.preparation)
     commands = [run for run in (*between.steps, preparation) if run.kind is Kind.COMMAND]
     commands = [run for run in commands if remedies.bearing(failure, run)]
+    if _left_the_sandbox(failure, retry) and failure.follows_from_a_refusal:
+        return _after_a_refusal(failure, [run for run in commands if run is not preparation])
     if any(map(command_runs.was_stopped, commands)):  # it may or may not have done its work
         return Difference()
-    left_the_sandbox = retry.match is Match.SAME_WORK and leaves_the_sandbox(failure, retry.run)
-    if left_the_sandbox and failure.follows_from_a_refusal:
-        return _after_a_refusal(failure, [run for run in commands if run is not preparation])
 
     edits = _edits(failure, between, retry, commands)
     chosen = None if edits is None else _commands(failure, between, retry, commands, edits)
     if edits is None or chosen is None or len(edits) + len(chosen) > _MOST_STEPS:
         return Difference()
     steps = tuple(step for step in between.steps if any(step is one for one in edits + chosen))
-    is_prepared = any(run is preparation for run in chosen)
-    if left_the_sandbox and not any(failure.points_at(edit.path) for edit in edits):
-        return _outside_the_sandbox(failure, retry, has_steps=bool(steps) or is_prepared)
+    kind = _kind(failure, between, retry, steps, is_prepared=any(run is preparation for run in chosen))
+    return Difference(kind, steps if kind else ())
+
+
+def _left_the_sandbox(failure: FailedRun, retry: Retry) -> bool:
+    return retry.match is Match.SAME_WORK and leaves_the_sandbox(failure, retry.run)
+
+
+def _kind(
+    failure: FailedRun, between: Interval, retry: Retry, steps: tuple[Message, ...], is_prepared: bool
+) -> CureKind | None:
+    """None where the steps and the way in which the retry ran may each have been the cure."""
+    edits = [step for step in steps if step.kind is Kind.EDIT]
+    is_mended_in_place = any(failure.points_at(edit.path) for edit in edits)
+    may_lie_in_the_files = failure.cause in (Cause.CODE, Cause.UNKNOWN)
+    if _left_the_sandbox(failure, retry) and not is_mended_in_place:
+        if steps or is_prepared or (retry.change and may_lie_in_the_files):
+            return None
+        return "changed_command" if retry.change else "outside_sandbox"
     if edits and not is_prepared and not failure.is_about_the_command:
-        is_plain = not retry.change or any(failure.points_at(edit.path) for edit in edits)
-        return Difference("edit", steps) if is_plain else Difference()
+        return "edit" if is_mended_in_place or not retry.change else None
     if retry.change or is_prepared:
-        is_a_guess = between.is_distant and not is_prepared and failure.cause in (Cause.CODE, Cause.UNKNOWN)
-        return Difference() if is_a_guess else Difference("changed_command", steps)
-    if steps:
-        return Difference("edit" if edits else "command", steps)
-    was_only_busy = retry.match is Match.SAME_WORK and failure.cause is Cause.BUSY
-    return Difference("retry" if was_only_busy and not commands and not between.is_distant else None)
+        return None if between.is_distant and may_lie_in_the_files and not is_prepared else "changed_command"
+    was_busy = retry.match is Match.SAME_WORK and failure.cause is Cause.BUSY and not between.is_distant
+    if was_busy and (between.was_raced or not steps):
+        return "retry"
+    return "edit" if edits else "command" if steps else None
 
 
 def _after_a_refusal(failure: FailedRun, commands: list[Message]) -> Difference:
@@ -75,27 +90,19 @@ def _after_a_refusal(failure: FailedRun, commands: list[Message]) -> Difference:
     return Difference("outside_sandbox", tuple(others)) if are_tied else Difference()
 
 
-def _outside_the_sandbox(failure: FailedRun, retry: Retry, has_steps: bool) -> Difference:
-    """Where the error does not say that something was refused, leaving the sandbox must be all that differs."""
-    if has_steps:
-        return Difference()
-    if not retry.change:
-        return Difference("outside_sandbox")
-    return Difference(None if failure.cause in (Cause.CODE, Cause.UNKNOWN) else "changed_command")
-
-
 def _edits(failure: FailedRun, between: Interval, retry: Retry, commands: list[Message]) -> list[Message] | None:
     """The edits of the cure. None if some may be, and it cannot be said which."""
     edits = curing_edits.relevant(failure, [step for step in between.steps if step.kind is Kind.EDIT])
     if _needs_no_edit(failure, retry, commands):
         is_missing = failure.cause is Cause.MISSING and not failure.is_about_the_command
         return [edit for edit in edits if is_missing and curing_edits.is_complained_of(failure, edit)]
-    if between.has_unseen_work:
+    if between.has_unseen_work or len(edits) > _MOST_COMPARED:
         return None
     if not edits:
         return []
     has_rivals = between.has_rivals or not failure.is_the_only_fault
-    must_be_tied = between.is_distant or failure.cause is Cause.BLOCKED
+    is_seldom_in_the_files = failure.cause is Cause.BLOCKED or (failure.is_about_git and not failure.conflicts)
+    must_be_tied = between.is_distant or is_seldom_in_the_files
     return curing_edits.edits_for(failure, edits, has_rivals, must_be_tied) or None
 
 

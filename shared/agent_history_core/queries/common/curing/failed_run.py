@@ -6,7 +6,7 @@ from functools import cached_property
 from agent_history_core.extract import entities, failures, paths, shell, shell_errors
 from agent_history_core.extract.causes import Cause, cause, has_a_place, is_a_verdict, is_an_assertion
 from agent_history_core.queries.common.curing import reports
-from agent_history_core.queries.common.curing.arguments import unquoted
+from agent_history_core.queries.common.curing.arguments import likeness, unquoted
 from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Message
 
@@ -19,6 +19,7 @@ _CONFLICT = re.compile(r"^CONFLICT \(.*", re.MULTILINE)
 _CHORES = frozenset(
     {"git add", "git checkout", "git switch", "git fetch", "mkdir", "rm", "cat", "touch", "chmod", "gofmt", "tee"}
 )
+_NEARLY_THE_SAME = 0.75
 _FILES_READ = 8
 _LOG_VIEWS = shell.word_set("log logs --log --log-failed capture-pane journalctl")
 
@@ -155,7 +156,14 @@ class FailedRun:
         return named or speaking[:1]
 
     def recurs_in(self, later: Message) -> bool:
-        return self.signature in reports.signatures(later) or bool(reports.lines_showing(later.output, self.signature))
+        if self.signature in reports.signatures(later) or reports.lines_showing(later.output, self.signature):
+            return True
+        return has_a_place(self.error) and any(map(self._is_reworded_in, entities.errors(later)))
+
+    def _is_reworded_in(self, line: str) -> bool:
+        """Whether a new line says nearly the same of the very same place."""
+        is_there = line.split()[0] == self.error.split()[0] and line not in self.errors
+        return is_there and likeness(failures.signature(line), self.signature) >= _NEARLY_THE_SAME
 
     def sums_up_other_trouble(self, later: Message) -> bool:
         """A line that gives no cause, such as `Job failed`, may end runs that have nothing else in common."""

@@ -49,7 +49,7 @@ class Retry(NamedTuple):
 
 def as_retry(failure: FailedRun, run: Message) -> Retry | None:
     pairs = _conclusions(run) if failure.conflicts else _counterparts(failure, run)
-    if not pairs or failure.is_from_a_log:
+    if not pairs or not failure.suspects or failure.is_from_a_log:
         return None
     steps = [step for step, _ in pairs]
     old_folder, new_folder = _folder(failure, failure.run, failure.suspects[0]), _folder(failure, run, steps[0])

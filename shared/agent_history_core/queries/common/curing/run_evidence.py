@@ -15,8 +15,10 @@ _USUAL_LINES = 10  # that `head` and `tail` keep unless they are told otherwise
 _NUMBER = re.compile(r"\d{1,9}")
 _RAN_TESTS = re.compile(r"\b\d{1,6} pass|^\W{0,9}(?:PASS|pass\)|ok\s|✓)|\.(?:test|spec)\.\w{1,4}:$", re.MULTILINE)
 _RAN_NOTHING = re.compile(
-    r"no tests? (?:ran|found|files found|matche)|\b(?:Ran|running|collected) 0 (?:test|item)", re.IGNORECASE
+    r"no tests? (?:ran|to run|found|files found|matche)|\b(?:Ran|running|collected) 0 (?:test|item)", re.IGNORECASE
 )
+_PASSED_PACKAGE = re.compile(r"^ok\s(?!.*no tests to run)", re.MULTILINE)
+_PASSED_SOME = re.compile(rf"{_PASSED_PACKAGE.pattern}|--- PASS|\b[1-9]\d{{0,6}} pass", re.MULTILINE)
 _SAYS_IT_FAILED = re.compile(r"^\W{0,9}FAIL", re.MULTILINE)
 
 
@@ -42,7 +44,7 @@ def works(failure: FailedRun, run: Message) -> bool:
         # It may not have ended. That it got under way is enough only where the failed one was turned away at once.
         got_under_way = bool(run.output) and not run.settled and not check_steps(run.text)
         was_turned_away = failure.is_about_the_command or failure.follows_from_a_refusal
-        return (got_under_way and was_turned_away) or command_runs.shows_success(run)
+        return (got_under_way and was_turned_away) or _got_further(failure.run, run)
     is_comparable = not failure.run.exit_code or _is_whole(run) or bool(failure.shell_complaint)
     return _would_show_the_error(failure, run) and is_comparable
 
@@ -90,7 +92,13 @@ def _says_it_failed(run: Message) -> bool:
 
 
 def _ran_nothing(run: Message) -> bool:
-    return bool(_RAN_NOTHING.search(run.output)) and not command_runs.shows_success(run)
+    return bool(_RAN_NOTHING.search(run.output)) and not _PASSED_SOME.search(run.output)
+
+
+def _got_further(failure: Message, run: Message) -> bool:
+    """Whether a run shows success beyond the packages that passed before the failure too."""
+    passed_before, passed_now = (len(_PASSED_PACKAGE.findall(one.output)) for one in (failure, run))
+    return command_runs.shows_success(run) and (not passed_before or passed_now > passed_before)
 
 
 def _trimming(run: Message) -> list[tuple[str, ...]]:

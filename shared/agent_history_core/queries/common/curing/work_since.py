@@ -26,7 +26,7 @@ class WorkSince:
 
     def __init__(self, failure: FailedRun, earlier: Sequence[Message]) -> None:
         self._has_moved_on = False  # the person asked for something else
-        self._first_words = ""
+        self._was_raced = any(_races(call, failure.run) for call in earlier)
         self.begin_again(failure, failure.run)
         since_the_last_edit = takewhile(lambda message: message.kind not in (Kind.EDIT, Kind.PROMPT), reversed(earlier))
         self._has_rivals = any(map(self._is_another_fault, since_the_last_edit))
@@ -50,7 +50,7 @@ class WorkSince:
         # What follows a look at a file is seldom done for the sake of that look.
         was_only_a_look = all(step.looks for step in self._failure.suspects) and not self._failure.is_about_git
         is_distant = self._has_moved_on or self._went_on_editing or not self.is_near or was_only_a_look
-        return Interval(self.steps, is_distant, self._has_rivals, self._has_unseen_work)
+        return Interval(self.steps, is_distant, self._has_rivals, self._was_raced, self._has_unseen_work)
 
     def was_sent_along(self, call: Message) -> bool:
         """Whether a call was made together with the failed one, before its error could be read."""
@@ -61,6 +61,8 @@ class WorkSince:
         self._batch_time = message.time if is_sent_along else 0
         if message.kind is Kind.PROMPT:
             self._has_moved_on = not is_go_ahead(message.text)
+            if self._has_moved_on:  # what the agent proposed may have been turned down
+                self._first_words = self._latest_words = ""
         elif message.kind is Kind.ANSWER:
             self._take_words(message.text)
         elif message.kind is Kind.EDIT and not message.failed:
@@ -74,6 +76,7 @@ class WorkSince:
     def _take_command(self, run: Message, is_sent_along: bool) -> None:
         self._has_rivals = self._has_rivals or self._is_another_fault(run)
         if is_sent_along:
+            self._was_raced = self._was_raced or _races(run, self._failure.run)
             return
         self._other_commands += not shell.only_looks(run.text)
         if any(step.kind is Kind.EDIT for step in self.steps) and check_steps(run.text) and command_runs.passed(run):
@@ -100,6 +103,14 @@ class WorkSince:
         """What the agent first said of the error, and what it said just before the cure began."""
         announcement = self._words_before[id(cure[0])] if cure else "" if self.steps else self._latest_words
         return tuple(filter(None, dict.fromkeys([self._first_words, announcement])))
+
+
+def _races(call: Message, failed: Message) -> bool:
+    """Whether a call was made together with the failed one, and runs one of its programs."""
+    if call.kind is not Kind.COMMAND or not call.time or abs(call.time - failed.time) >= _SAME_BATCH_MILLISECONDS:
+        return False
+    programs = {step.words[0] for step in shell.steps(failed.text)} - {"cd"}
+    return any(step.words[0] in programs for step in shell.steps(call.text))
 
 
 def _may_edit_unseen(message: Message) -> bool:
