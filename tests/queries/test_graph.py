@@ -36,7 +36,7 @@ def seed(machine):
 def test_the_graph_finds_a_session_that_shares_no_word(machine):
     seed = machine.claude("seed").prompt("Redis hangs whenever checkout is busy").edit("README.md")
     seed.run("docker compose logs api", TIMEOUT, 1).edit("cache/pool.py").answer("Raised its size.")
-    cousin = machine.codex("cousin", start=later(1)).prompt("Basket loads slowly").edit("cache/pool.py")
+    cousin = machine.codex("cousin").prompt("Basket loads slowly").edit("cache/pool.py")
     cousin.run("locust run").answer("Reused sockets.")
     seed, cousin = machine.ask("graph", query="redis hangs")["results"]
     assert (seed["session_id"], seed["why"][0]) == ("seed", "topic:Redis")
@@ -130,9 +130,7 @@ def test_a_file_that_the_query_spells_out_comes_first_if_history_has_it(machine,
 
 def test_a_namesake_in_another_project_links_nothing(machine, seed):
     machine.claude("stranger", cwd="/work/elsewhere").prompt("Heat the water").edit("cache/pool.py").answer("Warm.")
-    machine.claude("worktree", cwd=f"{seed.cwd}/.worktrees/a", start=later(1)).prompt("Log more").edit(
-        "cache/pool.py"
-    ).answer("Done.")
+    machine.claude("worktree", cwd=f"{seed.cwd}/.worktrees/a").prompt("Log more").edit("cache/pool.py").answer("Done.")
     assert ids(machine.ask("graph", query="redis hangs")) == ["seed", "worktree"]
 
 
@@ -326,3 +324,15 @@ def test_the_next_commit_counts_although_other_work_came_between(machine):
     session.prompt("Translate the footer").edit("web/footer.html")
     session.run("git commit -am 'Footer, and redis'", "[main 1a2b3c4] Footer, and redis").answer("Committed.")
     assert listed(machine.ask("graph", query="redis checkout hangs"), "commits", "hash") == ["1a2b3c4"]
+
+
+def test_an_answer_that_ends_by_asking_is_followed_by_what_came_of_it(machine):
+    session = machine.claude("gate").prompt("Publish the redis chart").edit("chart/redis.tpl").answer("Ready. Proceed?")
+    session.prompt("yes").run("helm push chart").answer("The redis chart is published as 2.1.")
+    assert listed(machine.ask("graph", query="redis chart"), "results", "follow_up_turn") == [2]
+
+
+def test_a_run_with_another_variable_is_another_command(machine):
+    machine.claude("env").prompt("Redis hangs").run("pytest", "1 failed", 1).run("POOL=9 pytest", "1 passed")
+    (command,) = machine.ask("graph", query="redis hangs")["commands"]
+    assert (command["command"], command["runs"]) == ("POOL=9 pytest", 1)

@@ -19,8 +19,10 @@ from agent_history_core.queries.graph.types import SubjectCommand
 _OF_A_FAMILY = 2
 _FORMATS = re.compile(r"\b(?:(?:go|rust)?fmt|goimports|format|prettier|black|tidy)\b")
 _SETS_UP = re.compile(r"\S+ (?:install|i|ci|sync|restore)(?: -\S+)*")
+_VARIABLE = re.compile(r"(?<!\S)[A-Z_]+=\S+")
+_OF_THE_AGENT = re.compile(r"/\.\w+/(?:plugins|skills)/")
 _LOOKS_UP = re.compile(
-    r"^(?:curl|wget) |^\S+ (?:\S+ ){0,3}(?:(?:which|why|graph|list|view|info)\b|-{0,2}(?:version|help)$)"
+    r"^(?:curl|wget) | --version\b|^\S+ (?:\S+ ){0,3}(?:(?:which|why|graph|list|view|info)\b|-{0,2}(?:version|help)$)"
 )
 
 
@@ -32,7 +34,9 @@ def subject_commands(history: History, subject: Subject) -> list[list[Occurrence
             if its_own := [step for step in steps if _is_its_command(subject, stretch, step)]:
                 words = tuple(word for step in steps for word in command_runs.plain_words(step))
                 weight = occurrences.weighed(subject, stretch, spot, subject.shares.of_text(" ".join(words)))
-                runs[words].append(Occurrence(text, weight, spot, message, its_own[-1].name))
+                runs[tuple(_VARIABLE.findall(text)), words].append(
+                    Occurrence(text, weight, spot, message, its_own[-1].name)
+                )
     return _varied(_without_dead_ends(subject, occurrences.closest_first(runs.values())))
 
 
@@ -57,7 +61,12 @@ def _is_its_command(subject: Subject, stretch: Stretch, step: shell.Step) -> boo
 def _is_incidental(command: str) -> bool:
     """Linters and formatters follow any change, and setting up or looking something up precedes it."""
     lints = any(check.purpose == "lint" for check in check_steps(command))
-    return lints or bool(_FORMATS.search(command) or _SETS_UP.fullmatch(command) or _LOOKS_UP.search(command))
+    return lints or bool(
+        _FORMATS.search(command)
+        or _SETS_UP.fullmatch(command)
+        or _OF_THE_AGENT.search(command)
+        or _LOOKS_UP.search(command)
+    )
 
 
 def _without_dead_ends(subject: Subject, groups: list[list[Occurrence]]) -> list[list[Occurrence]]:

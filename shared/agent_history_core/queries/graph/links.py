@@ -1,7 +1,8 @@
 """Following a subject's files and errors to the other turns that have them.
 
 Most work on a file has nothing to do with other work on it. So a file links two sessions only if they changed the same
-lines, if it is named after the subject, or if it is all the code that both changed and no third did.
+lines, if it is named after the subject, or if it is the subject's chief file, and all the code of the only other
+session that changed it.
 """
 
 import math
@@ -27,7 +28,6 @@ _OF_A_SHARED_FILE = 0.2
 _COMMON_ERROR = 200  # blocks
 _EDITS_COMPARED = 12  # of each file, on either side
 _NAMES_A_TEST = re.compile(r"\W{0,6}fail(?:ed)?\)?:? ", re.IGNORECASE)
-_SOON = 3 * 86_400_000  # milliseconds
 _SAME_CODE = 60  # what the shared lines must say, in bytes of words
 
 
@@ -48,15 +48,14 @@ def links_of(
     for number, found in enumerate(files, 1):
         link = Link(f"path:{found.file.path}", found.file.name, _OF_A_SHARED_FILE / number, "changed")
         every = file_uses.all_edits(history, found.file, visible)
-        later = _later(found.uses.edits, every)
-        rewriting = set() if found.file.is_incidental else _rewriting(history, found.uses.edits, later)
-        sequel = _sequel(history, found, every) if own_code == [found.file] else set()
-        is_named_after_it = subject.shares.of_text(found.file.name) >= ALL_WORDS
+        is_chief = found.file in own_code[:1]
+        close = _close_work(history, subject, found, every, is_chief)
+        rewriting = _rewriting(history, found.uses.edits, every) if found.file in own_code else set()
         for ref in {edit.ref for edit in every}:
             if ref in rewriting:
                 yield ref, link._replace(weight=1, how="rewrote")
             else:
-                yield ref, link._replace(weight=TELLING) if is_named_after_it or ref in sequel else link
+                yield ref, link._replace(weight=TELLING) if ref in close else link
     for *_, last in errors:
         if not _NAMES_A_TEST.match(last.text):  # a test fails for many reasons
             yield from _by_an_error(history, last.family, visible)
@@ -71,24 +70,27 @@ def _by_an_error(history: History, signature: str, visible: Visible) -> Iterator
         yield from ((ref, Link(f"error:{signature}", signature, 1 / math.sqrt(others), "met")) for ref in refs)
 
 
-def _later(own: list[EditRow], every: list[EditRow]) -> list[EditRow]:
-    """The edits that other sessions made after the subject's."""
-    sessions = {edit.ref.session for edit in own}
-    return [edit for edit in every if own and edit.time > own[-1].time and edit.ref.session not in sessions]
-
-
-def _sequel(history: History, found: FoundFile, every: list[EditRow]) -> set[BlockRef]:
-    """The blocks of the only other session that changed a file, if they came soon after and changed no other code."""
-    own, later = found.uses.edits, _later(found.uses.edits, every)
-    if len({edit.ref.session for edit in every}) > 2 or not later or later[0].time - own[-1].time > _SOON:
+def _close_work(
+    history: History, subject: Subject, found: FoundFile, every: list[EditRow], is_chief: bool
+) -> set[BlockRef]:
+    """Of the blocks that changed a file, those that this alone relates to the subject."""
+    if subject.shares.of_text(found.file.name) >= ALL_WORDS:
+        return {edit.ref for edit in every}
+    others = {edit.ref for edit in _of_other_sessions(found.uses.edits, every)}
+    if not is_chief or len({ref.session for ref in others}) != 1:
         return set()
-    refs = {edit.ref for edit in later}
-    changed = changed_files(history, list(refs))
-    return refs if sum(not file.is_incidental for file in changed) == 1 else set()
+    their_code = [file for file in changed_files(history, list(others)) if not file.is_incidental]
+    return others if len(their_code) == 1 else set()
 
 
-def _rewriting(history: History, own: list[EditRow], later: list[EditRow]) -> set[BlockRef]:
-    """The blocks of those later edits that removed lines which the subject's had written."""
+def _of_other_sessions(own: list[EditRow], every: list[EditRow]) -> list[EditRow]:
+    sessions = {edit.ref.session for edit in own}
+    return [edit for edit in every if edit.ref.session not in sessions]
+
+
+def _rewriting(history: History, own: list[EditRow], every: list[EditRow]) -> set[BlockRef]:
+    """The blocks of other sessions' later edits that removed lines which the subject's had written."""
+    later = [edit for edit in _of_other_sessions(own, every) if edit.time > own[-1].time]
     if not later:
         return set()
     written = {line.key for edit in own[-_EDITS_COMPARED:] for line in _lines(history, edit, diffs.ADDED)}

@@ -34,11 +34,17 @@ def solution(history: History, shares: Shares, blocks: list[BlockRef]) -> tuple[
         return Words(), Words()
     settled = Words(substance(answers[main], _SOLUTION_CHARS, None if changed else shares.of_text), main)
     later = {_first_from(answers, turn) or main for turn in changed or answers}
+    later |= {turn + 1 for turn in later if turn + 1 in answers and _only_asks(answers[turn])}
     least = min(HALF_THE_WORDS, shares.of_text(answers[main]))
     last = max(turn for turn in later if shares.of_text(answers[turn]) >= least)
     if answers[last] == answers[main]:
         return settled, Words()
     return settled, Words(substance(answers[last], _FOLLOW_UP_CHARS), last)
+
+
+def _only_asks(answer: str) -> bool:
+    """True of a short answer that ends in a question. The next turn tells what came of it."""
+    return len(answer) <= 2 * _SOLUTION_CHARS and answer.rstrip("`* \n").endswith(("?", "\N{FULLWIDTH QUESTION MARK}"))
 
 
 def _first_from(answers: dict[int, str], turn: int) -> int | None:

@@ -3,17 +3,15 @@
 from itertools import islice
 from typing import NamedTuple
 
-from agent_history_core.index.projections import commits
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import confidence, entity_graph
 from agent_history_core.queries.common.confidence import Match
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.progress.last_words import closing_answer
 from agent_history_core.queries.common.question import Question, stems_of
 from agent_history_core.queries.common.ranking import Ranked, Ranking, Signals, rounded, titled_sessions
-from agent_history_core.queries.common.requests_made import request_made
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import wording
+from agent_history_core.queries.graph.focus import ONLY_IN_THE_OUTCOME, SCATTERED, focus_of
 from agent_history_core.queries.graph.project_files import changed_files, is_a_release, project_of
 from agent_history_core.queries.graph.shares import ALL_WORDS, HALF_THE_WORDS, MOST_WORDS, Shares, Spot
 from agent_history_core.queries.graph.threads import blocks_around, thread_from, work_before
@@ -23,10 +21,6 @@ _BLOCKS = 6  # of each of them
 _DECIDING_TURNS = 5  # one of these must match well
 _CORE_TURNS = 8
 _CORE_WEIGHT = 0.5  # the least, beside the best turn's
-_OPENING_CHARS = 400  # of a prompt or an answer, which say what its turn is about
-_FEW = 2  # commits or files
-# What the subject counts for beside the prompt's opening: in the answer's or in a commit, and in single words.
-_ONLY_ANSWERED, _SCATTERED = 0.8, 0.7
 _LEAST_FOCUS = 0.45
 _NEARLY = 0.85  # of the best turn's share of the query, or of its focus
 _TITLED = 2  # the most sessions that come in by their title alone
@@ -102,31 +96,19 @@ class Subject:
         enough = max(_LEAST_FOCUS, _NEARLY * max(focuses, default=0))
         core = [stretch._replace(focus=focus) for stretch, focus in zip(core, focuses, strict=True)]
         sessions = {stretch.ref.session for stretch in core if stretch.focus >= enough}
-        sessions |= {best.ref.session for best in core[:1] if best.focus > _SCATTERED}
+        sessions |= {best.ref.session for best in core[:1] if best.focus > SCATTERED}
         return [
             stretch._replace(is_about_it=stretch.ref.session in sessions and stretch.focus >= _LEAST_FOCUS)
             for stretch in core
         ]
 
     def _focus(self, stretch: Stretch) -> float:
-        """By the turn's request, and for less by what came of it. Of a long text, only the opening counts."""
-        history, ref = self._history, stretch.ref
-        is_named_so = self.is_in_title(ref) and not self.shares.is_scattered(history.session(ref.session).title)
+        """A session's title speaks for its first turn."""
+        ref = stretch.ref
+        is_named_so = self.is_in_title(ref) and not self.shares.is_scattered(self._history.session(ref.session).title)
         if is_named_so and ref.session_turn == 1 and not ref.agent:
             return 1
-        asked = self._held_together(request_made(history, ref, _OPENING_CHARS).text)
-        return max(asked, _ONLY_ANSWERED * max(map(self._held_together, self._outcomes(stretch)), default=0))
-
-    def _outcomes(self, stretch: Stretch) -> list[str]:
-        """The opening of its answer, its commits and its files' names; nothing for a turn that did many things."""
-        history, ids = self._history, [block.id for block in stretch.blocks]
-        subjects = [row.commit.subject for row in commits.in_blocks(history.snapshot, ids)]
-        names = {file.name for file in changed_files(history, stretch.blocks)}
-        answer = closing_answer(history, history.turn(stretch.ref.file, stretch.ref.turn))[:_OPENING_CHARS]
-        return [answer, *subjects, *(names if len(names) <= _FEW else ())] if len(subjects) <= _FEW else []
-
-    def _held_together(self, text: str) -> float:
-        return self.shares.of_text(text) * (_SCATTERED if self.shares.is_scattered(text) else 1)
+        return focus_of(self._history, self.shares, ref, stretch.blocks)
 
     def _at_home(self, core: list[Stretch]) -> list[Stretch]:
         """If some turns are about the subject, its words in another project are chance.
@@ -163,7 +145,7 @@ class Subject:
         changed = [(thread, changed_files(self._history, thread.blocks)) for thread in threads]
         if all(file.is_incidental for _, files in changed for file in files):
             return threads
-        return [thread for thread, files in changed if thread.focus > _ONLY_ANSWERED or not is_a_release(files)]
+        return [thread for thread, files in changed if thread.focus > ONLY_IN_THE_OUTCOME or not is_a_release(files)]
 
     def _as_a_thread(self, stretch: Stretch) -> Stretch:
         start = work_before(self._history, stretch.ref, self._visible)

@@ -117,7 +117,8 @@ class _Thread:
         if not self._is_unbroken or turn.prompt.startswith("/"):  # a slash command begins a routine of its own
             return False
         is_settled = self._has_worked and not self._is_uncommitted
-        return self._speaks_of_it(turn) or (self._names_the_same(turn) and not is_settled) or self._was_cut_off
+        is_near = self._names_the_same(turn) or self._shares.of_talk(turn.blocks) >= ALL_WORDS
+        return self._speaks_of_it(turn) or (is_near and not is_settled) or self._was_cut_off
 
     def _changes_more(self, turn: _Turn, follows: bool) -> bool:
         if not self._files:
@@ -126,8 +127,9 @@ class _Thread:
             return follows or self._has_its_files(turn)
         if self._is_unbroken and self._was_cut_off:
             return not turn.files.isdisjoint(self._files)
-        is_near = self._shares.of_blocks(turn.blocks) >= HALF_THE_WORDS or self._names_the_same(turn)
-        return self._is_uncommitted and self._has_its_files(turn) and is_near
+        is_near = self._shares.of_blocks(turn.blocks) >= HALF_THE_WORDS
+        signs = [is_near, self._has_its_files(turn), self._is_unbroken and self._names_the_same(turn)]
+        return self._is_uncommitted and sum(signs) >= 2
 
     def _speaks_of_it(self, turn: _Turn) -> bool:
         texts = (turn.prompt, turn.answer)
