@@ -5,7 +5,7 @@ import pytest
 from agent_history_core.extract import entities
 from agent_history_core.queries.common.curing.cures import sequel_of
 from agent_history_core.queries.common.curing.failed_run import FailedRun
-from agent_history_core.sources.events import Kind, Message
+from agent_history_core.sources.events import REFUSED_COMMAND, Kind, Message
 
 TEST_FAILED = "--- FAIL: TestMooring (0.01s)\n    dock_test.go:12: want 3, got 2\nFAIL"
 NO_MODULE = "ModuleNotFoundError: No module named 'yaml'"
@@ -404,10 +404,12 @@ def test_a_lock_that_a_call_of_the_same_batch_held_is_cured_by_waiting():
     assert followed(failure, *later).kind == "command"
 
 
-def test_a_proposal_that_the_person_turned_down_is_not_quoted():
+@pytest.mark.parametrize(
+    "refusal", [prompt("No, I need it. Stash it"), Message(Kind.TOOL, "rm a", name=REFUSED_COMMAND)]
+)
+def test_a_proposal_that_was_turned_down_is_not_quoted(refusal):
     failure = run("git pull", "error: Please commit your changes or stash them", 1)
-    later = Message(Kind.ANSWER, "Delete the file."), prompt("No, I need it. Stash it"), run("git stash && git pull")
-    sequel = followed(failure, *later)
+    sequel = followed(failure, Message(Kind.ANSWER, "Delete the file."), refusal, run("git stash && git pull"))
     assert (sequel.outcome, sequel.words) == ("cured", ())
 
 

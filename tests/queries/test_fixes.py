@@ -95,7 +95,7 @@ def test_without_a_cure_it_says_so_and_shows_nothing_that_came_next(machine):
     [fix] = fixes(machine)
     assert (fix["outcome"], fix["cure"], fix["solution"]) == ("unresolved", None, "")
     assert fix["commands"] == fix["edited"] == fix["diffs"] == []
-    assert "no cure for it was found" in machine.cli("fix", "KeyError: 'berth'").stdout
+    assert "no cure can be named" in machine.cli("fix", "KeyError: 'berth'").stdout
 
 
 def test_a_changed_error_is_shown_with_the_next_one(machine):

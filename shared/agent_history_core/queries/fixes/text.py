@@ -31,7 +31,7 @@ def _without_a_cure(fixes: list[Fix]) -> str:
         return "This error was seen before and went away, but the step that cured it could not be determined."
     if any(fix.outcome == "changed" for fix in fixes):
         return "This error was seen before and gave way to another, so no cure for it is confirmed."
-    return "This error was seen before, but no cure for it was found."
+    return "This error was seen before. No rerun of its command was seen to pass, so no cure can be named."
 
 
 def _fix(number: int, fix: Fix, style: Style) -> list[str]:
@@ -93,7 +93,7 @@ def _why_no_cure(fix: Fix) -> str:
         return "a rerun passed, but which step cured it could not be determined"
     if fix.rerun:
         return "a rerun's output did not show it, but that does not prove a cure"
-    return "no rerun was found that shows a cure"
+    return "no rerun of this command was seen to pass"
 
 
 def _done(fix: Fix, style: Style) -> list[str]:

@@ -12,7 +12,7 @@ from agent_history_core.queries.common.curing import effects
 from agent_history_core.queries.common.curing.differences import Interval
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.progress.check_steps import check_steps
-from agent_history_core.sources.events import Kind, Message
+from agent_history_core.sources.events import REFUSED_COMMAND, Kind, Message
 
 _NEAR = 6  # how many other commands may come before a retry that is still an answer to the failure
 _SAME_BATCH_MILLISECONDS = 1500  # a model that reads an error and answers it takes longer
@@ -59,10 +59,10 @@ class WorkSince:
     def take(self, message: Message) -> None:
         is_sent_along = self.was_sent_along(message) and message.kind in (Kind.COMMAND, Kind.TOOL)
         self._batch_time = message.time if is_sent_along else 0
+        if _turns_something_down(message):  # what the agent had announced was never done
+            self._first_words = self._latest_words = ""
         if message.kind is Kind.PROMPT:
             self._has_moved_on = not is_go_ahead(message.text)
-            if self._has_moved_on:  # what the agent proposed may have been turned down
-                self._first_words = self._latest_words = ""
         elif message.kind is Kind.ANSWER:
             self._take_words(message.text)
         elif message.kind is Kind.EDIT and not message.failed:
@@ -103,6 +103,11 @@ class WorkSince:
         """What the agent first said of the error, and what it said just before the cure began."""
         announcement = self._words_before[id(cure[0])] if cure else "" if self.steps else self._latest_words
         return tuple(filter(None, dict.fromkeys([self._first_words, announcement])))
+
+
+def _turns_something_down(message: Message) -> bool:
+    is_another_request = message.kind is Kind.PROMPT and not is_go_ahead(message.text)
+    return is_another_request or message.kind is Kind.REMARK or message.name == REFUSED_COMMAND
 
 
 def _races(call: Message, failed: Message) -> bool:
