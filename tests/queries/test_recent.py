@@ -546,6 +546,22 @@ def test_the_uncommitted_files_are_marked_if_others_may_have_changed(machine):
 def test_a_commit_that_skipped_its_failing_hook_is_open_until_one_passes_it(machine):
     session = machine.claude("s1").prompt("Commit the tide table").run("git commit -am Tides", "2 failed", 1)
     session.run("git commit --no-verify -am Tides", "[main 0000001] Tides").answer("Committed.")
-    assert only_work(machine)["open"] == ["A commit failed, and was then made with --no-verify: 2 failed"]
+    assert only_work(machine)["open"] == ["A commit failed, and was then made without its hooks (--no-verify)"]
     commit(session.prompt("Mend the tests"), 2, "Mend the tests").answer("Mended.")
     assert only_work(machine)["open"] == []
+
+
+def test_commits_that_a_log_shows_on_the_remote_are_not_unpushed(machine):
+    session = machine.claude("s1").prompt("Add the tide table")
+    for number, subject in enumerate(["Add tides", "Add the moon", "Add the sun"]):
+        commit(session, number, subject)
+    session.run(
+        "git log --oneline --decorate", "0000002 (HEAD -> main) Add the sun\n0000001 (origin/main) Add the moon"
+    )
+    assert only_work(machine)["unpushed"] == 1
+
+
+def test_a_scripts_commit_gets_its_subject_from_a_later_log(machine):
+    session = machine.claude("s1").prompt("Run the stories").run("./stories commit-story 2", '{"commit": "bbbbbbb"}')
+    session.run("git log --oneline", "bbbbbbb Add the moon")
+    assert only_work(machine)["other_commits"] == ["bbbbbbb Add the moon"]

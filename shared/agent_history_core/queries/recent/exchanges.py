@@ -44,9 +44,12 @@ class Exchange(NamedTuple):
 
     @property
     def weight(self) -> int:
-        """How much was done and said."""
-        said = len(self.telling.closing) if self.telling else 0
-        return _EDIT_WEIGHT * self.edits + self.steps + said // _CHARS_OF_A_STEP
+        """How much was done and said for its last request. It counts half if a commit tells of it anyway."""
+        start = max((place for place, turn in enumerate(self.turns) if asks(turn)), default=0)
+        last = Exchange(self.turns[start:])
+        said = len(last.telling.closing) if last.telling else 0
+        weight = _EDIT_WEIGHT * last.edits + last.steps + said // _CHARS_OF_A_STEP
+        return weight // 2 if last.commits else weight
 
 
 def asks(turn: Turn) -> bool:
@@ -65,12 +68,13 @@ def exchanges(turns: list[Turn]) -> list[Exchange]:
 
 
 def chief(candidates: list[Exchange], most: int) -> list[Exchange]:
-    """The first, the last with edits, and the weightiest. Then one from the middle of each longest gap."""
+    """The first, the first and last with edits, and the weightiest. Then one from the middle of each longest gap."""
     if len(candidates) <= most:
         return candidates
     weights = [exchange.weight for exchange in candidates]
     places = range(len(candidates))
-    chosen = {0, *[place for place in places if candidates[place].edits][-1:]}
+    editing = [place for place in places if candidates[place].edits]
+    chosen = {0, *editing[:1], *editing[-1:]}
     chosen.update(sorted(places, key=lambda place: -weights[place])[: most // 2])
     while len(chosen) < most:
         gaps = [list(gap) for is_chosen, gap in groupby(places, key=chosen.__contains__) if not is_chosen]

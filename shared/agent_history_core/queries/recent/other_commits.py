@@ -26,6 +26,8 @@ def among(messages: Iterable[Message], own: list[git.Commit]) -> list[git.Sighti
         if any(call.subcommand in _MOVING_HEAD and not call.has("view", "create") for call in calls):
             top = ""
         found |= {seen.hash[:7]: seen for seen in _above(top, run)}
+        if found:  # a script reports only the hash
+            found |= {seen.hash[:7]: seen for seen in git.sightings(run) if seen.subject and seen.hash[:7] in found}
     subjects, hashes = {commit.subject for commit in own}, {commit.hash[:7] for commit in own}
     return [seen for short, seen in found.items() if short not in hashes and seen.subject not in subjects]
 

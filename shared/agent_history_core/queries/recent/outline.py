@@ -13,8 +13,11 @@ _CODE_CHARS = 160
 # A box's edge, a directive to the agent's window, or a tag on a line of its own.
 _NOT_PROSE = re.compile(r".{0,40}─{5}|::[\w-]{1,40}\{|</?[\w-]{1,40}>$")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,600}\)")
-# A cheer at the start, or a block of citations at the end that an agent's window hides.
-_NO_CONTENT = re.compile(r"\A\s*(?:Perfect|Excellent|Great)!\s+(?=\S)|\n<[\w-]{0,20}citation>(?s:.*)")
+# A cheer or a word of transition at the start, or a block of citations at the end that an agent's window hides.
+_NO_CONTENT = re.compile(
+    r"\A\s*(?:(?:(?:Perfect|Excellent|Great)[.!]|Now I (?:have|see) \w{1,3} (?:full|complete) picture\.)\s+){1,2}"
+    r"(?=\S)|\n<[\w-]{0,20}citation>(?s:.*)"
+)
 _DECORATION = re.compile(r"(?<![/*])\*\*|\*\*(?=/\w+\*\*)|^(?:#{1,6}|>) ")
 _STOP = re.compile(r"(?<=[a-z`)][.!?]) (?=[A-Z])")
 _NUMBER = re.compile(r"\d{1,2}[.)] ")

@@ -143,7 +143,7 @@ class _Quotation:
         for number in sorted(self._kept, reverse=True):
             piece = self._pieces[number]
             leads_nowhere = piece.introduces and piece.role is not Role.POINT and number + 1 not in self._kept
-            if leads_nowhere and len(self._kept) > 1 and all(self._pieces[one].under != number for one in self._kept):
+            if leads_nowhere and number and all(self._pieces[one].under != number for one in self._kept):
                 del self._kept[number]
         parts = []
         for number in range(len(self._pieces)):

@@ -84,19 +84,16 @@ def _refusals(turn: Turn) -> list[str]:
 
 def _skipped_hooks(actions: list[Message]) -> list[str]:
     """A commit that went through only without its hooks, unless a later one ran them."""
-    stopped: Message | None = None
-    found: list[str] = []
+    was_stopped = was_skipped = False
     for run in actions:
         if commits := [call for call in git.calls_of(run, "git") if call.subcommand == "commit"]:
             if not git.commits_made(run):
-                stopped = run
-            elif not commits[-1].has("--no-verify", "-n"):
-                stopped, found = None, []
-            elif stopped:
-                found = [
-                    _because("A commit failed, and was then made with --no-verify", checks.failure_reason(stopped))
-                ]
-    return found
+                was_stopped = True
+            elif commits[-1].has("--no-verify", "-n"):
+                was_skipped = was_stopped
+            else:
+                was_stopped = was_skipped = False
+    return ["A commit failed, and was then made without its hooks (--no-verify)"] if was_skipped else []
 
 
 def _failed_deliveries(messages: Iterable[Message]) -> list[tuple[str, Message]]:

@@ -92,13 +92,17 @@ def _shipped(work: Work) -> list[str]:
 
 
 def _open(work: Work) -> list[str]:
-    """A check that failed in a session without edits, such as a review, blocks nothing."""
     unanswered = [f"Unanswered: {question}" for question in work.unanswered]
-    return [*wording.still_open(work, _ROOM), *unanswered, *([] if work.files else _failing(work))]
+    return [*wording.still_open(work, _ROOM), *unanswered, *([] if _has_work_in_hand(work) else _failing(work))]
 
 
 def _blocked(work: Work) -> list[str]:
-    return [*(_failing(work) if work.files else []), *wording.first(work.blocked, _ROOM.items)]
+    return [*(_failing(work) if _has_work_in_hand(work) else []), *wording.first(work.blocked, _ROOM.items)]
+
+
+def _has_work_in_hand(work: Work) -> bool:
+    """Otherwise a failing check blocks nothing, as in a review or after a commit."""
+    return bool(work.uncommitted or (work.files and not work.commits))
 
 
 def _failing(work: Work) -> list[str]:

@@ -94,7 +94,7 @@ def _add_ending(work: Work, part: Exchange) -> None:
     """What the last turn leaves to be answered or done."""
     last = part.turns[-1]
     if last.closing:
-        if asked := loose_ends.question(last.closing):
+        if (asked := loose_ends.question(last.closing)) and not work.subagents_only:
             work.unanswered.append(f"The agent asked: {asked}")
         work.open += [f"The agent said: {said}" for said in loose_ends.undone(last.closing)]
         work.blocked += [f"The agent said: {said}" for said in loose_ends.obstacles(last.closing)]

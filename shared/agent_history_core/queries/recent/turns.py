@@ -48,15 +48,20 @@ def _turns(history: History, blocks: list[BlockRef]) -> list[Turn]:
     ordered = sorted(blocks, key=lambda ref: ref.order if ref.agent else (ref.session_turn, ref.seq))
     groups = groupby(ordered, key=lambda ref: (ref.file, ref.turn))
     turns = (turn for _, group in groups for turn in _parts(history, list(group)))
-    return _without_replays(turn for turn in turns if turn.prompt or turn.was_taken_up)
+    return _without_replays(turn for turn in turns if turn.messages and (turn.prompt or turn.was_taken_up))
 
 
 def _without_replays(turns: Iterable[Turn]) -> list[Turn]:
     """A resumed session may write its history again, with the same times."""
-    first_of_each: dict[tuple[tuple[int, str], ...], Turn] = {}
+    kept = []
+    commands_of: dict[tuple[int, str, str], set[str]] = {}
     for turn in turns:
-        first_of_each.setdefault(tuple((message.time, message.text) for message in turn.messages), turn)
-    return list(first_of_each.values())
+        key = turn.messages[0].time, turn.prompt, turn.closing
+        commands = {message.text for message in turn.messages if message.kind is Kind.COMMAND}
+        if key not in commands_of or not commands <= commands_of[key]:
+            kept.append(turn)
+            commands_of[key] = commands
+    return kept
 
 
 def _parts(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:

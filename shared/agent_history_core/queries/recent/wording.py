@@ -56,7 +56,8 @@ def extent(result: RecentResult) -> str:
 
 
 def whereabouts(work: Work) -> list[str]:
-    branch = f"branch {clip(work.branch, _NAME_CHARS)}" if work.branch not in ("", "HEAD") else ""
+    has_branch = work.branch not in ("", "HEAD") and not work.subagents_only  # each run may have had another
+    branch = f"branch {clip(work.branch, _NAME_CHARS)}" if has_branch else ""
     origin = "only its subagents' transcripts are on record" if work.subagents_only else ""
     return [fact for fact in (branch, "worktree" if work.worktree else "", origin) if fact]
 

@@ -12,6 +12,8 @@ from agent_history_core.sources.events import Kind, Message
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
 _REBASED = re.compile(r"Successfully rebased and updated refs/heads/(\S+)\.")  # it captures the branch
 _UP_TO_DATE = "Your branch is up to date with"
+# A line of a log that shows a remote's branch at a commit. It captures the hash.
+_REMOTE_TIP = re.compile(r"^(?:commit |[*| ]{0,20})([0-9a-f]{7,64}) \((?:[^()\n]{0,200}, )?origin/", re.MULTILINE)
 _LOCAL_REMOTE = re.compile(r"^To (?:file://)?(/\S+)", re.MULTILINE)
 _MOVED_TO = re.compile(r"""(?:^cd|\bgit -C) ["']?(/[^\s"';&]+)""")  # it captures the folder
 
@@ -98,6 +100,8 @@ class CommitState:
     def _take_pushes(self, run: Message, calls: list[Call]) -> None:
         if _has(calls, "rebase"):
             self.rebased = list(dict.fromkeys([*self.rebased, *_REBASED.findall(run.output)]))
+        if _has(calls, "log"):
+            self.standing.take_remote_tips(_REMOTE_TIP.findall(run.output))
         if any(map(is_temporary, _LOCAL_REMOTE.findall(run.output))):  # an experiment, or a test's own repository
             return
         has_pushed = bool(git.pushes(run)) or any(pull.action == "opened" for pull in git.pull_requests(run))

@@ -47,6 +47,14 @@ class StandingCommits:
         if self._was_rewritten:
             self._learn(git.sightings(run))
 
+    def take_remote_tips(self, hashes: list[str]) -> None:
+        """Someone has pushed the commits at which the remote's branches stand, and those before them."""
+        for number, commit in enumerate(self.commits):
+            if any(git.is_same_hash(tip, self.latest_form(commit).hash) for tip in hashes):
+                for earlier in self.commits[: number + 1]:
+                    if _may_share_branch(earlier, commit):
+                        self.unpushed.pop(earlier, None)
+
     def _add(self, commit: git.Commit, folder: str) -> None:
         if commit.how == "amend" and (amended := self._amended_by(commit, folder)):
             self.commits.remove(amended)
