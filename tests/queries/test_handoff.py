@@ -132,7 +132,7 @@ def test_an_interrupted_turn_says_where_it_stopped(machine):
     machine.claude("s1").prompt(TIDES).answer("I will run the tests.").call("Bash", {"command": "pytest -x"})
     result = handoff(machine)
     assert result["last_check"]["passed"] is None
-    assert "turn 1 was interrupted or still runs. Its last steps:\n- pytest -x (no result is recorded)" in text(result)
+    assert "turn 1 was interrupted or still runs. Its last steps:\n- pytest -x (not seen to finish)" in text(result)
 
 
 def test_the_asking_turn_is_left_out_unless_it_has_begun_work(machine):
@@ -201,7 +201,7 @@ def test_an_unfinished_turn_shows_its_progress_and_counts_no_commit_without_a_re
     session.call("Bash", {"command": f"git commit -am '{'Add tides. ' * 80}' && git push"})
     result = handoff(machine)
     assert (result["commits"], result["uncommitted"]) == ([], ["tide.py"])
-    assert "The feed is in feet." in text(result) and "; git push (no result is recorded)" in text(result)
+    assert "The feed is in feet." in text(result) and "; git push (not seen to finish)" in text(result)
 
 
 def test_a_subagents_report_after_the_last_words_is_shown(machine):
@@ -310,6 +310,24 @@ def test_the_fullest_statement_of_purpose_outlasts_later_requests(machine):
     for number in range(30):
         session.prompt(f"Survey berth {number} and write down how deep it is at each hour").edit("berths.py")
     assert "an almanac for sailors" in text(handoff(machine))
+
+
+def test_a_few_tests_that_pass_do_not_hide_a_suite_that_failed(machine):
+    session = machine.claude("s1").prompt(TIDES).run("pytest", "FAILED tests/test_tide.py::test_ebb\n9 failed", 1)
+    session.run("pytest tests/test_tide.py", "2 passed")
+    assert "Last unfiltered test run (turn 1) FAILED: pytest → 9 failed" in text(handoff(machine))
+
+
+def test_a_hook_whose_tests_passed_may_still_have_stopped_the_commit(machine):
+    machine.claude("s1").prompt(TIDES).run("git commit -am Tides", "14 passed\ntide.py: bad type", 1)
+    assert "14 passed, but git was stopped by something else" in text(handoff(machine))
+
+
+def test_a_menu_that_was_answered_gives_way_to_the_choice(machine):
+    session = machine.claude("s1").turn(TIDES, "1. Hourly, with a workaround\n2. Daily\nWhich?").turn("2").turn(MOON)
+    session.turn("Rename the harbour page to Port")
+    shown = text(handoff(machine))
+    assert "[turn 2] 2 (after the agent's: " in shown and "Hourly" not in shown
 
 
 def test_thanks_and_a_draft_of_a_request_are_not_the_goal(machine):

@@ -39,10 +39,11 @@ _ROLE = re.compile(r"(?:you are|you're|act as|your (?:task|job|role) is) ", re.I
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # A line that a program printed, or that is code or a quotation.
 _PASTED_LINE = re.compile(
-    r"^(?: {4}|\t)|^ {0,3}(?:[>❯›⏺●│|$+{}\"]|\[(?!Image)|//|/\*|===|---|@@|\d\d:\d\d)"
+    r"^(?: {4}|\t|~/)|^ {0,3}(?:[>❯›⏺●│|$+{}\"]|\[(?!Image)|//|/\*|===|---|@@|\d\d:\d\d)"
     r"|^ {0,3}(?:error|warning|fatal|hint|panic)\b\S{0,12}:|[{};] ?$|\.\w{1,4}:\d{1,9}[:)]",
     re.IGNORECASE,
 )
+_SHELL_PROMPT = re.compile(r"(?:\S{1,60} )?[$❯➜] ")
 _WRAPPED = re.compile(r"(?<=[a-z,-])\n {1,4}(?=[a-z])")
 # After a full stop, though not after `e.g.` or the `..` of someone who types fast; or where its space was lost.
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.)(?<!\.[ge]\.)\s+|(?<=[。！？])|(?<=[^\W\dA-Z]\.)(?=[A-Z][a-z]+ )")
@@ -56,7 +57,7 @@ def is_mostly_printed(prompt: str) -> bool:
     lines = [line for line in prompt[:_SCANNED_CHARS].split("\n") if line.strip()]
     printed = sum(bool(_PASTED_LINE.search(line)) for line in lines)
     is_unintroduced = len(" ".join(_own_lines(prompt))) < _SHORTEST_REQUEST and not _DOCUMENT.match(prompt)
-    return len(lines) > 2 and 2 * printed > len(lines) and is_unintroduced
+    return len(lines) > 2 and is_unintroduced and (2 * printed > len(lines) or bool(_SHELL_PROMPT.match(prompt)))
 
 
 def own_words(prompt: str) -> str:

@@ -1,5 +1,6 @@
 """What the agent said: its last words, the earlier answers that still count, and how its last turn stands."""
 
+import re
 from itertools import groupby, zip_longest
 from typing import Any
 
@@ -18,6 +19,7 @@ _REPORT_CHARS = 400  # an answer of this length reports something, where a short
 _LONGEST_NARRATION = 900
 _SAYS_IT_ALL_CHARS = 1500  # last words of this length need no report beside them
 _LISTED = {"report": 1, "progress": 4, "open": 6, "other": 4}
+_HERE_DOCUMENT = re.compile(r"\$\(cat <<\S{1,40} \)")  # as a step has it, without its body
 _LAST_STEPS = 3
 _STEP_CHARS = 160
 _OPEN_STEP_CHARS = 520
@@ -74,13 +76,19 @@ def _with_bearings(exchanges: list[Exchange], report: Entry | None) -> list[tupl
             found += [(entry, "report" if entry is report else "progress") for entry in exchange.answers]
         elif entry := _main_answer(exchange):
             reply = following.words if following else ""
-            if entry is report:
-                found.append((entry, "report"))
-            elif wording.has_loose_end(entry.message.text, reply):
-                found.append((entry, "open"))
-            elif exchange.has_edits or not following or not wording.ends_in_a_question(entry.message.text):
-                found.append((entry, "other"))  # without edits, a question that was answered has served its purpose
+            bearing = "report" if entry is report else _bearing(exchange, entry.message.text, reply)
+            if bearing:
+                found.append((entry, bearing))
     return found
+
+
+def _bearing(exchange: Exchange, answer: str, reply: str) -> Bearing | None:
+    """None for a question or a menu that was answered, and so has served its purpose."""
+    if not exchange.has_edits and reply and wording.takes_up(reply):
+        return None
+    if wording.has_loose_end(answer, reply):
+        return "open"
+    return "other" if exchange.has_edits or not reply or not wording.ends_in_a_question(answer) else None
 
 
 def _main_answer(exchange: Exchange) -> Entry | None:
@@ -124,7 +132,8 @@ def _is_step(message: Message) -> bool:
 
 def _step(call: Message, project: str) -> str:
     """A call in a few words, with how it ended. One that was cut off is where the work goes on, and gets more."""
-    limit = _STEP_CHARS if call.settled else _OPEN_STEP_CHARS
+    has_result = call.settled or bool(call.output)
+    limit = _STEP_CHARS if has_result else _OPEN_STEP_CHARS
     if call.plan:
         return "put the plan forward" + (" (not approved)" if call.failed else "")
     if call.kind is Kind.COMMAND:
@@ -133,12 +142,16 @@ def _step(call: Message, project: str) -> str:
         what = one_line(f"{call.name} {paths.relative(call.path, project) if call.path else call.text}", limit)
     if call.failed:
         return f"{what} (failed or refused)"
-    return what if call.settled else f"{what} (no result is recorded)"
+    return what if has_result else f"{what} (not seen to finish)"
 
 
 def _in_short(command: str, limit: int) -> str:
     """Each part gets its share, so that a commit's message does not hide the push after it."""
-    parts = [" ".join(" ".join(step.words).split()) for step in shell.steps(command) if not step.looks]
+    parts = [
+        _HERE_DOCUMENT.sub("…", " ".join(" ".join(step.words).split()))
+        for step in shell.steps(command)
+        if not step.looks
+    ]
     if len(command) <= limit or len(parts) < 2:
         return by_its_ends(command, limit)
     share = max(_SHORTEST_PART, fair_share([len(part) + 2 for part in parts], limit) - 2)

@@ -20,6 +20,7 @@ _LISTED_FAILING = 3
 _TEST_COUNT = re.compile(r"(?<![\w.#-])(\d{1,6}) (?:tests? )?(?:pass(?:ed|ing)?|(fail(?:ed|ing|ures?)?))\b")
 _TALLY = re.compile(r"^.{0,80}\w: +\d{1,6}, .{1,30}: +\d{1,6},.*", re.MULTILINE)  # in any language
 _PLACED_FAULT = re.compile(r"\S{1,200}\.\w{1,5}[:(]\d{1,6}[:,]\d{1,4}\)?:? \S.*")  # `tide.go:12:5: unused`
+_STOPPED_BY_A_HOOK = re.compile(r"(?:hook|script) failed|FAILED: git")  # a wrapper or a pipe may hide the exit code
 _HOOKS_OFF = re.compile(r"\b(?:HUSKY|LEFTHOOK)=0|\bSKIP=|hooksPath")
 _OWN_SUBJECT = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,64}\] .*", re.MULTILINE)
 
@@ -31,16 +32,36 @@ def check_fields(timeline: Timeline) -> dict[str, Any]:
     hooked = _last_hook(timeline, _after(messages, last.run) if last else messages)
     run = hooked[0] if hooked else last.run if last else None
     if not run:
-        return {"last_check": None, "later_check": None, "failing": []}
+        return {"last_check": None, "later_check": None, "whole_suite": None, "failing": []}
     later = checks.last_check(_after(messages, run))  # a linter or a build
-    shown = [run, later.run] if later else [run]
+    whole = _whole_suite(messages) if last and not hooked and _is_narrowed(last) else None
+    shown = [run, *(check.run for check in (later, whole) if check)]
     undecided = _after(messages, run) if hooked and hooked[1].passed else messages
     failing = [check for check in checks.still_failing(undecided) if check.run not in shown]
     return {
         "last_check": hooked[1] if hooked else last and _described(timeline, last),
         "later_check": _described(timeline, later) if later else None,
+        "whole_suite": _described(timeline, whole) if whole else None,
         "failing": [_described(timeline, check) for check in failing[-_LISTED_FAILING:]],
     }
+
+
+def _is_narrowed(check: checks.Check) -> bool:
+    tests = [step for step in check.steps if step.purpose in ("test", "check")]
+    return bool(tests) and all(step.targets for step in tests)
+
+
+def _whole_suite(messages: list[Message]) -> checks.Check | None:
+    """A few tests that pass do not show that the rest do."""
+    for run in reversed(messages):
+        check = checks.as_check(run)
+        if check and any(step.purpose in ("test", "check") and not step.targets for step in check.steps):
+            return check._replace(edited_since=_has_edits(_after(messages, run)))
+    return None
+
+
+def _has_edits(messages: list[Message]) -> bool:
+    return any(message.kind is Kind.EDIT and not message.failed for message in messages)
 
 
 def _after(messages: list[Message], run: Message) -> list[Message]:
@@ -53,18 +74,21 @@ def _last_hook(timeline: Timeline, messages: list[Message]) -> tuple[Message, Ch
     if not run:
         return None
     has_failures = any(count[2] and int(count[1]) for count in _counts(run))
-    passed = False if has_failures else None if run.failed else True
+    passed = not has_failures
     output = ", ".join(count[0] for count in _counts(run))
-    if not passed and (retry := next(filter(_passed_its_hooks, _after(messages, run)), None)):
-        run, passed, output = retry, True, f"the commit went through on a retry, after a run with {output}"
+    went_through = not run.failed and not _STOPPED_BY_A_HOOK.search(run.output)
+    if passed and not went_through:
+        output += ", but git was stopped by something else"
+    if not (passed and went_through) and (retry := next(filter(_passed_its_hooks, _after(messages, run)), None)):
+        run, passed, went_through, output = retry, True, True, "the commit went through when it was tried again"
     return run, Check(
         **timeline.place(timeline.entry_of(run).ref),
-        command=f"the hooks of git {_hooked_call(run)}",
+        command=f"the tests in a hook of git {_hooked_call(run)}",
         passed=passed,
         output=output,
-        edited_since=any(later.kind is Kind.EDIT and not later.failed for later in _after(messages, run)),
+        edited_since=_has_edits(_after(messages, run)),
         committed_since=any(map(commits_made, _after(messages, run))),
-        comment="" if passed else _comment(timeline, run),
+        comment="" if passed and went_through else _comment(timeline, run),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent_history_core.extract import shell
+from agent_history_core.extract import paths, shell
 from agent_history_core.extract.instructions import CHOICE, Force, Instruction, instructions, wishes
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.handoff.timeline import Exchange, Timeline
@@ -39,11 +39,18 @@ def stated_wishes(timeline: Timeline) -> list[Quote]:
 
 
 def _given_in(exchange: Exchange, before: Message | None) -> Iterator[Instruction]:
-    """The reason for refusing a command is an instruction, whatever its words."""
+    """The reason for refusing a call is an instruction, whatever its words."""
     kind, words = exchange.opening.message.kind, exchange.words
     is_refusal = kind is Kind.REMARK and not CHOICE.match(words) and not words.startswith("/")
-    if is_refusal and before and before.name == REFUSED_COMMAND:
-        refused = ", ".join(dict.fromkeys(step.name for step in shell.steps(before.text)))
-        yield Instruction(f"{one_line(words, _REASON_CHARS)} (refusing: {one_line(refused, _CALL_CHARS)})", Force.RULE)
+    if is_refusal and before and before.call and before.failed and not before.output:
+        yield Instruction(
+            f"{one_line(words, _REASON_CHARS)} (refusing: {one_line(_named(before), _CALL_CHARS)})", Force.RULE
+        )
     elif kind is not Kind.NOTE:
         yield from instructions(words)
+
+
+def _named(call: Message) -> str:
+    if call.name == REFUSED_COMMAND:
+        return ", ".join(dict.fromkeys(step.name for step in shell.steps(call.text)))
+    return "the plan" if call.plan else f"{call.name} {paths.file_name(call.path)}".strip()

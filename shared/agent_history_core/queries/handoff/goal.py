@@ -1,7 +1,7 @@
 """What the person asked for, and which of it is the goal in hand."""
 
-from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead
-from agent_history_core.extract.instructions import choices_in_short, is_mostly_printed, own_words
+from agent_history_core.extract.go_aheads import begins_with_assent, is_go_ahead, options_chosen
+from agent_history_core.extract.instructions import choices_in_short, own_words
 from agent_history_core.extract.text import gist
 from agent_history_core.queries.common.requests_made import request_made
 from agent_history_core.queries.handoff import wording
@@ -51,9 +51,7 @@ def requests(timeline: Timeline, shipped: list[InTurn]) -> list[Asked]:
 
 def _lesser_roles(said: list[Exchange], numbers: list[int]) -> dict[int, Role]:
     """Where a session opens with a greeting or a question, its purpose is often set out later, and at length."""
-    roles: dict[int, Role] = {
-        number: "output" if is_mostly_printed(said[number].words) else "request" for number in numbers
-    }
+    roles: dict[int, Role] = dict.fromkeys(numbers, "request")
     lengths = {number: len(own_words(said[number].words)) for number in numbers}
     fullest = max(numbers, key=lengths.__getitem__, default=None)
     if fullest is not None and lengths[fullest] >= _FULL_STATEMENT:
@@ -85,7 +83,7 @@ def _says_something(exchange: Exchange) -> bool:
 
 
 def _only_agrees(exchange: Exchange) -> bool:
-    return is_go_ahead(exchange.words) and not exchange.has_edits
+    return is_go_ahead(exchange.words) and not exchange.has_edits and not options_chosen(exchange.words)
 
 
 def _leans(exchange: Exchange) -> bool:

@@ -10,6 +10,7 @@ from agent_history_core.extract.text import one_line
 
 CUT = "[…]"
 _BOUND = 6000
+_ESSENCE_CHARS = 700
 _READ_CHARS = 20_000  # at each end of a text
 _TELLING_CHARS = 30
 _FEWEST_FOR_SENTENCES = 260  # with less room than this, a text is shown by its ends
@@ -44,17 +45,20 @@ def bounded(text: str, matters: Matters) -> str:
     return text if len(text) <= _BOUND else shortened(text, _BOUND, matters)
 
 
+def essence(text: str, matters: Matters) -> str:
+    """Only its ends and the sentences that matter."""
+    return _Selection(_cleaned(text), _ESSENCE_CHARS).fill(matters, down_to=_Worth.MATTERS) or text
+
+
 def shortened(text: str, limit: int, matters: Matters) -> str:
     """The text without blank lines and markup, in at most `limit` characters. Each cut is marked."""
-    if len(text) > 2 * _READ_CHARS:
-        text = f"{text[:_READ_CHARS]}…\n…{text[-_READ_CHARS:]}"
-    text = _FILE_LINK.sub(_link_in_words, _DECORATION.sub("", text))
+    text = _cleaned(text)
     whole = "\n".join(" ".join(line.split()) for line in _BOLD.sub(r"\1", text).split("\n") if line.strip("-|:= "))
     if len(whole) <= limit:
         return whole
     if limit < _FEWEST_FOR_SENTENCES:
         return by_its_ends(whole, limit)
-    selected = _Selection(_WRAPPED.sub(" ", _WEB_LINK.sub(r"\1", text)), limit)
+    selected = _Selection(text, limit)
     return selected.fill(matters) or by_its_ends(whole, limit)
 
 
@@ -65,7 +69,14 @@ def by_its_ends(text: str, limit: int) -> str:
         return one_line(line, limit)
     end = line[-(limit * 2 // 5) :]
     end = end.partition(" ")[2] or end
-    return f"{one_line(line, limit - len(end) - 1)} {end}"
+    start = one_line(line, limit - len(end) - len(CUT) - 1).removesuffix("…")
+    return f"{start} {CUT} {end}"
+
+
+def _cleaned(text: str) -> str:
+    if len(text) > 2 * _READ_CHARS:
+        text = f"{text[:_READ_CHARS]}…\n…{text[-_READ_CHARS:]}"
+    return _FILE_LINK.sub(_link_in_words, _DECORATION.sub("", text))
 
 
 def _link_in_words(link: re.Match[str]) -> str:
@@ -80,19 +91,21 @@ class _Selection:
     """Owns the choice of sentences from one text."""
 
     def __init__(self, text: str, limit: int) -> None:
-        self._text, self._limit = text, limit
-        self._sentences = sentences(text)
+        self._text, self._limit = _WRAPPED.sub(" ", _WEB_LINK.sub(r"\1", text)), limit
+        self._sentences = sentences(self._text)
         self._leads = {sentence.lead for sentence in self._sentences}
         longest = max(min(_WHOLE_SENTENCE, limit // 2 - len(CUT) - 2), limit * 2 // 5)
         self._words = [by_its_ends(self._plain(sentence), longest) for sentence in self._sentences]
 
-    def fill(self, matters: Matters) -> str:
+    def fill(self, matters: Matters, down_to: _Worth = _Worth.CODE) -> str:
         """Empty if the text has too few sentences to choose from."""
         if len(self._sentences) < 3:
             return ""
         kept: set[int] = set()
         spare = self._limit
         for number, worth in self._by_worth(matters):
+            if worth > down_to:
+                break
             ways = self._ways_to_show(number, may_stand_alone=worth <= _Worth.MATTERS)
             if wanted := next((way for way in ways if self._cost(way - kept, kept) <= spare), None):
                 spare -= self._cost(wanted - kept, kept)

@@ -11,7 +11,7 @@ _MOST_EARLIER_FILES = 4
 _HASH_DIGITS = 9
 _SUBJECT_CHARS = 72
 _SHORTEST_LINE = 20
-_UNRECORDED = "A subagent whose steps are not recorded reported changes, and named"
+_REPORTED = "Also named in a subagent's report of its changes"
 _VERDICTS = {True: "passed", False: "FAILED", None: "ran, with no exit code of its own recorded"}
 
 
@@ -19,6 +19,7 @@ def state(result: HandoffResult, room: int) -> str:
     lists = [entry for entry in _lists(result) if entry[1]]
     labelled = [
         *(("Earlier check, with no later pass seen", check) for check in result.failing),
+        ("Last unfiltered test run", result.whole_suite),
         ("Last test" if result.later_check else "Last check", result.last_check),
         ("Later check", result.later_check),
     ]
@@ -47,7 +48,7 @@ def _lists(result: HandoffResult) -> list[tuple[str, list[str], int]]:
             result.edited_earlier[::-1][:_MOST_EARLIER_FILES],
             len(result.edited_earlier),
         ),
-        (_UNRECORDED, result.named_by_subagents, len(result.named_by_subagents)),
+        (_REPORTED, result.named_by_subagents, len(result.named_by_subagents)),
         ("Edits that failed or were refused", result.failed_edits, len(result.failed_edits)),
         ("Also run, and may have changed files", result.changed_by[::-1][:_MOST_COMMANDS], len(result.changed_by)),
         (_listing_label(listing) if listing else "", listed, len(listed)),

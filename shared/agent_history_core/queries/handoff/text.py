@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
+from agent_history_core.extract.instructions import is_mostly_printed
 from agent_history_core.queries.common.style import Style, clip, count
 from agent_history_core.queries.handoff import wording
 from agent_history_core.queries.handoff.budget import Claim, Item, Section, bodies, listed
-from agent_history_core.queries.handoff.shortening import shortened
+from agent_history_core.queries.handoff.shortening import essence, shortened
 from agent_history_core.queries.handoff.state_text import state
 from agent_history_core.queries.handoff.types import BRIEF_CHARS, HEADING, Asked, Ending, HandoffResult, Plan
 from agent_history_core.sources.events import StepState
@@ -101,20 +102,29 @@ def _goal(result: HandoffResult) -> list[Section]:
 
 
 def _request(asked: Asked, age: int, is_open: bool) -> Item:
-    """A request that is still to be carried out is needed whole."""
-    if asked.is_goal or not age:
-        group, weight = 0, _WHOLE if is_open and (asked.role == "goal" or not age) else 3
-    elif asked.role in ("first", "fullest"):
-        group, weight = 1, 2
-    elif asked.role == "output":
-        group, weight = 5, 1
-    elif age < _LATEST_REQUESTS or len(asked.words) <= _FEW_WORDS:
-        group, weight = 2, 1
-    elif asked.role == "request":
-        group, weight = 3 if asked.led_to_edits else 5 if asked.quote.endswith("?") else 4, 1
+    """One that is still to be carried out is needed whole. Of output that was dealt with, a glimpse will do."""
+    if is_open and (asked.role == "goal" or not age):
+        weight = _WHOLE
+    elif is_mostly_printed(asked.quote):
+        weight = 1
     else:
-        group, weight = 4 if asked.led_to_edits else 6, 1
-    return Item(f"[{asked.label}] ", asked.words, (group, age), weight, _shorten_request)
+        weight = 3 if asked.is_goal or not age else 2 if asked.role in ("first", "fullest") else 1
+    return Item(f"[{asked.label}] ", asked.words, (_standing(asked, age), age), weight, _shorten_request)
+
+
+def _standing(asked: Asked, age: int) -> int:
+    """The place of the first of these reasons for showing a request that holds."""
+    is_request = asked.role == "request" and not is_mostly_printed(asked.quote)
+    reasons = [
+        asked.is_goal or not age,
+        asked.role in ("first", "fullest"),
+        age < _LATEST_REQUESTS or len(asked.words) <= _FEW_WORDS,
+        is_request and asked.led_to_edits,
+        asked.led_to_edits or (is_request and not asked.quote.endswith("?")),
+        is_request,
+        True,
+    ]
+    return reasons.index(True)
 
 
 def _instructions(result: HandoffResult, requests_shown: str) -> list[Section]:
@@ -162,11 +172,12 @@ def _to_do_list(plan: Plan) -> list[Section]:
 def _earlier_answers(result: HandoffResult) -> list[Section]:
     """They give way to last words that are a whole piece of work, such as a review."""
     claim = _LESSER_ANSWERS if len(result.last_words) > BRIEF_CHARS // 2 else _EARLIER_ANSWERS
-    groups = {"report": (0, 4), "progress": (1, 1), "open": (2, 3), "other": (3, 2)}  # each with its rank and weight
+    groups = {"report": (0, 4), "progress": (1, 1), "open": (2, 4), "other": (3, 4)}  # each with its rank and weight
     items = []
     for number, answer in enumerate(result.earlier_answers):
         group, weight = groups[answer.bearing]
-        items.append(Item(f"[{answer.label}] ", answer.quote, (group, -number), weight, _shorten_answer))
+        words = essence(answer.quote, wording.leaves_open) if answer.bearing == "open" else answer.quote
+        items.append(Item(f"[{answer.label}] ", words, (group, -number), weight, _shorten_answer))
     title = "The agent said earlier (later turns may have settled or overruled it)"
     return [Section(title, lambda room: listed(items, room), claim)] if items else []
 

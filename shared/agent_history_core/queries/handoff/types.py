@@ -11,8 +11,8 @@ HEADING = "Hand-off from"  # opens a brief. A session whose prompt has it goes o
 _ID_CHARS = 13
 
 # The context is the request that the goal leans on. A reply says little by itself: a go-ahead, an errand or a choice.
-# The fullest is the other request with the most of the person's own words. Output was pasted with hardly any.
-Role = Literal["goal", "context", "first", "fullest", "request", "output", "reply"]
+# The fullest is the other request with the most of the person's own words.
+Role = Literal["goal", "context", "first", "fullest", "request", "reply"]
 # The latest full report, a word along the way in an unfinished turn, or an answer that left something open.
 Bearing = Literal["report", "progress", "open", "other"]
 
@@ -146,11 +146,12 @@ class HandoffResult(Session, kw_only=True):
     uncommitted_count: int
     edited_earlier: list[str]  # the other edited files, the latest last
     failed_edits: list[str]  # the files that the last turn tried to edit, and never did
-    named_by_subagents: list[str]  # in reports of changes, by subagents that left no transcript
+    named_by_subagents: list[str]  # in reports of changes, by subagents with no transcript of their own
     changed_by: list[str]  # the commands after the last commit that changed files
     also_listed: Listing | None  # the other changed files, which git listed and no commit took
     last_check: Check | None
     later_check: Check | None  # the last linter or build after that
+    whole_suite: Check | None  # the last run of all tests, if the last check ran only some
     failing: list[Check]  # other checks, which failed and were not run again
     last_words: str
     last_words_at: InTurn | None

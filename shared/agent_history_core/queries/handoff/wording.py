@@ -46,7 +46,8 @@ _LEFT_OPEN = re.compile(
     r"|still (?:fail|need|open|missing|broken|stand|ha[sv]|require|pending|running)|next steps?"
     r"|what.s next|open questions?"
     r"|you(?:.ll| will| may| still)? need to|not (?:been )?(?:run|tested|verified|fixed|implemented|addressed|applied)"
-    r"|recommend|root cause|noch (?:nicht|offen)|nächste[rn]? schritt|pas encore|reste à|prochaines? étape"
+    r"|will need|needs? (?:an? |to be )|needed to|i(?:.d)? recommend|recommendation\b|root cause"
+    r"|noch (?:nicht|offen)|nächste[rn]? schritt|pas encore|reste à|prochaines? étape"
     r"|pend[ei]{1,2}nte|ainda (?:não|falta)|(?:todavía|aún) no|próximos? pas|deferid|осталось|пока не)"
     r"|尚未|[还還][没沒]|待[办辦处處]|下一步|[后後][续續]|已知|建[议議]|未対応|未実装|残[りっ]|次のステップ|아직|남은"
 )
@@ -110,7 +111,7 @@ def leaves_open(sentence: str) -> bool:
 def takes_up(reply: str) -> bool:
     """Whether a prompt accepts an offer or picks an option, as against turning to something else."""
     is_a_pick = _size(reply) < _TERSE and not reply.startswith("/") and not QUESTION.search(reply.lower())
-    return is_go_ahead(reply) or begins_with_assent(reply) or is_a_pick
+    return is_go_ahead(reply) or begins_with_assent(reply) or (is_a_pick and not is_errand(reply))
 
 
 def has_loose_end(answer: str, reply: str) -> bool:
