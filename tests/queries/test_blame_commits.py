@@ -128,3 +128,19 @@ def test_commits_that_were_squashed_give_way_to_the_new_one(machine, session):
 def test_a_shortened_status_rules_nothing_out(machine, session):
     session.prompt("Commit").run("git status", "Modified: cart.py\n... +3 more").run("git commit -am Tax", MADE)
     assert commit_of(machine, "TAX_RATE") == ("1a2b3c4", True)
+
+
+def test_a_commit_without_edits_leads_to_the_commands_that_changed_files(machine):
+    session = machine.claude("s").prompt("Rename it").run("git mv till.py drawer.py").run("make test")
+    session.prompt("Commit").run("git commit -m Tax", MADE)
+    found = [(one["role"], one["request"], one["commands"]) for one in blame(machine, "1a2b3c4")]
+    assert found == [("ran", "Rename it", ["git mv till.py drawer.py"]), ("committed", "Commit", [])]
+
+
+def test_a_pull_request_has_its_own_reason_and_no_commit_of_another_branch(machine, session):
+    session.run("git commit -am Tax", MADE)
+    opening = "gh pr create --title Tax --body \"$(cat <<'EOF'\nThe law changed in July.\nEOF\n)\""
+    session.run(opening, "https://github.com/ann/shop/pull/12")
+    session.prompt("Now the cart").run("git switch -c cart").edit("cart.py").run("git commit -qam Cart")
+    [origin] = blame(machine, "#12")
+    assert (origin["reason"], origin["reason_from"]) == ("The law changed in July.", "pull request")

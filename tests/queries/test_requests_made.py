@@ -177,3 +177,9 @@ def test_a_plan_that_the_person_gave_is_not_the_agents_proposal(machine):
     session.prompt("continue").edit("ledger.py")
     [change] = machine.ask("file", path="ledger.py")["results"]
     assert (change["prompt"], change["proposed"]) == (plan, False)
+
+
+def test_a_question_that_interrupts_is_shown_with_the_request_that_it_cut_off(machine):
+    machine.claude("s").prompt("Total the ledger").run("make").prompt("Could we round too?").edit("ledger.py")
+    prompt = machine.ask("file", path="ledger.py")["results"][0]["prompt"]
+    assert prompt == "Could we round too? (asked during the work on: Total the ledger)"

@@ -6,6 +6,7 @@ from agent_history_core.index.projections.commits import CommitRow, PullRequestR
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.blame.types import Role
 from agent_history_core.queries.common.editing.edit_texts import EditText
+from agent_history_core.queries.common.editing.undoing import Placed, Run
 
 
 class Finding(NamedTuple):
@@ -16,6 +17,8 @@ class Finding(NamedTuple):
     focus: tuple[int, ...] = ()  # the indexes of the edit's lines that matter; empty if all do
     commit: CommitRow | None = None  # if None, the commit that followed the edit is looked for
     is_in_commit: bool = True  # False if the transcript does not show whether `commit` holds the edit
+    run: Run | None = None  # the first of `commands`, unless the turn also committed
+    commands: tuple[str, ...] = ()  # those that change files, before a commit that has no edits
     pull_request: PullRequestRow | None = None
     lines: tuple[int, ...] = ()
     other_paths: tuple[str, ...] = ()
@@ -25,8 +28,8 @@ class Finding(NamedTuple):
     is_whole_commit: bool = False  # no other turn has an edit in its commit
 
     @property
-    def row(self) -> EditRow | PullRequestRow | CommitRow:
+    def row(self) -> Placed:
         """Where in the history it stands."""
-        row = self.edit.row if self.edit else self.pull_request or self.commit
+        row = self.edit.row if self.edit else self.run or self.pull_request or self.commit
         assert row
         return row

@@ -40,7 +40,7 @@ def blame(history: History, request: Blame, caller: Caller) -> BlameResult:
 
 def _shown(findings: list[Finding]) -> list[Finding]:
     """The first few. The turns that committed, or acted on a pull request, are never the ones left out."""
-    by_need = sorted(range(len(findings)), key=lambda number: findings[number].role == "changed")
+    by_need = sorted(range(len(findings)), key=lambda number: findings[number].role in ("changed", "ran"))
     return [findings[number] for number in sorted(by_need[:_SHOWN])]
 
 

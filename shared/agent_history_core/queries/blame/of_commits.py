@@ -36,10 +36,11 @@ def of_commit(files: FileEdits, digits: str) -> list[Finding]:
     row = rows[0]
     if not git.is_same_hash(row.commit.hash, digits):
         files.notes.append(f"Matched by its subject, which a later git log showed with the hash {digits[:12]}.")
-    findings = _edit_findings(SessionCommits(files.history, row.ref.session, asked_for=row), [row])
-    if not findings:
-        files.notes.append(_NO_EDITS)
-    return _with_act(findings, Finding("committed", commit=row))
+    session = SessionCommits(files.history, row.ref.session, asked_for=row)
+    if findings := _edit_findings(session, [row]):
+        return _with_act(findings, Finding("committed", commit=row))
+    files.notes.append(_NO_EDITS)
+    return _with_commands(session, [row], Finding("committed", commit=row))
 
 
 def of_pull_request(files: FileEdits, number: int, url: str) -> list[Finding]:
@@ -52,13 +53,14 @@ def of_pull_request(files: FileEdits, number: int, url: str) -> list[Finding]:
         role = _ROLES[row.pull_request.action]
         session = SessionCommits(files.history, row.ref.session)
         commits = commits_of(files.history, session, row) if role == "opened" else []
-        if len(commits) > 1:
-            files.notes.append(_listed(commits))
+        if len(standing := [commit for commit in commits if session.amendments(commit) == [commit]]) > 1:
+            files.notes.append(_listed(standing))
         changes = [found._replace(pull_request=row) for found in _edit_findings(session, commits)]
         if role == "opened" and not changes and _NO_EDITS not in files.notes:
             files.notes.append(_NO_EDITS)
         last_before = next((commit for commit in reversed(commits) if commit.time <= row.time), None)
-        findings += _with_act(changes, Finding(role, commit=last_before, pull_request=row))
+        act = Finding(role, commit=last_before, pull_request=row)
+        findings += _with_act(changes, act) if changes else _with_commands(session, commits, act)
     return findings
 
 
@@ -90,6 +92,17 @@ def _with_act(changes: list[Finding], act: Finding) -> list[Finding]:
     turn = (act.row.ref.file, act.row.ref.turn)
     own = next((found for found in changes if found.edit and found.edit.turn == turn), None)
     return [found._replace(role=act.role) if found is own else found for found in changes] if own else [*changes, act]
+
+
+def _with_commands(session: SessionCommits, commits: list[CommitRow], act: Finding) -> list[Finding]:
+    """For commits without edits: the turns whose commands changed files before them, and then the act."""
+    turns: dict[tuple[int, int], Finding] = {}
+    for run, steps in (found for row in commits for found in session.changing_runs(row)):
+        turn = (run.ref.file, run.ref.turn)
+        finding = turns.get(turn) or Finding("ran", run=run)
+        turns[turn] = finding._replace(commands=tuple(dict.fromkeys([*finding.commands, *steps])))
+    own = turns.pop((act.row.ref.file, act.row.ref.turn), act)
+    return [*turns.values(), act._replace(commands=own.commands)]
 
 
 def _edit_findings(session: SessionCommits, commits: list[CommitRow]) -> list[Finding]:

@@ -2,7 +2,9 @@
 
 from agent_history_core.extract import git
 from agent_history_core.extract.diffs import KEPT, REMOVED
+from agent_history_core.extract.here_documents import here_documents
 from agent_history_core.extract.prose import quoted
+from agent_history_core.extract.text import one_line
 from agent_history_core.index.projections.commits import CommitRow
 from agent_history_core.queries.blame.findings import Finding
 from agent_history_core.queries.blame.hunks import as_diff, hunk
@@ -16,6 +18,7 @@ from agent_history_core.queries.common.style import count
 
 _REQUEST_CHARS = 500
 _PROPOSAL_CHARS = 900
+_COMMAND_CHARS = 160
 _NEAR = 3  # the lines this close to the target are those that a reason should speak of
 
 
@@ -35,6 +38,7 @@ def described(history: History, finding: Finding) -> Origin:
         proposed=request.is_proposal,
         commit=_commit(history, commit, is_certain) if commit else None,
         undone_in=history.place(undoing.ref)["turn"] if undoing else None,
+        commands=[one_line(command, _COMMAND_CHARS) for command in finding.commands],
         lines=list(finding.lines),
         other_paths=list(finding.other_paths),
         pull_request=_pull_request(finding.pull_request.pull_request) if finding.pull_request else "",
@@ -45,7 +49,25 @@ def described(history: History, finding: Finding) -> Origin:
     else:
         origin.reason = quoted(body, REASON_CHARS)
         origin.reason_from = "commit" if origin.reason else None
+    if description := _description(history, finding):
+        origin.reason, origin.reason_from = quoted(description, REASON_CHARS), "pull request"
     return origin
+
+
+def _description(history: History, finding: Finding) -> str:
+    """The text that a command gave to the pull request which it opened."""
+    if finding.role != "opened" or not finding.pull_request:
+        return ""
+    opening = history.messages(finding.pull_request.ref.id)[finding.pull_request.position]
+    calls = [call for call in git.calls_of(opening, "gh", "glab") if call.has("create")]
+    if len(calls) != 1:
+        return ""
+    given = calls[0].value("b", "--body") or calls[0].value("d", "--description")
+    if given and not given.startswith("$"):
+        return given
+    return next(
+        (body for line, body in here_documents(opening.text) if "--body" in line or "--description" in line), ""
+    )
 
 
 def _against_the_old_file(history: History, edit: EditText) -> EditText:

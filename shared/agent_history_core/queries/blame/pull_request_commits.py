@@ -6,6 +6,7 @@ from agent_history_core.index.projections.commits import CommitRow, PullRequestR
 from agent_history_core.queries.blame.session_commits import SessionCommits
 from agent_history_core.queries.common.editing.undoing import is_before
 from agent_history_core.queries.common.history import History
+from agent_history_core.sources.events import Message
 
 
 def commits_of(history: History, session: SessionCommits, opening: PullRequestRow) -> list[CommitRow]:
@@ -44,7 +45,13 @@ def _follow_ups(
         if row.commit.branch:
             return row.commit.branch == branch and all(is_before(row, act) for act in endings)
         is_on_branch = bool(branch) and history.place(row.ref)["branch"] == branch  # by the end of its turn
-        return is_on_branch and all(is_before(row, act) for act in later_acts)
+        has_switched = any(_switches(run.message) for run in session.work.runs_between(opening, row))
+        return is_on_branch and not has_switched and all(is_before(row, act) for act in later_acts)
 
     later = (row for row in session.commits if not is_before(row, opening))
     return [row for row in later if session.repository_of(row) == session.repository_of(opening) and follows(row)]
+
+
+def _switches(run: Message) -> bool:
+    calls = git.calls_of(run, "git")
+    return any(call.subcommand in ("switch", "checkout") and not call.has("--", "--ours", "--theirs") for call in calls)

@@ -43,10 +43,10 @@ _NAMES_CODE, _MOST_FOR_CODE = 1.5, 3.0  # for each identifier of the changed lin
 _SHARED_WORD, _MOST_FOR_WORDS = 0.4, 2.0
 _LEAST_TIE = 2.5
 # Among those that are tied closely enough, what a passage says counts too.
-_GIVES_CAUSE = 3.5
+_GIVES_CAUSE = 4.0
 _DESCRIBES = 2.0
 _GIVES_PURPOSE = 0.5
-_NAMES_TARGET = 1.5  # an identifier of the very lines that were asked for
+_NAMES_TARGET = 1.5  # for each identifier of the very lines that were asked for
 
 _CAUSE = re.compile(
     r"\b(?:because|since|so(?! far)|otherwise|instead|rather than|avoids|prevents|ensures|cause[sd]?|due to|"
@@ -71,7 +71,7 @@ _PURPOSE = re.compile(r"(?<!need)(?<!want)(?<!have)(?<!going) (?:to|for) \w{2,40
 _OFFER = re.compile(r"\?$|^(?:if you|want me|the next|next (?:best )?step)", re.IGNORECASE)
 _COLONS = (":", "\N{FULLWIDTH COLON}")
 _STATUS = re.compile(r"\A(?:(?:Done|All|Fixed|Tests|Good|Great|Perfect)\b[\w ,]{0,40}[.!]\s+){1,2}(?=\S)")
-_FENCED = re.compile(r"```[^`]{120,}+```")
+_FENCED = re.compile(r"```.{0,20000}?```", re.DOTALL)
 _NAMED_FILE = re.compile(r"`[^`\s]{1,200}\.\w{1,5}`")
 _CODE_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Za-z0-9]_\w))\w{5,80}+")
 
@@ -114,7 +114,7 @@ def _score(passage: _Words, subject: "_Subject") -> float:
     is_tied = naming > 0 or (passage.closeness >= _LEADS_UP and worth == _GIVES_CAUSE)
     if not is_tied or passage.closeness + naming < _LEAST_TIE:
         return 0
-    return passage.closeness + naming + worth + (_NAMES_TARGET if subject.is_named_in(passage.text) else 0)
+    return passage.closeness + naming + worth + min(_MOST_FOR_CODE, _NAMES_TARGET * subject.target_names(passage.text))
 
 
 class _Subject:
@@ -127,8 +127,8 @@ class _Subject:
         self._target = set(_CODE_NAME.findall(change.target))
         self._stems = {stem for stem in stems_of(change.text) if len(stem.encode()) > 3}
 
-    def is_named_in(self, passage: str) -> bool:
-        return not self._target.isdisjoint(_CODE_NAME.findall(passage))
+    def target_names(self, passage: str) -> int:
+        return len(self._target.intersection(_CODE_NAME.findall(passage)))
 
     def tie(self, passage: str) -> float:
         code = min(_MOST_FOR_CODE, _NAMES_CODE * len(self._code.intersection(_CODE_NAME.findall(passage))))
@@ -199,7 +199,7 @@ def _passages(words: str) -> Iterator[str]:
 
 
 def _paragraphs(words: str) -> list[str]:
-    """Without long code, or an opening such as "Done." One that ends with a colon has what it introduces."""
+    """Without code, or an opening such as "Done." One that ends with a colon has what it introduces."""
     parts: list[str] = []
     for part in map(unwrapped, paragraphs(_FENCED.sub("[…]", _STATUS.sub("", words)))):
         if parts and parts[-1].endswith(_COLONS) and len(parts[-1]) + len(part) < REASON_CHARS:
@@ -233,7 +233,7 @@ def _sources(history: History, change: Change) -> Iterator[_Words]:
     if first and first != edit:
         yield from _leading_up(history.messages_before(first.ref, first.position)[-_MESSAGES_BACK:], first.path)
     yield from _just_after(history, edit)
-    yield _Words(change.commit_body, _SUMS_UP if first else _SAME_TURN, "commit")
+    yield _Words(change.commit_body, _SUMS_UP if first else _NEARBY, "commit")
 
     blocks = history.turn(edit.ref.file, edit.ref.turn)
     steps = [message for message in history.shown(blocks) if message.call]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from agent_history_core.extract import git, paths
 from agent_history_core.extract.diffs import CUT_MARK
 from agent_history_core.extract.git.calls import unquoted
+from agent_history_core.extract.shell_changes import changing_steps
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.common.editing.undoing import Run, SessionWork, is_before
@@ -59,24 +60,35 @@ class SessionCommits:
             return None
         is_named = self._contents_of(row).staged.names(edit.path) or self._is_listed(edit, row)
         if is_named:
-            return Holder(self._amendments(row)[-1], is_certain=True)
+            return Holder(self.amendments(row)[-1], is_certain=True)
         spare = self._spare_files(row)
         if not self._is_inside(row, edit) or (spare is not None and spare < 0):
             return None
         is_certain = spare == 0 or (self._contents_of(row).staged.everything and self._is_last_work(edit, row))
-        return Holder(self._amendments(row)[-1], is_certain)
+        return Holder(self.amendments(row)[-1], is_certain)
 
     def edits_in(self, wanted: list[CommitRow]) -> dict[EditRow, Holder]:
         """The edits that went into some commits. An amended commit's edits are the amending one's too."""
         found = {}
         for edit in self.work.edits:
             row = self._next_taking(edit) if wanted and is_before(edit, wanted[-1]) else None
-            standing = next((one for one in reversed(self._amendments(row)) if one in wanted), None) if row else None
+            standing = next((one for one in reversed(self.amendments(row)) if one in wanted), None) if row else None
             if standing and (holder := self.holder(edit)):
                 found[edit] = holder._replace(row=standing)
         return found
 
-    def _amendments(self, row: CommitRow) -> list[CommitRow]:
+    def changing_runs(self, row: CommitRow) -> list[tuple[Run, list[str]]]:
+        """The commands since the commit before that are known to change files, each with its steps that do."""
+        earlier = [other for other in self.work.commits if other.ref.file == row.ref.file and not is_before(row, other)]
+        found = []
+        for run in self.work.runs_before(row):
+            if earlier and is_before(run, earlier[-1]):
+                break
+            if not run.message.failed and (steps := changing_steps(run.message.text)):
+                found.append((run, steps))
+        return found[::-1]
+
+    def amendments(self, row: CommitRow) -> list[CommitRow]:
         """A commit, and those that then took its place."""
         later = self.commits[self.commits.index(row) + 1 :]
         return [row, *takewhile(lambda other: other.commit.how == "amend", later)]

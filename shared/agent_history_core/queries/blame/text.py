@@ -7,12 +7,13 @@ from agent_history_core.queries.common.request_text import request_fields
 from agent_history_core.queries.common.style import Style
 
 _LOOKS = {"+": "green", "-": "red"}
-_OTHER_PATHS = 5
+_LISTED = 5
 _SOURCES = {
     "before": "from the agent's words before the edit",
     "after": "from the agent's words after the edit",
     "closing": "from the turn's closing words",
     "proposal": "from the agent's proposal",
+    "pull request": "from the pull request's description",
     "commit": "from the commit's message",
 }
 _ACTS = ("committed", "opened", "merged", "closed")  # the other roles apply to a file
@@ -30,6 +31,7 @@ def _origin(number: int, origin: Origin, style: Style) -> list[str]:
     return [
         *style.heading(number, origin),
         *style.field(origin.role.capitalize(), _what(origin)),
+        *style.field("Ran", _first_few(origin.commands, "; ")),
         *request_fields(style, origin.request, origin.go_ahead, origin.proposed),
         *style.field("Reason", _reason(origin)),
         *style.field("Undone", f"turn {origin.undone_in} replaced or took back this edit" if origin.undone_in else ""),
@@ -53,6 +55,8 @@ def _commit_field(origin: Origin, style: Style) -> list[str]:
 
 def _what(origin: Origin) -> str:
     """What the turn's role applies to."""
+    if origin.role == "ran":  # its commands have a field of their own
+        return ""
     if origin.role in _ACTS:
         return origin.pull_request or (_commit(origin.commit) if origin.commit else "")
     return f"{line_numbers(origin.lines)}, in {_files(origin)}" if origin.lines else _files(origin)
@@ -60,9 +64,12 @@ def _what(origin: Origin) -> str:
 
 def _files(origin: Origin) -> str:
     path, *others = (paths.relative(path, origin.project) for path in [origin.path, *origin.other_paths])
-    if len(others) > _OTHER_PATHS:
-        others[_OTHER_PATHS:] = [f"{len(others) - _OTHER_PATHS} more"]
-    return f"{path} (also changed: {', '.join(others)})" if others else path
+    return f"{path} (also changed: {_first_few(others, ', ')})" if others else path
+
+
+def _first_few(names: list[str], between: str) -> str:
+    more = [f"{len(names) - _LISTED} more"] if len(names) > _LISTED else []
+    return between.join(names[:_LISTED] + more)
 
 
 def _commit(commit: BlamedCommit) -> str:

@@ -15,12 +15,13 @@ Role = Literal[
     "changed",
     "removed",
     "used",
+    "ran",
     "committed",
     "opened",
     "merged",
     "closed",
 ]
-ReasonSource = Literal["before", "after", "closing", "proposal", "commit"]
+ReasonSource = Literal["before", "after", "closing", "proposal", "commit", "pull request"]
 
 
 class Blame(Request, kw_only=True):
@@ -54,6 +55,7 @@ class Origin(Place, kw_only=True):
     diff: str = ""
     commit: BlamedCommit | None = None
     lines: list[int] = []  # of the lines that were asked for, those that it wrote
+    commands: list[str] = []  # where a commit has no edits, those of the turn that change files
     other_paths: list[str] = []  # the turn's further files in the commit or the pull request
     pull_request: str = ""  # its address or number, and its title
 

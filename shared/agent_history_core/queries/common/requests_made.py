@@ -30,6 +30,7 @@ _TURNS_BACK = 12
 _SIDE_QUESTIONS = 3
 _GO_AHEAD_CHARS = 100
 _TERSE_CHARS = 40
+_LINKING_CHARS = 55  # the words that join one request to another
 _REPLY_WEIGHT = 2  # a term that the person repeats says more than one of the work
 _REPLY_CHARS = 300
 _COMPARED_CHARS = 1500
@@ -180,11 +181,24 @@ class _Dialogue:
     def _with_what_it_answers(self, turn: int, prompt: str) -> str:
         """A prompt such as "yes, and commit it" keeps its words, and the offer that it takes up follows them."""
         words = self._abridged(prompt, self._limit)
+        if cut_off := self._cut_off_by(turn, prompt):
+            return f"{words} (asked during the work on: {cut_off})"
         link = "in reply to" if begins_with_assent(prompt) else "after the agent said"
         room = self._proposal_limit - len(f"{words} ({link}: )")
         if room <= self._proposal_limit // 3 or not self._is_reply(turn, prompt):
             return words
         return f"{words} ({link}: {self._taken_up(turn, prompt, room)})"
+
+    def _cut_off_by(self, turn: int, prompt: str) -> str:
+        """The request whose work a short question broke into. The step may belong to either."""
+        room = self._proposal_limit - len(prompt) - _LINKING_CHARS
+        if not self._step or not is_question(prompt) or len(prompt) > _REPLY_CHARS or room < _GO_AHEAD_CHARS:
+            return ""
+        was_working = any(message.call for message in self._messages(turn - 1))
+        if not was_working or self.last_said(turn - 1) or self.prompt(turn - 1).startswith(prompt[:_TERSE_CHARS]):
+            return ""
+        request = request_made(self._history, self._history.turn(self._ref.file, turn - 1)[0], room)
+        return f"the agent's proposal: {request.text}" if request.is_proposal else request.text
 
     def _taken_up(self, turn: int, reply: str, room: int) -> str:
         said = self.last_said(turn - 1)

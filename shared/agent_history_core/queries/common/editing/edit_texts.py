@@ -70,9 +70,13 @@ def time_order(edit: EditRow) -> tuple[int, str, str, int, int]:
 
 
 def with_texts(history: History, rows: Iterable[EditRow]) -> list[EditText]:
-    """In the order in which they were made."""
-    ordered = sorted(set(rows), key=time_order)
-    return [EditText(row, history.messages(row.ref.id)[row.position].text) for row in ordered]
+    """In the order in which they were made. A call that a transcript records twice counts once."""
+    edits: dict[object, EditText] = {}
+    for row in sorted(set(rows), key=time_order):
+        edit = history.messages(row.ref.id)[row.position]
+        identity = (row.ref.file, edit.call, row.time, row.path, edit.text) if edit.call else row
+        edits.setdefault(identity, EditText(row, edit.text))
+    return list(edits.values())
 
 
 def last_reading(history: History, row: EditRow) -> str:

@@ -19,8 +19,8 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.standing_commits import StandingCommits
 from agent_history_core.sources.events import Kind, Message
 
-_BLOCKS_AHEAD = 40
-_EDITS_AHEAD = 60
+_MOST_BLOCKS = 40
+_MOST_EDITS = 60
 _TELLING_WEIGHT = 4
 _WHOLE_FILE_LINES = 10  # an edit that only adds fewer may be an insertion
 _OPPOSITE = {ADDED: REMOVED, REMOVED: ADDED}
@@ -79,13 +79,19 @@ class SessionWork:
     def runs_between(self, start: Placed, end: CommitRow | None) -> Iterator[Run]:
         """The commands from a start up to and with a commit's, in the transcripts of those two."""
         own = [ref for ref in self.blocks if ref.file == start.ref.file and ref.seq >= start.ref.seq]
-        blocks = sorted(own, key=lambda ref: ref.seq)[:_BLOCKS_AHEAD]
+        blocks = sorted(own, key=lambda ref: ref.seq)[:_MOST_BLOCKS]
         if end and end.ref.file != start.ref.file:
             blocks.append(end.ref)
         for ref in blocks:
             if end and ref.file == end.ref.file and ref.seq > end.ref.seq:
                 return
             yield from (run for run in self._runs(ref) if is_before(start, run) and (not end or is_before(run, end)))
+
+    def runs_before(self, end: CommitRow) -> Iterator[Run]:
+        """Those of a commit's transcript, from its own backwards."""
+        own = [ref for ref in self.blocks if ref.file == end.ref.file and ref.seq <= end.ref.seq]
+        for ref in sorted(own, key=lambda ref: -ref.seq)[:_MOST_BLOCKS]:
+            yield from (run for run in reversed(self._runs(ref)) if is_before(run, end))
 
     def redone(self) -> set[CommitRow]:
         """The commits that a reset took back while it kept their changes, for a later one to take."""
@@ -123,7 +129,7 @@ class SessionWork:
         """The indexes of the lines that only take back an earlier edit of the file, made since the last commit."""
         last_commit = next((row for row in reversed(self.commits) if is_before(row, edit.row)), None)
         earlier = [row for row in self.edits if row.path == edit.row.path and not is_before(edit.row, row)]
-        earlier = [row for row in earlier[-_EDITS_AHEAD:] if not last_commit or is_before(last_commit, row)]
+        earlier = [row for row in earlier[-_MOST_EDITS:] if not last_commit or is_before(last_commit, row)]
         changes = {(line.sign, line.key) for row in earlier for line in self.text(row).lines}
         return {index for index, line in enumerate(edit.lines) if (_OPPOSITE.get(line.sign), line.key) in changes}
 
@@ -139,7 +145,7 @@ class SessionWork:
         additions = {(row.ref, row.position - 1) for row in later if row.action == "add"}
         own = [row for row in later if row.path == edit.path]
         own = [row for row in own if row.action != "delete" or (row.ref, row.position) not in additions]
-        return [self.text(row) for row in own[:_EDITS_AHEAD]]
+        return [self.text(row) for row in own[:_MOST_EDITS]]
 
     def _discarding(self, edit: EditRow, end: CommitRow | None) -> Run | None:
         """The command that threw the file's changes away, before any commit could have saved them."""
