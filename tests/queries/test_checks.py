@@ -109,3 +109,7 @@ def test_the_summary_of_dotnet_is_read_in_any_language(failures, passed):
 
 def test_a_numbered_attempt_that_failed_is_no_count_of_failures():
     assert as_check(run("pytest | tail", "Attempt 1 failed, retrying\n12 passed")).passed
+
+
+def test_listing_the_tests_runs_none():
+    assert check_steps("uv run pytest --collect-only -q") == []

@@ -40,8 +40,9 @@ _TASK_WORDS = {
 # After one of these, the remaining words name packages or files and nothing that runs.
 _OTHER_WORK = shell.INSTALLS | frozenset(
     """remove uninstall update upgrade which where why view info show list ls tasks init new create mod use help version
-    clean format dev serve watch start logs pull push rm cp -c -e --eval --list --dry-run --collect-only""".split()  # noqa: SIM905
+    clean format dev serve watch start logs pull push rm cp -c -e --eval""".split()  # noqa: SIM905
 )
+_ONLY_LISTING = frozenset({"--list", "-list", "--list-tests", "--listTests", "--dry-run", "--collect-only", "--co"})
 _WORDS_READ = 10
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z0-9]+")
 _TASK = re.compile(r":?[A-Za-z][\w:-]*")
@@ -70,6 +71,8 @@ def _as_check(step: shell.Step) -> CheckStep | None:
     names = [_VERSION.sub("", word.strip("\"'").rpartition("/")[2]) for word in step.words[:_WORDS_READ]]
     program = names[0].lower()
     if program not in _RUNNERS and program not in _CHECKERS and not _SCRIPT.fullmatch(program):
+        return None
+    if not _ONLY_LISTING.isdisjoint(step.words):
         return None
     if names[:2] == ["npm", "ci"] or (program in _CHECKERS and _OTHER_WORK.intersection(names[1:2])):
         return None
