@@ -162,7 +162,7 @@ def test_commands_that_changed_files_are_named_until_a_commit(machine):
 def test_a_check_is_not_outdated_by_a_scratch_file_and_a_later_build_is_named(machine):
     machine.claude("s1").prompt(TIDES).run("pytest").edit("/tmp/report.md").run("make build | tail -1", "linked tides")
     shown = text(handoff(machine))
-    assert "(turn 1) passed: pytest\nLater check (turn 1) ran, with no exit code" in shown
+    assert "(turn 1) passed: pytest\nLater check (turn 1) was run (no verdict read)" in shown
     assert "make build → linked tides" in shown
 
 
@@ -233,6 +233,8 @@ def test_a_summary_of_the_working_tree_lists_changes_and_one_of_commits_does_not
     assert handoff(machine)["also_listed"] is None
     session.run("git diff --stat", " buoy.py | 9 ---\n 1 file changed")
     assert handoff(machine)["also_listed"]["files"] == ["buoy.py"]
+    session.run("git diff --name-only", "buoy.py\nMakefile")
+    assert handoff(machine)["also_listed"]["files"] == ["buoy.py", "Makefile"]
 
 
 def test_a_file_that_a_here_document_wrote_is_named(machine):

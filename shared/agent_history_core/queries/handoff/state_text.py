@@ -7,12 +7,12 @@ from agent_history_core.queries.handoff.types import Check, Commit, HandoffResul
 
 _MOST_COMMITS = 6
 _MOST_COMMANDS = 5
-_MOST_EARLIER_FILES = 4
+_MOST_EARLIER_FILES = 7
 _HASH_DIGITS = 9
 _SUBJECT_CHARS = 72
 _SHORTEST_LINE = 20
 _REPORTED = "Also named in a subagent's report of its changes"
-_VERDICTS = {True: "passed", False: "FAILED", None: "ran, with no exit code of its own recorded"}
+_VERDICTS = {True: "passed", False: "FAILED", None: "was run (no verdict read)"}
 
 
 def state(result: HandoffResult, room: int) -> str:

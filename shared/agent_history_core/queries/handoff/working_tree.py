@@ -2,7 +2,7 @@
 
 import re
 
-from agent_history_core.extract import git, paths
+from agent_history_core.extract import git, paths, shell
 from agent_history_core.extract.git.calls import Call, calls_of
 from agent_history_core.extract.git.staging import lists_changes, staged_for
 from agent_history_core.queries.handoff.timeline import Entry
@@ -15,6 +15,8 @@ _IN_A_STATUS = re.compile(
     re.MULTILINE,
 )
 _IN_A_SUMMARY = re.compile(r"^ ?(\S+) +\| +(?:\d|Bin)", re.MULTILINE)
+_BY_NAME = re.compile(r"^(?:[MAD]\t)?([\w./@+-]{1,400})$", re.MULTILINE)
+_NAMES_ALONE = ("--name-only", "--name-status")
 _PATCH = re.compile(r"^diff --git |^ {0,2}@@ ", re.MULTILINE)
 _UNSTAGED = re.compile(r"^(?:Changes not staged|Untracked files)", re.MULTILINE)
 _STAGED_CODE = re.compile(r"^[MADRC]  (?:\S+ -> )?(\S+)$", re.MULTILINE)
@@ -56,11 +58,11 @@ def _lists(call: Call, calls: list[Call]) -> bool:
 
 
 def _sums_up_changes(call: Call, calls: list[Call]) -> bool:
-    """A `git diff --stat` of the working tree, whose lines cannot be taken for another command's."""
+    """A `git diff --stat` or `--name-only` of the working tree, whose lines cannot be taken for another command's."""
     others = [other for other in calls if other is not call]
     is_alone = not any(other.subcommand in _PRINTING_OTHER_SUMMARIES or other.has("--stat") for other in others)
     names_no_revision = all(word.startswith("-") or word == "HEAD" for word in call.arguments)
-    return call.subcommand == "diff" and call.has("--stat") and names_no_revision and is_alone
+    return call.subcommand == "diff" and call.has("--stat", *_NAMES_ALONE) and names_no_revision and is_alone
 
 
 def _named_by(run: Message, calls: list[Call]) -> list[str]:
@@ -69,7 +71,8 @@ def _named_by(run: Message, calls: list[Call]) -> list[str]:
     if any(call.subcommand == "status" for call in calls):
         names = [marked or alone for marked, alone in _IN_A_STATUS.findall(output)]
     if not names and any(_sums_up_changes(call, calls) for call in calls):
-        names = _IN_A_SUMMARY.findall(output)
+        is_names_alone = any(call.has(*_NAMES_ALONE) for call in calls) and len(shell.steps(run.text)) == 1
+        names = (_BY_NAME if is_names_alone else _IN_A_SUMMARY).findall(output)
     return [name for name in names if name.strip(".")]
 
 
