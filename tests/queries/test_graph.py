@@ -336,3 +336,10 @@ def test_a_run_with_another_variable_is_another_command(machine):
     machine.claude("env").prompt("Redis hangs").run("pytest", "1 failed", 1).run("POOL=9 pytest", "1 passed")
     (command,) = machine.ask("graph", query="redis hangs")["commands"]
     assert (command["command"], command["runs"]) == ("POOL=9 pytest", 1)
+
+
+def test_an_error_that_led_to_an_edit_is_the_subjects(machine):
+    missing = "ModuleNotFoundError: No module named 'shop_cache'"
+    session = machine.claude("packed").prompt("Package the redis helper").edit("pyproject.toml")
+    session.run("shop-cache flush", missing, 1).edit("pyproject.toml").run("shop-cache stats", "KeyError: 'hits'", 1)
+    assert listed(machine.ask("graph", query="redis helper"), "errors", "error") == [missing]

@@ -22,7 +22,7 @@ _TURN_POWER, _USE_POWER = 0.7, 0.3
 _FOR_ITS_NAME = 6
 _FOR_BEING_FRESH = 3
 _HALF_LIFE = 7 * 86_400_000  # of freshness, in milliseconds
-_AUXILIARY = 0.4  # or never changed
+_AUXILIARY, _NEVER_CHANGED = 0.4, 0.1
 _SPELLED_OUT = 1.5  # times the best weight of any file, for one that was changed
 _TEST_WORDS = frozenset({"test", "spec"})
 
@@ -78,7 +78,9 @@ def _voted_for(history: History, subject: Subject, voters: list[Stretch], visibl
     used = file_uses.in_blocks(history, blocks)
     for file, uses in (_for_a_task(used) if subject.is_a_task else for_a_topic(history, subject, used)).items():
         weight = _votes(subject, voters, uses) * (1 + _FOR_ITS_NAME * _name_share(file, subject.stems))
-        if not uses.edits or (file.is_auxiliary and not subject.is_a_task):
+        if not uses.edits:
+            weight *= _NEVER_CHANGED
+        if file.is_auxiliary and not subject.is_a_task:
             weight *= _AUXILIARY
         found[file] = FoundFile(file, uses, weight)
     return found

@@ -14,7 +14,7 @@ _FOR_ITS_WORDS = 4  # what a line gains by holding the whole query, as a multipl
 # Programs that any work runs, and that are listed only when the query asks for them.
 _CHORES = frozenset(
     """git gh glab rm cp mv mkdir rmdir touch ln chmod chown kill pkill killall open code cat tee sed echo printf
-    mktemp perl apply_patch""".split()  # noqa: SIM905
+    mktemp perl tar unzip apply_patch""".split()  # noqa: SIM905
 )
 
 

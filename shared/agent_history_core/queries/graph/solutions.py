@@ -10,7 +10,8 @@ from agent_history_core.queries.graph.project_files import File
 from agent_history_core.queries.graph.shares import HALF_THE_WORDS, Shares
 from agent_history_core.queries.graph.substance import substance
 
-_SOLUTION_CHARS, _FOLLOW_UP_CHARS = 320, 240
+_SOLUTION_CHARS, _FOLLOW_UP_CHARS = 480, 360
+_SHORT_ANSWER = 640
 
 
 class Words(NamedTuple):
@@ -32,19 +33,19 @@ def solution(history: History, shares: Shares, blocks: list[BlockRef]) -> tuple[
     main = _first_from(answers, min(changed, default=0))
     if main is None:
         return Words(), Words()
-    settled = Words(substance(answers[main], _SOLUTION_CHARS, None if changed else shares.of_text), main)
+    settled = Words(substance(answers[main], _SOLUTION_CHARS, shares.of_text), main)
     later = {_first_from(answers, turn) or main for turn in changed or answers}
     later |= {turn + 1 for turn in later if turn + 1 in answers and _only_asks(answers[turn])}
     least = min(HALF_THE_WORDS, shares.of_text(answers[main]))
     last = max(turn for turn in later if shares.of_text(answers[turn]) >= least)
     if answers[last] == answers[main]:
         return settled, Words()
-    return settled, Words(substance(answers[last], _FOLLOW_UP_CHARS), last)
+    return settled, Words(substance(answers[last], _FOLLOW_UP_CHARS, shares.of_text), last)
 
 
 def _only_asks(answer: str) -> bool:
     """True of a short answer that ends in a question. The next turn tells what came of it."""
-    return len(answer) <= 2 * _SOLUTION_CHARS and answer.rstrip("`* \n").endswith(("?", "\N{FULLWIDTH QUESTION MARK}"))
+    return len(answer) <= _SHORT_ANSWER and answer.rstrip("`* \n").endswith(("?", "\N{FULLWIDTH QUESTION MARK}"))
 
 
 def _first_from(answers: dict[int, str], turn: int) -> int | None:

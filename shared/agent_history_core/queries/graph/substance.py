@@ -6,11 +6,11 @@ from itertools import dropwhile, groupby
 
 from agent_history_core.extract.sentences import sentences
 from agent_history_core.extract.text import gist, one_line
+from agent_history_core.queries.graph.shares import HALF_THE_WORDS, SOME_WORDS
 
 _READ_CHARS = 20_000
 _SHORTEST_CLAIM = 18  # bytes. A shorter sentence at the start is an exclamation, such as "All done."
 _CODE_CHARS = 160
-_MUCH_CLOSER = 0.4  # as a share of the query
 _STOP = re.compile(r"(?<=[^\W\d][.!]) +(?=[A-Z])|(?<=[。！])")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,600}\)")
 _FRAME = re.compile(r"[─│├└]|::[\w-]{1,40}\{")  # of a box, a tree, or a directive to the agent's window
@@ -27,16 +27,16 @@ _GAP = "…"
 _STOPS = tuple(".:?!：。")
 
 
-def substance(answer: str, limit: int, share_of: Callable[[str], float] | None = None) -> str:
+def substance(answer: str, limit: int, share_of: Callable[[str], float]) -> str:
     """On one line. If `share_of` finds the subject only further on, the answer's start is followed by that passage."""
     pieces = list(dropwhile(_is_no_claim, _pieces(answer[:_READ_CHARS])))
     if not pieces:
         return gist(answer, limit)
     opening = one_line(" ".join(pieces), limit)
-    if not share_of:
+    if share_of(opening) >= SOME_WORDS:
         return opening
     closest = max(range(len(pieces)), key=lambda number: share_of(pieces[number]))
-    if share_of(pieces[closest]) < share_of(opening) + _MUCH_CLOSER or pieces[closest][:_SHORTEST_CLAIM] in opening:
+    if share_of(pieces[closest]) < HALF_THE_WORDS or pieces[closest][:_SHORTEST_CLAIM] in opening:
         return opening
     start = one_line(" ".join(pieces[:closest]), limit // 3).rstrip(_GAP)
     return one_line(f"{start} {_GAP} {' '.join(pieces[closest:])}", limit)
