@@ -145,7 +145,7 @@ def test_a_list_that_is_cut_says_how_many_there_are(machine):
     assert len(work.commits) == work.commits_total == 25
     text = render(result, Style(agent=True))
     assert all(
-        part in text for part in ("25 commits", "and 5 more before these", "and 16 more requests", "and 19 more")
+        part in text for part in ("25 commits", "and 5 more before these", "and 12 more requests", "and 19 more")
     )
     assert "and 5 more before these" in markdown(result)
 
@@ -377,7 +377,7 @@ def test_a_long_session_is_told_from_all_its_stretches_and_keeps_its_last_change
     session.prompt("Rename the table").edit("tide.py").answer("Renamed.").turn("What time is it?", "Noon.")
     work = only_work(machine)
     answers = [earlier["answer"] for earlier in work["earlier"]]
-    assert (len(answers), work["earlier_total"], answers[-1]) == (8, 21, "Renamed.")
+    assert (len(answers), work["earlier_total"], answers[-1]) == (12, 21, "Renamed.")
     assert "Here is a draft." in answers
 
 
@@ -565,3 +565,22 @@ def test_a_scripts_commit_gets_its_subject_from_a_later_log(machine):
     session = machine.claude("s1").prompt("Run the stories").run("./stories commit-story 2", '{"commit": "bbbbbbb"}')
     session.run("git log --oneline", "bbbbbbb Add the moon")
     assert only_work(machine)["other_commits"] == ["bbbbbbb Add the moon"]
+
+
+def test_a_fork_names_the_session_that_has_its_earlier_work(machine):
+    machine.claude("s1").turn("Add the tide table", "It is in.").fork("s2").turn("Add the moon too", "It shines.")
+    works = {work.session_id: work for work in report(machine).projects[0].sessions}
+    assert (works["s1"].continues, works["s2"].continues, works["s2"].goals) == ("", "s1", ["Add the moon too"])
+
+
+def test_a_commit_with_no_result_is_not_counted_but_mentioned(machine):
+    session = commit(machine.claude("s1").prompt("Commit the tide table"), 1, "Add tides")
+    session.call("Bash", {"command": "git commit -am 'Add the moon' && make test"}).answer("It is running.")
+    work = only_work(machine)
+    assert (work["commits_total"], work["unconfirmed_commits"]) == (1, 1)
+
+
+def test_an_amend_whose_output_was_cut_leaves_the_hash_unknown(machine):
+    session = commit(machine.claude("s1").prompt("Commit the tide table"), 1, "Add tides")
+    session.run("git commit --amend --no-edit | tail -1", " Date: Tuesday")
+    assert only_work(machine)["commits"] == ["Add tides"]

@@ -76,3 +76,8 @@ def test_a_shorter_form_ends_with_a_whole_sentence():
     assert wording.shortened("The table is in. It shows both tides. It is wide.", 45) == (
         "The table is in. It shows both tides. …"
     )
+
+
+def test_a_conclusion_is_followed_past_the_lines_that_lead_up_to_it():
+    answer = f"## Root cause\n\nThis is what happened:\n\n**The gauge counts:**\n- only the ebb\n\n{DETAIL * 3}"
+    assert "only the ebb" in quotations.main_points(answer, 150)

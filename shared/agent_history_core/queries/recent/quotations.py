@@ -120,7 +120,8 @@ class _Quotation:
         found = []
         for number, piece in enumerate(self._pieces):
             if piece.role in (Role.HEADING, Role.PARAGRAPH) and _CONCLUSION.search(piece.text[:_SHORTEST_PIECE]):
-                found.append(number + 1 if piece.introduces and number + 1 < len(self._pieces) else number)
+                following = range(number, len(self._pieces))
+                found.append(next((one for one in following if not self._pieces[one].introduces), number))
         return found[:_MOST_CONCLUSIONS]
 
     def _first_list(self) -> list[int]:

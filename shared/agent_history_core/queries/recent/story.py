@@ -13,7 +13,7 @@ from agent_history_core.queries.recent.types import Earlier, Work
 from agent_history_core.sources.events import Kind, Message
 
 _MOST_GOALS = 20
-_MOST_EARLIER = 8
+_MOST_EARLIER = 12
 _GOAL_CHARS = 220
 _REQUEST_CHARS = 120
 _BARE_CHARS = 80  # so short an answer, such as "Applied.", does not say what was done
@@ -22,7 +22,7 @@ _NARRATION_CHARS = 300
 _OUTCOME_CHARS = 800
 _FINDINGS_CHARS = 1000  # for the outcome of a session that changed nothing, since its words are its work
 _EARLIER_CHARS = 500
-_ALL_EARLIER_CHARS = 1800
+_ALL_EARLIER_CHARS = 2400
 
 
 def add_story(work: Work, history: History, turns: list[Turn]) -> None:

@@ -39,12 +39,14 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     pulls = pull_requests.of_session(actions, session.sid)
     work = Work(
         **session_fields(session),
+        continues=session.forked_from if _is_on_record(history, session.forked_from) else "",
         goals=[],
         outcome="",
         files=files[:_MOST_FILES],
         files_total=len(files),
         commits=commits[-_MOST_COMMITS:],
         commits_total=len(commits),
+        unconfirmed_commits=_unconfirmed_commits(actions, turns),
         pull_requests=[pull for pull in pulls if pull.state != "viewed"],
         viewed=[pull for pull in pulls if pull.state == "viewed"],
         other_commits=[_commit_line(seen) for seen in other_commits.among(actions, standing)],
@@ -81,6 +83,21 @@ def _actions(history: History, turns: list[Turn], blocks: list[BlockRef], projec
         for message in messages
         if message.kind is not Kind.EDIT or not is_temporary(paths.relative(message.path, project))
     ]
+
+
+def _is_on_record(history: History, session_id: str) -> bool:
+    return bool(session_id and history.snapshot.sessions_beginning(session_id))
+
+
+def _unconfirmed_commits(actions: list[Message], turns: list[Turn]) -> int:
+    """Without the session's last command, which the ending tells of."""
+    confirmed = {position for position, _ in git.commits_among(actions)}
+    ending = turns[-1].messages[-1] if turns else None
+    return sum(
+        any(call.subcommand == "commit" and not call.has("--amend") for call in calls_of(run, "git"))
+        for position, run in enumerate(actions)
+        if run.exit_code is None and not run.failed and position not in confirmed and run is not ending
+    )
 
 
 def _commit_line(commit: git.Commit | git.Sighting) -> str:

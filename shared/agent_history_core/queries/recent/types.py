@@ -48,6 +48,9 @@ class Work(Session, kw_only=True):
     files_total: int = 0
     commits_total: int = 0
     worktree: str = ""  # the session's folder, if that is a worktree of the project
+    continues: str = (
+        ""  # the session that it was forked from, if that is on record and so has the turns that they share
+    )
     subagents_only: bool = False  # the transcript of the session itself is missing, so theirs are quoted
     outcome_turn: int | None = None  # set if the session has other requests, or goes on after it
     outcome_request: str = ""  # what the outcome answers, unless that is the first goal or a go-ahead
@@ -55,6 +58,7 @@ class Work(Session, kw_only=True):
     earlier_total: int = 0
     pull_requests: list[PullRequest] = []
     viewed: list[PullRequest] = []  # those that it only looked at, as for a review
+    unconfirmed_commits: int = 0  # commands that were to commit, but ran in the background or were cut off
     other_commits: list[str] = []  # made meanwhile by a script, a teammate or the person
     issues: list[str] = []  # those that it opened
     releases: list[str] = []

@@ -26,7 +26,7 @@ class Room(NamedTuple):
     items: int
 
 
-FULL = Room(request_chars=250, outcome_chars=1100, earlier=8, earlier_chars=560, commits=20, files=6, items=5)
+FULL = Room(request_chars=250, outcome_chars=1100, earlier=12, earlier_chars=560, commits=20, files=6, items=5)
 MEDIUM = Room(request_chars=120, outcome_chars=400, earlier=4, earlier_chars=200, commits=10, files=4, items=3)
 BRIEF = Room(request_chars=80, outcome_chars=220, earlier=1, earlier_chars=140, commits=4, files=3, items=2)
 
@@ -58,8 +58,11 @@ def extent(result: RecentResult) -> str:
 def whereabouts(work: Work) -> list[str]:
     has_branch = work.branch not in ("", "HEAD") and not work.subagents_only  # each run may have had another
     branch = f"branch {clip(work.branch, _NAME_CHARS)}" if has_branch else ""
+    fork = (
+        f"continues session {clip(work.continues, _NAME_CHARS)}, which has the earlier work" if work.continues else ""
+    )
     origin = "only its subagents' transcripts are on record" if work.subagents_only else ""
-    return [fact for fact in (branch, "worktree" if work.worktree else "", origin) if fact]
+    return [fact for fact in (branch, "worktree" if work.worktree else "", origin, fork) if fact]
 
 
 def goal(work: Work, room: Room) -> str:
@@ -94,6 +97,8 @@ def files(work: Work, room: Room) -> str:
 def shipped(work: Work, room: Room) -> list[str]:
     released = ["Published: " + ", ".join(work.releases)] if work.releases else []
     committed = [_commits(work)] if work.commits else ["Pushed, with no new commit"] if work.pushed else []
+    if work.unconfirmed_commits:
+        committed.append(f"{count(work.unconfirmed_commits, 'commit')} begun with no result on record, not counted")
     if work.other_commits:
         others = ", ".join(first(work.other_commits, _OTHER_COMMITS))
         committed.append(f"Also committed, by a script or someone else: {others}")

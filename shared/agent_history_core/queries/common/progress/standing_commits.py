@@ -43,6 +43,8 @@ class StandingCommits:
                 self._learn([git.Sighting(commit.hash, commit.subject, False)])  # only replayed, after a conflict
             else:
                 self._add(commit, folder)
+        if self.commits and not made and run.exit_code == 0 and any(call.has("--amend") for call in calls):
+            self._forget_hash(self.commits[-1])
         self._was_rewritten = self._was_rewritten or (bool(self.commits) and not subcommands.isdisjoint(_REWRITING))
         if self._was_rewritten:
             self._learn(git.sightings(run))
@@ -54,6 +56,11 @@ class StandingCommits:
                 for earlier in self.commits[: number + 1]:
                     if _may_share_branch(earlier, commit):
                         self.unpushed.pop(earlier, None)
+
+    def _forget_hash(self, commit: git.Commit) -> None:
+        """It was amended, and the output that named the new hash was cut."""
+        self._rewritten[commit] = self.latest_form(commit)._replace(hash="")
+        self._was_rewritten = True
 
     def _add(self, commit: git.Commit, folder: str) -> None:
         if commit.how == "amend" and (amended := self._amended_by(commit, folder)):
