@@ -144,3 +144,18 @@ def test_a_pull_request_has_its_own_reason_and_no_commit_of_another_branch(machi
     session.prompt("Now the cart").run("git switch -c cart").edit("cart.py").run("git commit -qam Cart")
     [origin] = blame(machine, "#12")
     assert (origin["reason"], origin["reason_from"]) == ("The law changed in July.", "pull request")
+
+
+@pytest.mark.parametrize(("log", "commit"), [("", ("2222bbb", False)), ("9999fff By hand", None)])
+def test_a_person_may_have_committed_an_edit_long_before_its_file_was_staged(machine, session, log, commit):
+    for number in range(4):
+        session.turn(f"Question {number}", "An answer.")
+    session.prompt("Round it").run("git log --oneline", log).edit("tax.py", "pass", "ROUNDING = 2")
+    session.run("git add tax.py && git commit -m Round", "[main 2222bbb] Round")
+    assert [commit_of(machine, name) for name in ("TAX_RATE", "ROUNDING")] == [commit, ("2222bbb", True)]
+
+
+def test_an_edit_in_another_checkout_waits_for_that_ones_commit(machine, session):
+    session.edit("/work/mill/wheel.py", "pass", "SPOKES = 8").run("git commit -am Tax", MADE)
+    session.run("cd /work/mill && git commit -am Wheel", "[main 2222bbb] Wheel")
+    assert commit_of(machine, "SPOKES") == ("2222bbb", True)

@@ -183,3 +183,9 @@ def test_a_question_that_interrupts_is_shown_with_the_request_that_it_cut_off(ma
     machine.claude("s").prompt("Total the ledger").run("make").prompt("Could we round too?").edit("ledger.py")
     prompt = machine.ask("file", path="ledger.py")["results"][0]["prompt"]
     assert prompt == "Could we round too? (asked during the work on: Total the ledger)"
+
+
+def test_a_request_in_two_messages(machine):
+    machine.claude("s").prompt("Document the ledger on a branch").prompt("not on main").edit("ledger.md")
+    prompt = machine.ask("file", path="ledger.md")["results"][0]["prompt"]
+    assert prompt == "not on main (sent just before: Document the ledger on a branch)"

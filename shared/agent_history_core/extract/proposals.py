@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from agent_history_core.extract.go_aheads import OPTION_WORDS, is_go_ahead
-from agent_history_core.extract.outlines import Outline
+from agent_history_core.extract.outlines import Outline, terms_of
 from agent_history_core.extract.prose import paragraphs, quoted
 
 _ASKS_LEAVE = re.compile(
@@ -28,6 +28,7 @@ _BARE = 40  # an offer of so few characters does not say what it offers
 _SELF_CONTAINED = 150  # one of so many does, even with a "that" in it
 _ON_THE_SUBJECT = 0.6  # an offer that has less in common with the work, beside the closest piece, is a side question
 _CHANCE_TIE = 1.0  # any two texts share a word
+_ECHOED_TERMS = 3
 _CLOSEST = 2  # so many pieces that bear on the work come before the rest of the offer
 
 
@@ -38,6 +39,12 @@ def has_offer(answer: str) -> bool:
 def asks_leave(answer: str) -> bool:
     """Whether it closes by waiting for a yes, and not just with advice."""
     return any(map(_ASKS_LEAVE.search, paragraphs(answer)[-_CLOSING_PARAGRAPHS:]))
+
+
+def is_echoed(answer: str, reply: str) -> bool:
+    """Whether a reply points at a line of an answer by repeating its words."""
+    said = terms_of(reply)
+    return any(len(said & piece.terms) >= max(_ECHOED_TERMS, len(said) / 2) for piece in Outline(answer).pieces)
 
 
 def proposal_in(answer: str, work: Counter[str], limit: int) -> str:

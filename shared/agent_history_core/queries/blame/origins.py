@@ -27,7 +27,8 @@ def described(history: History, finding: Finding) -> Origin:
     is_certain, undoing = finding.is_in_commit, None
     if edit and not commit:
         session = SessionCommits(history, row.ref.session)
-        commit, is_certain = session.holder(edit.row) or (None, False)
+        commit, is_certain = session.holder(edit.row, finding.focus) or (None, False)
+        finding = finding._replace(is_whole_commit=is_certain and session.is_one_turns_work(edit.row))
         undoing = session.work.fate(edit).undone_by if not finding.lines else None
     request = request_behind(history, row.ref, row.position, _REQUEST_CHARS, _PROPOSAL_CHARS)
     origin = Origin(
@@ -45,7 +46,8 @@ def described(history: History, finding: Finding) -> Origin:
     )
     body = git.commit_body(history.messages(commit.ref.id)[commit.position], commit.commit) if commit else ""
     if edit:
-        _add_the_edit(history, origin, edit if finding.focus else _against_the_old_file(history, edit), finding, body)
+        shown = edit if finding.focus else _against_the_old_file(history, edit)
+        _add_the_edit(history, origin, shown, finding, body if is_certain else "")
     else:
         origin.reason = quoted(body, REASON_CHARS)
         origin.reason_from = "commit" if origin.reason else None

@@ -35,7 +35,7 @@ _LEADS_UP = 4.0  # it is the last thing said before the edit
 _SUMS_UP = 2.5  # it speaks of a few edits, of which this is one
 _NEARBY = 1.0
 _SAME_TURN = 0.0
-_OF_ANOTHER_EDIT = -1.5
+_OF_ANOTHER_EDIT = -3.0
 _THOUGHT_PENALTY = 2.5
 _NAMES_FILE = 1.5
 _NAMES_OTHER_FILE = 1.0  # taken off
@@ -71,7 +71,8 @@ _PURPOSE = re.compile(r"(?<!need)(?<!want)(?<!have)(?<!going) (?:to|for) \w{2,40
 _OFFER = re.compile(r"\?$|^(?:if you|want me|the next|next (?:best )?step)", re.IGNORECASE)
 _COLONS = (":", "\N{FULLWIDTH COLON}")
 _STATUS = re.compile(r"\A(?:(?:Done|All|Fixed|Tests|Good|Great|Perfect)\b[\w ,]{0,40}[.!]\s+){1,2}(?=\S)")
-_FENCED = re.compile(r"```.{0,20000}?```", re.DOTALL)
+# Code, a table, or a directive to the program that shows the text.
+_NOT_PROSE = re.compile(r"```(?s:.{0,20000}?)```|^(?:\||::\w).*(?:\n(?:\||::\w).*)*+", re.MULTILINE)
 _NAMED_FILE = re.compile(r"`[^`\s]{1,200}\.\w{1,5}`")
 _CODE_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Za-z0-9]_\w))\w{5,80}+")
 
@@ -97,13 +98,16 @@ class _Words(NamedTuple):
 
 def reason_for(history: History, change: Change) -> tuple[str, ReasonSource | None]:
     """The words and where they stand. Empty if none explain the change."""
-    if change.is_whole_commit and len(change.commit_body.encode()) >= _LEAST_BYTES:
+    has_own_message = change.is_whole_commit and len(change.commit_body.encode()) >= _LEAST_BYTES
+    if has_own_message and change.first_edit:
         return quoted(change.commit_body, REASON_CHARS), "commit"
     passages = [words._replace(text=text) for words in _sources(history, change) for text in _passages(words.text)]
     subject, rivals = _Subject(change), _Rivals(history, change)
     ranked = sorted(passages, key=lambda passage: -_score(passage, subject))
     fitting = takewhile(lambda passage: _score(passage, subject) > 0, ranked)
     best = next((passage for passage in fitting if not rivals.claim(passage)), None)
+    if has_own_message and not best:
+        return quoted(change.commit_body, REASON_CHARS), "commit"
     return (quoted(best.text, REASON_CHARS), best.source) if best else ("", None)
 
 
@@ -165,11 +169,7 @@ def _changed_terms(edit: Message) -> frozenset[str]:
 
 def _worth(passage: str, closeness: float) -> float:
     """How much a passage explains: by a cause, by a description, or by a purpose in announcing this very step."""
-    if (
-        len(_NAMED_FILE.sub("", passage).encode()) < _LEAST_BYTES
-        or _OFFER.search(passage)
-        or passage.startswith(("#", "|"))
-    ):
+    if len(_NAMED_FILE.sub("", passage).encode()) < _LEAST_BYTES or _OFFER.search(passage) or passage.startswith("#"):
         return 0
     said = [sentence for sentence in split_sentences(passage) if not _CHECKING.search(sentence)]
     if any(map(_CAUSE.search, said)):
@@ -199,9 +199,9 @@ def _passages(words: str) -> Iterator[str]:
 
 
 def _paragraphs(words: str) -> list[str]:
-    """Without code, or an opening such as "Done." One that ends with a colon has what it introduces."""
+    """Without code and tables, or an opening such as "Done." One that ends with a colon has what it introduces."""
     parts: list[str] = []
-    for part in map(unwrapped, paragraphs(_FENCED.sub("[…]", _STATUS.sub("", words)))):
+    for part in map(unwrapped, paragraphs(_NOT_PROSE.sub("[…]", _STATUS.sub("", words)))):
         if parts and parts[-1].endswith(_COLONS) and len(parts[-1]) + len(part) < REASON_CHARS:
             parts[-1] += "\n" + part
         else:
@@ -233,7 +233,10 @@ def _sources(history: History, change: Change) -> Iterator[_Words]:
     if first and first != edit:
         yield from _leading_up(history.messages_before(first.ref, first.position)[-_MESSAGES_BACK:], first.path)
     yield from _just_after(history, edit)
-    yield _Words(change.commit_body, _SUMS_UP if first else _NEARBY, "commit")
+    if change.is_whole_commit:
+        yield _Words(change.commit_body, _SAME_TURN, "commit")
+    elif first:  # its details may be of another turn's work
+        yield _Words(change.commit_body.partition("\n\n")[0], _NEARBY, "commit")
 
     blocks = history.turn(edit.ref.file, edit.ref.turn)
     steps = [message for message in history.shown(blocks) if message.call]

@@ -17,6 +17,7 @@ from agent_history_core.sources.events import Message
 
 _COMMITS_AHEAD = 8  # how many later commits may leave an edited file out before it counts as never committed
 _ENDING_CHARS = 80  # of a command line, where a pipe follows its message
+_TURNS_BETWEEN = 3
 _OWN_WORK = ("commit", "amend")
 _SHORTENED = re.compile(r"\d more\b|truncated")  # by a wrapper around git, or by the agent
 _FILES_COUNTED = re.compile(r"^ (\d{1,6}) files? changed", re.MULTILINE)
@@ -53,16 +54,18 @@ class SessionCommits:
         redone = self.work.redone() - {asked_for}
         self.commits = [row for row in self.work.commits if row not in redone]
 
-    def holder(self, edit: EditRow) -> Holder | None:
+    def holder(self, edit: EditRow, focus: tuple[int, ...] = ()) -> Holder | None:
         """The first later commit that did not leave the file out, unless something shows that it lacks the edit."""
         row = self._next_taking(edit)
-        if not row or self._lacks(row, edit) or self.work.fate(self.work.text(edit), end=row).undone_by:
+        if not row or self._lacks(row, edit) or self._is_undone(edit, focus, row):
             return None
+        if self._may_be_committed_since(edit, row):
+            return None if self._shows_foreign_commit(edit, row) else Holder(self.amendments(row)[-1], is_certain=False)
         is_named = self._contents_of(row).staged.names(edit.path) or self._is_listed(edit, row)
         if is_named:
             return Holder(self.amendments(row)[-1], is_certain=True)
         spare = self._spare_files(row)
-        if not self._is_inside(row, edit) or (spare is not None and spare < 0):
+        if spare is not None and spare < 0:
             return None
         is_certain = spare == 0 or (self._contents_of(row).staged.everything and self._is_last_work(edit, row))
         return Holder(self.amendments(row)[-1], is_certain)
@@ -99,8 +102,9 @@ class SessionCommits:
 
     def _may_take(self, row: CommitRow, edit: EditRow) -> bool:
         staged, folder, _ = self._contents_of(row)
-        if not self._is_inside(row, edit) and (folder or self._names_own_files(row)):
-            return False
+        if not self._is_inside(row, edit):  # then only if the shell had been left in the file's repository
+            is_named = staged.names(edit.path) or self._is_listed(edit, row)
+            return not folder and is_named and not self._names_own_files(row)
         if row.commit.how not in _OWN_WORK:  # a merge or a rebase has only the conflicts that were resolved for it
             return staged.names(edit.path) or staged.everything
         return staged.names(edit.path) or not staged.is_selective
@@ -113,10 +117,32 @@ class SessionCommits:
     def _is_inside(self, row: CommitRow, edit: EditRow) -> bool:
         return paths.is_within(edit.path, self.repository_of(row))
 
+    def is_one_turns_work(self, edit: EditRow) -> bool:
+        """Whether no other turn has an edit that could have gone into the same commit."""
+        row = self._next_taking(edit)
+        return all(_turn(other) == _turn(edit) for other in self.work.edits if self._next_taking(other) == row)
+
+    def _is_undone(self, edit: EditRow, focus: tuple[int, ...], row: CommitRow) -> bool:
+        """Whether neither the lines in focus nor any others lasted until a commit."""
+        return all(self.work.fate(self.work.text(edit), lines, end=row).undone_by for lines in {(), focus})
+
+    def _may_be_committed_since(self, edit: EditRow, row: CommitRow) -> bool:
+        """Whether many prompts came between, and the file was edited anew, so that staging it proves nothing."""
+        if edit.ref.file != row.ref.file or row.ref.turn - edit.ref.turn <= _TURNS_BETWEEN:
+            return False
+        later = (other for other in self.work.edits if is_before(edit, other) and is_before(other, row))
+        return any(other.path == edit.path and _turn(other) != _turn(edit) for other in later)
+
+    def _shows_foreign_commit(self, edit: EditRow, row: CommitRow) -> bool:
+        """Whether a log in between began with a commit that the session did not make."""
+        runs = (run for run in self.work.runs_between(edit, row) if "log" in run.message.text)
+        latest = (seen for run in runs for seen in git.sightings(run.message)[:1])
+        return any(all(seen.subject != own.commit.subject for own in self.work.commits) for seen in latest)
+
     def _is_last_work(self, edit: EditRow, row: CommitRow) -> bool:
         """Whether no later turn edited anything before a commit. Else a person may have committed."""
         later = (other for other in self.work.edits if is_before(edit, other) and is_before(other, row))
-        return all((other.ref.file, other.ref.turn) == (edit.ref.file, edit.ref.turn) for other in later)
+        return all(_turn(other) == _turn(edit) for other in later)
 
     def _lacks(self, row: CommitRow, edit: EditRow) -> bool:
         """Whether a new file is not among the commit's, or a status showed the file unchanged in the meantime."""
@@ -214,6 +240,10 @@ def _summary(run: Message, row: CommitRow) -> str:
 def _absolute(folder: str) -> str:
     folder = paths.portable(folder)
     return folder if (folder.startswith("/") or folder[1:2] == ":") and "$" not in folder else ""
+
+
+def _turn(edit: EditRow) -> tuple[int, int]:
+    return edit.ref.file, edit.ref.turn
 
 
 def _file_name(edit: EditRow) -> str:

@@ -16,7 +16,7 @@ from agent_history_core.extract.go_aheads import (
     options_named,
 )
 from agent_history_core.extract.outlines import abridged, terms_of
-from agent_history_core.extract.proposals import asks_leave, has_offer, options_in, proposal_in
+from agent_history_core.extract.proposals import asks_leave, has_offer, is_echoed, options_in, proposal_in
 from agent_history_core.extract.prose import quoted
 from agent_history_core.extract.text import gist
 from agent_history_core.index.selection import BlockRef
@@ -181,6 +181,8 @@ class _Dialogue:
     def _with_what_it_answers(self, turn: int, prompt: str) -> str:
         """A prompt such as "yes, and commit it" keeps its words, and the offer that it takes up follows them."""
         words = self._abridged(prompt, self._limit)
+        if self._step and len(prompt) < _TERSE_CHARS and (unanswered := self._unanswered(turn - 1)):
+            return f"{words} (sent just before: {gist(unanswered, self._limit - _TERSE_CHARS - _LINKING_CHARS)})"
         if cut_off := self._cut_off_by(turn, prompt):
             return f"{words} (asked during the work on: {cut_off})"
         link = "in reply to" if begins_with_assent(prompt) else "after the agent said"
@@ -188,6 +190,10 @@ class _Dialogue:
         if room <= self._proposal_limit // 3 or not self._is_reply(turn, prompt):
             return words
         return f"{words} ({link}: {self._taken_up(turn, prompt, room)})"
+
+    def _unanswered(self, turn: int) -> str:
+        """A turn's prompt, if nothing at all followed it. People send one request in two messages."""
+        return self.prompt(turn) if len(list(self._messages(turn))) == 1 else ""
 
     def _cut_off_by(self, turn: int, prompt: str) -> str:
         """The request whose work a short question broke into. The step may belong to either."""
@@ -216,7 +222,7 @@ class _Dialogue:
             return False
         said = self.last_said(turn - 1)
         is_waiting = asks_leave(said) and not self._has_edits(turn - 1) and not prompt.rstrip().endswith("?")
-        if not is_waiting and not (may_be_a_reply(prompt) and has_offer(said)):
+        if not is_waiting and not (has_offer(said) and (may_be_a_reply(prompt) or is_echoed(said, prompt))):
             return False
         taken_up = (terms_of(said) & self._work.keys()) - terms_of(prompt)
         return len(taken_up) >= _TAKEN_UP or bool(options_in(said, options_named(prompt), _GO_AHEAD_CHARS))

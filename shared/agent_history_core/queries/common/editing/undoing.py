@@ -140,9 +140,9 @@ class SessionWork:
         return None if committed else undoing
 
     def _later_edits(self, edit: EditRow, end: CommitRow | None) -> list[EditText]:
-        """Of the same file. A deletion beside an addition is a move, which takes nothing back."""
+        """Of the same file. A deletion beside another's addition is a move, which takes nothing back."""
         later = [row for row in self.edits if row != edit and is_before(edit, row) and (not end or is_before(row, end))]
-        additions = {(row.ref, row.position - 1) for row in later if row.action == "add"}
+        additions = {(row.ref, row.position - 1) for row in later if row.action == "add" and row.path != edit.path}
         own = [row for row in later if row.path == edit.path]
         own = [row for row in own if row.action != "delete" or (row.ref, row.position) not in additions]
         return [self.text(row) for row in own[:_MOST_EDITS]]
