@@ -126,5 +126,5 @@ def test_a_refused_command_does_not_read_as_run(machine):
     session.result("The user doesn't want to proceed", failed=True, toolCallEnded="stopped_during_run")
     for form in ([], ["--markdown"]):
         text = text_of(machine, "s1", *form)
-        assert "$ rm" not in text and "refused command, never run" in text and "rm -r hold" in text
+        assert "$ rm -r hold  [refused, never run]" in text
         assert "$ sleep 99  [failed or was stopped]" in text

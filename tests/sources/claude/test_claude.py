@@ -59,13 +59,15 @@ def test_the_end_of_an_oversized_output_comes_from_its_side_file(machine):
         ("The judge is away.", {"toolDenialKind": "automode-unavailable"}),
     ],
 )
-def test_a_command_that_never_ran_is_no_command(machine, result, more):
+def test_a_command_that_never_ran_is_marked_as_refused(machine, result, more):
     session = machine.claude("s1").prompt("tidy").call("Bash", {"command": "rm a"})
     machine.ask("refresh")
     session.result(result, failed=True, **more).run("rm b", "Permission to use b was denied", 1)
     [turn] = turns(machine, "s1")
-    assert [run["command"] for run in turn["commands"]] == ["rm b"]
-    assert turn["details"] == [{"kind": "tool", "name": "refused command", "text": "rm a"}]
+    assert [(run["command"], run["exit_code"], "refused" in run) for run in turn["commands"]] == [
+        ("rm a", None, True),
+        ("rm b", 1, False),
+    ]
     machine.assert_equals_fresh_build("tidy")
 
 

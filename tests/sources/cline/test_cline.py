@@ -67,8 +67,7 @@ def test_a_refused_command_is_not_shown_as_run(machine):
     task.request("[execute_command for 'rm a'] Result:\nThe user denied this operation.")
     for writer in (session.run("ls"), task.run("ls")):
         [turn] = turns(machine, writer.id, turn=1)
-        assert [run["command"] for run in turn["commands"]] == ["ls"]
-        assert turn["details"] == [{"kind": "tool", "name": "refused command", "text": "rm a"}]
+        assert [(run["command"], "refused" in run) for run in turn["commands"]] == [("rm a", True), ("ls", False)]
 
 
 def test_a_summary_that_a_fork_copied_stays_its_parents(machine):

@@ -80,7 +80,7 @@ def test_a_command_outside_the_sandbox_says_so_in_each_form_of_call(machine):
     assert [run.get("unsandboxed") for run in turns(machine, "c1")[0]["commands"]] == [True, True, None, True]
 
 
-def test_a_command_that_never_ran_is_no_command(machine):
+def test_a_command_that_never_ran_is_marked_as_refused(machine):
     session = machine.codex("c1").prompt("tidy")
     session.function("shell", {"command": "rm a"}, "exec command rejected by user")
     rejected = 'exec_command failed for `rm b`: CreateProcess { message: "Rejected(\\"rejected by user\\")" }'
@@ -89,8 +89,8 @@ def test_a_command_that_never_ran_is_no_command(machine):
     session.script("tools.exec_command({cmd: 'rm d'})", f"Script error:\n{rejected}")
     session.run("cat log", "exec command rejected by user")
     [turn] = turns(machine, "c1")
-    assert [run["command"] for run in turn["commands"]] == ["cat log"]
-    assert [detail["text"] for detail in turn["details"]] == ["rm a", "rm b", "rm c", "rm d"]
+    assert [run["command"] for run in turn["commands"] if "refused" not in run] == ["cat log"]
+    assert [run["command"] for run in turn["commands"] if "refused" in run] == ["rm a", "rm b", "rm c", "rm d"]
 
 
 def test_a_scripts_command_gets_the_results_that_later_scripts_print(machine):

@@ -61,8 +61,9 @@ def test_a_refused_command_is_not_shown_as_run_and_the_reason_is_the_persons_wor
     refusal = "The user rejected permission to use this specific tool call with the following feedback: keep the zebu"
     session = Rows(machine.home_of("opencode"), "s1").prompt("tidy up")
     session.tool("bash", {"command": "rm a"}, status="error", error=refusal)
-    assert commands(machine, "s1") == []
-    assert {"kind": "tool", "name": "refused command", "text": "rm a"} in turns(machine, "s1", turn=1)[0]["details"]
+    assert turns(machine, "s1")[0]["commands"] == [
+        {"command": "rm a", "exit_code": None, "output": "", "refused": True}
+    ]
     assert machine.search("zebu")["results"][0]["matched_in"] == "remark"
 
 

@@ -98,7 +98,7 @@ def _texts(message: Message, detailed: bool) -> list[str]:
         return [message.text, message.output] if message.output else [message.text]
     if message.kind is Kind.EDIT:
         return [] if message.failed else [""]
-    is_shown = message.kind in (*WORDS, Kind.COMMAND, Kind.REMARK) or message.name in (REFUSED_COMMAND, NOTICE)
+    is_shown = message.kind in (*WORDS, Kind.REMARK) or _is_command(message) or message.name == NOTICE
     return [message.text] if is_shown else []
 
 
@@ -108,9 +108,9 @@ def _put(turn: Turn, piece: _Piece, text: str, detailed: bool) -> None:
         turn.prompt += text
     elif message.kind is Kind.ANSWER:
         turn.answer = f"{turn.answer}\n\n{text}" if turn.answer else text
-    elif message.kind is Kind.COMMAND and not is_output:
+    elif _is_command(message) and not is_output:
         turn.commands.append(_command(text, message))
-    elif message.kind is Kind.COMMAND:
+    elif _is_command(message):
         if not turn.commands:  # the command itself was on the page before
             turn.commands.append(_command(message.text[:80], message))
         turn.commands[-1].output = text
@@ -123,6 +123,12 @@ def _put(turn: Turn, piece: _Piece, text: str, detailed: bool) -> None:
         turn.details.append(Detail("output" if is_output else message.kind.name.lower(), message.name, text))
 
 
+def _is_command(message: Message) -> bool:
+    return message.kind is Kind.COMMAND or message.name == REFUSED_COMMAND
+
+
 def _command(text: str, message: Message) -> Command:
+    if message.name == REFUSED_COMMAND:
+        return Command(text, None, refused=True)
     was_stopped = message.failed and message.exit_code is None
     return Command(text, message.exit_code, stopped=was_stopped or UNSET, unsandboxed=message.unsandboxed or UNSET)

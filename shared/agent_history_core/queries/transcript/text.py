@@ -4,8 +4,7 @@ import re
 
 from agent_history_core.queries.common.style import Style, clip, count
 from agent_history_core.queries.transcript import outline_text
-from agent_history_core.queries.transcript.types import Command, Detail, SessionResult, Turn
-from agent_history_core.sources.events import REFUSED_COMMAND
+from agent_history_core.queries.transcript.types import Command, SessionResult, Turn
 
 
 def render(result: SessionResult, style: Style) -> str:
@@ -48,7 +47,7 @@ def _turn(turn: Turn, marks: list[str], style: Style) -> list[str]:
         if command.output:
             lines += style.lines(command.output.rstrip(), "│ ", "dim")
     for detail in turn.details:
-        lines += [style.paint(f"[{detail.kind}] {_name(detail)}".rstrip(), "dim"), *style.lines(detail.text, "│ ")]
+        lines += [style.paint(f"[{detail.kind}] {detail.name}".rstrip(), "dim"), *style.lines(detail.text, "│ ")]
     for path in turn.edited:
         lines += style.lines(style.path(path), "edited ", "green")
     if turn.answer:
@@ -58,15 +57,13 @@ def _turn(turn: Turn, marks: list[str], style: Style) -> list[str]:
 
 def _ending(command: Command) -> str:
     facts = [] if command.exit_code is None else [f"exit {command.exit_code}"]
+    if command.refused is True:
+        facts.append("refused, never run")
     if command.stopped is True:
         facts.append("failed or was stopped")
     if command.unsandboxed is True:
         facts.append("outside the sandbox")
     return f"  [{', '.join(facts)}]" if facts else ""
-
-
-def _name(detail: Detail) -> str:
-    return f"{detail.name}, never run" if detail.name == REFUSED_COMMAND else detail.name
 
 
 def markdown(result: SessionResult) -> str:
@@ -96,7 +93,7 @@ def _markdown_turn(turn: Turn, marks: list[str]) -> list[str]:
         lines += ["", _fenced("\n".join(runs), "console")]
     for detail in turn.details:
         language = "diff" if "diff" in detail.kind else ""
-        lines += ["", f"*{detail.kind}* {_name(detail)}".rstrip(), "", _fenced(detail.text, language)]
+        lines += ["", f"*{detail.kind}* {detail.name}".rstrip(), "", _fenced(detail.text, language)]
     if turn.edited:
         lines += ["", "Edited:", "", *(f"- `{path}`" for path in turn.edited)]
     if turn.answer:

@@ -27,6 +27,7 @@ class Command(Struct):
     # Each of these is there only if it is true.
     stopped: bool | UnsetType = UNSET  # it failed with no exit code, as when it is interrupted
     unsandboxed: bool | UnsetType = UNSET
+    refused: bool | UnsetType = UNSET  # it never ran
 
 
 class Detail(Struct):
