@@ -138,6 +138,22 @@ def test_a_try_that_changed_nothing_is_no_part_of_the_cure():
     assert (in_vain.outcome, in_vain.recurred, names(in_vain.steps)) == ("unresolved", True, ["a.go"])
 
 
+@pytest.mark.parametrize(
+    ("listing", "install"),
+    [
+        ("pyproject.toml", "pip install -e ."),
+        ("pyproject.toml", "uv sync"),
+        ("requirements-dev.txt", "python -m pip install -r requirements-dev.txt"),
+        ("package.json", "npm install"),
+        ("go.mod", "go mod tidy"),
+    ],
+)
+def test_an_install_from_a_list_of_packages_needs_the_edit_of_that_list(listing, install):
+    failure, edits = run("./sail", NO_MODULE, 1), (edit(listing, "+pyyaml"), edit("banner.py"))
+    assert came_of(failure, *edits, run(install), run("./sail")) == ("cured", "edit", [listing, install])
+    assert came_of(failure, *edits, run("pip install pyyaml"), run("./sail"))[2] == ["pip install pyyaml"]
+
+
 def test_an_install_cures_a_missing_package_whatever_else_was_done():
     later = run("pip install pyyaml"), edit("banner.py"), run("git commit -am Banner"), run("python sail.py")
     assert came_of(run("python sail.py", NO_MODULE, 1), *later) == ("cured", "command", ["pip install pyyaml"])

@@ -95,7 +95,12 @@ def _edits(failure: FailedRun, between: Interval, retry: Retry, commands: list[M
     edits = curing_edits.relevant(failure, [step for step in between.steps if step.kind is Kind.EDIT])
     if _needs_no_edit(failure, retry, commands):
         is_missing = failure.cause is Cause.MISSING and not failure.is_about_the_command
-        return [edit for edit in edits if is_missing and curing_edits.is_complained_of(failure, edit)]
+        is_from_a_list = any(map(remedies.installs_what_is_listed, commands))
+        return [
+            edit
+            for edit in (edits if is_missing else ())
+            if curing_edits.is_complained_of(failure, edit) or (is_from_a_list and remedies.lists_packages(edit.path))
+        ]
     if between.has_unseen_work or len(edits) > _MOST_COMPARED:
         return None
     if not edits:

@@ -15,6 +15,10 @@ from agent_history_core.sources.events import Message
 
 _STOPS = shell.word_set("kill pkill killall taskkill stop down")
 _FORMATTING = re.compile(r"format(?:ter|ted|ting)|reformat|prettier|gofmt|goimports|un-?sorted", re.IGNORECASE)
+_PACKAGE_LIST = re.compile(
+    r"(?:pyproject|Cargo)\.toml|requirements[\w.-]*\.(?:txt|in)|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml"
+    r"|(?:package|composer)\.json|go\.mod|Gemfile|pom\.xml|.+\.csproj"
+)
 _SHORTEST_NAME = 4
 _FILES_READ = 20
 _FILE_EFFECTS = (Effect.MOVES, Effect.REWRITES)
@@ -61,6 +65,19 @@ def _is_tied(failure: FailedRun, step: shell.Step, effect: Effect, run: Message)
         return not effects.only_touches_scratch(step, run) and any(map(failure.complains_of, written))
     names = [word for word in effects.operands(step) if len(paths.file_name(word.rstrip("/"))) >= _SHORTEST_NAME]
     return effect is not Effect.BUILDS and any(map(failure.complains_of, names))
+
+
+def installs_what_is_listed(run: Message) -> bool:
+    """Whether it names no package, as `npm install` and `pip install -e .` do, and so depends on the project's list."""
+    installs = [step for step, effect in effects.effects(run).items() if effect is Effect.PROVIDES]
+    return any(
+        all(word.startswith(".") or word == "tidy" or lists_packages(word) for word in effects.operands(step))
+        for step in installs
+    )
+
+
+def lists_packages(path: str) -> bool:
+    return bool(_PACKAGE_LIST.fullmatch(paths.file_name(path)))
 
 
 def is_about_formatting(failure: FailedRun) -> bool:
