@@ -81,3 +81,25 @@ def test_a_shorter_form_ends_with_a_whole_sentence():
 def test_a_conclusion_is_followed_past_the_lines_that_lead_up_to_it():
     answer = f"## Root cause\n\nThis is what happened:\n\n**The gauge counts:**\n- only the ebb\n\n{DETAIL * 3}"
     assert "only the ebb" in quotations.main_points(answer, 150)
+
+
+def test_each_part_of_the_request_gets_its_answer():
+    answer = f"The table is in, and both tides show.\n\n{DETAIL * 2}The ferry timetable is unaffected. {DETAIL * 3}"
+    assert "ferry" not in quotations.main_points(answer, 420)
+    request = "Add a tide table. Does that change the ferry timetable?"
+    assert "The ferry timetable is unaffected." in quotations.main_points(answer, 420, request)
+
+
+def test_a_list_of_conclusions_comes_before_an_earlier_list():
+    files = "\n".join(
+        f"- I read the tables of harbour {number}, from the first row to the last." for number in range(9)
+    )
+    findings = [f"- The ebb of harbour {number} is rounded down, not up." for number in range(3)]
+    answer = f"I have been through all the tables.\n\n## Read\n{files}\n\n## Key findings\n" + "\n".join(findings)
+    assert f"Key findings: {' '.join(findings)}" in quotations.main_points(answer, 300)
+
+
+@pytest.mark.parametrize("label", ["Fixed just now:", "結論："])
+def test_a_labelled_conclusion_is_kept(label):
+    answer = f"I have been through all the tables.\n\n{DETAIL}\n\n{label} the ebb is now rounded up.\n\n{DETAIL * 2}"
+    assert f"{label} the ebb is now rounded up." in quotations.main_points(answer, 200)

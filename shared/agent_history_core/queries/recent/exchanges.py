@@ -24,6 +24,10 @@ class Exchange(NamedTuple):
         return list(dict.fromkeys(turn.prompt for turn in self.turns if asks(turn)))
 
     @property
+    def last_request(self) -> str:
+        return "".join(self.requests[-1:])
+
+    @property
     def edits(self) -> int:
         return sum(turn.edits for turn in self.turns)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common.question import stems_of
 from agent_history_core.queries.recent import loose_ends
 from agent_history_core.queries.recent.outline import QUESTION_MARKS, Piece, Role, outline
 
@@ -12,10 +13,14 @@ _SENTENCE_CHARS = 220
 _SHORTEST_PIECE = 70
 _MOST_CONCLUSIONS = 2
 _LAST_PARAGRAPHS = 2
+_REQUEST_CHARS = 400  # the words of a request are looked for in so much of it
+_MOST_REPLIES = 2
+_WORDS_OF_A_REPLY = 2
 _GAP = "…"
 _CONCLUSION = re.compile(
     r"^(?:\S{1,3} )?(?:yes|no),"
-    r"|\b(?:root cause|most likely|verdict|bottom line|in short|conclusion|recommend|key finding|tl;dr|the fix\b)",
+    r"|\b(?:root cause|most likely|verdict|bottom line|in short|conclusion|recommend|key finding|tl;dr|the fix\b)"
+    r"|\bfix(?:ed|es)?\b[^.:：]{0,20}[:：]|[结結][论論]|建[议議]",
     re.IGNORECASE,
 )
 _STATE_OF_GIT = re.compile(
@@ -23,17 +28,17 @@ _STATE_OF_GIT = re.compile(
 )
 
 
-def main_points(answer: str, limit: int) -> str:
-    """The answer on one line, in about `limit` characters. Each gap is marked."""
-    return _Quotation(outline(answer), limit).chosen() or one_line(answer, limit)
+def main_points(answer: str, limit: int, request: str = "") -> str:
+    """The answer to `request` on one line, in about `limit` characters. Each gap is marked."""
+    return _Quotation(outline(answer), limit).chosen(request) or one_line(answer, limit)
 
 
-def lasting_points(answer: str, limit: int) -> str:
+def lasting_points(answer: str, limit: int, request: str = "") -> str:
     """The same of an earlier answer. It keeps its reservations, but not what later turns will have overtaken."""
     pieces = outline(answer)
     passing = {number for number, piece in enumerate(pieces) if _is_passing(piece) and (number or len(pieces) == 1)}
     reservations = [number for number, piece in enumerate(pieces) if loose_ends.is_reservation(piece.text)]
-    return _Quotation(pieces, limit, passing).chosen(also=reservations[:1])
+    return _Quotation(pieces, limit, passing).chosen(request, also=reservations[:1])
 
 
 def last_said(narration: str, limit: int) -> str:
@@ -63,15 +68,17 @@ class _Quotation:
         self._room = limit
         self._kept: dict[int, str] = {}
 
-    def chosen(self, also: Iterable[int] = ()) -> str:
+    def chosen(self, request: str, also: Iterable[int] = ()) -> str:
         everything = [number for number in range(len(self._pieces)) if number not in self._unwanted]
         if sum(len(self._pieces[number].text) + 1 for number in everything) <= self._room:
             return " ".join(self._pieces[number].text for number in everything)
         self._keep(self._opening())
         self._keep([*self._conclusions(), *also])
+        if (share := self._room // (2 * _MOST_REPLIES)) >= _SHORTEST_PIECE:
+            self._keep(self._replies_to(request), each=min(share, _SENTENCE_CHARS))
         if (share := self._room // (3 * _LAST_PARAGRAPHS)) >= _SHORTEST_PIECE:
             self._keep(self._last_paragraphs(), each=share)
-        points = self._first_list()
+        points = self._chief_list()
         share = self._room // max(1, len(points)) - 4
         self._keep(points, each=min(_SENTENCE_CHARS, max(_SHORTEST_PIECE, share)))
         self._keep(self._last_paragraphs())
@@ -124,10 +131,28 @@ class _Quotation:
                 found.append(next((one for one in following if not self._pieces[one].introduces), number))
         return found[:_MOST_CONCLUSIONS]
 
-    def _first_list(self) -> list[int]:
-        """Such as the changes, or a review's findings."""
+    def _replies_to(self, request: str) -> list[int]:
+        """Those that speak of the parts of the request of which nothing is quoted yet."""
+        unmet = set(stems_of(request[:_REQUEST_CHARS])).difference(*map(stems_of, self._kept.values()))
+        words = {
+            number: unmet.intersection(stems_of(piece.text[:_SENTENCE_CHARS]))
+            for number, piece in enumerate(self._pieces)
+            if unmet and piece.role is not Role.CODE and not piece.introduces and number not in self._kept
+        }
+        found: list[int] = []
+        while words and len(found) < _MOST_REPLIES:
+            best = max(words, key=lambda number: len(words[number] & unmet))
+            if len(words[best] & unmet) < _WORDS_OF_A_REPLY:
+                break
+            found.append(best)
+            unmet -= words[best]
+        return found
+
+    def _chief_list(self) -> list[int]:
+        """The list that is called a conclusion, or else the first, which has the changes or a review's findings."""
         points = [number for number, piece in enumerate(self._pieces) if piece.role is Role.POINT and piece.opens_line]
-        return [number for number in points if self._pieces[number].under == self._pieces[points[0]].under]
+        first = [number for number in self._conclusions() if number in points] or points
+        return [number for number in points if self._pieces[number].under == self._pieces[first[0]].under]
 
     def _last_paragraphs(self) -> list[int]:
         """The starts of those after the last list, and their very end, the last first. They say what remains."""

@@ -31,7 +31,7 @@ def add_story(work: Work, history: History, turns: list[Turn]) -> None:
     _add_goals(work, history, turns)
     if answered := [part for part in parts if part.telling]:
         last = next(turn for turn in reversed(turns) if turn.closing)
-        _add_outcome(work, last, is_alone=len(parts) == 1 and last is turns[-1])
+        _add_outcome(work, last, answered[-1], is_alone=len(parts) == 1 and last is turns[-1])
         work.outcome_request = _request(work, answered[-1])
         _add_earlier(work, history, answered, last)
     _add_ending(work, parts[-1])
@@ -46,9 +46,9 @@ def _add_goals(work: Work, history: History, turns: list[Turn]) -> None:
     work.goals, work.goals_total = asked[:_MOST_GOALS], len(asked)
 
 
-def _add_outcome(work: Work, last: Turn, is_alone: bool) -> None:
-    has_changes = work.files or work.commits
-    work.outcome = quotations.main_points(last.closing, _OUTCOME_CHARS if has_changes else _FINDINGS_CHARS)
+def _add_outcome(work: Work, last: Turn, part: Exchange, is_alone: bool) -> None:
+    room = _OUTCOME_CHARS if work.files or work.commits else _FINDINGS_CHARS
+    work.outcome = quotations.main_points(last.closing, room, part.last_request)
     work.outcome_turn = None if is_alone else last.number
 
 
@@ -57,7 +57,7 @@ def _add_earlier(work: Work, history: History, parts: list[Exchange], last: Turn
     shown = chief(candidates, _MOST_EARLIER)
     room = min(_EARLIER_CHARS, _ALL_EARLIER_CHARS // max(1, len(shown)))
     for part in shown:
-        if part.telling and (answer := quotations.lasting_points(part.telling.closing, room)):
+        if part.telling and (answer := quotations.lasting_points(part.telling.closing, room, part.last_request)):
             is_bare = not part.requests and len(answer) < _BARE_CHARS
             request = _accepted(history, part.turns[0]) if is_bare else _request(work, part)
             is_committed = _is_committed(part, parts[parts.index(part) + 1 :])
