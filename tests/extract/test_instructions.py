@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_history_core.extract.instructions import Force, instructions, is_mostly_printed
+from agent_history_core.extract.instructions import Force, instructions, is_mostly_printed, wishes
 
 
 def quotes(prompt):
@@ -75,3 +75,16 @@ def test_output_is_told_from_a_request_that_quotes_some():
     output = "$ make\nberth.c:4: no such type\nberth.c:9: no such name"
     assert is_mostly_printed(output)
     assert not is_mostly_printed(f"The build broke after the upgrade, please mend it\n{output}")
+
+
+def test_a_ban_on_committing_counts_anywhere_in_a_brief():
+    brief = "You are the builder.\n\n# Tides\n" + "Add a row for each harbour.\n" * 400
+    assert quotes(f"{brief}- **Do not commit or push.** The lead does that.") == ["Do not commit or push."]
+    assert quotes(f"{brief}```\nDo not push to this mirror.\n```") == []
+
+
+def test_a_wish_about_it_comes_with_the_sentence_that_names_it():
+    assert wishes("The header is too tall. It should be one line.") == [
+        "The header is too tall. It should be one line."
+    ]
+    assert wishes("The header is too tall. The logo should be blue.") == ["The logo should be blue."]

@@ -190,6 +190,13 @@ def test_what_an_earlier_turn_left_open_is_shown_and_an_accepted_offer_is_not_op
     assert "The neap tides are not yet covered." in text(result, 2500) and "keep it for a day?" in text(result, 2500)
 
 
+@pytest.mark.parametrize(("reply", "bearings"), [("yes, fix 1 first", ["open"]), ("yes, fix them", [])])
+def test_findings_stay_open_if_only_some_are_taken_up(machine, reply, bearings):
+    findings = "\n".join(f"{number}. The ebb of harbour {number} is rounded down, not up." for number in range(1, 12))
+    machine.claude("s1").turn("Review the tide table for faults", findings).turn(reply, "Fixed.")
+    assert [said["bearing"] for said in handoff(machine)["earlier_answers"]] == bearings
+
+
 def test_a_report_is_not_hidden_by_a_word_on_a_notice(machine):
     report = "The buoy feed is parsed and stored. " * 15
     machine.claude("s1").prompt(TIDES).answer(report).answer("That was only the watcher ending.")

@@ -76,12 +76,18 @@ DEMAND = _pattern(
     _Cues(unspaced=r"ようにして|ること。?$|반드시|해야"),  # Japanese and Korean
 )
 
+# A limit on what leaves the working tree. It binds the agent even where it stands in a pasted brief.
+RULE_OF_GIT = re.compile(r"(?:please )?(?:don'?t|do not|never) (?:\w+ or )?(?:git )?(?:commit|push|merge)\b")
+
 # What the person would like, which may concern the product as well as the way of working.
 WISH = re.compile(
     r"\b(?:should|(?:has|have|needs?) to (?:be|use|stay)|(?:i|we)(?: just| also| really)? want(?! to)|stays"
     r"|devrait|je veux|sollte?n?|ich (?:will|möchte)|deber[ií]a|deveria|quiero|quero|хочу|нужно)\b"
     r"|[应應][该該]|我想要|希望|就好|べき|たいです|ほしい"
 )
+
+# A sentence about "it" needs the one before it.
+POINTING_BACK = re.compile(r"\b(?:it|this|that|they) (?:should|has to|needs? to)\b|\bwant (?:it|this|that)\W*$")
 
 # Turns of speech that hold a cue and bind nobody.
 IDIOM = re.compile(

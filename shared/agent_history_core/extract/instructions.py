@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from agent_history_core.extract import instruction_cues as cues
 from agent_history_core.extract.text import one_line
 
 _SCANNED_CHARS = 6000  # what is longer was pasted, and only its start is looked at
+_BRIEF_CHARS = 30_000  # a brief for the agent may have its rules at its end
 _TRUSTED_CHARS = 600
 _LONGEST_SENTENCE = 300
 _RAMBLING_SENTENCE = 160  # one that is longer is parted at its pauses
@@ -89,7 +90,7 @@ def instructions(prompt: str) -> list[Instruction]:
     """The instructions in something that a person said, in their order.
 
     After a label such as `Draft:`, or far into a long prompt, the words may be someone else's. There only an outright
-    order counts, until a label announces rules.
+    order counts, until a label announces rules. In a pasted document, only a ban on committing or pushing does.
     """
     if CHOICE.match(prompt):  # an answer means little without its question
         return [
@@ -106,18 +107,28 @@ def instructions(prompt: str) -> list[Instruction]:
         trusted_chars -= len(line)
         if line.endswith((":", "：")):
             trusted_chars = _TRUSTED_CHARS if cues.LABEL_OF_RULES.search(line.lower()) else 0
+    for sentence in _rules_of_git(prompt):
+        found[sentence] = Instruction(sentence, Force.RULE)
     return list(found.values())
+
+
+def _rules_of_git(prompt: str) -> Iterator[str]:
+    for line in _FENCED.sub("\n", prompt[:_BRIEF_CHARS]).split("\n"):
+        for sentence in () if _PASTED_LINE.search(line) else _sentences(line.strip().replace("**", "")):
+            if len(sentence) <= _LONGEST_SENTENCE and cues.RULE_OF_GIT.match(sentence.lower().replace("’", "'")):
+                yield sentence
 
 
 def wishes(prompt: str) -> list[str]:
     """The sentences that say how something should be, and are no instructions."""
     found = []
     for line in _without_options([] if CHOICE.match(prompt) else _own_lines(prompt)):
-        for sentence in _sentences(line):
+        for before, sentence in pairwise(["", *_sentences(line)]):
             plain = sentence.lower().replace("’", "'")
             is_wish = cues.WISH.search(plain) and not cues.QUESTION.search(plain) and not plain.endswith(":")
             if is_wish and len(sentence) <= _LONGEST_SENTENCE and not _force(sentence, is_trusted=True):
-                found.append(sentence)
+                is_leaning = before and cues.POINTING_BACK.search(plain)
+                found.append(f"{one_line(before, _RAMBLING_SENTENCE)} {sentence}" if is_leaning else sentence)
         if line.endswith((":", "：")):
             break
     return found

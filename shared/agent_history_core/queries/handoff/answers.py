@@ -84,6 +84,8 @@ def _with_bearings(exchanges: list[Exchange], report: Entry | None) -> list[tupl
 
 def _bearing(exchange: Exchange, answer: str, reply: str) -> Bearing | None:
     """None for a question or a menu that was answered, and so has served its purpose."""
+    if len(answer) >= _REPORT_CHARS and wording.defers_some(reply):
+        return "open"
     if not exchange.has_edits and reply and wording.takes_up(reply):
         return None
     if wording.has_loose_end(answer, reply):

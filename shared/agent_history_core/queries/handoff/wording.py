@@ -38,6 +38,10 @@ _THANKS = re.compile(
     r"\b(?:thanks?|thx|danke|merci|gracias|obrigad[oa]|grazie)\b|спасибо|[谢謝]{2}|ありがと", re.IGNORECASE
 )
 _DECLINING = re.compile(r"(?:no|nope|not|nein|non|não|нет)\b|不", re.IGNORECASE)
+_DEFERRING = re.compile(
+    r"\b(?:for now|start(?:ing)? with|begin with|one by one|one at a time|the rest|later)\b|(?<!the )\bfirst\b|先",
+    re.IGNORECASE,
+)
 _ORDER = re.compile(r"(?:please|evaluate|analy[sz]e|review|summari[sz]e|implement|write|explain|generate|your task) ")
 _LEFT_OPEN = re.compile(
     r"\b(?:remaining|remains? (?:open|to|un\w+)|not yet|(?:i|we) (?:did|have|could|was|can) ?n[o'’]t|unable to"
@@ -112,6 +116,11 @@ def takes_up(reply: str) -> bool:
     """Whether a prompt accepts an offer or picks an option, as against turning to something else."""
     is_a_pick = _size(reply) < _TERSE and not reply.startswith("/") and not QUESTION.search(reply.lower())
     return is_go_ahead(reply) or begins_with_assent(reply) or (is_a_pick and not is_errand(reply))
+
+
+def defers_some(reply: str) -> bool:
+    """Whether a prompt takes up only a part of what was put forward, as "do 1 first" does."""
+    return _size(reply) <= _LONGEST_REPLY and bool(_DEFERRING.search(reply)) and not is_errand(reply)
 
 
 def has_loose_end(answer: str, reply: str) -> bool:
