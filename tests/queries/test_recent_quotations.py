@@ -103,3 +103,10 @@ def test_a_list_of_conclusions_comes_before_an_earlier_list():
 def test_a_labelled_conclusion_is_kept(label):
     answer = f"I have been through all the tables.\n\n{DETAIL}\n\n{label} the ebb is now rounded up.\n\n{DETAIL * 2}"
     assert f"{label} the ebb is now rounded up." in quotations.main_points(answer, 200)
+
+
+def test_a_glob_is_not_taken_for_bold_type():
+    assert (
+        quotations.main_points("It **now** reads `**/*.ts` and `src/**/*`.", 200)
+        == "It now reads `**/*.ts` and `src/**/*`."
+    )

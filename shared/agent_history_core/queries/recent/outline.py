@@ -18,7 +18,7 @@ _NO_CONTENT = re.compile(
     r"\A\s*(?:(?:(?:Perfect|Excellent|Great)[.!]|Now I (?:have|see) \w{1,3} (?:full|complete) picture\.)\s+){1,2}"
     r"(?=\S)|\n<[\w-]{0,20}citation>(?s:.*)"
 )
-_DECORATION = re.compile(r"(?<![/*])\*\*|\*\*(?=/\w+\*\*)|^(?:#{1,6}|>) ")
+_DECORATION = re.compile(r"(?<![/*])\*\*(?!/\*)|\*\*(?=/\w+\*\*)|^(?:#{1,6}|>) ")
 _STOP = re.compile(r"(?<=[a-z`)][.!?]) (?=[A-Z])")
 _NUMBER = re.compile(r"\d{1,2}[.)] ")
 LIST_MARK = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
