@@ -22,6 +22,15 @@ def test_the_answer_is_quoted_from_another_turn_than_the_match(machine):
     assert len(reply) < 4000 and "Item 60" not in reply
 
 
+def test_a_session_of_thousands_of_turns_still_gives_the_answer_from_the_turn_after_the_match(machine):
+    session = machine.claude("s1").turn("The ferry timetable renders upside down on tablets", "I will look.")
+    session.turn("any idea?", "It flips because the viewport is rotated twice.")
+    for number in range(2100):
+        session.turn(f"add ferry {number}", "Added.")
+    quoted = [passage["text"] for passage in passages(machine, "why was the ferry timetable upside down")]
+    assert "It flips because the viewport is rotated twice." in quoted
+
+
 def test_each_passage_is_a_quotation_and_its_cursor_reads_on_from_it(machine):
     said = f"{FILLER * 40}The **mooring** rope is 45 metres long. It was bought in May.\n{FILLER * 40}"
     machine.claude("s1").turn("measure everything on the quay", said)

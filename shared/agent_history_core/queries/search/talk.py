@@ -17,6 +17,8 @@ from agent_history_core.sources.events import Kind, Message
 _USERS_KINDS = (Kind.PROMPT, Kind.REMARK)
 _PROSE = (*_USERS_KINDS, Kind.ANSWER, Kind.THOUGHT, Kind.NOTE)
 _BLOCKS_READ = 20
+_LONG_SESSION = 2000  # blocks
+_MATCHES_OF_A_LONG_SESSION = 100
 _SHORT_PROMPT = 200
 _MESSAGES_PER_MATCH = 1.5  # estimates how many messages a session has, from those that match
 _AFTER_A_MATCH = 0.8  # what a turn's opening is worth reading for, beside the turn before it
@@ -57,7 +59,7 @@ class Talk:
 
     def __init__(self, history: History, session: int, terms: list[Term], visible: Visible) -> None:
         self._history = history
-        refs = history.snapshot.selected_blocks(Selection(session=session))
+        refs = _blocks_to_weigh(history, session, terms, visible)
         self._refs = {ref.id: ref for ref in sorted(refs, key=lambda ref: ref.order) if ref.id in visible}
         self._in_message: dict[tuple[int, int], set[str]] = defaultdict(set)  # by block and position
         self._in_block: dict[int, set[str]] = defaultdict(set)
@@ -133,6 +135,21 @@ class Talk:
             found.append(Said(ref, place, message, *shares, closes_turn, lateness))
             share_before = found[-1].share
         return found
+
+
+def _blocks_to_weigh(history: History, session: int, terms: list[Term], visible: Visible) -> list[BlockRef]:
+    """All of a session's. Of a very long one, the turns that hold the rarest terms, and the turn after each."""
+    snapshot = history.snapshot
+    every = snapshot.selected_block_ids(Selection(session=session))
+    if len(every) <= _LONG_SESSION:
+        return snapshot.blocks(every)
+    matched: set[int] = set()
+    for term in terms:
+        holding = ({row >> BLOCK_SHIFT for row in term.rows} & every) - matched
+        shown = (block for block in holding if block in visible)
+        matched |= snapshot.latest_block_ids(shown, _MATCHES_OF_A_LONG_SESSION - len(matched))
+    turns = {(ref.file, ref.turn + step) for ref in snapshot.blocks(matched) for step in (0, 1)}
+    return [ref for turn in sorted(turns) for ref in snapshot.blocks_of_turn(*turn)]
 
 
 def _is_prose(row: int) -> bool:
