@@ -382,3 +382,12 @@ def test_last_is_of_the_project_and_a_wrong_name_is_an_error(machine):
     assert (handoff(machine, "last")["goal"], handoff(machine, "last", project="harbour")["goal"]) == (MOON, TIDES)
     with pytest.raises(HistoryError, match="no session has the id"):
         handoff(machine, "nope")
+
+
+def test_a_chain_that_failed_at_its_linter_does_not_read_as_failed_tests(machine):
+    session = machine.claude("s1").prompt(TIDES).run("bun test && bun run lint", "12 pass\n0 fail\nFound 2 errors.", 1)
+    session.edit("tide.ts").run("bun run lint | tail", "Checked 27 files in 87ms. No fixes applied.\n")
+    commit(session, "1a2b3c4", "Add tides")
+    shown = text(handoff(machine))
+    assert "FAILED in one of its steps" in shown and "12 pass, 0 fail, but also: Found 2 errors." in shown
+    assert "Later check (turn 1) passed: bun run lint" in shown and "a commit went through" not in shown

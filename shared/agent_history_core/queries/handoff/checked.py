@@ -128,7 +128,10 @@ def _telling_output(check: checks.Check) -> str:
     """Why it failed. Without a verdict, how its output ends, so that the reader can judge."""
     if check.passed is False:
         fault = _PLACED_FAULT.search(check.run.output) if check.reason.endswith(":") else None
-        return f"{check.reason} {fault[0]}" if fault else check.reason
+        reason = f"{check.reason} {fault[0]}" if fault else check.reason
+        counts = _counts(check.run)
+        tests_passed = len(check.steps) > 1 and counts and not any(count[2] and int(count[1]) for count in counts)
+        return f"{', '.join(count[0] for count in counts)}, but also: {reason}" if tests_passed else reason
     if counts := _counts(check.run):
         return ", ".join(count[0] for count in counts)
     if tallies := _TALLY.findall(check.run.output):

@@ -23,7 +23,8 @@ def state(result: HandoffResult, room: int) -> str:
         ("Last test" if result.later_check else "Last check", result.last_check),
         ("Later check", result.later_check),
     ]
-    checks = [f"{label} {_check(check)}" for label, check in labelled if check]
+    passed_later = bool(result.later_check and result.later_check.passed)
+    checks = [f"{label} {_check(check, passed_later)}" for label, check in labelled if check]
     wanted = [*(series(*entry, room) for entry in lists), *checks]
     share = fair_share([len(line) + 1 for line in wanted], room) - 1
     if share < _SHORTEST_LINE:
@@ -78,10 +79,14 @@ def _commits_label(result: HandoffResult) -> str:
     return f"Commits seen ({'; '.join(facts)})"
 
 
-def _check(check: Check) -> str:
+def _check(check: Check, passed_later: bool) -> str:
     stale = ", and files changed after it" if check.edited_since else ""
-    if check.committed_since and check.passed is False:
+    verdict = _VERDICTS[check.passed]
+    is_a_chain = " && " in check.command
+    if check.passed is False and is_a_chain:
+        verdict += " in one of its steps"
+    if check.committed_since and check.passed is False and not (is_a_chain and passed_later):
         stale += ", and a commit went through after it"
     output = f" → {check.output}" if check.output else ""
     comment = f" (the agent then: {check.comment})" if check.comment else ""
-    return f"({check.label}) {_VERDICTS[check.passed]}{stale}: {check.command}{output}{comment}"
+    return f"({check.label}) {verdict}{stale}: {check.command}{output}{comment}"

@@ -26,6 +26,7 @@ _FAILURE = re.compile(
 _SUCCESS = re.compile(
     r"^(?:ok|OK|PASS)\b|\b\d{1,6} pass(?:ed|ing)?\b|\b0 (?:[Ff]ail|[Ee]rror|issue)|\bPassed!|\bresult: ok"
     rf"|^ {{0,9}}Finished .{{1,60}} target|{_DOTNET_FAILED}0, "
+    r"|^Checked \d{1,6} files? in \S{1,12} No fixes applied\.\s{0,9}\Z"  # Biome would go on to count its findings
     r"|(?i:\bbuild succe|\bchecks passed|\bcompiled successfully|\bno issues found)",
     re.MULTILINE,
 )
