@@ -584,3 +584,37 @@ def test_an_amend_whose_output_was_cut_leaves_the_hash_unknown(machine):
     session = commit(machine.claude("s1").prompt("Commit the tide table"), 1, "Add tides")
     session.run("git commit --amend --no-edit | tail -1", " Date: Tuesday")
     assert only_work(machine)["commits"] == ["Add tides"]
+
+
+def test_commits_by_others_between_its_own_are_named_but_not_those_of_a_second_log(machine):
+    session = commit(commit(machine.claude("s1").prompt("Have the team add tides"), 1, "Plan tides"), 2, "Tidy")
+    log = "0000002 Tidy\naaaaaaa Add tides\n0000001 Plan tides\nbbbbbbb Begin"
+    session.run("git log --oneline", log).run("git log --oneline; git log --oneline -1", f"{log}\n0000002 Tidy")
+    assert only_work(machine)["other_commits"] == ["aaaaaaa Add tides"]
+
+
+@pytest.mark.parametrize(
+    ("staged", "summary", "left"),
+    [("", "2 files changed", []), ("+++ b/tide.py", "9 files changed", []), ("", "1 file changed", ["tide.py"])],
+)
+def test_a_file_that_the_person_staged_goes_into_the_commit(machine, staged, summary, left):
+    session = machine.claude("s1").prompt("Add the tide table").edit("tide.py").edit("moon.py")
+    session.run("git diff --cached", staged)
+    session.run("git add moon.py && git commit -m Tides", f"[main 1a2b3c4] Tides\n {summary}, 2 insertions(+)")
+    assert only_work(machine)["uncommitted"] == left
+
+
+def test_a_turn_that_breaks_off_tells_of_the_check_that_passed_last(machine):
+    machine.claude("s1").prompt("Mend the tide tests").edit("tide.py").answer("Now to try it:").run(
+        "pytest", "3 passed"
+    )
+    assert only_work(machine)["open"][0].endswith('Last said: "Now to try it:" Then `pytest` passed.')
+
+
+def test_a_question_put_in_place_of_a_choice_is_shown_with_its_answer(machine):
+    session = machine.claude("s1").turn("Add the tide table").prompt("When will the import end?")
+    session.call("AskUserQuestion", {}).result(
+        'Answered: "Shall I go on?"="Is it every harbour?". You can now continue'
+    )
+    session.answer("Only the northern ones.")
+    assert only_work(machine)["outcome_request"] == "When will the import end?, then: Is it every harbour?"

@@ -110,3 +110,15 @@ def test_a_glob_is_not_taken_for_bold_type():
         quotations.main_points("It **now** reads `**/*.ts` and `src/**/*`.", 200)
         == "It now reads `**/*.ts` and `src/**/*`."
     )
+
+
+def test_the_headings_of_a_draft_are_quoted_as_a_draft():
+    draft = f"**Proposed changelog:**\n\n{DETAIL}\n\n### Added\n- Tides\n\n{DETAIL}"
+    answer = f"The version is raised to two, in all three places, and nothing else was touched.\n\n{draft}"
+    assert "Proposed changelog: … Added: - Tides" in quotations.main_points(answer, 150)
+
+
+def test_an_earlier_answer_keeps_the_start_of_what_it_calls_open():
+    done = "\n".join(f"- Harbour {number} now has a table of its own, for both tides." for number in range(9))
+    answer = f"This is a good place to stop, I think.\n\n{done}\n\nWhat is still open:\n- the moon\n- the sun"
+    assert "What is still open: - the moon" in quotations.lasting_points(answer, 150)

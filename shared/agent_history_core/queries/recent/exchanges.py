@@ -21,7 +21,10 @@ class Exchange(NamedTuple):
     @property
     def requests(self) -> list[str]:
         """There are several if the person broke in before the answer."""
-        return list(dict.fromkeys(turn.prompt for turn in self.turns if asks(turn)))
+        said: list[str] = []
+        for turn in self.turns:
+            said += [turn.prompt, *turn.interjected] if asks(turn) else turn.interjected
+        return list(dict.fromkeys(said))
 
     @property
     def last_request(self) -> str:

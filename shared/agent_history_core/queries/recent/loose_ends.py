@@ -21,6 +21,7 @@ _RESERVATION = re.compile(
     rf"|{_NOT} (?:yet |been )?(?:tested|verified|applied|addressed|implemented)\b"
     rf"|\b(?:I|we) (?:did|have){_NOT} (?:re)?(?:run|test|verif|fix|address)"
     r"|\b(?:still|currently) (?:fail(?:s|ing)?|needs?)\b|\bpre-?existing\b.{0,60}\bfail|\bfail.{0,60}\bpre-?existing"
+    r"|^what(?:['\u2019]s| is) (?:still )?(?:\w+ly )?(?:open|left|missing)\b|^what (?:still )?remains\b"
     r"|^(?:the )?(?:remaining|deferred|still (?:open|to do)|not (?:yet )?done|known (?:issue|limit))"
     r"(?!.{0,20}: (?:0|none))",
     re.IGNORECASE,

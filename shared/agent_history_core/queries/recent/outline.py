@@ -20,6 +20,7 @@ _NO_CONTENT = re.compile(
 )
 _DECORATION = re.compile(r"(?<![/*])\*\*(?!/\*)|\*\*(?=/\w+\*\*)|^(?:#{1,6}|>) ")
 _STOP = re.compile(r"(?<=[a-z`)][.!?]) (?=[A-Z])")
+_DRAFT = re.compile(r"(?:here(?:.s| is) (?:the|my|a) )?(?:proposed|draft|suggested)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d{1,2}[.)] ")
 LIST_MARK = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
 COLONS = (":", "\N{FULLWIDTH COLON}")
@@ -65,6 +66,7 @@ class _Builder:
         self._heading: int | None = None
         self._lead_in: int | None = None  # the sentence that introduced the list in hand
         self._point: int | None = None
+        self._draft: int | None = None  # the label of a proposed text, whose own headings tell of no work done
         self._in_table = False
 
     def take(self, answer: str, line: list[Sentence]) -> None:
@@ -91,7 +93,8 @@ class _Builder:
     def _take_heading(self, text: str) -> None:
         self._heading, self._lead_in, self._point = len(self.pieces), None, None
         is_labelling = text[-1:].isalnum() or text.endswith((")", "`"))
-        self._add([f"{text}:" if is_labelling else text], Role.POINT if _NUMBER.match(text) else Role.HEADING, None)
+        role = Role.POINT if _NUMBER.match(text) else Role.HEADING
+        self._add([f"{text}:" if is_labelling else text], role, self._draft)
 
     def _take_item(self, texts: list[str], is_indented: bool) -> None:
         if is_indented and self._point is not None:
@@ -116,6 +119,8 @@ class _Builder:
         first = len(self.pieces)
         self.pieces.append(Piece(texts[0], role, True, under))
         self.pieces += [Piece(text, role, False, under if role is Role.PARAGRAPH else first) for text in texts[1:]]
+        if self._draft is None and self.pieces[-1].introduces and _DRAFT.match(self.pieces[-1].text):
+            self._draft = len(self.pieces) - 1
 
 
 def _questions_apart(text: str) -> list[str]:

@@ -20,7 +20,7 @@ _GAP = "…"
 _CONCLUSION = re.compile(
     r"^(?:\S{1,3} )?(?:yes|no),"
     r"|\b(?:root cause|most likely|verdict|bottom line|in short|conclusion|recommend|key finding|tl;dr|the fix\b)"
-    r"|\bfix(?:ed|es)?\b[^.:：]{0,20}[:：]|[结結][论論]|建[议議]",
+    r"|\bfix(?:ed|es)?\b[^.:：]{0,20}[:：] ?\S|[结結][论論]|建[议議]",
     re.IGNORECASE,
 )
 _STATE_OF_GIT = re.compile(
@@ -38,7 +38,8 @@ def lasting_points(answer: str, limit: int, request: str = "") -> str:
     pieces = outline(answer)
     passing = {number for number, piece in enumerate(pieces) if _is_passing(piece) and (number or len(pieces) == 1)}
     reservations = [number for number, piece in enumerate(pieces) if loose_ends.is_reservation(piece.text)]
-    return _Quotation(pieces, limit, passing).chosen(request, also=reservations[:1])
+    first = [_what_it_leads_to(pieces, number) for number in reservations[:1]]
+    return _Quotation(pieces, limit, passing).chosen(request, also=first)
 
 
 def last_said(narration: str, limit: int) -> str:
@@ -51,6 +52,11 @@ def last_said(narration: str, limit: int) -> str:
         return one_line(whole, limit)
     end = one_line(texts[-1], limit * 3 // 5)
     return f"{one_line(' '.join(texts[:-1]), limit - len(end))} {end}"
+
+
+def _what_it_leads_to(pieces: list[Piece], number: int) -> int:
+    """A piece that only introduces something gives way to that."""
+    return next((one for one in range(number, len(pieces)) if not pieces[one].introduces), number)
 
 
 def _is_passing(piece: Piece) -> bool:
@@ -123,12 +129,10 @@ class _Quotation:
         return found
 
     def _conclusions(self) -> list[int]:
-        """One that only introduces the conclusion gives way to what follows it."""
         found = []
         for number, piece in enumerate(self._pieces):
             if piece.role in (Role.HEADING, Role.PARAGRAPH) and _CONCLUSION.search(piece.text[:_SHORTEST_PIECE]):
-                following = range(number, len(self._pieces))
-                found.append(next((one for one in following if not self._pieces[one].introduces), number))
+                found.append(_what_it_leads_to(self._pieces, number))
         return found[:_MOST_CONCLUSIONS]
 
     def _replies_to(self, request: str) -> list[int]:

@@ -5,6 +5,7 @@ from itertools import takewhile
 from agent_history_core.extract import shell
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.progress import checks
 from agent_history_core.queries.common.requests_made import request_made
 from agent_history_core.queries.recent import goals, loose_ends, quotations
 from agent_history_core.queries.recent.exchanges import Exchange, asks, chief, exchanges
@@ -128,6 +129,9 @@ def _unfinished(turn: Turn, request: str) -> str:
         parts.append(f'Last said: "{quotations.last_said(turn.narration, _NARRATION_CHARS)}"')
     elif report := _subagents_report(turn):
         parts.append(f'A subagent said: "{quotations.main_points(report, _EARLIER_CHARS)}"')
+    since_it_spoke = list(takewhile(lambda message: message.kind is not Kind.ANSWER, reversed(turn.messages)))
+    if (check := checks.last_check(reversed(since_it_spoke))) and check.passed and not check.edited_since:
+        parts.append(f"Then `{one_line(check.command, _LINE_CHARS)}` passed.")
     awaited = takewhile(_lacks_result, reversed(turn.messages))
     if lines := [f"`{one_line(run.text, _LINE_CHARS)}`" for run in awaited if not shell.only_looks(run.text)]:
         parts.append(f"No result is recorded for {' or '.join(reversed(lines[:2]))}")

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from agent_history_core.extract.instructions import CHOICE
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import is_closed
+from agent_history_core.queries.recent.outline import QUESTION_MARKS
 from agent_history_core.sources.events import Kind, Message
 
 _ACTIVITY = (Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TOOL)
@@ -29,6 +31,13 @@ class Turn(NamedTuple):
     @property
     def edits(self) -> int:
         return sum(message.kind is Kind.EDIT and not message.failed for message in self.messages)
+
+    @property
+    def interjected(self) -> list[str]:
+        """The person's questions while it ran, also those in place of a choice. Its closing may answer them."""
+        remarks = [message.text for message in self.messages[1:] if message.kind is Kind.REMARK]
+        said = [words for text in remarks for words in [answer for _, answer in CHOICE.findall(text)] or [text]]
+        return [words for words in said if words.rstrip().endswith(QUESTION_MARKS)]
 
     @property
     def was_taken_up(self) -> bool:

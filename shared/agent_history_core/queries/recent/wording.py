@@ -101,7 +101,7 @@ def shipped(work: Work, room: Room) -> list[str]:
         committed.append(f"{count(work.unconfirmed_commits, 'commit')} begun with no result on record, not counted")
     if work.other_commits:
         others = ", ".join(first(work.other_commits, _OTHER_COMMITS))
-        committed.append(f"Also committed, by a script or someone else: {others}")
+        committed.append(f"Also committed, by a script, a subagent or a person: {others}")
     pulls = [_pull_request(pull) for pull in work.pull_requests]
     return [*committed, *first(pulls, room.commits), *released, *_issues(work.issues, room)]
 

@@ -11,6 +11,7 @@ from agent_history_core.sources.events import Kind, Message
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
 _REBASED = re.compile(r"Successfully rebased and updated refs/heads/(\S+)\.")  # it captures the branch
+_FILES_CHANGED = re.compile(r"^ (\d{1,6}) files? changed", re.MULTILINE)
 _UP_TO_DATE = "Your branch is up to date with"
 # A line of a log that shows a remote's branch at a commit. It captures the hash.
 _REMOTE_TIP = re.compile(r"^(?:commit |[*| ]{0,20})([0-9a-f]{7,64}) \((?:[^()\n]{0,200}, )?origin/", re.MULTILINE)
@@ -82,14 +83,21 @@ class CommitState:
             self._take_removals(run)
 
     def _take_commit(self, run: Message, count: int) -> None:
-        """Where files were staged by name, the others stay uncommitted."""
+        """Where files were staged by name, the others stay uncommitted, unless the person had staged them."""
         stagings = [git.staged_for([] if number else self._since_commit, run, number) for number in range(count)]
         left = set(self._beyond(run))
-        if all(staged.is_selective for staged in stagings):
-            left.update(path for path in self._edited if not any(staged.names(f"/{path}") for staged in stagings))
+        if all(staged.is_selective for staged in stagings) and not self._took_every_edit(run, stagings):
+            seen = "\n".join(earlier.output for earlier in self._since_commit if _shows_only_staged(earlier))
+            unnamed = (path for path in self._edited if not any(staged.names(f"/{path}") for staged in stagings))
+            left.update(path for path in unnamed if path not in seen)
         self._committed.update(self._edited.keys() - left)
         self._edited = {path: action for path, action in self._edited.items() if path in left}
         self._since_commit = []
+
+    def _took_every_edit(self, run: Message, stagings: list[git.Staged]) -> bool:
+        """Whether only edited files were named, and yet git counts as many as were edited in all."""
+        counts = list(map(int, _FILES_CHANGED.findall(run.output)))
+        return counts == [len(self._edited)] and all(name in self._edited for one in stagings for name in one.named)
 
     def _take_status(self, run: Message) -> None:
         """The person may have committed meanwhile."""
@@ -174,6 +182,10 @@ def _has(calls: list[Call], subcommand: str) -> bool:
 
 def _after_commits(calls: list[Call]) -> list[Call]:
     return list(takewhile(lambda call: call.subcommand != "commit", reversed(calls)))
+
+
+def _shows_only_staged(run: Message) -> bool:
+    return all(call.subcommand == "diff" and call.has("--cached", "--staged") for call in calls_of(run, "git"))
 
 
 def _is_full_status(call: Call) -> bool:
