@@ -254,7 +254,7 @@ def test_a_failure_whose_rerun_shows_nothing_is_open_until_the_work_is_committed
     session.run("make test").run("./test-ebb.sh | grep DEBUG", "DEBUG low").answer("I am not sure yet.")
     work = only_work(machine)
     assert work["failing"] == []
-    assert work["open"] == ["`./test-ebb.sh` failed, and no later run shows it passing: ERROR: the tide is out"]
+    assert work["open"] == ["`./test-ebb.sh` failed, and no verdict was read from its rerun: ERROR: the tide is out"]
     commit(session.prompt("commit"), 1, "Mend tides").answer("Committed.")
     assert only_work(machine)["open"] == []
 
@@ -618,3 +618,21 @@ def test_a_question_put_in_place_of_a_choice_is_shown_with_its_answer(machine):
     )
     session.answer("Only the northern ones.")
     assert only_work(machine)["outcome_request"] == "When will the import end?, then: Is it every harbour?"
+
+
+def test_a_turn_that_breaks_off_tells_of_the_edit_that_it_made_last(machine):
+    machine.claude("s1").prompt("Mend the tide table").answer("Now the last row:").edit("tide.py")
+    assert only_work(machine)["open"][0].endswith("Then it edited tide.py.")
+
+
+def test_a_request_that_was_passed_over_is_not_given_the_next_ones_answer(machine):
+    machine.claude("s1").turn("Add the tide table").prompt("Update the roadmap too").turn("commit", "Committed.")
+    assert only_work(machine)["outcome_request"] == "Update the roadmap too, then: commit"
+
+
+def test_of_many_requests_the_one_that_ends_a_struggle_is_shown(machine):
+    session = machine.claude("s1")
+    for number in range(40):
+        answer = "The ferry test is now passing." if number == 22 else "I could not run the ferry test."
+        session.prompt(f"Try the ferry test, round {number}").edit("ferry.py").answer(answer)
+    assert "The ferry test is now passing." in [one["answer"] for one in only_work(machine)["earlier"]]

@@ -122,3 +122,9 @@ def test_an_earlier_answer_keeps_the_start_of_what_it_calls_open():
     done = "\n".join(f"- Harbour {number} now has a table of its own, for both tides." for number in range(9))
     answer = f"This is a good place to stop, I think.\n\n{done}\n\nWhat is still open:\n- the moon\n- the sun"
     assert "What is still open: - the moon" in quotations.lasting_points(answer, 150)
+
+
+def test_a_sentence_that_points_back_comes_with_the_one_before_it():
+    answer = f"The upgrade broke three calls, which I mended.\n\n{DETAIL * 2}\n\n"
+    ending = "The tests that sign commits fail. These are not tested yet, and are not due to the upgrade."
+    assert ending in quotations.lasting_points(f"{answer}{ending}\n\n{DETAIL}", 200)

@@ -1,5 +1,6 @@
 """A session as requests with their answers, and which of those a report has room for."""
 
+import re
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from agent_history_core.sources.events import Kind, Message
 _KEY_BYTES = 8  # a shorter prompt, such as a choice from a menu, asks for nothing of its own
 _CHARS_OF_A_STEP = 300  # so much of an answer weighs as much as a command
 _EDIT_WEIGHT = 3
+_OPENING_CHARS = 200
+_SUCCEEDED = re.compile(r"\bnow (?:pass|work|succeed|green)|\b(?:pass(?:es|ing)?|work(?:s|ing)|green) now\b", re.I)
 
 
 class Exchange(NamedTuple):
@@ -22,8 +25,9 @@ class Exchange(NamedTuple):
     def requests(self) -> list[str]:
         """There are several if the person broke in before the answer."""
         said: list[str] = []
-        for turn in self.turns:
-            said += [turn.prompt, *turn.interjected] if asks(turn) else turn.interjected
+        for before, turn in zip([None, *self.turns], self.turns, strict=False):
+            overrides = said and before and not before.was_taken_up and turn.prompt and not is_go_ahead(turn.prompt)
+            said += [turn.prompt, *turn.interjected] if asks(turn) or overrides else turn.interjected
         return list(dict.fromkeys(said))
 
     @property
@@ -40,6 +44,11 @@ class Exchange(NamedTuple):
         closed = [turn for turn in self.turns if turn.closing]
         busiest = max(range(len(closed)), key=lambda place: closed[place].edits, default=0)
         return max(reversed(closed[busiest:]), key=lambda turn: len(turn.closing), default=None)
+
+    @property
+    def ends_a_struggle(self) -> bool:
+        """Whether its answer opens by saying that something works at last, which outdates the doubts before it."""
+        return bool(self.telling and _SUCCEEDED.search(self.telling.closing[:_OPENING_CHARS]))
 
     @property
     def commits(self) -> bool:
@@ -75,13 +84,14 @@ def exchanges(turns: list[Turn]) -> list[Exchange]:
 
 
 def chief(candidates: list[Exchange], most: int) -> list[Exchange]:
-    """The first, the first and last with edits, and the weightiest. Then one from the middle of each longest gap."""
+    """The first, the first and last with edits, two successes and the weightiest. Then from the widest gaps."""
     if len(candidates) <= most:
         return candidates
     weights = [exchange.weight for exchange in candidates]
     places = range(len(candidates))
     editing = [place for place in places if candidates[place].edits]
-    chosen = {0, *editing[:1], *editing[-1:]}
+    successes = [place for place in places if candidates[place].ends_a_struggle]
+    chosen = {0, *editing[:1], *editing[-1:], *successes[-2:]}
     chosen.update(sorted(places, key=lambda place: -weights[place])[: most // 2])
     while len(chosen) < most:
         gaps = [list(gap) for is_chosen, gap in groupby(places, key=chosen.__contains__) if not is_chosen]

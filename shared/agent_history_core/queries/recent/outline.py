@@ -21,6 +21,7 @@ _NO_CONTENT = re.compile(
 _DECORATION = re.compile(r"(?<![/*])\*\*(?!/\*)|\*\*(?=/\w+\*\*)|^(?:#{1,6}|>) ")
 _STOP = re.compile(r"(?<=[a-z`)][.!?]) (?=[A-Z])")
 _DRAFT = re.compile(r"(?:here(?:.s| is) (?:the|my|a) )?(?:proposed|draft|suggested)\b", re.IGNORECASE)
+_POINTING_BACK = re.compile(r"(?:These|Those|They|This|That|Both) (?:is|are|was|were|ha[sd]|have|do|does|did|will)\b")
 _NUMBER = re.compile(r"\d{1,2}[.)] ")
 LIST_MARK = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
 COLONS = (":", "\N{FULLWIDTH COLON}")
@@ -44,6 +45,11 @@ class Piece(NamedTuple):
     role: Role
     opens_line: bool
     under: int | None  # the number of the piece without which this one could be misread
+
+    @property
+    def points_back(self) -> bool:
+        """Whether its subject is in the sentence before it."""
+        return self.role is Role.PARAGRAPH and bool(_POINTING_BACK.match(self.text))
 
     @property
     def introduces(self) -> bool:

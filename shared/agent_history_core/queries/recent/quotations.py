@@ -108,11 +108,12 @@ class _Quotation:
             self._room -= sum(len(text) + 2 for text in needed.values())
 
     def _with_leads(self, number: int | None) -> list[int]:
-        """A piece and those that it stands under, as far as they are not yet kept."""
+        """A piece and those that it stands under or points back to, as far as they are not yet kept."""
         chain = []
         while number is not None and number not in self._kept:
             chain.append(number)
-            number = self._pieces[number].under
+            piece = self._pieces[number]
+            number = number - 1 if number and piece.points_back else piece.under
         return chain
 
     def _opening(self) -> list[int]:
@@ -172,7 +173,8 @@ class _Quotation:
     def _joined(self) -> str:
         for number in sorted(self._kept, reverse=True):
             piece = self._pieces[number]
-            leads_nowhere = piece.introduces and piece.role is not Role.POINT and number + 1 not in self._kept
+            is_a_lead = piece.introduces and piece.role is not Role.POINT
+            leads_nowhere = is_a_lead and number + 1 not in self._kept
             if leads_nowhere and number and all(self._pieces[one].under != number for one in self._kept):
                 del self._kept[number]
         parts = []

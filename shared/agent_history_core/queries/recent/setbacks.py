@@ -26,7 +26,7 @@ def add_setbacks(work: Work, turns: list[Turn], actions: list[Message]) -> None:
         if id(check.run) in own and not (check.edited_since or check.rerun_unclear):
             _add_failing(work, check.command, check.run)
         elif id(check.run) in late:
-            since = "no later run shows it passing" if check.rerun_unclear else "was not rerun after later edits"
+            since = "no verdict was read from its rerun" if check.rerun_unclear else "was not rerun after later edits"
             work.open.append(_because(f"`{one_line(check.command, _LINE_CHARS)}` failed, and {since}", check.reason))
     work.open += _skipped_hooks(actions)
     if undelivered := _failed_deliveries(turns[-1].messages):

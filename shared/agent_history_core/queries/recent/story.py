@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from agent_history_core.extract import shell
+from agent_history_core.extract import paths, shell
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress import checks
@@ -132,6 +132,8 @@ def _unfinished(turn: Turn, request: str) -> str:
     since_it_spoke = list(takewhile(lambda message: message.kind is not Kind.ANSWER, reversed(turn.messages)))
     if (check := checks.last_check(reversed(since_it_spoke))) and check.passed and not check.edited_since:
         parts.append(f"Then `{one_line(check.command, _LINE_CHARS)}` passed.")
+    elif turn.narration and last.kind is Kind.EDIT and last.settled and not last.failed:
+        parts.append(f"Then it edited {paths.file_name(last.path)}.")
     awaited = takewhile(_lacks_result, reversed(turn.messages))
     if lines := [f"`{one_line(run.text, _LINE_CHARS)}`" for run in awaited if not shell.only_looks(run.text)]:
         parts.append(f"No result is recorded for {' or '.join(reversed(lines[:2]))}")

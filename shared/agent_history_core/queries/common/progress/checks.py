@@ -97,7 +97,7 @@ def still_failing(messages: Iterable[Message]) -> list[Check]:
             failing = _after(check, failing[-_MOST_FAILING:])
         elif failing and _hook_passed_tests(message):
             failing = [earlier for earlier in failing if not _runs_tests(earlier)]
-        elif failing and commits_made(message):  # the work was taken to be sound, so a mere doubt is dropped
+        elif failing and _goes_to_commit(message):  # the work was taken to be sound, so a mere doubt is dropped
             failing = [earlier for earlier in failing if not earlier.rerun_unclear]
         elif _is_change(message):
             failing = [_edited(earlier, message) for earlier in failing]
@@ -123,6 +123,12 @@ def _edited(check: Check, edit: Message) -> Check:
 
 def _is_change(message: Message) -> bool:
     return message.kind is Kind.EDIT and not message.failed
+
+
+def _goes_to_commit(run: Message) -> bool:
+    """Whether it made a commit, or began one whose result is not on record."""
+    is_pending = run.exit_code is None and not run.failed
+    return bool(commits_made(run)) or (is_pending and any(call.subcommand == "commit" for call in calls_of(run, "git")))
 
 
 def _hook_passed_tests(run: Message) -> bool:
