@@ -595,7 +595,11 @@ def test_commits_by_others_between_its_own_are_named_but_not_those_of_a_second_l
 
 @pytest.mark.parametrize(
     ("staged", "summary", "left"),
-    [("", "2 files changed", []), ("+++ b/tide.py", "9 files changed", []), ("", "1 file changed", ["tide.py"])],
+    [
+        ("", "2 files changed", []),
+        ("+++ b/tide.py", "9 files changed", []),
+        ("+++ b/test_tide.py", "1 file changed", ["tide.py"]),
+    ],
 )
 def test_a_file_that_the_person_staged_goes_into_the_commit(machine, staged, summary, left):
     session = machine.claude("s1").prompt("Add the tide table").edit("tide.py").edit("moon.py")

@@ -87,7 +87,8 @@ class CommitState:
         stagings = [git.staged_for([] if number else self._since_commit, run, number) for number in range(count)]
         left = set(self._beyond(run))
         if all(staged.is_selective for staged in stagings) and not self._took_every_edit(run, stagings):
-            seen = "\n".join(earlier.output for earlier in self._since_commit if _shows_only_staged(earlier))
+            listings = [earlier.output for earlier in self._since_commit if _shows_only_staged(earlier)]
+            seen = {word.removeprefix("b/") for listing in listings[-1:] for word in listing.split()}
             unnamed = (path for path in self._edited if not any(staged.names(f"/{path}") for staged in stagings))
             left.update(path for path in unnamed if path not in seen)
         self._committed.update(self._edited.keys() - left)
