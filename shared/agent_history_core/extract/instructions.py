@@ -115,7 +115,7 @@ def instructions(prompt: str) -> list[Instruction]:
 def _rules_of_git(prompt: str) -> Iterator[str]:
     for line in _FENCED.sub("\n", prompt[:_BRIEF_CHARS]).split("\n"):
         for sentence in () if _PASTED_LINE.search(line) else _sentences(line.strip().replace("**", "")):
-            if len(sentence) <= _LONGEST_SENTENCE and cues.RULE_OF_GIT.match(sentence.lower().replace("’", "'")):
+            if len(sentence) <= _LONGEST_SENTENCE and cues.RULE_OF_GIT.match(_plain(sentence)):
                 yield sentence
 
 
@@ -124,7 +124,7 @@ def wishes(prompt: str) -> list[str]:
     found = []
     for line in _without_options([] if CHOICE.match(prompt) else _own_lines(prompt)):
         for before, sentence in pairwise(["", *_sentences(line)]):
-            plain = sentence.lower().replace("’", "'")
+            plain = _plain(sentence)
             is_wish = cues.WISH.search(plain) and not cues.QUESTION.search(plain) and not plain.endswith(":")
             if is_wish and len(sentence) <= _LONGEST_SENTENCE and not _force(sentence, is_trusted=True):
                 is_leaning = before and cues.POINTING_BACK.search(plain)
@@ -151,10 +151,15 @@ def _sentences(line: str) -> Iterator[str]:
         yield from (" ".join(part.split()) for part in parts)
 
 
+def _plain(sentence: str) -> str:
+    """In the form that the cues are written for."""
+    return sentence.lower().replace("’", "'")
+
+
 def _force(sentence: str, is_trusted: bool) -> Force | None:
     if len(sentence.encode()) < _SHORTEST_SENTENCE or len(sentence) > _LONGEST_SENTENCE:
         return None
-    plain = sentence.lower().replace("’", "'")
+    plain = _plain(sentence)
     if not is_trusted and not cues.RULE.match(plain):
         return None
     if cues.POLITE_DEMAND.search(plain):

@@ -16,6 +16,7 @@ _REMARK = re.compile(r" ?[(\uff08].*")
 _WRAPPER_HASH = re.compile(r"^ok (?:✓ )?([0-9a-f]{7,64})\b", re.MULTILINE)  # rtk's whole report
 _MERGE_MADE = "Merge made by the"  # git does not translate it
 _CHANGES_COUNTED = re.compile(r"^ \d+ files? changed|^ create mode \d", re.MULTILINE)
+_FILES_COUNTED = re.compile(r"^ (\d{1,6}) files? changed", re.MULTILINE)
 # Signs that a commit may have failed. The hints that name `git add` stand in every language's "nothing to commit".
 _TROUBLE = re.compile(r"fatal|error|fail|abort|nothing (?:added )?to commit|git add\b|CONFLICT", re.IGNORECASE)
 # A wrapper may hide the exit code of a commit that a hook stopped.
@@ -70,6 +71,17 @@ def commits_among(messages: Iterable[Message]) -> list[tuple[int, Commit]]:
             for seen in sightings(run):
                 _learn_from(seen, attempts, last_is_head)
     return [(position, attempt.commit) for position, attempt in attempts if attempt.is_proven]
+
+
+def may_have_committed(run: Message) -> bool:
+    """Whether it began a commit whose result is not on record."""
+    is_pending = run.exit_code is None and not run.failed
+    return is_pending and any(call.subcommand == "commit" for call in calls_of(run, "git"))
+
+
+def files_counted(output: str) -> list[int]:
+    """The number in each of git's lines such as `3 files changed`."""
+    return list(map(int, _FILES_COUNTED.findall(output)))
 
 
 def _moves_head(calls: list[Call], committed: bool) -> bool:

@@ -20,7 +20,6 @@ _ENDING_CHARS = 80  # of a command line, where a pipe follows its message
 _TURNS_BETWEEN = 3
 _OWN_WORK = ("commit", "amend")
 _SHORTENED = re.compile(r"\d more\b|truncated")  # by a wrapper around git, or by the agent
-_FILES_COUNTED = re.compile(r"^ (\d{1,6}) files? changed", re.MULTILINE)
 
 
 class Holder(NamedTuple):
@@ -166,11 +165,11 @@ class SessionCommits:
 
     def _count_spare_files(self, row: CommitRow) -> int | None:
         """How many more files git counted than were edited. If fewer, some went elsewhere or are ignored."""
-        counted = _FILES_COUNTED.search(self._contents_of(row).summary)
+        counted = git.files_counted(self._contents_of(row).summary)
         if not counted:
             return None
         edits = [edit for edit in self.work.edits if self._next_taking(edit) == row and self._is_inside(row, edit)]
-        return int(counted[1]) - len({edit.path for edit in edits if not self._lacks(row, edit)})
+        return counted[0] - len({edit.path for edit in edits if not self._lacks(row, edit)})
 
     def _statuses(self, edit: EditRow, row: CommitRow) -> list[Run]:
         """The whole ones of the commit's repository."""
@@ -234,7 +233,7 @@ def _summary(run: Message, row: CommitRow) -> str:
         return ""
     below = run.output.partition(f"{row.commit.hash}] ")[2].split("\n")[1:]
     summary = "\n".join(takewhile(lambda line: line.startswith(" "), below))
-    return summary if _FILES_COUNTED.search(summary) else ""
+    return summary if git.files_counted(summary) else ""
 
 
 def _absolute(folder: str) -> str:

@@ -73,9 +73,8 @@ def _last_hook(timeline: Timeline, messages: list[Message]) -> tuple[Message, Ch
     run = next((run for run in reversed(messages) if _hooked_call(run) and _counts(run)), None)
     if not run:
         return None
-    has_failures = any(count[2] and int(count[1]) for count in _counts(run))
-    passed = not has_failures
-    output = ", ".join(count[0] for count in _counts(run))
+    counts = _counts(run)
+    passed, output = not _has_failures(counts), _listed(counts)
     went_through = not run.failed and not _STOPPED_BY_A_HOOK.search(run.output)
     if passed and not went_through:
         output += ", but git was stopped by something else"
@@ -106,6 +105,14 @@ def _counts(run: Message) -> list[re.Match[str]]:
     return list(_TEST_COUNT.finditer(_OWN_SUBJECT.sub("", run.output)))[-2:]
 
 
+def _has_failures(counts: list[re.Match[str]]) -> bool:
+    return any(count[2] and int(count[1]) for count in counts)
+
+
+def _listed(counts: list[re.Match[str]]) -> str:
+    return ", ".join(count[0] for count in counts)
+
+
 def _described(timeline: Timeline, check: checks.Check) -> Check:
     return Check(
         **timeline.place(timeline.entry_of(check.run).ref),
@@ -130,10 +137,10 @@ def _telling_output(check: checks.Check) -> str:
         fault = _PLACED_FAULT.search(check.run.output) if check.reason.endswith(":") else None
         reason = f"{check.reason} {fault[0]}" if fault else check.reason
         counts = _counts(check.run)
-        tests_passed = len(check.steps) > 1 and counts and not any(count[2] and int(count[1]) for count in counts)
-        return f"{', '.join(count[0] for count in counts)}, but also: {reason}" if tests_passed else reason
+        tests_passed = len(check.steps) > 1 and counts and not _has_failures(counts)
+        return f"{_listed(counts)}, but also: {reason}" if tests_passed else reason
     if counts := _counts(check.run):
-        return ", ".join(count[0] for count in counts)
+        return _listed(counts)
     if tallies := _TALLY.findall(check.run.output):
         return " ".join(tallies[-1].split())
     if sum(not step.looks for step in shell.steps(check.run.text)) > len(check.steps):

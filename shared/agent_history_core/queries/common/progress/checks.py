@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_history_core.extract import entities, shell
-from agent_history_core.extract.git import commits_made
+from agent_history_core.extract.git import commits_made, may_have_committed
 from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.queries.common.progress.check_steps import CheckStep, check_steps
 from agent_history_core.sources.events import Kind, Message
@@ -97,7 +97,8 @@ def still_failing(messages: Iterable[Message]) -> list[Check]:
             failing = _after(check, failing[-_MOST_FAILING:])
         elif failing and _hook_passed_tests(message):
             failing = [earlier for earlier in failing if not _runs_tests(earlier)]
-        elif failing and _goes_to_commit(message):  # the work was taken to be sound, so a mere doubt is dropped
+        elif failing and (commits_made(message) or may_have_committed(message)):
+            # The work was taken to be sound, so a mere doubt is dropped.
             failing = [earlier for earlier in failing if not earlier.rerun_unclear]
         elif _is_change(message):
             failing = [_edited(earlier, message) for earlier in failing]
@@ -123,12 +124,6 @@ def _edited(check: Check, edit: Message) -> Check:
 
 def _is_change(message: Message) -> bool:
     return message.kind is Kind.EDIT and not message.failed
-
-
-def _goes_to_commit(run: Message) -> bool:
-    """Whether it made a commit, or began one whose result is not on record."""
-    is_pending = run.exit_code is None and not run.failed
-    return bool(commits_made(run)) or (is_pending and any(call.subcommand == "commit" for call in calls_of(run, "git")))
 
 
 def _hook_passed_tests(run: Message) -> bool:

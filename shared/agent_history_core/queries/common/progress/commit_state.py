@@ -11,7 +11,6 @@ from agent_history_core.sources.events import Kind, Message
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|[A-Z]:/Users/[^/]+/AppData/Local/Temp/")
 _REBASED = re.compile(r"Successfully rebased and updated refs/heads/(\S+)\.")  # it captures the branch
-_FILES_CHANGED = re.compile(r"^ (\d{1,6}) files? changed", re.MULTILINE)
 _UP_TO_DATE = "Your branch is up to date with"
 # A line of a log that shows a remote's branch at a commit. It captures the hash.
 _REMOTE_TIP = re.compile(r"^(?:commit |[*| ]{0,20})([0-9a-f]{7,64}) \((?:[^()\n]{0,200}, )?origin/", re.MULTILINE)
@@ -71,8 +70,7 @@ class CommitState:
         for call in calls:
             self._take_undoing(call, run)
         self.standing.take(run, calls, made, self._folder(run))
-        may_have_committed = run.exit_code is None and not run.failed and _has(calls, "commit")
-        if made or may_have_committed:
+        if made or git.may_have_committed(run):
             self._take_commit(run, max(1, len(made)))
         elif calls:
             self._since_commit.append(run)
@@ -97,7 +95,7 @@ class CommitState:
 
     def _took_every_edit(self, run: Message, stagings: list[git.Staged]) -> bool:
         """Whether only edited files were named, and yet git counts as many as were edited in all."""
-        counts = list(map(int, _FILES_CHANGED.findall(run.output)))
+        counts = git.files_counted(run.output)
         return counts == [len(self._edited)] and all(name in self._edited for one in stagings for name in one.named)
 
     def _take_status(self, run: Message) -> None:
