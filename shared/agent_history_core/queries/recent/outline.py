@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -56,7 +57,9 @@ class Piece(NamedTuple):
         return self.text.endswith(COLONS)
 
 
+@lru_cache(maxsize=16)  # an entry reads its last answer four times, with up to twelve earlier ones between
 def outline(answer: str) -> list[Piece]:
+    """The list is shared between callers, so none may change it."""
     answer = _LINK.sub(r"\1", _NO_CONTENT.sub("", answer[:_CHARS_READ]))
     builder = _Builder()
     for _, group in groupby(sentences(answer), key=lambda found: None if found.is_code else found.line):

@@ -139,10 +139,12 @@ class _Quotation:
     def _replies_to(self, request: str) -> list[int]:
         """Those that speak of the parts of the request of which nothing is quoted yet."""
         unmet = set(stems_of(request[:_REQUEST_CHARS])).difference(*map(stems_of, self._kept.values()))
+        if len(unmet) < _WORDS_OF_A_REPLY:
+            return []
         words = {
             number: unmet.intersection(stems_of(piece.text[:_SENTENCE_CHARS]))
             for number, piece in enumerate(self._pieces)
-            if unmet and piece.role is not Role.CODE and not piece.introduces and number not in self._kept
+            if piece.role is not Role.CODE and not piece.introduces and number not in self._kept
         }
         found: list[int] = []
         while words and len(found) < _MOST_REPLIES:
