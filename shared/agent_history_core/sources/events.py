@@ -89,7 +89,13 @@ class Outcome(Struct, gc=False):
     poll: str = ""  # the later call that fetched this result, and that keeps it if the first is too far back
 
 
-Event = Message | Outcome
+class Rewind(Struct, gc=False):
+    """The person took back the latest turns that still stood, and went on from before them."""
+
+    turns: int
+
+
+Event = Message | Outcome | Rewind
 
 
 class Facts(Struct):
@@ -109,6 +115,22 @@ class Facts(Struct):
     damaged: int = 0
     oversized: int = 0
     branch_is_current: bool = False  # the source keeps `branch` up to date. Otherwise it follows from the commands
+    folder: str = ""  # where it works now, once that is outside `cwd`
+    later_folders: tuple[str, ...] = ()  # each folder besides `cwd` that it has worked in
+    machine_run: bool = False  # a program began and led it, and no person
+    imported_from: str = ""  # the id of another agent's session, of which it began as a copy
+    withdrawn: tuple[int, ...] = ()  # its turns that were taken back, by their place in the transcript
+    rewound_to: int = 0  # it replaces the turns of the session's earlier transcripts that began at this time or later
+
+    def work_in(self, folder: str) -> None:
+        """Note the folder in which the agent works now. The first one is the session's own."""
+        self.cwd = self.cwd or folder
+        if not folder or folder == self.folder:
+            return
+        is_at_home = folder == self.cwd or folder.startswith((self.cwd + "/", self.cwd + "\\"))
+        self.folder = "" if is_at_home else folder
+        if folder != self.cwd and folder not in self.later_folders:
+            self.later_folders += (folder,)
 
 
 def begins_turn(message: Message) -> bool:

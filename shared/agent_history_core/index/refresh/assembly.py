@@ -4,7 +4,7 @@ from agent_history_core.extract.branches import branches_shown
 from agent_history_core.index.blocks import OPEN_BLOCKS, Block, message_hash
 from agent_history_core.index.refresh.cleaning import clean, clean_branch, clean_path, clean_plan, take_result
 from agent_history_core.index.slices import Position
-from agent_history_core.sources.events import Event, Kind, Message, Outcome, begins_turn, digest
+from agent_history_core.sources.events import Event, Kind, Message, Outcome, Rewind, begins_turn, digest
 from agent_history_core.sources.interface import Reading
 
 _BLOCK_CHARS = 40_000
@@ -25,6 +25,8 @@ class Assembly:
     def add(self, event: Event) -> None:
         if isinstance(event, Outcome):
             self._give_result(event)
+        elif isinstance(event, Rewind):
+            self._withdraw(event.turns)
         elif event.call or event.text.strip():
             self._append(event)
         elif self._open and (event.compacted or event.plan):
@@ -46,11 +48,17 @@ class Assembly:
             blocks.append(block)
         return blocks
 
+    def _withdraw(self, count: int) -> None:
+        facts = self._reading.facts
+        standing = sorted(set(range(1, self.position.turn + 1)).difference(facts.withdrawn), reverse=True)
+        facts.withdrawn = tuple(sorted([*facts.withdrawn, *standing[: max(0, count)]]))
+
     def _turn_key(self, first: Message, turn: int) -> int:
         return digest(self._reading.turn_name(first, turn))
 
     def _block(self, first: Message, seq: int, turn: int, turn_key: int) -> Block:
-        return Block(seq, turn, turn_key, first.time, self.position.branch, clean_path(self._reading.facts.cwd), [])
+        facts = self._reading.facts
+        return Block(seq, turn, turn_key, first.time, self.position.branch, clean_path(facts.folder or facts.cwd), [])
 
     def _append(self, message: Message) -> None:
         position, facts = self.position, self._reading.facts

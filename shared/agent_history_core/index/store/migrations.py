@@ -54,4 +54,15 @@ def _from_1(db: sqlite3.Connection) -> None:
         )
 
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _from_1}
+_FROM_2 = """
+ALTER TABLE sessions ADD COLUMN machine_run INT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN imported_from TEXT NOT NULL DEFAULT '';
+ALTER TABLE blocks ADD COLUMN folder TEXT NOT NULL DEFAULT '';
+CREATE INDEX blocks_elsewhere ON blocks (folder, file) WHERE folder != ''"""
+
+
+def _from_2(db: sqlite3.Connection) -> None:
+    statements(db, _FROM_2)
+
+
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _from_1, 2: _from_2}

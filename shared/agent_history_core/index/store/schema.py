@@ -4,8 +4,8 @@ import re
 import sqlite3
 
 APPLICATION_ID = 0x41484D49  # "AHMI"
-VERSION = 2  # the stored tables. Raise it together with a migration in `migrations.py`.
-DERIVATION = 2  # how events become blocks, redaction included. Raising it reads every agent's history again.
+VERSION = 3  # the stored tables. Raise it together with a migration in `migrations.py`.
+DERIVATION = 3  # how events become blocks, redaction included. Raising it reads every agent's history again.
 
 # A row of `files` is a transcript: a file, or one session in a database.
 STORED = """
@@ -18,6 +18,7 @@ CREATE TABLE sessions (
     archived INT NOT NULL DEFAULT 0,  -- some of it is left only in the archive
     live INT NOT NULL DEFAULT 0,      -- its own transcript exists
     titled INT NOT NULL DEFAULT 0,    -- its title was given, and not made from a prompt
+    machine_run INT NOT NULL DEFAULT 0, imported_from TEXT NOT NULL DEFAULT '',  -- see `Facts`
     UNIQUE (sid, source)
 );
 CREATE INDEX sessions_by_project ON sessions (project);
@@ -53,8 +54,10 @@ CREATE TABLE blocks (
     only_consulted INT NOT NULL DEFAULT 0,  -- it called this product and changed nothing
     digest INT,                             -- NULL if it was stored before there were any
     turn_shift INT NOT NULL DEFAULT 0,      -- see turn_numbers.py
+    folder TEXT NOT NULL DEFAULT '',        -- where it took place, if that is outside its transcript's first folder
     UNIQUE (file, seq)
 );
+CREATE INDEX blocks_elsewhere ON blocks (folder, file) WHERE folder != '';
 CREATE INDEX shifted_blocks ON blocks (file) WHERE turn_shift != 0;
 CREATE INDEX blocks_by_turn_key ON blocks (turn_key, file, turn);
 CREATE INDEX blocks_by_turn ON blocks (file, turn);

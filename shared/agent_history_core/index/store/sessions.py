@@ -51,6 +51,8 @@ def sum_up(db: sqlite3.Connection, session: int) -> str:
         "project": next((file.facts.cwd for file in files if file.facts.cwd), ""),
         "branch": files[-1].facts.branch,
         "forked_from": files[0].facts.forked_from or files[0].inherits,
+        "machine_run": all(file.facts.machine_run for file in files),
+        "imported_from": files[0].facts.imported_from,
         "started": started,
         "updated": updated,
         "messages": messages,

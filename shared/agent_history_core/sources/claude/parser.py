@@ -99,7 +99,7 @@ class ClaudeParser(Parser):
         facts.time = milliseconds(record.timestamp) or facts.time
         facts.born = facts.born or facts.time
         facts.session = facts.session or string(record.session_id)
-        facts.cwd = facts.cwd or string(record.cwd)
+        facts.work_in(string(record.cwd))
         if branch := string(record.git_branch):
             facts.branch_is_current = True
             if branch != "HEAD" or not facts.branch:  # it is detached for a moment in each rebase

@@ -101,7 +101,7 @@ class CodexParser(Parser):
 
     def _moved_to(self, cwd: str) -> None:
         self._state.cwd = self.scrub(cwd) or self._state.cwd
-        self.facts.cwd = self.facts.cwd or cwd
+        self.facts.work_in(cwd)
 
     def _own_header(self, header: Payload) -> None:
         facts, state = self.facts, self._state
