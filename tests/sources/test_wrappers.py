@@ -1,0 +1,56 @@
+"""Parting a program's tagged sections from a person's words."""
+
+import pytest
+
+from agent_history_core.sources.wrappers import Section, split
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "names"),
+    [
+        ("<wake-up>Look at the queue.</wake-up>", "", ["wake-up"]),
+        ("<pulse>\n  <job_id>7</job_id>\n</pulse>", "", ["pulse"]),
+        ("<tick>12:00</tick>", "", ["tick"]),
+        ("<run_stopped/>", "", ["run_stopped"]),
+        ('<relay from="ci">Red.</relay>\n<relay from="ci">Green.</relay>', "", ["relay", "relay"]),
+        ('<open-panes count="2">\nTwo panes.\n</open-panes>\n\nSort the tides', "Sort the tides", ["open-panes"]),
+        ("Sort the tides\n<EDITOR_STATE>\nline 4\n</EDITOR_STATE>", "Sort the tides", ["EDITOR_STATE"]),
+        ("<a_b>1</a_b>\nSort\n<c_d>2</c_d>\n<e_f>3</e_f>", "Sort", ["a_b", "c_d", "e_f"]),
+        ('<clip_text n="1">\nwords\n</clip_text n="1">', "", ["clip_text"]),
+        ("<a_b>1</a_b>\n<div>x</div>\nCentre it", "<div>x</div>\nCentre it", ["a_b"]),
+    ],
+)
+def test_a_programs_sections_are_taken_whatever_their_name(text, words, names):
+    parts = split(text)
+    assert (parts.words, [section.name for section in parts.sections]) == (words, names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<div>Tides</div>",
+        "<TideChart>\n  <Axis />\n</TideChart>\nWhy is it empty?",
+        '<tide-chart class="wide">\n</tide-chart>\nWhy is it empty?',
+        "<tide-chart>\n  <span>High</span>\n</tide-chart>",
+        "<tide-chart>High</tide-chart> shows nothing",
+        "<tide-chart>High</tide-chart>\nWhy does tide-chart show nothing?",
+        "<tide_table>\n<row>1</row>\n</tide_table>\nTurn this XML into CSV",
+        "Parse the following:\n<tide_table>\n<row>1</row>\n</tide_table>",
+        "<dependency>\n  <groupId>org.tides</groupId>\n</dependency>",
+        "<harbour><name>Wick</name></harbour>",
+        '<intent-filter>\n  <action android:name="MAIN" />\n</intent-filter>\nIs it right?',
+        "<context>We sell charts.</context>\n<task>Write the shop page.</task>",
+        "<trace>\nline 3\n</trace>\nFix it",
+        "What does <wake-up>x</wake-up>",
+        "```\n<wake-up>x</wake-up>\n```",
+        "<wake-up> is never closed",
+        '{"tide": "high"}',
+    ],
+)
+def test_a_persons_own_markup_stays(text):
+    assert split(text) == (text, [])
+
+
+def test_a_known_tag_is_taken_in_any_form():
+    parts = split('<note kind="a">One</note>Sort these:<note>Two</note>', known=("note",))
+    assert parts == ("Sort these:", [Section("note", ' kind="a"', "One"), Section("note", "", "Two")])
