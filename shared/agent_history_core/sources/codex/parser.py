@@ -7,25 +7,18 @@ from collections.abc import Callable, Iterator
 import msgspec
 from msgspec import Struct
 
-from agent_history_core.sources import plans
 from agent_history_core.sources.base import Parser
-from agent_history_core.sources.codex import calls, records, words
+from agent_history_core.sources.codex import imports, records, rewinds, user_role, words
+from agent_history_core.sources.codex.dialogue import Dialogue, Form
 from agent_history_core.sources.codex.records import Decoded, Envelope, Payload
 from agent_history_core.sources.codex.tools import Tools
-from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, compaction, digest
-from agent_history_core.sources.own_calls import command_message
-from agent_history_core.sources.values import (
-    flatten,
-    json_object,
-    mapping,
-    milliseconds,
-    sequence,
-    string,
-    tag,
-    text_of,
-)
+from agent_history_core.sources.events import Event, Facts, Kind, Message, compaction
+from agent_history_core.sources.values import flatten, mapping, milliseconds, string, text_of
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_PROGRAMS = ("exec", "mcp")  # the sources of threads that a script or another agent runs
+_ERRANDS = ("guardian", "memory")  # how the purposes of the threads begin that Codex runs for itself
+_WORDS = (Kind.PROMPT, Kind.ANSWER, Kind.REMARK)
 
 
 class _State(Struct):
@@ -43,8 +36,15 @@ class _State(Struct):
     repeats_parent: bool = msgspec.field(name="inherited", default=False)
     # An approval reviewer, whose prompts quote the parent.
     is_reviewer: bool = msgspec.field(name="reviewer", default=False)
-    # Per role, the key of the latest text and whether it came as an event.
-    unpaired: dict[str, tuple[int, bool]] = {}
+    dialogue: Dialogue = msgspec.field(default_factory=Dialogue)
+    # The prompts that still stand.
+    prompts: int = 0
+    is_titled_by_plan: bool = False
+    # Another thread or a schedule began it, and the person can take it over.
+    is_delegated: bool = False
+    # The time of the turn under way, if that was taken over from another agent.
+    imported_at: int = 0
+    imported_turn_has_prompt: bool = False
 
 
 class CodexParser(Parser):
@@ -62,13 +62,47 @@ class CodexParser(Parser):
 
     def origin(self, message: Message, turn: int) -> str:
         state = self._state  # a fork's copies have new times, so the time is left out
-        return f"{state.original_thread or self.facts.session} {state.current_turn} {turn} {message.text[:200]}"
+        thread, number = state.original_thread or self.facts.session, state.dialogue.number(turn)
+        return f"{thread} {state.current_turn} {number} {message.text[:200]}"
 
     def state(self) -> bytes:
         return msgspec.msgpack.encode(self._state)
 
+    def waiting(self) -> list[Message]:
+        state = self._state
+        return [] if state.is_reviewer else state.dialogue.waiting()
+
     def events(self, decoded: Decoded) -> Iterator[Event]:
-        envelope, payload = decoded
+        dialogue = self._state.dialogue
+        for event in self._record(*decoded):
+            for each in (*dialogue.release(), event) if dialogue.held else (event,):
+                if not isinstance(each, Message) or self._admit(each):
+                    yield each
+
+    def _admit(self, message: Message) -> bool:
+        """Whether a message is history. Also notes what it says of the thread."""
+        state = self._state
+        if state.is_reviewer and message.kind in _WORDS:
+            return False
+        if message.kind is Kind.PROMPT:
+            self._note_prompt(message.text)
+        if state.imported_at:
+            message.time = state.imported_at
+            if message.kind is Kind.ANSWER and message.text.startswith(imports.TOOL_RECORD):
+                message.kind = Kind.TOOL
+        return not (self.facts.imported_from and message.text == imports.END_MARK)
+
+    def _note_prompt(self, prompt: str) -> None:
+        facts, state = self.facts, self._state
+        if not state.prompts and not facts.auto_title and not facts.rewound_to:
+            facts.auto_title = words.plan_heading(prompt)
+            state.is_titled_by_plan = bool(facts.auto_title)
+        state.prompts += 1
+        if state.imported_turn_has_prompt:
+            state.imported_at = 0
+        state.imported_turn_has_prompt = True
+
+    def _record(self, envelope: Envelope, payload: Payload | None) -> Iterator[Event]:
         facts, state = self.facts, self._state
         if payload is None:
             if not envelope.record_type and string(envelope.type) not in records.BOOKKEEPING:
@@ -83,11 +117,7 @@ class CodexParser(Parser):
                 self._own_header(payload)
             return
         if payload.type == "task_started":
-            turn = string(payload.turn_id)
-            if _UUID.fullmatch(turn):
-                state.current_turn = turn
-                if turn >= state.thread:  # both are UUIDv7, which sort by time
-                    state.repeats_parent = facts.branch_is_current = False
+            self._task_started(payload)
         if state.repeats_parent or (type(envelope.ordinal) is int and envelope.ordinal < state.first_own_ordinal):
             return
         if envelope.type == "response_item":
@@ -96,8 +126,23 @@ class CodexParser(Parser):
             yield from self._event(payload.item or payload)
         elif envelope.type == "turn_context":
             self._moved_to(string(payload.cwd))
-        else:  # "compacted"
+        elif envelope.type == "compacted":
             yield compaction(words.summary(string(payload.message)))
+        elif payload.type == "transcript_segment":
+            yield from self._speech(payload)
+
+    def _task_started(self, task: Payload) -> None:
+        """An imported turn is dated before its file, which is how the index tells it from the thread's own."""
+        facts, state, turn = self.facts, self._state, string(task.turn_id)
+        state.dialogue.task_started()
+        state.imported_at, state.imported_turn_has_prompt = 0, False
+        if turn.startswith(imports.TURN_PREFIX):
+            facts.imported_from = facts.imported_from or imports.UNKNOWN_ORIGINAL
+            state.imported_at = max(0, min(milliseconds(task.started_at) or facts.time, facts.born - 1))
+        elif _UUID.fullmatch(turn):
+            state.current_turn = turn
+            if turn >= state.thread:  # both are UUIDv7, which sort by time
+                state.repeats_parent = facts.branch_is_current = False
 
     def _moved_to(self, cwd: str) -> None:
         self._state.cwd = self.scrub(cwd) or self._state.cwd
@@ -110,21 +155,27 @@ class CodexParser(Parser):
         facts.branch = string(mapping(header.git).get("branch"))
         facts.forked_from = state.original_thread = string(header.forked_from_id)
         self._moved_to(string(header.cwd))
-        if subagent := mapping(header.source).get("subagent"):
-            self._join_parent(header, mapping(subagent))
+        source, purpose = mapping(header.source), string(header.thread_source)
+        if "subagent" in source or "internal" in source or purpose.startswith(_ERRANDS):
+            self._join_parent(header, source.get("subagent") or source.get("internal"))
+        else:
+            state.is_delegated = purpose not in ("", "user")
+            facts.machine_run = state.is_delegated or header.source in _PROGRAMS
+        end = mapping(header.history_base).get("end_ordinal_exclusive")
+        if type(end) is int and (not facts.forked_from or "_" in os.path.basename(self.path)):
+            facts.rewound_to = rewinds.time_of_ordinal(self.path, state.thread, end)
 
-    def _join_parent(self, header: Payload, subagent: dict[str, object]) -> None:
-        """Make a subagent's thread a part of its parent's session, if the header names one."""
+    def _join_parent(self, header: Payload, kind: object) -> None:
+        """Make a subagent's thread a part of its parent's session. One that names none is a run without a session."""
         facts, state = self.facts, self._state
         top_session = header.session_id if header.session_id != state.thread else None
-        spawner = mapping(subagent.get("thread_spawn")).get("parent_thread_id")
+        spawner = mapping(mapping(kind).get("thread_spawn")).get("parent_thread_id")
         parent = string(top_session or spawner or header.parent_thread_id)
-        if not parent:
-            return
-        facts.session = parent
+        facts.session = parent or state.thread
         facts.agent = state.thread
         facts.forked_from = ""
-        state.is_reviewer = subagent.get("other") == "guardian"
+        facts.machine_run = not parent
+        state.is_reviewer = "guardian" in f"{string(kind)} {mapping(kind).get('other')} {header.thread_source}"
         start = header.subagent_history_start_ordinal
         if type(start) is int and 0 < start < 1 << 62:
             state.first_own_ordinal = start
@@ -143,12 +194,13 @@ class CodexParser(Parser):
         kind, state = item.type, self._state
         if kind == "message":
             if item.role == "user":
-                yield from self._user(item)
+                self._moved_to(user_role.folder_named(item))
+                yield from user_role.item_events(item, state.dialogue, self.facts, self.scrub)
             elif item.role == "assistant" and not mapping(envelope.metadata).get("compaction_output"):
-                yield from self._once(Kind.ANSWER, text_of(item.content), as_event=False)
+                yield from state.dialogue.answer(text_of(item.content), Form.ITEM)
         elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
-            state.unpaired.pop(Kind.PROMPT.name, None)
-            yield from state.tools.call(item, state.cwd)
+            state.dialogue.called(sets_goal=item.name == "create_goal" or "tools.create_goal" in string(item.input))
+            yield from state.tools.call(item, state.cwd, self.scrub)
         elif kind in ("function_call_output", "custom_tool_call_output"):
             yield from state.tools.output(item)
         elif kind == "reasoning":
@@ -168,47 +220,41 @@ class CodexParser(Parser):
         """An event: what the person was shown."""
         kind, state = event.type, self._state
         if kind in ("user_message", "UserMessage"):
-            yield from self._once(Kind.PROMPT, words.typed(text_of(event.message or event.content)), as_event=True)
+            yield from self._input(user_role.event_input(event))
         elif kind in ("agent_message", "AgentMessage"):
-            yield from self._once(Kind.ANSWER, text_of(event.message or event.content), as_event=True)
+            yield from state.dialogue.answer(text_of(event.message or event.content), Form.EVENT)
         elif kind in ("exec_command_end", "CommandExecution") and event.source != "user_shell":
             yield from state.tools.executed(event, state.cwd)
         elif kind in ("patch_apply_end", "FileChange"):
             yield from state.tools.changed(event, state.cwd)
+        elif kind == "thread_goal_updated":
+            yield from state.dialogue.goal_set(string(mapping(event.goal).get("objective")))
+        elif kind == "thread_rolled_back" and type(event.num_turns) is int and event.num_turns > 0:
+            yield from self._roll_back(event.num_turns)
         elif kind == "thread_name_updated":
-            self.facts.auto_title = string(event.thread_name)
+            self.facts.auto_title, state.is_titled_by_plan = string(event.thread_name), False
+        elif kind == "task_complete":
+            state.imported_at = 0
 
-    def _user(self, item: Payload) -> Iterator[Event]:
-        """Sort out the blocks of a message in the user's role, of which only some are the prompt."""
-        labels = sequence(mapping(item.labels).get("content_item_kinds"))
-        typed = []
-        for number, block in enumerate(sequence(item.content) or [{"text": item.content}]):
-            text = string(mapping(block).get("text")).strip()
-            if text.startswith("<user_shell_command>"):
-                call, result = "!", calls.output(tag(text, "result"))
-                yield command_message(tag(text, "command"), call)
-                yield Outcome(call, result.text, result.exit_code, failed=bool(result.exit_code))
-            elif text.startswith("<subagent_notification>"):
-                notification = json_object(tag(text, "subagent_notification"))
-                yield Message(Kind.NOTE, flatten(notification.get("status")))
-            elif text.startswith("<environment_context>"):
-                after_label = text.partition("working directory: ")[2]
-                self._moved_to(tag(text, "cwd") or after_label.partition("\n")[0])
-            elif number >= len(labels) or labels[number] in ("user.text", "unknown"):
-                typed.append(words.typed(text))
-        yield from self._once(Kind.PROMPT, "\n".join(filter(None, typed)), as_event=False)
+    def _input(self, said: words.Input) -> Iterator[Event]:
+        """A thread that another one began is the person's, once they write in it."""
+        state = self._state
+        if state.is_delegated and state.prompts and said.request and not said.relayed_by:
+            self.facts.machine_run = False
+        yield from state.dialogue.input(said, Form.EVENT)
 
-    def _once(self, kind: Kind, text: str, as_event: bool) -> Iterator[Event]:
-        """Messages are written twice with no shared id, as an item and as an event, in either order."""
-        unpaired = self._state.unpaired
-        if not text or self._state.is_reviewer:
-            return
-        key = digest("".join(text[:400].split())[:100])
-        is_second_copy = unpaired.pop(kind.name, None) == (key, not as_event)
-        plan = plans.proposal(words.proposed_plan(text)) if kind is Kind.ANSWER else None
-        if not is_second_copy:
-            unpaired.clear()
-            unpaired[kind.name] = (key, as_event)
-            yield Message(kind, text, plan=plan)
-        elif plan:  # the event leaves it out
-            yield Message(kind, "", plan=plan)
+    def _speech(self, segment: Payload) -> Iterator[Event]:
+        text, dialogue = string(segment.text).strip(), self._state.dialogue
+        if segment.role == "user":
+            self.facts.machine_run &= not self._state.is_delegated
+            yield from dialogue.speech(text)
+        elif segment.role == "assistant":
+            yield from dialogue.answer(text, Form.SPEECH)
+
+    def _roll_back(self, inputs: int) -> Iterator[Event]:
+        state = self._state
+        rewind = state.dialogue.rolled_back(inputs)
+        state.prompts = max(0, state.prompts - rewind.turns)
+        if not state.prompts and state.is_titled_by_plan:
+            self.facts.auto_title, state.is_titled_by_plan = "", False
+        yield rewind

@@ -22,7 +22,7 @@ BARE_ITEMS = frozenset(
         "local_shell_call",
     }
 )
-_WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "realtime_item")
 
 
 class Envelope(Struct, gc=False):
@@ -49,7 +49,14 @@ class Payload(Struct, gc=False):
     parent_thread_id: Any = None
     session_id: Any = None
     subagent_history_start_ordinal: Any = None
+    thread_source: Any = None
+    history_base: Any = None
     turn_id: Any = None
+    started_at: Any = None
+    num_turns: Any = None
+    goal: Any = None
+    images: Any = None
+    local_images: Any = None
     role: Any = None
     content: Any = None
     message: Any = None
@@ -74,13 +81,13 @@ class Payload(Struct, gc=False):
 
 
 Decoded = tuple[Envelope, Payload | None]
-_envelope = msgspec.json.Decoder(Envelope).decode
+decode_envelope = msgspec.json.Decoder(Envelope).decode
 _payload = msgspec.json.Decoder(Payload).decode
 
 
 def decode(line: bytes) -> Decoded:
     """Decode a line of any generation. A bare line is given the wrapper that later versions write."""
-    envelope = _envelope(line)
+    envelope = decode_envelope(line)
     kind = envelope.type
     if kind in _WRAPPERS:
         return envelope, _payload(envelope.payload)

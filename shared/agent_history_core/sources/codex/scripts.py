@@ -1,4 +1,4 @@
-"""Reading the JavaScript of an `exec` call for the commands, the poll and the plan that it spells out."""
+"""Reading the JavaScript of an `exec` call for the commands, the patches, the poll and the plan that it spells out."""
 
 import json
 import re
@@ -20,6 +20,8 @@ _REST_OF_LIST = re.compile(rf"""(?:[^\]"'`]++|{_LITERAL})*+""")
 _PROPERTY = re.compile(rf"""["']?\b(\w{{1,40}})["']?\s{{0,9}}:\s{{0,99}}({_LITERAL})|{_LITERAL}""")
 _POLL = re.compile(r"""tools\.write_stdin\(\s{0,99}\{[^{}]{0,300}?\bsession_id["']?\s{0,9}:\s{0,9}(\d{1,10})""")
 _PLAN = re.compile(r"""\bplan["']?\s{0,9}[:=]\s{0,99}\[""")
+_PATCH_START = re.compile(r"""["'`](?:\s|\\n){0,9}\*\*\* Begin Patch""")
+_PATCH_PIECE = re.compile(rf"""[\s,+]*+({_LITERAL})""")  # a patch may be a sum of strings, or a list of its lines
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t"}  # any other character after a backslash stands for itself
 _ARGUMENT_CHARS = 2000  # how far after a command its other arguments are looked for
@@ -34,6 +36,32 @@ def commands(script: str) -> list[dict[str, Any]]:
         arguments = dict(_properties(call["before"]) + _properties(after[0] if after else ""))
         found.append(arguments | {"cmd": _unquote(call["command"])})
     return found
+
+
+def patches(script: str) -> list[str]:
+    """The patches that the script gives to `apply_patch`: as a tool, or as a command."""
+    if "apply_patch" not in script:
+        return []
+    found = [given["cmd"] for given in commands(script) if given["cmd"].startswith("apply_patch")]
+    position = 0
+    while start := _PATCH_START.search(script, position):
+        patch, end = _joined_strings(script, start.start())
+        found.append(patch)
+        position = max(end, start.end())
+    return found
+
+
+def _joined_strings(script: str, position: int) -> tuple[str, int]:
+    """The text of the strings from a patch's start to its end, and where they end."""
+    pieces: list[str] = []
+    is_raw = script.endswith("String.raw", 0, position)
+    while piece := _PATCH_PIECE.match(script, position):
+        is_next_line = bool(pieces) and "," in script[position : piece.start(1)]
+        pieces.append("\n" * is_next_line + (piece[1][1:-1] if is_raw else _unquote(piece[1])))
+        position = piece.end()
+        if "*** End Patch" in pieces[-1]:
+            break
+    return "".join(pieces), position
 
 
 def polled_process(script: str) -> str:

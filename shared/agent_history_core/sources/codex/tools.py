@@ -1,7 +1,8 @@
 """Pairing Codex's tool calls with their results, which come in up to three records each."""
 
+import ntpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -30,8 +31,10 @@ class Tools(Struct):
     scripted: dict[str, int] = {}  # a script's command to the key of its text, until its own record comes
     script_processes: dict[str, str] = {}  # a process that outlived its script to the command that began it
     script_polls: dict[str, str] = {}  # a script that asks about such a process to that command
+    unrecorded: dict[str, list[Message]] = {}  # a running script to its scrubbed edits, until they get a record
+    edited: list[int] = []  # the keys of the names of the files whose edits were last taken from a script
 
-    def call(self, item: Payload, cwd: str) -> Iterator[Event]:
+    def call(self, item: Payload, cwd: str, scrub: Callable[[str], str]) -> Iterator[Event]:
         """The messages for a call. One that only polls an earlier call has none."""
         name, call = string(item.name), string(item.call_id) or string(item.id)
         given = json_object(item.arguments) or mapping(item.action)
@@ -45,9 +48,7 @@ class Tools(Struct):
                 self.polls[call] = self.running[polled]
                 return
         self.parts[call] = 0
-        for table in (self.parts, self.running, self.polls, self.scripted, self.script_processes, self.script_polls):
-            while len(table) > _REMEMBERED:
-                del table[next(iter(table))]  # the oldest
+        self._forget_oldest()
         if name in _SHELLS or item.type == "local_shell_call":
             text = calls.command_line(given.get("cmd") or given.get("command"))
             if not text.startswith(("apply_patch", "applypatch")):
@@ -58,6 +59,7 @@ class Tools(Struct):
             patch = text or string(given.get("input"))
             yield from patch_edits(patch, call, string(given.get("workdir")) or cwd)
         elif name == "exec":
+            self._await_records(text, call, cwd, scrub)
             yield from self._script(text, call, cwd)
         elif own_calls.is_own_tool(name):
             yield Message(Kind.LOOKUP, flatten(given), call=call)
@@ -66,12 +68,35 @@ class Tools(Struct):
             plan = plans.todo_list(given.get("plan"), "step") if name == "update_plan" else None
             yield Message(kind, text or flatten(given), call=call, name=name, plan=plan)
 
+    def _forget_oldest(self) -> None:
+        of_scripts = (self.scripted, self.script_processes, self.script_polls, self.unrecorded)
+        for table in (self.parts, self.running, self.polls, *of_scripts):
+            while len(table) > _REMEMBERED:
+                del table[next(iter(table))]
+
+    def _await_records(self, script: str, call: str, cwd: str, scrub: Callable[[str], str]) -> None:
+        """A patch's own record says more than the script does. But not every version writes one."""
+        if "apply_patch" in script:
+            self.edited = []
+        if edits := [edit for patch in scripts.patches(script) for edit in patch_edits(patch, f"{call}/patch", cwd)]:
+            for edit in edits:
+                edit.text, edit.path = scrub(edit.text), scrub(edit.path)
+            self.unrecorded[call] = edits
+
+    def _unrecorded_edits(self, call: str, output: str) -> Iterator[Event]:
+        edits = self.unrecorded.pop(call)
+        self.edited = [digest(ntpath.basename(edit.path)) for edit in edits]
+        refused = calls.is_refusal(output)
+        failed = refused or any(sign in output for sign in (*_FAILURES, "Script error:"))
+        yield from edits
+        yield Outcome(edits[0].call, failed=failed, refused=refused)
+
     def _script(self, script: str, call: str, cwd: str) -> Iterator[Event]:
         """Each command that a script spells out becomes a call of its own, with the id `CALL/NUMBER`."""
         is_own_call = any(own_calls.is_own_tool(name) for name in _SCRIPT_TOOL.findall(script))
         commands = [] if is_own_call else scripts.commands(script)
         if not commands:
-            text = "" if "tools.apply_patch" in script else script  # its edits have a record of their own
+            text = "" if "tools.apply_patch" in script else script  # its edits are messages of their own
             yield Message(Kind.LOOKUP if is_own_call else Kind.TOOL, text, call=call, name="exec")
         if polled := self.script_processes.get(scripts.polled_process(script)):
             self.script_polls[call] = polled
@@ -90,6 +115,8 @@ class Tools(Struct):
         if running:
             self.running[running] = call
         refused = code is None and not running and calls.is_refusal(text)
+        if call in self.unrecorded and not running:
+            yield from self._unrecorded_edits(call, text)
         if self.parts.get(call):
             yield from self._script_output(call, text, refused)
         elif call in self.script_polls and len(results := calls.printed_results(text)) == 1:
@@ -133,6 +160,15 @@ class Tools(Struct):
         """A finished patch's own record."""
         call = string(item.call_id) or string(item.id)
         if call not in self.parts:
+            self.unrecorded.clear()
+            for edit in calls.recorded_edits(item.changes, call, cwd):
+                if (
+                    name := digest(ntpath.basename(edit.path))
+                ) in self.edited:  # the record came after the script's end
+                    self.edited.remove(name)
+                else:
+                    yield edit
+        elif self.unrecorded.pop(call, None):
             yield from calls.recorded_edits(item.changes, call, cwd)
         yield Outcome(call, failed=item.success is False or item.status in ("failed", "declined"))
 

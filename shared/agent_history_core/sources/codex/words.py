@@ -1,26 +1,136 @@
-"""Telling the person's words from what Codex injects under the same role."""
+"""Telling the person's words from what Codex and its apps write under the same role."""
 
+import html
+import json
 import re
+from typing import NamedTuple
 
-# The openings of texts that the person did not type: instructions, one of Codex's own tags, or a warning.
-_INJECTED = re.compile(
-    r"# AGENTS\.md instructions"
-    r"|<(?:environment_context|skill|user_shell_command|user_instructions|turn_aborted|subagent_notification"
-    r"|hook_prompt|recommended_plugins|user_action|permissions instructions|collaboration_mode|goal_context"
-    r"|INSTRUCTIONS|image|/image)[ >]"
-    r"|Warning: (?:apply_patch was requested|The maximum number of unified exec)"
-)
-_EDITOR_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
-_REQUEST = "## My request for Codex:"
+from agent_history_core.sources import wrappers
+from agent_history_core.sources.values import tag
+from agent_history_core.sources.wrappers import Section
+
+IMAGE = "[Image]"  # stands for a prompt that has no words
 SUMMARY_OPENING = "Another language model started to solve this problem"
+# The tags whose names alone would not show them to be a program's.
+_OWN_TAGS = ("skill", "image", "INSTRUCTIONS", "heartbeat", "permissions")
+_INSTRUCTING_TAG = re.compile(r"(?i)context|instructions|skill|image|permissions|aborted|user_action")
+_UNTAGGED = re.compile(
+    r"# AGENTS\.md instructions|Warning: (?:apply_patch was requested|The maximum number of unified)"
+)
+_LONE_TAG = re.compile(r"</?[a-z_]{1,40}(?: [^<>\n]{0,4096})?>")
+_REQUEST_HEADING = re.compile(
+    r"^#{1,4} My request(?P<addressee> (?:for|to) [^\n:]{1,40})?[ \t\r]{0,9}(?::|$)", re.MULTILINE | re.IGNORECASE
+)
+_CONTEXT_OPENING = re.compile(r"<[A-Za-z]|#{1,4} [^\n]{1,200}:[ \t\r]{0,9}(?:\n|\Z)")
+_COMMENT = re.compile(r"^(?:Comment|Annotation):[ \t]{0,9}\n?((?:(?!#{1,4} ).*\n?)++)", re.MULTILINE)
+_MENTIONED_FILE = re.compile(r"^## ([^\n]{1,300}?): (?:/|[A-Za-z]:|\\\\)", re.MULTILINE)
+_PLAN_HANDED_OVER = re.compile(
+    r"(?i)(?=[^\n#]{0,600}\bplan\b)[^\n]{1,1000}\n\s{0,9}(?:<\w{1,40}>\s{0,9})?(?:#|##(?= \S+ \S)) (.+)"
+)
+_GOAL_SET = re.compile(r'^[^\n"]{0,80}\bgoal: (".*")[ \t]{0,9}$', re.MULTILINE)
+_OBJECTIVE = re.compile(r"<(\w{0,20}objective)>")
 
 
-def typed(text: str) -> str:
-    """What the person typed, or nothing."""
+class Input(NamedTuple):
+    """A text in the user's role, taken apart."""
+
+    request: str = ""
+    remark: str = ""  # what else the person wrote, such as comments on a diff
+    note: str = ""  # what a program delivered, or what may be anyone's
+    relayed_by: str = ""  # the tag in which the request was passed on, from another thread or from speech
+    is_typed: bool = True  # otherwise the request only names what was attached
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.request or self.note)
+
+
+def submitted(text: str) -> Input:
+    """A text that Codex recorded as the person's input. An app may have added to it, or have sent all of it."""
     text = text.strip()
-    if text.startswith(_EDITOR_CONTEXT) and _REQUEST in text:
-        return text.partition(_REQUEST)[2].strip()
-    return "" if _INJECTED.match(text) or text.startswith(SUMMARY_OPENING) else text
+    if text.startswith(SUMMARY_OPENING):
+        return Input()
+    if (behind_context := _behind_context(text)) is not None:
+        return behind_context
+    words, sections = wrappers.split(text, _OWN_TAGS)
+    if words:
+        return Input(words)
+    if not any(map(_is_surely_a_programs, sections)):
+        return Input(text)
+    if relay := next((section for section in sections if _relays_a_request(section)), None):
+        return _relayed(relay)
+    return Input(note="\n".join(section.body for section in sections if not _INSTRUCTING_TAG.search(section.name)))
+
+
+def is_injected(block: str) -> bool:
+    """Of a block that only the model is known to have been given."""
+    if _UNTAGGED.match(block) or is_lone_tag(block):
+        return True
+    words, sections = wrappers.split(block, _OWN_TAGS)
+    return not words and not any(map(_relays_a_request, sections))
+
+
+def is_lone_tag(block: str) -> bool:
+    """An image stands between two such blocks."""
+    return bool(_LONE_TAG.fullmatch(block))
+
+
+def _behind_context(text: str) -> Input | None:
+    """Apps put what is open or selected in front of a heading, and the request behind it."""
+    heading = _REQUEST_HEADING.search(text)
+    if not heading:
+        return None
+    front, request = text[: heading.start()].strip(), text[heading.end() :].strip()
+    is_context = not front or heading["addressee"] or _CONTEXT_OPENING.match(front)
+    if not is_context:
+        return Input(request, note=front) if front.startswith("#") and request else None
+    comments = "\n".join(comment.strip() for comment in _COMMENT.findall(front))
+    if request:
+        return Input(request, remark=comments)
+    return Input(comments or " ".join(f"[{name}]" for name in _MENTIONED_FILE.findall(front)), is_typed=bool(comments))
+
+
+def _is_surely_a_programs(section: Section) -> bool:
+    """A tag of one plain word is more likely to have been pasted."""
+    return section.name in _OWN_TAGS or section.names_sender or not section.name.isalnum()
+
+
+def _relays_a_request(section: Section) -> bool:
+    return section.name.endswith("delegation") and "<input>" in section.body
+
+
+def _relayed(section: Section) -> Input:
+    """When speech ends, what is left of it comes with an input that nobody said."""
+    request = section.body.partition("<input>")[2].rpartition("</input>")[0].strip()
+    if "<" not in request:
+        request = html.unescape(request)
+    if tag(section.body, "source").endswith("flush"):
+        request = ""
+    return Input(request, note=html.unescape(tag(section.body, "transcript_delta")), relayed_by=section.name)
+
+
+def goal_set(block: str) -> str:
+    """The goal in Codex's report to the model that the person set one."""
+    found = _GOAL_SET.search(block)
+    if not found:
+        return ""
+    try:
+        return str(json.loads(found[1], strict=False))
+    except ValueError:
+        return found[1][1:-1]
+
+
+def goal_pursued(block: str) -> str:
+    """The goal in a block with which Codex has the model go on."""
+    opening = block.partition(">")[0]
+    found = _OBJECTIVE.search(block) if opening.startswith("<") and "goal" in opening else None
+    return html.unescape(tag(block, found[1])) if found else ""
+
+
+def plan_heading(prompt: str) -> str:
+    """The heading of the plan that a prompt hands over after one opening paragraph."""
+    found = _PLAN_HANDED_OVER.match(prompt)
+    return found[1].strip() if found else ""
 
 
 def summary(text: str) -> str:
