@@ -37,6 +37,7 @@ _FIELD_WEIGHTS = {
 _K1, _B, _USUAL_LENGTH = 1.2, 0.75, 128
 _STRESSED_COUNT = 3  # what "more than once" counts as
 _FIRST_RUN = 60  # passages; each further run is four times as long
+_FEW_BLOCKS = 20  # are cut out of a posting list one by one
 _OPENING_POSTINGS = 2000  # the rarest terms, up to this many postings, choose the first candidates
 _OPENING_SHARE = 6  # or up to one in this many of all the query's postings
 
@@ -82,12 +83,14 @@ class PassageScores:
         return total
 
     def _narrowed(self, term: Term, among: set[int] | None) -> Term:
-        rows, allowed = term.rows, self._visible.allowed
+        rows, allowed, hidden = term.rows, self._visible.allowed, self._visible.asking
         if among is not None:
             rows = [row for row in rows if row in among]
         if allowed is not None:
             rows = [row for row in rows if row >> BLOCK_SHIFT in allowed]
-        for block in self._visible.asking:
+        if len(hidden) > _FEW_BLOCKS:
+            return term._replace(rows=[row for row in rows if row >> BLOCK_SHIFT not in hidden])
+        for block in hidden:
             start, end = block_span(rows, block)
             if end > start:
                 rows = rows[:start] + rows[end:]

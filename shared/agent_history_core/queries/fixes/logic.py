@@ -1,12 +1,14 @@
 """find_fix: when did this error happen before, and what cured it?"""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from agent_history_core.caller import Caller
+from agent_history_core.index.store import provenance
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.precedence import Originals, led_by_people
 from agent_history_core.queries.common.question import checked
 from agent_history_core.queries.common.scope import Scope, Visible
 from agent_history_core.queries.common.types import Filtered
@@ -28,19 +30,37 @@ def find_fix(history: History, request: FindFix, caller: Caller) -> FixResult:
     lines = error_lines(text)
     if not lines:
         return FixResult(notes=["That text does not say what went wrong; paste the line with the error's own message."])
-    finder = Finder(history, Visible(scope.blocks(), asking_blocks(history, caller, text)))
-    notes = list(scope.notes)
-    found = finder.same_error(lines) or finder.containing(lines)
-    if not found and (found := finder.same_code(lines)):
+    visible = Originals(history, Visible(scope.blocks(), asking_blocks(history, caller, text))).visible
+    notes, machine_run = list(scope.notes), provenance.machine_run_sessions(history.snapshot)
+    finders = [Finder(history, visible)]
+    if machine_run:  # a finder reads only the latest matches, which may all be theirs
+        finders.append(Finder(history, led_by_people(history, visible)))
+    found = _joined(finder.same_error(lines) or finder.containing(lines) for finder in finders)
+    if not found and (found := _joined(finder.same_code(lines) for finder in finders)):
         notes.append("These share only the error's code with yours, so they may be about something else.")
-    turns = _by_turn(found)
-    followed = _sessions_first(turns, lambda turn: turn[0].ref.sid)[: request.limit + _TRACED]
+    of_people = _by_turn([one for one in found if one.ref.session not in machine_run])
+    of_programs = [turn for turn in _by_turn(found) if turn[0].ref.session in machine_run]
+    turns = of_people + of_programs
+    followed = [
+        turn
+        for side in (of_people, of_programs)
+        for turn in _sessions_first(side, lambda turn: turn[0].ref.sid)[: request.limit + _TRACED]
+    ]
     if len(followed) < len(turns):
         notes.append(f"The counts are of {len(followed)} of the {len(turns):,} turns with this error.")
     traced = _without_replays([_best_of(history, turn) for turn in followed])
-    groups = _likeliest(_by_cure(history, traced), lines)
+    groups = _likeliest(_by_cure(history, traced), lines, machine_run)
     total = len(turns) - (len(followed) - len(traced))
     return FixResult(results=[as_fix(history, group) for group in groups[: request.limit]], total=total, notes=notes)
+
+
+def _joined(findings: Iterable[list[Occurrence]]) -> list[Occurrence]:
+    """The first finding, and what the others add to it."""
+    found: list[Occurrence] = []
+    for finding in findings:
+        known = {(one.ref.id, one.position) for one in found}
+        found += [one for one in finding if (one.ref.id, one.position) not in known]
+    return found
 
 
 def _by_turn(found: list[Occurrence]) -> list[list[Occurrence]]:
@@ -82,17 +102,25 @@ def _by_cure(history: History, traced: list[Traced]) -> list[list[Traced]]:
     return list(groups.values())
 
 
-def _likeliest(groups: list[list[Traced]], lines: list[str]) -> list[list[Traced]]:
-    """Cures lead: those in a file of the same name, and then those that worked most often."""
+def _likeliest(groups: list[list[Traced]], lines: list[str], machine_run: set[int]) -> list[list[Traced]]:
+    """Cures lead: a person's before a program's, then those in a file of the same name, then the most frequent."""
     files = {name for line in lines for name in _FILE_NAME.findall(line.replace("\\", "/"))}
 
     def is_in_another_file(traced: Traced) -> bool:
         return not any(name in traced.error for name in files)
 
-    groups = [sorted(group, key=is_in_another_file) for group in groups]
+    def is_a_programs(traced: Traced) -> bool:
+        return traced.occurrence.ref.session in machine_run
+
+    groups = [sorted(group, key=lambda one: (is_a_programs(one), is_in_another_file(one))) for group in groups]
     groups.sort(key=lambda group: (is_in_another_file(group[0]), -len(group)))
     groups = _sessions_first(groups, lambda group: (group[0].occurrence.ref.sid, group[0].sequel.outcome))
-    return sorted(groups, key=lambda group: _OUTCOMES.index(group[0].sequel.outcome))
+    return sorted(groups, key=lambda group: _standing(group[0].sequel.outcome, is_a_programs(group[0])))
+
+
+def _standing(outcome: str, is_a_programs: bool) -> tuple[bool, bool, int]:
+    """Only with a cure does a program's session go before a person's, which has none."""
+    return outcome != "cured", is_a_programs, _OUTCOMES.index(outcome)
 
 
 def _sessions_first(items: list[_Item], session_of: Callable[[_Item], Hashable]) -> list[_Item]:

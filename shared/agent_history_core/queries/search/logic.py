@@ -1,13 +1,16 @@
 """search_history: where was this said or done, and what was the answer?"""
 
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from agent_history_core.caller import Caller
 from agent_history_core.queries.common import confidence, named_session
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.precedence import Originals, Precedence, led_by_people
 from agent_history_core.queries.common.question import checked
-from agent_history_core.queries.common.ranking import Signals
+from agent_history_core.queries.common.ranking import Ranked, Signals
 from agent_history_core.queries.common.scope import Scope, Visible
 from agent_history_core.queries.search import fusion, hits
 from agent_history_core.queries.search.passages import Contender, Passages
@@ -25,7 +28,8 @@ def search(history: History, request: Search, caller: Caller, signals: Signals =
     if request.session:
         session, _ = named_session.resolve(history, request.session, caller)
         scope.selection = scope.selection._replace(session=session.id)
-    visible = Visible(scope.blocks(), asking_blocks(history, caller, query))
+    originals = Originals(history, Visible(scope.blocks(), asking_blocks(history, caller, query)))
+    visible = originals.visible
 
     def wording(text: str) -> Wording:
         return Wording(history, request, text, visible, signals)
@@ -40,7 +44,10 @@ def search(history: History, request: Search, caller: Caller, signals: Signals =
 
     together = [wording("\n".join(texts))] if len(wordings) > 1 else []  # finds a turn with some words of each
     end = request.offset + request.limit
-    ranking = list(islice(fusion.fused(wordings + together, by_turn), end + 1))
+    found = fusion.fused(wordings + together, by_turn)
+    if not by_turn:
+        found = _originals_first(history, found, wordings, together, originals)
+    ranking = list(islice(found, end + 1))
     terms = fusion.terms(wordings)
     result.results = [hits.hit(history, terms, ranked) for ranked in ranking[request.offset : end]]
     result.next_offset = end if len(ranking) > end else None
@@ -56,3 +63,18 @@ def search(history: History, request: Search, caller: Caller, signals: Signals =
         ]
         Passages(history, request, terms, visible).add_to(contenders[:1] if by_turn else contenders, best.is_strong)
     return result
+
+
+def _originals_first(
+    history: History, found: Iterator[Ranked], wordings: list[Wording], together: list[Wording], originals: Originals
+) -> Iterator[Ranked]:
+    """An imported session has its original's title, so that alone does not find it."""
+
+    def without_copies(ranking: Iterator[Ranked]) -> Iterator[Ranked]:
+        return (ranked for ranked in ranking if ranked.rows or ranked.ref.session not in originals.copies)
+
+    def of_people() -> Iterator[Ranked]:
+        visible = led_by_people(history, originals.visible)
+        return without_copies(fusion.fused([one.within(visible) for one in wordings + together], by_turn=False))
+
+    return Precedence(history, partial(fusion.match, wordings)).ordered(without_copies(found), of_people)

@@ -1,6 +1,7 @@
 """One wording of a query, and the sessions that it finds."""
 
 from collections.abc import Iterator
+from copy import copy
 
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.passages import BLOCK_SHIFT, Field, position_of, row_of_text
@@ -38,6 +39,12 @@ class Wording:
             return Match(1.0)
         match = confidence.match(self._history, self.question, ref)
         return match._replace(share=0.0) if self._phrases.missing else match
+
+    def within(self, visible: Visible) -> "Wording":
+        """The same question, put to less of the history."""
+        narrowed = copy(self)
+        narrowed._visible, narrowed._commits = visible, [made for made in self._commits if made.ref.id in visible]
+        return narrowed
 
     def ranked(self) -> Iterator[Ranked]:
         """Each session once, the best first; inside one session, each turn."""
