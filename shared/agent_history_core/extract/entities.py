@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_history_core.extract import failures, paths, shell
+from agent_history_core.extract.file_names import file_names
 from agent_history_core.extract.topics import topics
 from agent_history_core.sources.events import Kind, Message
 
@@ -50,14 +51,14 @@ def entities(message: Message, tokens: list[bytes], error_lines: list[str], cwd:
     if message.kind is Kind.COMMAND:
         for step in shell.steps(text):
             plain_words = [word for word in step.words if " " not in word and "*" not in word]
-            files += paths.file_names(" ".join(plain_words), limit=6)
+            files += file_names(" ".join(plain_words), limit=6)
             if not step.looks:
                 yield f"command:{step.name}"
                 yield from (f"api:{name}" for name in _installed(step))
     elif message.kind is Kind.EDIT:
         yield from (f"api:{name}" for name in _imported(message.path, text))
     elif message.kind in (Kind.PROMPT, Kind.ANSWER, Kind.REMARK):
-        files += paths.file_names(text, limit=12)
+        files += file_names(text, limit=12)
         yield from (f"topic:{name}" for name in topics(text, tokens))
         yield from (f"api:{route}" for route in _routes(text))
     elif message.name.startswith("mcp__"):
@@ -65,7 +66,7 @@ def entities(message: Message, tokens: list[bytes], error_lines: list[str], cwd:
     for line in error_lines:
         yield from error_entities(line)
         yield from (f"api:{name}" for name in _MISSING_MODULE.findall(line))
-        files += paths.file_names(line, limit=2)
+        files += file_names(line, limit=2)
     yield from (f"path:{paths.relative(path, cwd)}" for path in files)
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from agent_history_core.extract.file_names import file_names as file_names
 from agent_history_core.sources import SPECS
 
 # The folders in which each agent keeps its git worktrees: inside the project, or in its own home.
@@ -12,15 +13,6 @@ _HOMES = [folder.removesuffix("/").rpartition("/")[0] + "/" for folder in _IN_HO
 _WORKTREE_FOLDERS = "|".join(map(re.escape, [*_IN_PROJECT, "/.worktrees"]))
 # What a worktree adds to its project's path: `/.worktrees/NAME`, or `-worktrees/NAME` for a folder beside the project.
 _WORKTREE = re.compile(rf"(?:{_WORKTREE_FOLDERS}|[.-]worktrees)/[^/]+")
-_EXTENSIONS = (
-    "py pyi js jsx mjs cjs ts tsx go rs java kt swift c h cc cpp hpp cs csproj sln rb php sh ps1 sql html css scss vue "
-    "svelte astro md mdx rst txt json jsonc jsonl yaml yml toml ini cfg conf xml lock tf proto gradle ipynb lua dart "
-    "ex exs scala zig csv service plist"
-)
-# A known extension that ends a name: not the `.json` of `response.json()`.
-_ENDING = re.compile(rf"\.(?:{_EXTENSIONS.replace(' ', '|')})(?![\w(/-]|\.\w)")
-_PATH_CHARACTERS = re.compile(r"[\w./@~+-]{1,240}")
-_PRODUCTS = re.compile(r"(?:node|next|vue|nuxt|react|three|d3|chart|express|nest|transformers|\.?)\.js", re.IGNORECASE)
 
 
 def portable(path: str) -> str:
@@ -63,30 +55,3 @@ def relative(path: str, cwd: str) -> str:
     if folder and path.startswith(folder + "/"):
         return path.removeprefix(folder + "/")
     return path.removeprefix("./")
-
-
-def file_names(text: str, limit: int) -> list[str]:
-    """The file paths in a text, found by their endings."""
-    found: dict[str, None] = {}
-    for ending in _ENDING.finditer(text):
-        stem, extension = _path_before(text, ending.start()), ending[0]
-        if not stem or stem.startswith("//") or stem.endswith((".", "/")):  # a URL, or an extension alone
-            continue
-        if "/" in stem or not _only_resembles_a_file(stem, extension):
-            found[stem + extension] = None
-            if len(found) >= limit:
-                break
-    return list(found)
-
-
-def _path_before(text: str, end: int) -> str:
-    """The part of a path that ends at `end`. A pattern only reads forwards, so it is given the text reversed."""
-    backwards = text[max(0, end - 240) : end][::-1]
-    found = _PATH_CHARACTERS.match(backwards)
-    return found[0][::-1].lstrip("@+-") if found else ""
-
-
-def _only_resembles_a_file(stem: str, extension: str) -> bool:
-    """True for a name without a folder that is likelier code or a product: `a.c`, `res.json`, `Node.js`."""
-    one_letter = len(extension) == 2
-    return one_letter or bool(_PRODUCTS.fullmatch(stem + extension)) or stem.startswith(("res", "req"))

@@ -2,7 +2,8 @@
 
 import re
 
-from agent_history_core.extract import paths, shell
+from agent_history_core.extract import shell
+from agent_history_core.extract.file_names import file_names
 from agent_history_core.extract.here_documents import here_documents
 
 _NAMED_FILES = 2
@@ -44,7 +45,7 @@ def _writing_documents(command: str) -> list[str]:
             path, appends = destination
             found += [] if _SCRATCH.search(path) else [f"cat {'>>' if appends else '>'} {path}"]
         elif _WRITING_SCRIPT.search(document.body):
-            names = [name for name in paths.file_names(document.body, _NAMED_FILES) if not _SCRATCH.search(name)]
+            names = [name for name in file_names(document.body, _NAMED_FILES) if not _SCRATCH.search(name)]
             found += [f"a script that names {', '.join(names)}"] if names else []
     return found
 

@@ -2,7 +2,8 @@
 
 import re
 
-from agent_history_core.extract import paths, shell
+from agent_history_core.extract import shell
+from agent_history_core.extract.file_names import file_names
 from agent_history_core.queries.common.curing.arguments import Arguments, is_an_option
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.progress.check_steps import CheckStep
@@ -53,7 +54,7 @@ def _all_within(places: set[str], folders: list[str]) -> bool:
 
 
 def _own_places(failure: FailedRun) -> set[str]:
-    return set(paths.file_names(failure.error, limit=1))
+    return set(file_names(failure.error, limit=1))
 
 
 def _all_places(failure: FailedRun) -> set[str]:

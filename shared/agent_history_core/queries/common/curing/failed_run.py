@@ -5,6 +5,7 @@ from functools import cached_property
 
 from agent_history_core.extract import entities, failures, paths, shell, shell_errors
 from agent_history_core.extract.causes import Cause, cause, has_a_place, is_a_verdict, is_an_assertion
+from agent_history_core.extract.file_names import file_names
 from agent_history_core.queries.common.curing import reports
 from agent_history_core.queries.common.curing.arguments import likeness, unquoted
 from agent_history_core.queries.common.progress.check_steps import check_steps
@@ -110,7 +111,7 @@ class FailedRun:
     def test_files(self) -> list[str]:
         """Those in which a failed test stands, if its report names them."""
         below = reports.places_below(self.run.output, self.signature) if is_an_assertion(self.error) else []
-        return paths.file_names(" ".join(self.details + below), limit=_FILES_READ) if self.is_a_failed_test else []
+        return file_names(" ".join(self.details + below), limit=_FILES_READ) if self.is_a_failed_test else []
 
     def points_at(self, path: str) -> bool:
         """Whether a compiler, a linter or a merge reported this very error in a file."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from agent_history_core.extract import paths, shell
 from agent_history_core.extract.causes import Cause
+from agent_history_core.extract.file_names import file_names
 from agent_history_core.queries.common.curing import effects
 from agent_history_core.queries.common.curing.effects import Effect
 from agent_history_core.queries.common.curing.failed_run import FailedRun
@@ -61,7 +62,7 @@ def _is_tied(failure: FailedRun, step: shell.Step, effect: Effect, run: Message)
     if effect is Effect.FORMATS:
         return is_about_formatting(failure)
     if effect is Effect.REWRITES:
-        written = [path for path in paths.file_names(run.text, _FILES_READ) if not effects.is_scratch(path)]
+        written = [path for path in file_names(run.text, _FILES_READ) if not effects.is_scratch(path)]
         return not effects.only_touches_scratch(step, run) and any(map(failure.complains_of, written))
     names = [word for word in effects.operands(step) if len(paths.file_name(word.rstrip("/"))) >= _SHORTEST_NAME]
     return effect is not Effect.BUILDS and any(map(failure.complains_of, names))
