@@ -128,3 +128,35 @@ def test_a_refused_command_does_not_read_as_run(machine):
         text = text_of(machine, "s1", *form)
         assert "$ rm -r hold  [refused, never run]" in text
         assert "$ sleep 99  [failed or was stopped]" in text
+
+
+def test_a_withdrawn_turn_is_marked_in_every_form(machine):
+    session = machine.claude("s1").turn("one")
+    session.prompt("two", parentUuid="a").answer("Done.").prompt("three", parentUuid="a")
+    for form in ([], ["--markdown"], ["--outline"], ["--outline", "--markdown"]):
+        text = text_of(machine, "s1", *form)
+        assert text.count("withdrawn") == 1 and text.index("withdrawn") < text.index("three")
+
+
+@pytest.mark.parametrize(
+    ("answer", "closing"),
+    [
+        ("```py\ncut", "```"),
+        ("~~~~\n```\n~~~", "~~~~"),
+        ("````md\n```\ninner\n```", "````"),
+        ("1. Run:\n   ```sh\n   make", "   ```"),
+        ("- ```\n  cut", "  ```"),
+        ("> ```\n> cut", "> ```"),
+        ("text\r```\rcut", "```"),
+        ("<!-- cut", "-->"),
+        ("<pre>\ncut", "</pre>"),
+        ("```\nwhole\n```\nend", "end"),
+        ("- ```\n  closed by its item\nend", "end"),
+        ("```inline``` code\n\n    ```\nend", "end"),
+    ],
+)
+def test_markdown_closes_what_an_answer_leaves_open(machine, answer, closing):
+    machine.claude("s1").turn("see\n```\ncut", answer).turn("two")
+    first = text_of(machine, "s1", "--markdown").partition("\n\n## Turn 2")[0]
+    assert "> ```\n> cut\n> ```\n" in first
+    assert first.split("\n")[-1] == closing

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from msgspec import Struct
 
 REFUSED_COMMAND = "refused command"  # the name of a `TOOL` that is a command line which never ran
-NOTICE = "notice"  # the name of a `NOTE` that the agent sent itself in place of a prompt. It begins a turn as one does
+NOTICE = "notice"  # the name of a `NOTE` with a program's news. In older archives, one may open a turn
 COMPACTION_SUMMARY = "compaction summary"  # the name of a `NOTE` that replaced the conversation in the model's context
 
 
@@ -87,6 +87,7 @@ class Outcome(Struct, gc=False):
     refused: bool = False  # the person, a hook or a policy stopped the call before it ran
     step_key: str = ""  # the id that the agent gave the step which the call added to its plan
     poll: str = ""  # the later call that fetched this result, and that keeps it if the first is too far back
+    late: bool = False  # the call went on in the background, so this counts although it has a result
 
 
 class Rewind(Struct, gc=False):
@@ -134,7 +135,7 @@ class Facts(Struct):
 
 
 def begins_turn(message: Message) -> bool:
-    return message.kind is Kind.PROMPT or (message.kind is Kind.NOTE and message.name == NOTICE)
+    return message.kind is Kind.PROMPT
 
 
 def compaction(summary: str = "") -> Message:

@@ -21,6 +21,9 @@ _MARKUP_ATTRIBUTE = re.compile(
     r"\s(?:class|className|style|slot|href|src|xmlns|on[A-Za-z]+|v-[\w-]+)=|\s[:@#*(\[]|\w:\w+=|=\{"
 )
 _OF_MARKUP = re.compile(r"\b(?:this|that|these|above) (?:xml|html|jsx|markup|tag|element|snippet)")
+_ABOUT_THE_SESSION = re.compile(
+    "context|environment|hook|instruction|notice|notification|reminder|session|state|system"
+)
 _HTML = re.compile(
     "a|article|aside|audio|b|blockquote|body|button|canvas|code|dd|details|dialog|div|dl|dt|em|fieldset|figure|footer"
     "|form|g|h[1-6]|head|header|html|i|iframe|img|input|label|li|link|main|meta|nav|ol|option|p|pre|script|section"
@@ -82,6 +85,16 @@ def section_at(text: str, start: int) -> tuple[Section, int] | None:
     return None
 
 
+def sections_in(text: str, start: int) -> Iterator[Section]:
+    """Each section from `start` on, of any name, up to the first tag that is never closed."""
+    while opening := _OPENING.search(text, start):
+        found = section_at(text, opening.start())
+        if not found:
+            return
+        yield found[0]
+        start = found[1]
+
+
 def _leading(text: str, known: Collection[str]) -> Iterator[tuple[Section, int]]:
     """The sections at the start, each with its end. One that shares its last line with words is part of a sentence."""
     position = 0
@@ -137,6 +150,8 @@ def _is_a_programs(section: Section, words: str) -> bool:
         return True
     child = _OPENING.match(section.body)
     if "_" not in name and child and _is_markup(child, section):
+        return False
+    if child and words and not _ABOUT_THE_SESSION.search(name):  # a document, and a question about it
         return False
     if "_" in name or "-" in name:
         return not _speaks_of(words, name)

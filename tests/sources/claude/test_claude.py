@@ -75,11 +75,3 @@ def test_a_command_outside_the_sandbox_says_so(machine):
     session = machine.claude("s1").prompt("fetch").run("curl a")
     session.call("Bash", {"command": "curl a", "dangerouslyDisableSandbox": True}).result("ok")
     assert [run.get("unsandboxed") for run in turns(machine, "s1")[0]["commands"]] == [None, True]
-
-
-def test_notices_keep_their_turns_but_are_not_the_persons_words(machine):
-    session = machine.claude("s1").prompt("build it")
-    session.call("AskUserQuestion", {"question": "which?"}).result("No response after 60s. Proceed.")
-    session.prompt("Tool loaded.").answer("Built.").queue("enqueue", '{"task_id":"b1","task_type":"local_bash"}')
-    assert [turn["prompt"] for turn in turns(machine, "s1")] == ["build it", "", ""]
-    assert [[detail["name"] for detail in turn["details"]] for turn in turns(machine, "s1")] == [[], *[["notice"]] * 2]

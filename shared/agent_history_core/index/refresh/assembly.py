@@ -104,7 +104,7 @@ class Assembly:
             self._append(Message(Kind.TOOL, "", call=outcome.poll or outcome.call or "?"))
             calls = [(self._open[-1], self._open[-1].messages[-1])]
         for block, message in calls:
-            if not message.settled:
+            if not message.settled or outcome.late:
                 chars_before = len(message.output)
                 shown_before = self._branches_shown(message) if chars_before else []
                 take_result(message, outcome)

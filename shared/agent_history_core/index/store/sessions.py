@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.index.blocks import blanked, unpack
+from agent_history_core.index.selection import AMONG, as_list
 from agent_history_core.index.store.transcripts import decode_facts
 from agent_history_core.index.store.turn_numbers import number_turns
+from agent_history_core.index.store.withdrawn import TurnInFile, withdrawn_among
 from agent_history_core.sources.events import Facts, Kind, Message
 
 _TITLE_CHARS = 90
@@ -18,6 +20,7 @@ _OPENING_BLOCKS = 4
 _HEADING = re.compile(r"(?:Implement the following plan:)?\s{0,9}# (.+)")
 _TAG = re.compile(r"</?[a-z]{2,20}_[a-z_]{2,40}>")
 _ERRAND = re.compile(r"/(?:model|effort|rename|resume|compact|config|plugin|add-dir|mcp|color|fast|cd|export)\b")
+_ONLY_ATTACHED = re.compile(r"(?:\[\w+(?: #\d+)?\] ?)+")  # what stands for images or documents
 _NO_TITLE = ("API Error", "Invalid API key", "No prompt")
 
 
@@ -42,11 +45,12 @@ def sum_up(db: sqlite3.Connection, session: int) -> str:
         return ""
     files = _own_files(db, session)
     started, updated = _times(db, session)
-    given = _given_title(db, files) if messages else ""
+    withdrawn = withdrawn_among(db, [(file.id, file.facts) for file in files])
+    given = _given_title(db, files, withdrawn) if messages else ""
     numbering = number_turns(db, [file.id for file in files if not file.facts.agent])
     opening_first = sorted(files, key=lambda file: file.id != numbering.opening_file)
     summary = {
-        "title": given or _title_from_prompts(db, opening_first),
+        "title": given or _title_from_prompts(db, opening_first, withdrawn),
         "titled": bool(given),
         "project": next((file.facts.cwd for file in files if file.facts.cwd), ""),
         "branch": files[-1].facts.branch,
@@ -86,42 +90,53 @@ def _own_files(db: sqlite3.Connection, session: int) -> list[_File]:
     return files
 
 
-def _given_title(db: sqlite3.Connection, files: list[_File]) -> str:
-    """The best kind of title counts, and of that kind the latest transcript's."""
+def _given_title(db: sqlite3.Connection, files: list[_File], withdrawn: set[TurnInFile]) -> str:
+    """The best kind of title counts, and of that kind the latest transcript's. Agents make theirs from turn 1."""
     files = [file for file in reversed(files) if not file.blanked]
     titles = [file.side_title for file in files]
     titles += [file.facts.custom_title for file in files]
-    titles += [file.facts.auto_title for file in files]
+    titles += [file.facts.auto_title for file in files if (file.id, 1) not in withdrawn]
     if not any(titles):
-        titles += _captions(db, files)
+        titles += _captions(db, files, withdrawn)
     return one_line(next(filter(None, titles), ""), _GIVEN_TITLE_CHARS)
 
 
-def _captions(db: sqlite3.Connection, files: list[_File]) -> Iterator[str]:
-    """The titles that any transcript gives to a record of these."""
+def _captions(db: sqlite3.Connection, files: list[_File], withdrawn: set[TurnInFile]) -> Iterator[str]:
+    """The titles that any transcript gives to a record of these, in a turn that still stands."""
     if not db.execute("SELECT 1 FROM captions").fetchone():
         return
-    query = "SELECT title FROM anchors JOIN captions USING (key) WHERE anchors.file = ? ORDER BY time DESC, title"
+    query = "SELECT title, time FROM anchors JOIN captions USING (key) WHERE anchors.file = ? ORDER BY time DESC, title"
+    turn_at = "SELECT file, max(turn) FROM blocks WHERE file = ? AND time <= ?"
     for file in files:
-        yield from (title for (title,) in db.execute(query, (file.id,)) if not title.startswith(_NO_TITLE))
+        for title, time in db.execute(query, (file.id,)).fetchall():
+            was_withdrawn = withdrawn and db.execute(turn_at, (file.id, time)).fetchone() in withdrawn
+            if not was_withdrawn and not title.startswith(_NO_TITLE):
+                yield title
 
 
-def _title_from_prompts(db: sqlite3.Connection, files: list[_File]) -> str:
+def _title_from_prompts(db: sqlite3.Connection, files: list[_File], withdrawn: set[TurnInFile]) -> str:
     """The first prompt that says something: `hi` and `/model opus` count only if nothing better comes soon."""
     weak = []
-    for first in _opening_messages(db, files):
+    for first in _opening_messages(db, files, withdrawn):
         title = _headline(first.text)
-        if first.kind in (Kind.PROMPT, Kind.REMARK) and len(title) >= _SHORTEST_TITLE and not _ERRAND.match(title):
+        if first.kind in (Kind.PROMPT, Kind.REMARK) and _says_something(title):
             return title
         weak.append(title)
-    return next(filter(None, [*(file.facts.fallback_title for file in files), *weak]), "(untitled)")
+    fallbacks = [] if withdrawn else [file.facts.fallback_title for file in files]
+    return next(filter(None, [*fallbacks, *weak]), "(untitled)")
 
 
-def _opening_messages(db: sqlite3.Connection, files: list[_File]) -> Iterator[Message]:
-    """The first message of each of the first few blocks."""
+def _says_something(title: str) -> bool:
+    return len(title) >= _SHORTEST_TITLE and not _ERRAND.match(title) and not _ONLY_ATTACHED.fullmatch(title)
+
+
+def _opening_messages(db: sqlite3.Connection, files: list[_File], withdrawn: set[TurnInFile]) -> Iterator[Message]:
+    """The first message of each of the first few blocks that still stand."""
     query = "SELECT inherited_mask, payload FROM blocks JOIN contents ON block = id WHERE file = ? AND messages"
+    query += f" AND NOT turn {AMONG} ORDER BY seq LIMIT ?"
     for file in files:
-        for mask, payload in db.execute(f"{query} ORDER BY seq LIMIT ?", (file.id, _OPENING_BLOCKS)).fetchall():
+        left_out = as_list(turn for its_file, turn in withdrawn if its_file == file.id)
+        for mask, payload in db.execute(query, (file.id, left_out, _OPENING_BLOCKS)).fetchall():
             said = [
                 message
                 for message in blanked(unpack(payload), mask)

@@ -10,6 +10,7 @@ from agent_history_core.extract.text import gist
 from agent_history_core.index.projections import switches
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store.snapshot import SessionRow, Snapshot
+from agent_history_core.index.store.withdrawn import TurnInFile, withdrawn_turns
 from agent_history_core.queries.common.times import iso
 from agent_history_core.sources import SOURCES, SPECS
 from agent_history_core.sources.events import Kind, Message
@@ -49,6 +50,7 @@ class History:
         self._messages: dict[int, list[Message]] = {}
         self._turns: dict[tuple[int, int], list[BlockRef]] = {}
         self._sessions: dict[int, SessionRow] = {}
+        self._withdrawn: dict[int, set[TurnInFile]] = {}  # by session
 
     def refs(self, blocks: Iterable[int]) -> dict[int, BlockRef]:
         return {ref.id: ref for ref in self.snapshot.blocks(blocks)}
@@ -100,6 +102,23 @@ class History:
         """The block in the session's own transcript: for a subagent's, the last that began before it."""
         return self.snapshot.own_block_at(ref.session, ref.started) if ref.agent else ref
 
+    def is_withdrawn(self, ref: BlockRef) -> bool:
+        """Whether the person took back a block's turn. A subagent's work goes with its parent's turn."""
+        withdrawn = self._withdrawn_in(ref.session)
+        own = self.parent(ref) if withdrawn else None
+        return own is not None and (own.file, own.turn) in withdrawn
+
+    def turns_up_to(self, ref: BlockRef) -> list[int]:
+        """The turns of its transcript that led to a block's turn, and that turn. Withdrawn ones led to no other."""
+        withdrawn = self._withdrawn_in(ref.session)
+        left_out = set() if (ref.file, ref.turn) in withdrawn else withdrawn
+        return [turn for turn in range(1, ref.turn + 1) if (ref.file, turn) not in left_out]
+
+    def _withdrawn_in(self, session: int) -> set[TurnInFile]:
+        if session not in self._withdrawn:
+            self._withdrawn[session] = withdrawn_turns(self.snapshot, session)
+        return self._withdrawn[session]
+
     def resume(self, session: SessionRow) -> str | None:
         """An id is a transcript's word, so only a plain one goes into a command."""
         if not session.live or session.source not in SPECS or not _SAFE_ID.fullmatch(session.sid):
@@ -117,6 +136,7 @@ class History:
             "time": iso(time or ref.started),
             "agent_id": ref.agent or None,
             "resume": None if ref.archived else self.resume(session),
+            "withdrawn": self.is_withdrawn(ref),
         }
 
     def request(self, ref: BlockRef, limit: int) -> str:
@@ -136,7 +156,7 @@ class History:
         return go_ahead or title
 
     def _prompts_back_from(self, ref: BlockRef) -> Iterator[str]:
-        for turn in range(ref.turn, max(0, ref.turn - _TURNS_BACK), -1):
+        for turn in reversed(self.turns_up_to(ref)[-_TURNS_BACK:]):
             first = next(self.shown(self.turn(ref.file, turn)[:1]), None)
             if first and first.kind in (Kind.PROMPT, Kind.REMARK):
                 yield first.text

@@ -88,7 +88,8 @@ class _Dialogue:
     def __init__(self, history: History, ref: BlockRef, step: Message | None, limit: int, proposal_limit: int) -> None:
         self._history, self._ref, self._step = history, history.parent(ref) or ref, step
         self._limit, self._proposal_limit = limit, proposal_limit
-        self.turn = self._ref.turn
+        self._numbers = history.turns_up_to(self._ref)
+        self.turn = len(self._numbers)  # here, turns are counted without those that were withdrawn
 
     def request(self) -> RequestMade:
         title = self._history.session(self._ref.session).title
@@ -96,7 +97,7 @@ class _Dialogue:
         for turn in range(self.turn, max(0, self.turn - _TURNS_BACK), -1):
             prompt = self.prompt(turn)
             if not prompt or (go_ahead and self._interrupts_the_work(turn)):
-                continue  # without a prompt, a notice began the turn, and the work goes on
+                continue  # in an older archive a notice may begin a turn, and the work goes on
             if not is_go_ahead(prompt):
                 return RequestMade(self._with_what_it_answers(turn, prompt) + self._added_in(turn), go_ahead)
             if proposal := self._accepted(turn, prompt):
@@ -113,15 +114,18 @@ class _Dialogue:
         return first.text if first and first.kind in (Kind.PROMPT, Kind.REMARK) else ""
 
     def last_said(self, turn: int) -> str:
-        return self._closing_plan(turn) or closing_answer(self._history, self._history.turn(self._ref.file, turn))
+        return self._closing_plan(turn) or closing_answer(self._history, self._blocks(turn))
+
+    def _blocks(self, turn: int) -> list[BlockRef]:
+        return self._history.turn(self._ref.file, self._numbers[turn - 1]) if turn > 0 else []
 
     def _messages(self, turn: int) -> Iterator[Message]:
-        return self._history.shown(self._history.turn(self._ref.file, turn))
+        return self._history.shown(self._blocks(turn))
 
     @cached_property
     def _work(self) -> Counter[str]:
         """The terms of what was done. An agent's first words mostly say what it took the prompt to mean."""
-        opening = list(self._history.shown(self._history.turn(self._ref.file, self.turn)[:1]))
+        opening = list(self._history.shown(self._blocks(self.turn)[:1]))
         first_words = [message.text for message in opening if message.kind is Kind.ANSWER][:1]
         steps = [message for message in opening if message.kind is Kind.EDIT][:_FIRST_EDITS]
         if self._step and self._step.kind is Kind.EDIT:
@@ -203,7 +207,7 @@ class _Dialogue:
         was_working = any(message.call for message in self._messages(turn - 1))
         if not was_working or self.last_said(turn - 1) or self.prompt(turn - 1).startswith(prompt[:_TERSE_CHARS]):
             return ""
-        request = request_made(self._history, self._history.turn(self._ref.file, turn - 1)[0], room)
+        request = request_made(self._history, self._blocks(turn - 1)[0], room)
         return f"the agent's proposal: {request.text}" if request.is_proposal else request.text
 
     def _taken_up(self, turn: int, reply: str, room: int) -> str:
@@ -232,7 +236,7 @@ class _Dialogue:
 
     def _closing_plan(self, turn: int) -> str:
         """The plan that the agent set out in a turn, if it did no work after that."""
-        for message in reversed(list(self._history.shown(self._history.turn(self._ref.file, turn)[-1:]))):
+        for message in reversed(list(self._history.shown(self._blocks(turn)[-1:]))):
             if message.plan and message.plan.proposal and message.kind is not Kind.PROMPT:
                 return message.plan.proposal
             if message.kind in (Kind.COMMAND, Kind.EDIT):

@@ -12,6 +12,7 @@ from agent_history_core.sources import SPECS
 from agent_history_core.system import limits
 
 LARGEST = 1 << 40
+WITHDRAWN = "withdrawn by a rewind"  # how text marks such a turn
 
 if TYPE_CHECKING:
     AgentName = str
@@ -82,6 +83,7 @@ class Place(Session, kw_only=True):
     time: str | None
     agent_id: str | None
     resume: str | None
+    withdrawn: bool = False  # the person rewound the session to before it
 
 
 class Listed(Session, kw_only=True):

@@ -9,9 +9,11 @@ from agent_history_core.extract import paths
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.index.store.inherited import inherited_blocks
 from agent_history_core.index.store.snapshot import SessionRow
+from agent_history_core.index.store.withdrawn import withdrawn_originals
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.commit_state import is_outside, is_temporary
 from agent_history_core.queries.common.progress.last_words import is_closed
+from agent_history_core.queries.common.progress.lasting import outlasts_a_rewind
 from agent_history_core.queries.handoff.types import HEADING, InTurn
 from agent_history_core.sources.events import NOTICE, Kind, Message
 
@@ -79,17 +81,21 @@ class Timeline:
     def __init__(self, history: History, session: SessionRow, agent: str, asking: set[int]) -> None:
         self.history, self.session, self._agent = history, session, agent
         self._entries: dict[int, list[Entry]] = {}
-        self.turns = self._turns_of(session, agent, _MOST_HAND_OFFS)
+        self._withdrawn: set[int] = set()  # blocks
+        turns = self._turns_of(session, agent, _MOST_HAND_OFFS)
+        self.turns = [turn for turn in turns if turn[0].id not in self._withdrawn]
+        self._withdrawn_turns = [turn for turn in turns if turn[0].id in self._withdrawn]
         if len(self.turns) > 1 and self.turns[-1][-1].id in asking and not self._has_begun_work(self.turns[-1]):
             self.turns.pop()  # it only asks for the brief
         while self.turns and all(message.name == NOTICE for message in history.shown(self.turns[-1])):
-            self.turns.pop()  # nobody asked anything in it, and nothing came of it
+            self.turns.pop()  # in an older archive: nobody asked anything in it, and nothing came of it
 
     def _turns_of(self, session: SessionRow, agent: str, hand_offs: int) -> list[Turn]:
         snapshot = self.history.snapshot
         own = _by_turn(sorted(snapshot.blocks_of_run(session.id, agent), key=lambda ref: (ref.session_turn, ref.seq)))
         if agent:
             return own
+        self._withdrawn |= withdrawn_originals(snapshot, session.id)
         if copied := inherited_blocks(snapshot, session.id):
             return _by_turn(sorted(copied, key=lambda ref: (ref.started, ref.sid, ref.session_turn, ref.seq))) + own
         earlier = self._briefed_by(own[0][0]) if own and hand_offs else None
@@ -108,8 +114,8 @@ class Timeline:
 
     @cached_property
     def blocks(self) -> list[BlockRef]:
-        """Those of the turns, and of the subagents that worked during them."""
-        blocks = [ref for turn in self.turns for ref in turn]
+        """Those of the turns, and of the subagents that worked during them. Withdrawn turns are among them."""
+        blocks = [ref for turn in [*self.turns, *self._withdrawn_turns] for ref in turn]
         if self._agent:
             return blocks
         delegated = []
@@ -125,9 +131,15 @@ class Timeline:
     def deeds(self) -> list[Entry]:
         """The latest commands and edits, the subagents' among them, in the order of time."""
         latest = sorted(self.blocks, key=lambda ref: ref.started)[-_WHOLE_BLOCKS:]
-        entries = [entry for ref in latest for entry in self._read(ref)]
+        entries = [entry for ref in latest for entry in self._what_stands_of(ref)]
         done = [entry for entry in entries if entry.message.kind is Kind.COMMAND or self._is_edit(entry.message)]
         return sorted(done, key=lambda entry: entry.message.time or entry.ref.started)
+
+    def _what_stands_of(self, ref: BlockRef) -> list[Entry]:
+        own = self.history.parent(ref) if self._withdrawn else None
+        if own and own.id in self._withdrawn:
+            return [entry for entry in self._read(ref) if outlasts_a_rewind(entry.message)]
+        return self._read(ref)
 
     def _read(self, ref: BlockRef) -> list[Entry]:
         """Each block is read once, so that a message can be known by its identity."""

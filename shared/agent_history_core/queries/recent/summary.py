@@ -11,6 +11,7 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History, session_fields
 from agent_history_core.queries.common.progress import plans
 from agent_history_core.queries.common.progress.commit_state import CommitState, is_outside, is_temporary
+from agent_history_core.queries.common.progress.lasting import outlasts_a_rewind
 from agent_history_core.queries.recent import other_commits, published, pull_requests
 from agent_history_core.queries.recent.setbacks import add_setbacks
 from agent_history_core.queries.recent.story import add_story
@@ -27,15 +28,19 @@ _SUBJECT_CHARS = 120
 def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     """From those of a session's blocks that lie in the period."""
     session = history.session(blocks[0].session)
+    withdrawn = sorted((ref for ref in blocks if history.is_withdrawn(ref)), key=lambda ref: ref.order)
+    blocks = [ref for ref in blocks if not history.is_withdrawn(ref)]
     turns = own_turns(history, blocks)
     actions = _actions(history, turns, blocks, session.project)
+    if lasting := list(filter(outlasts_a_rewind, history.shown(withdrawn))):
+        actions = sorted(lasting + actions, key=lambda message: message.time)
     state = CommitState(actions, session.project)
     files = _files(actions, session.project, state)
     standing = [state.standing.latest_form(commit) for commit in state.commits]
     commits = [_commit_line(commit) for commit in standing]
     is_repository = session.branch or any(run.exit_code == 0 and calls_of(run, "git") for run in actions)
     uncommitted = state.uncommitted if is_repository else []
-    steps_left = _steps_left(history, blocks, turns)
+    steps_left = _steps_left(history, blocks, turns) if blocks else []
     pulls = pull_requests.of_session(actions, session.sid)
     work = Work(
         **session_fields(session),

@@ -74,7 +74,7 @@ def _without_replays(turns: Iterable[Turn]) -> list[Turn]:
 
 
 def _parts(history: History, blocks: list[BlockRef]) -> Iterator[Turn]:
-    """A slash command begins no turn of its own, but is a request with its own answer. So it is cut off here."""
+    """In an older archive a slash command lies inside a turn. It is a request with its own answer, so it is cut off."""
     whole = history.turn(blocks[0].file, blocks[0].turn)
     last = history.messages(blocks[-1].id)[-1]
     goes_on = whole[-1].id != blocks[-1].id or (last.kind is Kind.LOOKUP and not last.settled)

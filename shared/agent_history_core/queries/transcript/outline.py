@@ -69,7 +69,7 @@ class Outline:
 
 
 def _request(messages: list[Message]) -> str:
-    """The prompt, or the skill's command with which a session begins."""
+    """The prompt, or in an older archive the skill's command with which a session begins."""
     return next((first.text for first in messages[:1] if first.kind in (Kind.PROMPT, Kind.REMARK)), "")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agent_history_core.extract.paths import file_name
 from agent_history_core.queries.common.style import Style, count
+from agent_history_core.queries.transcript.open_blocks import lines_of
 from agent_history_core.queries.transcript.types import Turn, Work
 
 _DAY_CHARS = len("2026-03-10")
@@ -35,7 +36,7 @@ def markdown_lines(turns: list[tuple[Turn, list[str]]]) -> Iterator[str]:
     for turn, marks in turns:
         yield f"- **Turn {turn.turn}:** {_prompt(turn)}{_facts(turn, marks)}"
         if turn.answer:
-            yield f"  - {turn.answer}"
+            yield from lines_of(f"  - {turn.answer}")
 
 
 def _prompt(turn: Turn) -> str:

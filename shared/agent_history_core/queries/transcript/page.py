@@ -87,6 +87,7 @@ def empty_turn(history: History, number: int, blocks: list[BlockRef]) -> Turn:
         iso(blocks[0].started),
         compacted=any(message.compacted for ref in blocks for message in history.messages(ref.id)),
         branch=switches.branch_after(history.snapshot, blocks[-1].id),
+        withdrawn=history.is_withdrawn(blocks[0]),
     )
 
 

@@ -3,7 +3,9 @@
 import re
 
 from agent_history_core.queries.common.style import Style, clip, count
+from agent_history_core.queries.common.types import WITHDRAWN
 from agent_history_core.queries.transcript import outline_text
+from agent_history_core.queries.transcript.open_blocks import lines_of
 from agent_history_core.queries.transcript.types import Command, SessionResult, Turn
 
 
@@ -29,6 +31,8 @@ def _with_marks(result: SessionResult) -> list[tuple[Turn, list[str]]]:
     marked, branch = [], result.branch
     for turn in result.turns:
         marks = ["continued"] if turn.continued else []
+        if turn.withdrawn:
+            marks.append(WITHDRAWN)
         if turn.branch and turn.branch != branch:
             branch = turn.branch
             marks.append(f"on branch {clip(branch, 80)}")
@@ -87,17 +91,22 @@ def _markdown_turn(turn: Turn, marks: list[str]) -> list[str]:
     if marks:
         lines += ["", f"*({'; '.join(marks)})*"]
     if turn.prompt:
-        lines += ["", *(f"> {line}".rstrip() for line in turn.prompt.split("\n"))]
+        lines += ["", *(f"> {line}".rstrip() for line in lines_of(turn.prompt))]
     if turn.commands:
         runs = (f"$ {command.command}{_ending(command)}\n{command.output}".rstrip() for command in turn.commands)
         lines += ["", _fenced("\n".join(runs), "console")]
     for detail in turn.details:
         language = "diff" if "diff" in detail.kind else ""
-        lines += ["", f"*{detail.kind}* {detail.name}".rstrip(), "", _fenced(detail.text, language)]
+        lines += [
+            "",
+            " ".join([f"*{detail.kind}*", *detail.name.splitlines()]).rstrip(),
+            "",
+            _fenced(detail.text, language),
+        ]
     if turn.edited:
-        lines += ["", "Edited:", "", *(f"- `{path}`" for path in turn.edited)]
+        lines += ["", "Edited:", "", *(f"- `{' '.join(path.splitlines())}`" for path in turn.edited)]
     if turn.answer:
-        lines += ["", turn.answer]
+        lines += ["", *lines_of(turn.answer)]
     return lines
 
 

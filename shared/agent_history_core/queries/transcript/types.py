@@ -61,6 +61,7 @@ class Turn(Struct):
     cut: bool = False  # it goes on at `next`
     compacted: bool = False  # the model's context was compacted in it, or right after it
     branch: str = ""  # on which it ended
+    withdrawn: bool = False  # the person rewound the session to before it
     work: Work | None = None  # in an outline only
 
 

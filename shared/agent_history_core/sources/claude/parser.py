@@ -6,40 +6,23 @@ from collections.abc import Callable, Iterator
 import msgspec
 from msgspec import Struct
 
-from agent_history_core.sources import own_calls
 from agent_history_core.sources.base import Parser
-from agent_history_core.sources.claude import plans, records, tools, words
-from agent_history_core.sources.claude.records import Attachment, Body, Decoded, Record
-from agent_history_core.sources.events import NOTICE, Event, Facts, Kind, Message, Outcome, compaction, digest
-from agent_history_core.sources.values import mapping, milliseconds, string, tag, text_of
-
-_REMEMBERED = 256  # the most calls, queued prompts and record keys that the state holds, of each
-
-
-class _Queued(Struct, array_like=True):
-    """A prompt that was entered while the model was at work. Saved as an array, in this order."""
-
-    key: int
-    text: str  # empty unless the person typed it
-    time: int
-    delivered: bool = False  # the model was handed it in the middle of a turn
+from agent_history_core.sources.claude import records, tools
+from agent_history_core.sources.claude.memory import remember
+from agent_history_core.sources.claude.records import Attachment, Block, Body, Decoded, Record
+from agent_history_core.sources.claude.user_role import Dialogue, UserRole, stand_in
+from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, compaction, digest
+from agent_history_core.sources.values import mapping, milliseconds, string
 
 
 class _State(Struct):
-    """What the parser carries from line to line. It is saved in the index, so the encoded names must not change."""
+    """What the parser carries from line to line. It is saved in the index, so a change needs a new source version."""
 
-    # The tool's name for each call that has no result yet, by the call's id.
-    open_calls: dict[str, str] = msgspec.field(name="calls", default_factory=dict)
-    queue: list[_Queued] = []
-    # The keys of the latest records, since a record can be written twice.
-    recent_records: dict[int, None] = msgspec.field(name="recent", default_factory=dict)
-    # The keys of prompts taken from the queue, whose attachment may still come.
-    delivered_keys: list[int] = msgspec.field(name="absorbed", default_factory=list)
-    # The call id of the `!` command that awaits its output.
-    typed_command_call: str = msgspec.field(name="bang", default="")
-    has_prompt: bool = msgspec.field(name="spoke", default=False)
-    # The file is a subagent's warm-up, which holds no work.
-    is_warmup: bool = msgspec.field(name="warmup", default=False)
+    open_calls: dict[str, str] = {}  # the tool's name for each call that has no result yet, by the call's id
+    recent_records: dict[int, None] = {}  # the keys of the latest records, since a record can be written twice
+    previous_time: int = 0
+    replay_ends: int = 0  # up to this time, earlier records are being written again, with new ids and their old times
+    dialogue: Dialogue = msgspec.field(default_factory=Dialogue)
 
 
 class ClaudeParser(Parser):
@@ -48,7 +31,7 @@ class ClaudeParser(Parser):
     def __init__(self, path: str, facts: Facts, state: bytes, scrub: Callable[[str], str]) -> None:
         super().__init__(path, facts, state, scrub)
         self._state = msgspec.msgpack.decode(state, type=_State) if state else _State()
-        self._origin = ""  # names the current record, alike in a fork's copy of it
+        self._user_role = UserRole(self._state.dialogue, facts, scrub)
         self._session_folder = path.removesuffix(".jsonl")  # holds the session's side files
         name = os.path.basename(self._session_folder)
         if not name.startswith("agent-"):
@@ -63,14 +46,14 @@ class ClaudeParser(Parser):
         return records.decode(line)
 
     def origin(self, message: Message, turn: int) -> str:
-        return self._origin or f"{self.facts.session} {self.facts.agent} {turn} {message.text[:200]}"
+        return self._user_role.origin or f"{self.facts.session} {self.facts.agent} {turn} {message.text[:200]}"
 
     def state(self) -> bytes:
         return msgspec.msgpack.encode(self._state)
 
     def waiting(self) -> list[Message]:
-        self._origin = ""
-        return [_prompt(item.text, item.time) for item in self._state.queue if item.text]
+        self._user_role.origin = ""
+        return self._user_role.waiting()
 
     def events(self, decoded: Decoded) -> Iterator[Event]:
         record, body = decoded
@@ -79,11 +62,15 @@ class ClaudeParser(Parser):
             return
         if kind in ("user", "assistant", "system", "attachment"):
             is_new = self._take_facts(record)
-            if is_new and not self._state.is_warmup:
-                yield from self._conversation(record, body)
+            if is_new and not self._state.dialogue.is_warmup:
+                yield from self._in_the_tree(record, body)
+        elif kind == "progress":
+            self._pass_by(record, is_aside=True)
         elif kind == "queue-operation":
             self._take_facts(record)
-            self._follow_queue(record)
+            yield from self._user_role.queue_operation(record)
+        elif kind in ("relocated", "worktree-state"):
+            self._move(record)
         elif kind == "custom-title":
             facts.custom_title = string(record.custom_title)
         elif kind == "ai-title":
@@ -92,6 +79,11 @@ class ClaudeParser(Parser):
             self.captions.append((digest(string(record.leaf_uuid)), string(record.summary)))
         else:
             facts.unknown += 1
+
+    def _move(self, record: Record) -> None:
+        """Such a record is repeated at the start of a file too, where it must not give the session its project."""
+        if self.facts.cwd:
+            self.facts.work_in(string(record.relocated_cwd or mapping(record.worktree_session).get("worktreePath")))
 
     def _take_facts(self, record: Record) -> bool:
         """Take the facts from a record. False if it was seen before."""
@@ -108,27 +100,45 @@ class ClaudeParser(Parser):
         if writer and writer != facts.session and not facts.agent:  # a copy of another session's record
             facts.forked_from = writer
             facts.born = max(facts.born, facts.time + 1)
-        self._origin = f"{record.uuid} {facts.time}" if string(record.uuid) else ""
-        if not self._origin:
+        origin = self._user_role.origin = f"{record.uuid} {facts.time}" if string(record.uuid) else ""
+        if not origin:
             return True
-        key = digest(self._origin)
+        key = digest(origin)
         if key in recent:
             return False
-        recent[key] = None
-        if len(recent) > _REMEMBERED:
-            del recent[next(iter(recent))]  # the oldest
-        return True
+        remember(recent, key, None)
+        return not self._is_replayed(record)
+
+    def _is_replayed(self, record: Record) -> bool:
+        """A replay goes back to the very time of an earlier prompt, and lasts until something new is written."""
+        state, time = self._state, self.facts.time
+        if time > state.replay_ends:
+            state.replay_ends = 0
+        goes_back = time < state.previous_time and record.type == "user" and not record.is_sidechain
+        if goes_back and not state.replay_ends and state.dialogue.tree.is_a_prompt_again(record, time):
+            state.replay_ends = state.previous_time
+        state.previous_time = time
+        return bool(state.replay_ends)
+
+    def _in_the_tree(self, record: Record, body: Body | Attachment | None) -> Iterator[Event]:
+        is_aside = record.type != "assistant"
+        for event in self._conversation(record, body):
+            is_aside = is_aside and record.subtype == "away_summary"
+            yield event
+        self._pass_by(record, is_aside)
+
+    def _pass_by(self, record: Record, is_aside: bool) -> None:
+        if not record.is_sidechain:
+            self._state.dialogue.tree.pass_by(record, is_aside)
 
     def _conversation(self, record: Record, body: Body | Attachment | None) -> Iterator[Event]:
         if isinstance(body, Attachment):
             if body.type == "queued_command":
-                yield from self._queued_command(body)
+                yield from self._user_role.queued_command(body)
         elif record.type == "system":
             self._anchor(record)
             if record.subtype == "local_command":
-                text = string(record.content)
-                if words.slash_command(text):
-                    yield from self._user_text(record, [text])
+                yield from self._user_role.text(record, [string(record.content)])
             elif record.subtype == "compact_boundary":
                 yield compaction()
             elif record.subtype == "away_summary":
@@ -139,7 +149,7 @@ class ClaudeParser(Parser):
         elif record.type == "user":
             yield from self._user(record, body)
         elif body.model != "<synthetic>" and not record.is_api_error_message:
-            yield from self._delivered_prompts()
+            yield from self._user_role.before_the_model_speaks()
             yield from self._assistant(record, body)
         else:
             self._anchor(record)
@@ -163,9 +173,8 @@ class ClaudeParser(Parser):
                 message = tools.call(block)
                 is_own_call = message and message.kind is Kind.LOOKUP
                 # A call to this product is noted under the name of a tool whose output is not kept.
-                open_calls[string(block.id)] = "ToolSearch" if is_own_call else string(block.name)
-                if len(open_calls) > _REMEMBERED:
-                    del open_calls[next(iter(open_calls))]  # the oldest
+                remember(open_calls, string(block.id), "ToolSearch" if is_own_call else string(block.name))
+                self._state.dialogue.shells.note_call(block)
                 if message:
                     if message.kind is Kind.COMMAND:
                         message.folder = string(record.cwd)  # the shell stays where an earlier command left it
@@ -174,108 +183,25 @@ class ClaudeParser(Parser):
                     yield message
 
     def _user(self, record: Record, body: Body) -> Iterator[Event]:
-        texts = []
-        for block in records.blocks(body.content):
+        blocks, called = records.blocks(body.content), []
+        for block in blocks:
             if block.type == "tool_result":
-                tool = self._state.open_calls.pop(string(block.tool_use_id), "")
-                yield from tools.result(block, record, tool, self._session_folder)
-            elif block.type == "text":
-                texts.append(string(block.text))
+                called.append(self._state.open_calls.pop(string(block.tool_use_id), ""))
+                yield from self._result(block, record, called[-1])
+        texts = [string(block.text) for block in blocks if block.type == "text"]
         if texts:
             self._anchor(record)
-            if not record.is_meta:
-                yield from self._user_text(record, texts)
+        if not called:
+            yield from self._user_role.text(record, texts, stand_in([block.type for block in blocks]))
+        elif texts:
+            yield from self._user_role.beside_a_result(record, texts, any(map(tools.takes_feedback, called)))
 
-    def _user_text(self, record: Record, texts: list[str]) -> Iterator[Event]:
-        """Sort out text in the user's role, of which only some is a prompt."""
-        state, facts = self._state, self.facts
-        whole = "\n".join(texts).strip()
-        if record.is_compact_summary or whole.startswith(words.SUMMARY_OPENING):
-            yield compaction(words.summary(whole))
-        elif whole.startswith("<bash-input>"):
-            state.typed_command_call = f"!{digest(self._origin)}"
-            yield own_calls.command_message(tag(whole, "bash-input"), state.typed_command_call)
-        elif whole.startswith(("<bash-stdout>", "<bash-stderr>")):
-            output = f"{tag(whole, 'bash-stdout')}\n{tag(whole, 'bash-stderr')}"
-            yield Outcome(state.typed_command_call, output.strip())
-        elif report := words.report(whole):
-            yield Message(Kind.NOTE, report)
-        elif whole == "Warmup" and (facts.agent or record.is_sidechain) and not state.has_prompt:
-            state.is_warmup = bool(facts.agent)
-        elif typed := "\n".join(filter(None, map(words.typed, texts))):
-            state.has_prompt = True
-            if facts.agent or (_is_human(record.origin) and not record.is_sidechain):
-                self._unqueue(typed)
-                yield from self._delivered_prompts()
-                yield _prompt(typed)
-            else:
-                yield Message(Kind.NOTE, typed)
-        elif record.type == "user":
-            command = words.slash_command(whole)
-            if command not in ("", "/clear", "/model"):
-                facts.fallback_title = facts.fallback_title or command
-                if whole.startswith("<command-message>"):  # a skill or custom command, which sets the model to work
-                    yield Message(Kind.REMARK, command)
-
-    def _follow_queue(self, record: Record) -> None:
-        """Follow the prompt queue: `dequeue` leads to a user record, `remove` hands the text over mid-turn."""
-        queue = self._state.queue
-        content = text_of(record.content)
-        typed = words.typed(content)
-        if record.operation == "enqueue":
-            text = "" if typed.startswith("/") else self.scrub(typed)
-            queue.append(_Queued(digest(typed or content), text, self.facts.time))
-            del queue[:-_REMEMBERED]
-        elif record.operation == "popAll":
-            queue[:] = [item for item in queue if item.delivered]
-        elif record.operation in ("dequeue", "remove"):
-            key = digest(typed or content)
-            # A record without content means the first prompt that still waits.
-            item = next((item for item in queue if not item.delivered and (not content or item.key == key)), None)
-            if item is None:
-                return
-            if record.operation == "remove":
-                item.delivered = True
-            else:
-                queue.remove(item)
-
-    def _unqueue(self, text: str) -> None:
-        key, queue = digest(text), self._state.queue
-        for item in queue:
-            if item.key == key:
-                queue.remove(item)
-                return
-
-    def _delivered_prompts(self) -> Iterator[Event]:
-        """Prompts that the model was handed from the queue, and that no other record repeated."""
-        state, origin = self._state, self._origin
-        state.delivered_keys = []
-        for item in [item for item in state.queue if item.delivered]:
-            state.queue.remove(item)
-            if item.text:
-                state.delivered_keys.append(item.key)
-                self._origin = f"{origin} {item.key}" if origin else ""
-                yield _prompt(item.text, item.time)
-        self._origin = origin
-
-    def _queued_command(self, attachment: Attachment) -> Iterator[Event]:
-        content = text_of(attachment.prompt)
-        if report := words.report(content):
-            yield Message(Kind.NOTE, report)
-            return
-        typed = words.typed(content) if attachment.command_mode in ("prompt", None) else ""
-        if typed:
-            self._unqueue(typed)
-            if digest(typed) not in self._state.delivered_keys:
-                yield _prompt(typed) if _is_human(attachment.origin) else Message(Kind.NOTE, typed)
-
-
-def _prompt(text: str, time: int = 0) -> Message:
-    """A notice keeps the turn that earlier releases gave it, since archives hold the keys of turns."""
-    if words.is_notice(text):
-        return Message(Kind.NOTE, text, time, name=NOTICE)
-    return Message(Kind.PROMPT, text, time, plan=plans.in_prompt(text))
-
-
-def _is_human(origin: object) -> bool:
-    return mapping(origin).get("kind") in (None, "human")
+    def _result(self, block: Block, record: Record, tool: str) -> Iterator[Event]:
+        shells = self._state.dialogue.shells
+        for event in tools.result(block, record, tool, self._session_folder):
+            if not isinstance(event, Outcome):
+                yield event
+                continue
+            if tool in tools.SHELLS:
+                shells.note_start(event, record)
+            yield from shells.credited(event)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import UNSET, Raw, Struct, field
 
 _NULL = Raw(b"null")
 # The types of record that are known to hold nothing of the conversation.
@@ -24,11 +24,8 @@ BOOKKEEPING = frozenset(
         "mode",
         "permission-mode",
         "pr-link",
-        "progress",
-        "relocated",
         "tag",
         "tools-used",
-        "worktree-state",
     }
 )
 
@@ -60,6 +57,7 @@ class Attachment(Struct, rename="camel", gc=False):
     type: Any = None
     command_mode: Any = None
     origin: Any = None
+    is_meta: Any = None
     prompt: Any = None
 
 
@@ -78,7 +76,10 @@ class Record(Struct, rename="camel", gc=False):
     type: Any = None
     subtype: Any = None
     uuid: Any = None
+    parent_uuid: Any = UNSET  # null at the root of a conversation
     timestamp: Any = None
+    version: Any = None
+    entrypoint: Any = None
     session_id: Any = None
     request_session_id: Any = None
     forked_from: Any = None
@@ -89,6 +90,13 @@ class Record(Struct, rename="camel", gc=False):
     is_compact_summary: Any = None
     is_api_error_message: Any = None
     origin: Any = None
+    prompt_source: Any = None
+    permission_mode: Any = None
+    thinking_metadata: Any = None
+    plan_content: Any = None
+    source_tool_use_id: Any = field(name="sourceToolUseID", default=None)
+    relocated_cwd: Any = None
+    worktree_session: Any = None
     tool_denial_kind: Any = None
     tool_call_ended: Any = None
     operation: Any = None

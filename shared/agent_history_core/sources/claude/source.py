@@ -22,7 +22,7 @@ class Claude(JsonLinesSource):
 
     name = SPEC.name
     resume = SPEC.resume
-    version = 2
+    version = 3
     parser = ImportedOnUse(f"{__package__}.parser", "ClaudeParser")
 
     def role(self, folder: str, name: str) -> Role | None:

@@ -23,6 +23,9 @@ _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 _SAVED_AT = re.compile(r"saved to: [^\n]{0,999}[/\\]tool-results[/\\]([\w-][\w.-]{0,99}\.txt)")
 _GUTTER = re.compile(r"\n {0,9}\d{1,9}[→\t]")  # the line numbers of a file that was read
 _REFUSAL = "The user doesn't want to"
+_BEFORE_THE_REASON = re.compile(r"(?:the user said|reason for the rejection):")
+_AFTER_THE_REASON = "\n\nNote: The user's next message"
+_AFTER_THE_ANSWERS = re.compile(r"\. (?:You can now continue|Read the answers carefully)")
 # How the result of a command begins that was not run. Recent versions also say so in `toolDenialKind`.
 _NOT_RUN = re.compile(
     r"<tool_use_error>|(?:Hook )?PreToolUse:|Permission (?:to use|for this \w{1,20})|Claude requested permissions"
@@ -62,6 +65,11 @@ def _changes(given: dict[str, Any]) -> str:
     return "\n".join(diffs)
 
 
+def takes_feedback(tool: str) -> bool:
+    """Whether text beside this tool's result may be the person's. Nobody is asked to allow the others."""
+    return tool not in (*_PLUMBING, "Skill")
+
+
 def result(block: Block, record: Record, tool: str, session_folder: str) -> Iterator[Event]:
     """The outcome of a call to `tool`, and any words of the person's that came with it."""
     call_id, failed = string(block.tool_use_id), block.is_error is True
@@ -69,7 +77,7 @@ def result(block: Block, record: Record, tool: str, session_folder: str) -> Iter
     text = without_tag(text, "system-reminder").strip()
     if failed and text.startswith(_REFUSAL):
         yield Outcome(call_id, failed=True, refused=_was_refused(text, record))
-        if reason := text.partition("the user said:")[2].strip():
+        if reason := _reason(text):
             yield words.reply(reason)
         return
     if text.startswith("<persisted-output>"):
@@ -81,7 +89,7 @@ def result(block: Block, record: Record, tool: str, session_folder: str) -> Iter
     elif tool == "AskUserQuestion":
         yield Outcome(call_id)
         after_opening = text.partition(": ")[2]
-        answers = after_opening.partition(". You can now continue")[0]
+        answers = _AFTER_THE_ANSWERS.split(after_opening, 1)[0]
         yield words.reply(answers or text)
     elif tool == "TaskCreate":
         yield Outcome(call_id, step_key=plans.created_task(text))
@@ -92,6 +100,11 @@ def result(block: Block, record: Record, tool: str, session_folder: str) -> Iter
         yield Outcome(call_id, _GUTTER.sub("\n", "\n" + text)[1:])
     else:
         yield Outcome(call_id, text)
+
+
+def _reason(refusal: str) -> str:
+    found = _BEFORE_THE_REASON.search(refusal)
+    return refusal[found.end() :].partition(_AFTER_THE_REASON)[0].strip() if found else ""
 
 
 def _command_outcome(call_id: str, text: str, failed: bool, record: Record) -> Outcome:

@@ -44,7 +44,7 @@ class _Record(NamedTuple):
 def latest_plan(history: History, session: SessionRow, agent: str = "") -> LatestPlan | None:
     """Of the session's own transcripts, or of one subagent run. None if it had none, or emptied its list."""
     blocks = sorted(history.snapshot.blocks_of_run(session.id, agent), key=lambda ref: (ref.session_turn, ref.seq))
-    return plan_in(history, blocks)
+    return plan_in(history, [ref for ref in blocks if agent or not history.is_withdrawn(ref)])
 
 
 def plan_in(history: History, blocks: list[BlockRef]) -> LatestPlan | None:
