@@ -4,7 +4,7 @@ from pathlib import Path
 
 from agent_history_core.sources import SPECS
 from sources.cline.writers import Session, Task
-from support.machine import ids, turns
+from support.machine import ids, prompts, turns
 from support.transcripts import write_json
 
 
@@ -86,3 +86,18 @@ def test_a_commands_verdict_may_stand_only_in_what_was_sent_to_the_model(machine
     history = [{"role": role, "content": [{"type": "text", "text": text}]} for role, text in said]
     write_json(task.path.with_name("api_conversation_history.json"), history)
     assert turns(machine, "t1")[0]["commands"][0]["exit_code"] == 2
+
+
+def test_what_comes_without_the_persons_wrapper_is_told_by_its_form(machine):
+    session = Session(machine.home_of("cline"), "s1").turn("<gate_state>open</gate_state>").turn("[BUG] it squeaks")
+    session.said("user", "[LOOP GUARD] houserule").said("user", "<job_done>The kettle boiled.</job_done>")
+    session.said("user", "[MAILBOX] The ladder is free.")
+    assert prompts(machine, "s1") == ["<gate_state>open</gate_state>", "[BUG] it squeaks"]
+    assert [machine.found(word) for word in ("houserule", "kettle", "ladder")] == [[], ["s1"], ["s1"]]
+
+
+def test_an_image_alone_begins_a_turn(machine):
+    session = Session(machine.home_of("cline"), "s1").turn("Oil it")
+    session.add(session.record("user", {"type": "image"})).answer("A gate.")
+    Task(machine.home_of("cline"), "t1").turn("Oil it").entry("user_feedback", "", images=["data:"]).answer("A gate.")
+    assert prompts(machine, "s1") == prompts(machine, "t1") == ["Oil it", "[Image]"]

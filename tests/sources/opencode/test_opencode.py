@@ -89,3 +89,18 @@ def test_in_a_large_database_only_a_silent_change_to_an_idle_session_waits_for_v
     assert not machine.ask("status", verify=True)["verified"]
     machine.ask("refresh", rebuild=True)
     assert sorted(machine.found("final")) == ["s0", "s1", "s19"]
+
+
+def test_a_plugins_sections_are_no_words_and_a_file_alone_begins_a_turn(machine):
+    session = Rows(machine.home_of("opencode"), "s1").turn("<mode-reminder>\nhouserule\n</mode-reminder>\nOil it")
+    session.turn("<job_done>The kettle boiled.</job_done>").turn("<greeting>hello</greeting>")
+    session.message("user", {"type": "file", "mime": "image/png", "filename": "a.png"}).answer("A gate.")
+    assert prompts(machine, "s1") == ["Oil it", "<greeting>hello</greeting>", "[Image]"]
+    assert (machine.found("houserule"), machine.found("kettle")) == ([], ["s1"])
+
+
+def test_a_skill_begins_a_turn_unless_words_come_with_it(machine):
+    session = RowsV2(machine.home_of("opencode"), "s1").typed("skill", name="sand", text="houserule").answer("Sanded.")
+    session.typed("skill", name="paint").turn("in green")
+    session.typed("user", text="", files=[{"name": "plan.pdf", "mime": "application/pdf"}]).answer("Read.")
+    assert prompts(machine, "s1") == ["/sand", "in green", "[plan.pdf]"]

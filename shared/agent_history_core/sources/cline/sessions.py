@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from agent_history_core.sources import inputs
 from agent_history_core.sources.cline import MESSAGES_ENDING
 from agent_history_core.sources.cline.session_tools import Tools, is_refusal
 from agent_history_core.sources.events import Event, Kind, Message, compaction
@@ -15,13 +16,14 @@ from agent_history_core.sources.values import mapping, milliseconds, sequence, s
 
 _USER_INPUT = re.compile(r"<user_input\b[^>]{0,200}>")
 _USER_COMMAND = re.compile(r'<user_command slash="([^"]{1,99})">')
+_LABEL = re.compile(r"\[[A-Z][A-Z _-]{2,40}\]")  # with which Cline opens a text of its own
+_FROM_TEAMMATES = ("[MAILBOX]", "System-delivered teammate")
 _INJECTED = (
+    *_FROM_TEAMMATES,
     "[SYSTEM]",
     "[TASK RESUMPTION]",
-    "[MAILBOX]",
     "<SYSTEM_NOTICE>",
     "<hook_context",
-    "System-delivered teammate",
     "The user approved switching to act mode.",
 )
 _INJECTED_KINDS = ("compaction", "reminder", "notice")  # words in the `kind` of a message that Cline wrote itself
@@ -37,14 +39,20 @@ def side_files(path: str) -> list[str]:
 
 
 def typed(text: str) -> str:
-    """What the person typed, or nothing. A subagent's task comes without the wrapper."""
+    """What the person typed, or nothing."""
+    text = _unwrapped(text)
+    return "" if text.startswith(_INJECTED) else text
+
+
+def _unwrapped(text: str) -> str:
+    """A subagent's task comes without the wrapper."""
     text = text.strip()
     if opening := _USER_INPUT.match(text):
         inside, closing, _ = text[opening.end() :].rpartition("</user_input>")
         text = without_tag(inside if closing else text[opening.end() :], "mode_notice").strip()
     if command := _USER_COMMAND.match(text):
         text = f"/{command[1]} {text[command.end() :].removesuffix('</user_command>').strip()}".strip()
-    return "" if text.startswith(_INJECTED) else text
+    return text
 
 
 def _is_injected(message: dict[str, Any]) -> bool:
@@ -63,6 +71,7 @@ class SessionParser:
         self._describe(path, mapping(load_if_there(manifest_path)))
         self._tools = Tools(self._facts.cwd)
         self._last_answer = ""
+        self._wraps_prompts = False
 
     def _describe(self, path: str, manifest: dict[str, Any]) -> None:
         facts, about = self._facts, mapping(manifest.get("metadata"))
@@ -74,6 +83,7 @@ class SessionParser:
             facts.agent = name.removeprefix("agent_")
         else:
             facts.custom_title = typed(string(about.get("title")))
+            facts.machine_run = manifest.get("interactive") is False
             facts.forked_from = string(mapping(about.get("fork")).get("forkedFromSessionId"))
 
     def events(self, document: Any) -> Iterator[Event]:
@@ -121,15 +131,31 @@ class SessionParser:
 
     def _user(self, blocks: list[dict[str, Any]], is_injected: bool) -> Iterator[Event]:
         said = []
+        kinds = [block.get("type") for block in blocks]
         for block in blocks:
             if block.get("type") == "tool_result":
                 yield from self._tools.result(block)
-            elif block.get("type") == "text" and not is_injected:
-                said.append(typed(string(block.get("text"))))
-        if prompt := "\n".join(filter(None, said)):
+            elif block.get("type") == "text":
+                words, news = self._text(string(block.get("text")).strip(), is_injected)
+                said.append(words)
+                yield Message(Kind.NOTE, news)
+        has_own_image = "image" in kinds and "tool_result" not in kinds and not is_injected
+        if prompt := "\n".join(filter(None, said)) or (inputs.IMAGE if has_own_image else ""):
             self._drop_title_if_it_repeats(prompt)
             self._last_answer = ""
             yield Message(Kind.PROMPT, prompt)
+
+    def _text(self, text: str, is_injected: bool) -> tuple[str, str]:
+        """The person's words in it, and the news that a program delivers with it."""
+        if (inside := _unwrapped(text)).startswith(_FROM_TEAMMATES):
+            return "", inside
+        if is_injected or (self._wraps_prompts and _LABEL.match(text)):
+            return "", ""
+        if _USER_INPUT.match(text):
+            self._wraps_prompts = True
+            return typed(text), ""
+        words, sections = inputs.parted(typed(text))
+        return words, inputs.delivered(sections)
 
     def _drop_title_if_it_repeats(self, prompt: str) -> None:
         """Until someone renames it, a session's title is the beginning of a prompt."""

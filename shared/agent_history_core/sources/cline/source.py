@@ -20,7 +20,7 @@ class Cline(JsonDocumentSource):
     """A folder for each session, which also holds its subagents' messages, or for each task."""
 
     name = SPEC.name
-    version = 3
+    version = 4
 
     def folders(self, home: str) -> list[str]:
         usual = super().folders(home)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from agent_history_core.sources import own_calls, plans
+from agent_history_core.sources import inputs, own_calls, plans
 from agent_history_core.sources.cline import task_actions
 from agent_history_core.sources.cline.task_actions import Action
 from agent_history_core.sources.events import Event, Kind, Message, Outcome, compaction
@@ -26,9 +26,8 @@ _REQUEST = "api_req_started"
 _WORKING_FOLDER = re.compile(
     r"^# Current (?:Working|Workspace) Directory \(((?:/|[A-Za-z]:).{0,4096})\) Files", re.MULTILINE
 )
+_INPUTS = ("task", "user_feedback")
 _PROSE = {
-    "task": Kind.PROMPT,
-    "user_feedback": Kind.PROMPT,
     "text": Kind.ANSWER,
     "completion_result": Kind.ANSWER,
     "reasoning": Kind.THOUGHT,
@@ -50,13 +49,15 @@ class _Entry(NamedTuple):
     time: int
     needs_approval: bool
     is_partial: bool  # it is still streaming
+    has_images: bool
 
     @classmethod
     def of(cls, given: Any) -> "_Entry":
         entry = mapping(given)
         is_ask = entry.get("type") == "ask"
         kind = string(entry.get("ask") if is_ask else entry.get("say"))
-        return cls(kind, string(entry.get("text")), milliseconds(entry.get("ts")), is_ask, entry.get("partial") is True)
+        text, time = string(entry.get("text")), milliseconds(entry.get("ts"))
+        return cls(kind, text, time, is_ask, entry.get("partial") is True, bool(entry.get("images")))
 
     @property
     def request(self) -> str:
@@ -94,7 +95,9 @@ class TaskParser:
         yield from self._settle("")
 
     def _entry(self, entry: _Entry, call: str, next_request: _Entry | None) -> Iterator[Event]:
-        if entry.kind in _PROSE:
+        if entry.kind in _INPUTS:  # what the person sent from the chat, to which nothing is added
+            yield Message(Kind.PROMPT, entry.text.strip() or (inputs.IMAGE if entry.has_images else ""))
+        elif entry.kind in _PROSE:
             yield Message(_PROSE[entry.kind], entry.text.removesuffix("HAS_CHANGES").strip())
         elif entry.kind == "condense":
             yield compaction(entry.text.strip())

@@ -5,7 +5,7 @@ from enum import IntFlag
 
 from msgspec import Struct
 
-from agent_history_core.sources import plans
+from agent_history_core.sources import inputs, plans
 from agent_history_core.sources.codex import words
 from agent_history_core.sources.codex.words import Input
 from agent_history_core.sources.events import Kind, Message, Rewind, digest
@@ -76,7 +76,7 @@ class Dialogue(Struct):
         """The model went to work on the held items, and no event came."""
         held, self.held = self.held, []
         for text, time in held:
-            yield self._prompt(text, time, is_typed=text != words.IMAGE)
+            yield self._prompt(text, time, is_typed=text != inputs.IMAGE)
 
     def input(self, said: Input, form: Form) -> Iterator[Message]:
         if form is Form.EVENT:
@@ -143,6 +143,8 @@ class Dialogue(Struct):
 
     def number(self, turn: int) -> str:
         """For the name of the turn that has just begun."""
+        if self.held:  # it stands in until its record comes
+            return f"?{turn}"
         return str(turn + self.shift) if self.is_typed else f"+{turn}"
 
     def _prompt(self, text: str, time: int = 0, *, is_typed: bool) -> Message:

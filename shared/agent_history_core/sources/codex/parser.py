@@ -73,11 +73,17 @@ class CodexParser(Parser):
         return [] if state.is_reviewer else state.dialogue.waiting()
 
     def events(self, decoded: Decoded) -> Iterator[Event]:
+        for event in self._with_held_prompts(*decoded):
+            if not isinstance(event, Message) or self._admit(event):
+                yield event
+
+    def _with_held_prompts(self, envelope: Envelope, payload: Payload | None) -> Iterator[Event]:
         dialogue = self._state.dialogue
-        for event in self._record(*decoded):
-            for each in (*dialogue.release(), event) if dialogue.held else (event,):
-                if not isinstance(each, Message) or self._admit(each):
-                    yield each
+        for event in self._record(envelope, payload):
+            yield from dialogue.release()
+            yield event
+        if envelope is records.BARE_ITEM:  # that generation has no events to wait for
+            yield from dialogue.release()
 
     def _admit(self, message: Message) -> bool:
         """Whether a message is history. Also notes what it says of the thread."""

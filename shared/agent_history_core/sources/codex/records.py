@@ -80,6 +80,7 @@ class Payload(Struct, gc=False):
     item: "Payload | None" = None
 
 
+BARE_ITEM = Envelope("response_item")
 Decoded = tuple[Envelope, Payload | None]
 decode_envelope = msgspec.json.Decoder(Envelope).decode
 _payload = msgspec.json.Decoder(Payload).decode
@@ -96,5 +97,5 @@ def decode(line: bytes) -> Decoded:
         if header.id:
             return Envelope("session_meta", envelope.timestamp), header
     if isinstance(kind, str) and kind in BARE_ITEMS:
-        return Envelope("response_item"), _payload(line)
+        return BARE_ITEM, _payload(line)
     return envelope, None

@@ -7,6 +7,7 @@ from agent_history_core.sources.codex.dialogue import Dialogue, Form
 from agent_history_core.sources.codex.records import Payload
 from agent_history_core.sources.codex.words import Input
 from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome
+from agent_history_core.sources.inputs import IMAGE
 from agent_history_core.sources.own_calls import command_message
 from agent_history_core.sources.values import flatten, json_object, mapping, sequence, string, tag, text_of
 
@@ -22,7 +23,7 @@ def event_input(event: Payload) -> Input:
     if skills := [f"${string(block.get('name'))}" for block in blocks if block.get("type") == "skill"]:
         return Input(" ".join(skills), is_typed=False)
     has_image = event.images or event.local_images or any(map(_is_image, blocks))
-    return Input(words.IMAGE, is_typed=False) if has_image else said
+    return Input(IMAGE, is_typed=False) if has_image else said
 
 
 def folder_named(item: Payload) -> str:
@@ -73,7 +74,7 @@ def _injected(text: str, dialogue: Dialogue) -> Iterator[Event]:
 
 
 def _image_alone(item: Payload) -> str:
-    return words.IMAGE if any(_is_image(mapping(block)) for block in sequence(item.content)) else ""
+    return IMAGE if any(_is_image(mapping(block)) for block in sequence(item.content)) else ""
 
 
 def _is_image(block: dict[str, object]) -> bool:

@@ -5,15 +5,13 @@ import json
 import re
 from typing import NamedTuple
 
-from agent_history_core.sources import wrappers
+from agent_history_core.sources import inputs, wrappers
 from agent_history_core.sources.values import tag
 from agent_history_core.sources.wrappers import Section
 
-IMAGE = "[Image]"  # stands for a prompt that has no words
 SUMMARY_OPENING = "Another language model started to solve this problem"
 # The tags whose names alone would not show them to be a program's.
 _OWN_TAGS = ("skill", "image", "INSTRUCTIONS", "heartbeat", "permissions")
-_INSTRUCTING_TAG = re.compile(r"(?i)context|instructions|skill|image|permissions|aborted|user_action")
 _UNTAGGED = re.compile(
     r"# AGENTS\.md instructions|Warning: (?:apply_patch was requested|The maximum number of unified)"
 )
@@ -52,14 +50,10 @@ def submitted(text: str) -> Input:
         return Input()
     if (behind_context := _behind_context(text)) is not None:
         return behind_context
-    words, sections = wrappers.split(text, _OWN_TAGS)
-    if words:
-        return Input(words)
-    if not any(map(_is_surely_a_programs, sections)):
-        return Input(text)
-    if relay := next((section for section in sections if _relays_a_request(section)), None):
+    words, sections = inputs.parted(text, _OWN_TAGS)
+    if not words and (relay := next(filter(_relays_a_request, sections), None)):
         return _relayed(relay)
-    return Input(note="\n".join(section.body for section in sections if not _INSTRUCTING_TAG.search(section.name)))
+    return Input(words, note=inputs.delivered(sections))
 
 
 def is_injected(block: str) -> bool:
@@ -88,11 +82,6 @@ def _behind_context(text: str) -> Input | None:
     if request:
         return Input(request, remark=comments)
     return Input(comments or " ".join(f"[{name}]" for name in _MENTIONED_FILE.findall(front)), is_typed=bool(comments))
-
-
-def _is_surely_a_programs(section: Section) -> bool:
-    """A tag of one plain word is more likely to have been pasted."""
-    return section.name in _OWN_TAGS or section.names_sender or not section.name.isalnum()
 
 
 def _relays_a_request(section: Section) -> bool:

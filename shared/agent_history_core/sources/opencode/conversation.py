@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from agent_history_core.sources import inputs
 from agent_history_core.sources.events import Event, Kind, Message, Outcome, compaction
 from agent_history_core.sources.interface import RestartingReading
 from agent_history_core.sources.opencode import tools
@@ -15,7 +16,7 @@ _PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-")
 _SUBAGENT_OPENING = "You are a subagent spawned by another session.\n"
 _MIGRATION_NOTICE = "\n\n[Attachment unavailable after migration:"
 _SKIPPED_PARTS = ("file", "agent", "subtask", "compaction", "snapshot", "retry", "step-start", "step-finish", "patch")
-_SKIPPED_MESSAGES = ("system", "idle", "agent-switched", "model-switched", "location-switched", "skill")
+_SKIPPED_MESSAGES = ("system", "agent-switched", "model-switched", "location-switched")
 _MOST_CHANGED_FILES = 20  # more in one step are a checkout or an install, and no edit
 
 
@@ -38,12 +39,23 @@ def top_session(session: str, parent_of: Callable[[str], str]) -> str:
     return line[-1]
 
 
+def _attached(files: list[Any]) -> str:
+    """What stands for a prompt of files alone."""
+    if not files:
+        return ""
+    file = mapping(files[0])
+    name = string(file.get("filename") or file.get("name"))
+    return f"[{name}]" if name and not string(file.get("mime")).startswith("image/") else inputs.IMAGE
+
+
 class Conversation:
     """Owns what one session's messages need to know of each other, and fills in the reading's facts."""
 
     def __init__(self, reading: RestartingReading, session: Session) -> None:
         self._reading, self._session = reading, session
         self._background: dict[str, str] = {}  # a shell that goes on running, to the call that began it
+        self._is_idle = True
+        self._skill = ""  # one that the person called between two turns. It is the prompt, unless words follow
         facts = self._facts = reading.facts
         facts.session, facts.cwd, facts.forked_from = session.top, session.directory, session.forked_from
         facts.born = facts.time = session.created
@@ -67,8 +79,16 @@ class Conversation:
         self._begin(message, created)
         if kind == "user":
             text = string(message.get("text")).removeprefix(_SUBAGENT_OPENING).partition(_MIGRATION_NOTICE)[0]
-            yield Message(Kind.PROMPT, text.strip())
+            self._is_idle, self._skill = False, ""
+            yield from inputs.messages(text, _attached(sequence(message.get("files"))))
+        elif kind == "skill":
+            self._skill = string(message.get("name")) if self._is_idle else ""
+        elif kind == "idle":
+            self._is_idle = True
         elif kind == "assistant":
+            if self._skill:
+                yield Message(Kind.PROMPT, f"/{self._skill}")
+            self._is_idle, self._skill = False, ""
             content = [mapping(part) for part in parts or sequence(message.get("content"))]
             yield from self._assistant(content, sequence(mapping(message.get("snapshot")).get("files")))
         elif kind == "shell":
@@ -98,7 +118,7 @@ class Conversation:
                     yield Message(Kind.NOTE, tag(text, "task_result"))
             elif part.get("type") == "text" and not part.get("ignored"):
                 typed.append(text)
-        yield Message(Kind.PROMPT, "\n".join(typed).strip())
+        yield from inputs.messages("\n".join(typed), _attached([part for part in parts if part.get("type") == "file"]))
 
     def _assistant(self, parts: list[dict[str, Any]], changed: list[Any], is_summary: bool = False) -> Iterator[Event]:
         events: list[Event] = []

@@ -25,7 +25,7 @@ class Opencode(SqliteRowsSource):
     """An upgrade may copy a session to a later generation and leave the old one, so for each id the latest counts."""
 
     name = SPEC.name
-    version = 3
+    version = 4
     tables = rows.TABLES
 
     def is_database(self, name: str) -> bool:
