@@ -19,6 +19,7 @@ _MARKUP = re.compile(r"\*\*(\S[^*\n]{0,200})(?<! )\*\*|^(?:#{1,4} |```\w*$|[-| :
 _FILE_LINK = re.compile(r"(?<![\w\]])\[([^\[\]\n]{1,200})\]\((?!https?:)[^\s()]{1,400}+\)")  # captures its label
 _STOCK_OPENING = re.compile(r"^(?:Implement the following plan:|(?:Perfect|Excellent|Great)!)\s+")
 _TROUBLE_SCAN = 2 << 20  # how far into a text lines that report trouble are looked for
+_MARGIN = 1 << 16  # scrubbed beyond what may be kept, so that no secret is parted from its name
 _CUT = "[… cut …]"
 
 
@@ -41,9 +42,11 @@ def scrub(text: str) -> str:
 
 def scrub_within(text: str, limit: int) -> str:
     """Scrub, and keep at most `limit` characters: the head, the tail and the lines between that report trouble."""
-    if len(text) > 3 * limit:  # Scrub only what may be kept, with margins so that no secret is cut in two.
-        text = _shorten(text, 3 * limit)
-    return _shorten(scrub(text), limit)
+    reach = max(limit, _TROUBLE_SCAN) + _MARGIN
+    if len(text) <= 2 * reach:
+        return _shorten(scrub(text), limit)
+    head, tail = scrub(text[:reach]), scrub(text[-reach:])  # Nothing between them can be kept.
+    return _shorten("\n".join([head[:-_MARGIN], _CUT, tail[_MARGIN:]]), limit)
 
 
 def _shorten(text: str, limit: int) -> str:

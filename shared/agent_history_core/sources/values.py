@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from agent_history_core.system import limits
+from agent_history_core.system.secrets import structures
 
 _LATEST = 253_370_764_800_000  # the year 9999, in milliseconds
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,10})(?:\.0+)?")
@@ -51,18 +52,8 @@ def text_of(content: Any) -> str:
 
 
 def flatten(value: Any) -> str:
-    """The strings inside a tool's input, one a line."""
-    found: list[str] = []
-    stack = [value]
-    while stack:
-        item = stack.pop()
-        if isinstance(item, dict):
-            stack.extend(reversed(item.values()))
-        elif isinstance(item, list):
-            stack.extend(reversed(item))
-        elif isinstance(item, str) and item:
-            found.append(item)
-    return "\n".join(found)
+    """The strings inside a tool's input, one a line. The names are dropped, so those that name a secret act here."""
+    return "\n".join(structures.strings(value))
 
 
 def tag(text: str, name: str) -> str:

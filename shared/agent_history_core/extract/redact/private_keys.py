@@ -1,0 +1,125 @@
+"""Private keys: whole, in base64, or cut so that the first line, the last or both are missing."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+
+from agent_history_core.extract.redact.scanning import Span, line_before
+from agent_history_core.system.secrets import KEY_MARK, shapes
+
+_LABEL = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+_BEGIN = re.compile(rf"-----?+ ?BEGIN {_LABEL}")
+_END = re.compile(rf"-----?+ ?END {_LABEL}")
+_LONGEST_KEY = 20_000
+_WIDTHS = (64, 70)  # of a line in PEM, and in OpenSSH's format
+_LONG = 40
+_BASE64 = "[A-Za-z0-9+/=]"
+_LINE = re.compile(rf"(?<!\\){_BASE64}{{{_LONG},}}+")
+# What can stand before a line of a key: a file's name, a line number, a diff's mark, a comment's, or a quote.
+_MARGIN = r"""(?:[\w./-]{1,99}[:-](?=\d{1,9}[:-])|[\w./-]{1,99}:)?(?:[ \t→|>#*"'`:-]|\d{1,9}[ \t→|:-]|\+ |// ){0,60}+"""
+_BREAK = rf"""(?:(?:[ \t"',+;]|\\{{1,4}}["']|\\\n){{0,12}}+(?:\n|\\{{1,4}}[nr])){{1,3}}{_MARGIN}"""
+_HEADERS = rf"(?:{_BREAK}\+?(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,99}}+){{0,3}}"
+_NEXT_LINE = re.compile(rf"""{_HEADERS}(?:{_BREAK}\+?{_BREAK}|{_BREAK}| ?)({_BASE64}{{2,}}+)(?![\w-]|\.\w)""")
+_CLOSING = re.compile(rf"(?:{_BREAK}| ?)\+?-?-----?+ ?END ([A-Z0-9 ]{{1,50}}) ?-{{4,5}}")
+_PUBLIC_BEGIN = re.compile(rf"BEGIN (?![A-Z0-9 ]*PRIVATE)[A-Z0-9 ]{{1,50}}-----{_HEADERS}(?:{_BREAK}| ?)\Z")
+_STARTS_LINE = re.compile(rf"(?:\A|\\[nr]){_MARGIN}\Z")
+_ENDS_LINE = re.compile(r"""[ "',+]{0,4}(?:\n|\\{1,4}[nr]|\Z|…)""")
+
+
+def _in_base64(words: bytes) -> list[str]:
+    """The three ways in which some words can appear within base64."""
+    return [b64encode(words[skipped:]).decode()[:12] for skipped in range(3)]
+
+
+# How the encodings of keys begin (PKCS 1 and 8, elliptic curves, OpenSSH), and a PEM file that was encoded again.
+_KEY_START = r"MII...IBA(?:AK|DAN)|MIG.AgEAMB|MHcCAQEE|MIGkAgEBBD|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE"
+_TELLING = re.compile("|".join([rf"^\+?(?:{_KEY_START})", *_in_base64(b"PRIVATE KEY-")]))
+
+
+def find(text: str, runs: list[str]) -> Iterator[Span]:
+    if "PRIVATE KEY" in text:
+        yield from _with_first_line(text)
+    if _LINE.search(" ".join([run for run in runs if len(run) >= _LONG])):
+        yield from _without_first_line(text)
+
+
+def _with_first_line(text: str) -> Iterator[Span]:
+    """Code that handles keys has their first and last lines too, with no base64 between."""
+    before, *pieces = re.split(f"({_BEGIN.pattern}|{re.escape(KEY_MARK)})", text)
+    position = len(before)
+    for opening, rest in zip(pieces[::2], pieces[1::2], strict=True):
+        last_line = None if opening == KEY_MARK else _END.search(rest, 0, _LONGEST_KEY)
+        if last_line and any(map(shapes.looks_random, re.findall(f"{_BASE64}{{16,}}", rest[: last_line.start()]))):
+            length = last_line.end()
+        else:
+            length = _end_of_body(rest, 0)
+        if length:
+            yield position, position + len(opening) + length
+        position += len(opening) + len(rest)
+
+
+def _end_of_body(text: str, position: int) -> int:
+    """Where the lines of base64 end that follow a position. The last may be short."""
+    while (line := _NEXT_LINE.match(text, position)) and _is_base64(line[1], text, line.end()):
+        position = line.end()
+    closing = _CLOSING.match(text, position) if position else None
+    return closing.end() if closing and "PRIVATE" in closing[1] else position
+
+
+def _is_base64(line: str, text: str, end: int) -> bool:
+    if _CLOSING.match(text, end):
+        return True
+    if len(line) < 16 and not _ENDS_LINE.match(text, end):
+        return False
+    is_padded = line.endswith("=") and len(line.lstrip("+")) % 4 == 0
+    return is_padded or (shapes.looks_random(line) and not shapes.is_identifying(line.lstrip("+")))
+
+
+def _without_first_line(text: str) -> Iterator[Span]:
+    position = 0
+    while line := _LINE.search(text, position):
+        start, position = line.span()
+        if _TELLING.search(line[0]):
+            start += _before_value(line[0])
+            position = _end_of_body(text, position)
+            yield start, position
+        elif _is_line_of_pem(text, line):
+            position = _end_of_body(text, position)
+            if not _is_public(text, start, position):
+                yield _start_of_body(text, start + _before_value(line[0])), position
+
+
+def _before_value(line: str) -> int:
+    """The length of a diff's mark, or of the end of a name with its `=`, which are base64's characters too."""
+    if line[0] == "+" and len(line) - 1 in _WIDTHS:
+        return 1
+    return line.rstrip("=").rfind("=") + 1
+
+
+def _is_line_of_pem(text: str, line: re.Match[str]) -> bool:
+    """It has the width of one and a line to itself, or is followed by another or by a key's last line."""
+    body = line[0][_before_value(line[0]) :]
+    if body.islower() or body.isupper() or not shapes.looks_random(body) or shapes.is_identifying(body):
+        return False
+    if _CLOSING.match(text, line.end()):
+        return True
+    if len(body) not in _WIDTHS:
+        return False
+    following = _NEXT_LINE.match(text, line.end())
+    if following and (len(following[1]) == len(line[0]) or _CLOSING.match(text, following.end())):
+        return True
+    margin = line_before(text, line.start())
+    is_alone = _STARTS_LINE.search(margin) and not margin.rstrip("\"' ").endswith(":") and '"' not in margin
+    return bool(is_alone and _ENDS_LINE.match(text, line.end()))
+
+
+def _is_public(text: str, start: int, end: int) -> bool:
+    """A certificate or a public key, by the line before or after it."""
+    return bool(_PUBLIC_BEGIN.search(text, max(0, start - 200), start) or _CLOSING.match(text, end))
+
+
+def _start_of_body(text: str, start: int) -> int:
+    """A cut can leave the end of the line before."""
+    remnant = re.compile(rf"(?<!\\)({_BASE64}{{4,70}}+){_BREAK}\+?\Z").search(text, max(0, start - 140), start)
+    is_base64 = remnant and shapes.looks_random(remnant[1]) and not shapes.is_identifying(remnant[1])
+    return remnant.start() if remnant and is_base64 else start

@@ -1,0 +1,47 @@
+"""Secrets in tables whose cells are parted by bars: beside a secret's name, or below one."""
+
+import re
+from collections.abc import Iterator
+
+from agent_history_core.extract.redact.scanning import Span
+from agent_history_core.system.secrets.names import Secrecy, secrecy
+from agent_history_core.system.secrets.verdicts import is_secret
+
+_RULE = re.compile(r"[-+|: ]++")
+_CELL = re.compile(r"[^|]*+\|?")
+_MARKUP = " \t|*`"
+_NAME_CHARS = 60
+
+
+def find(text: str) -> Iterator[Span]:
+    headings: list[str] = []
+    end = -1
+    while (bar := text.find(" | ", end + 1)) >= 0:
+        start = text.rfind("\n", 0, bar) + 1
+        if start > end + 1 and not _RULE.fullmatch(text, end + 1, start - 1):
+            headings = []
+        end = text.find("\n", bar)
+        end = len(text) if end < 0 else end
+        next_end = text.find("\n", end + 1, end + 2000)
+        if _RULE.fullmatch(text, start, end):
+            continue
+        if next_end > 0 and _RULE.fullmatch(text, end + 1, next_end) and not headings:
+            headings = [cell.strip(_MARKUP) for cell in text[start:end].split("|")]
+        elif headings or text[start:bar].lstrip("+- ").startswith("|"):
+            yield from _in_row(text, start, end, headings)
+
+
+def _in_row(text: str, start: int, end: int, headings: list[str]) -> Iterator[Span]:
+    before = ""
+    for column, cell in enumerate(_CELL.finditer(text, start, end)):
+        value = cell[0].strip(_MARKUP)
+        if value and any(_names(name, value) for name in [before, *headings[column : column + 1]]):
+            first = cell.start() + cell[0].index(value)
+            yield first, first + len(value)
+        before = value
+
+
+def _names(name: str, value: str) -> bool:
+    """A table often describes a secret and does not give it, so the value must look like one."""
+    level = secrecy(name) if len(name) <= _NAME_CHARS and name.count(" ") < 3 else Secrecy.NONE
+    return is_secret(name, min(level, Secrecy.LIKELY), value)

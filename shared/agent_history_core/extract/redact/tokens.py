@@ -1,0 +1,72 @@
+"""Keys and tokens that are known by their prefix."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from agent_history_core.extract.redact.scanning import Span
+from agent_history_core.system.secrets import MARK, shapes
+
+# Each prefix with what follows it. Together they are at least 20 characters, all of which `long_runs` takes.
+_TOKENS = {
+    "sk-": r"[\w-]{17,}+",
+    "sk_": r"(?:(?:live|test)_[A-Za-z0-9]{12,}+|[A-Za-z0-9]{32,}+)",
+    "rk_": r"(?:live|test)_[A-Za-z0-9]{12,}+",
+    "gh": r"[pousr]_[A-Za-z0-9]{20,}+",
+    "github_pat_": r"\w{20,}+",
+    "gl": r"(?:pat|rt|dt|ptt|cbt|oas)-[\w-]{16,}+(?:\.[\w-]++)*+",
+    "glsa_": r"\w{30,}+",
+    "xox": r"[abceprs]-[\w-]{15,}+",
+    "xapp-": r"\d-[\w-]{13,}+",
+    "AKIA": r"[0-9A-Z]{16}\b",
+    "ASIA": r"[0-9A-Z]{16}\b",
+    "AIza": r"[\w-]{30,}+",
+    "AGE-SECRET-KEY-": r"[0-9A-Z]{20,}+",
+    "ya29.": r"[\w.-]{20,}+",
+    "GOCSPX-": r"[\w-]{20,}+",
+    "npm_": r"[A-Za-z0-9]{30,}+",
+    "pypi-": r"Ag[\w-]{30,}+",
+    "hf_": r"[A-Za-z0-9]{30,}+",
+    "gsk_": r"[A-Za-z0-9]{30,}+",
+    "xai-": r"[A-Za-z0-9]{30,}+",
+    "pplx-": r"[A-Za-z0-9]{30,}+",
+    "whsec_": r"[A-Za-z0-9+/=]{20,}+",
+    "dop_v1_": r"[0-9a-f]{40,}+",
+    "dckr_pat_": r"[\w-]{20,}+",
+    "shp": r"(?:at|ca|pa|ss)_[0-9a-f]{32,}+",
+    "hvs.": r"[\w-]{24,}+",
+    "SG.": r"[\w-]{16,99}+\.[\w-]{16,}+",
+    "eyJ": r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)*+",  # a JSON web token
+    "hooks.slack.com/": r"(?:services|workflows|triggers)/[\w/]{20,}+",
+    "discord.com/api/webhooks/": r"\d++/[\w-]{20,}+",
+}
+_AFTER_MARK = re.compile(rf"{re.escape(MARK)}([\w+/=-]++(?:\.[\w+/=-]++)*+)", re.ASCII)
+_UNBROKEN = re.compile(r"[A-Za-z0-9]{20}")
+
+
+def find(text: str, runs: list[str]) -> Iterator[Span]:
+    if suspects := " ".join(runs):
+        for prefix in _TOKENS:
+            if prefix in suspects:
+                yield from (found.span() for found in _pattern(prefix).finditer(text) if not _is_name(found[0]))
+    if MARK in text:  # the rest of a token whose start arrived, and was redacted, before it
+        yield from (found.span() for found in _AFTER_MARK.finditer(text) if _is_rest(found[1]))
+
+
+@cache
+def _pattern(prefix: str) -> re.Pattern[str]:
+    """A token begins a word, or follows an escape such as `\\n` or `%3D`."""
+    literal = re.escape(prefix)
+    start = rf"(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=%[0-9][0-9A-F]{literal})"
+    return re.compile(f"{literal}(?:{start}){_TOKENS[prefix]}", re.ASCII)
+
+
+def _is_name(found: str) -> bool:
+    """Branches and folders begin with `sk-` too, and go on in words."""
+    if not found.startswith("sk-") or _UNBROKEN.search(found):
+        return False
+    return not shapes.is_identifying(found[3:]) and (found.islower() or not shapes.looks_random(found))
+
+
+def _is_rest(tail: str) -> bool:
+    return tail.isalnum() or shapes.looks_generated(tail)

@@ -1,0 +1,112 @@
+"""How surely a name says that its value is a secret. A name is read word by word, in any style of writing."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from agent_history_core.system.secrets.shapes import words
+
+
+class Secrecy(IntEnum):
+    """The surer the name, the less its value must look like a secret."""
+
+    NONE = 0  # `password_file`, `cache_key`
+    FAINT = 1  # `key`, `maps_key`: a long, random value
+    LIKELY = 2  # `token`, `auth`, `password_hash`: a value that looks like a password
+    KEY = 3  # `api_key`, `GITHUB_TOKEN`: any one word of some length
+    PASSWORD = 4  # `password`, `client_secret`: any value
+
+
+def _set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+# Each word that makes a secret's name holds one of these, so a text is searched for them alone.
+STEMS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "cookie", "psk", "_pat", "sig", "salt", "sess")
+_PASSWORDS = _set("password passwd passphrase passcode passwort secret psk requirepass masterauth")
+_SHORT_FOR_PASSWORD = _set("pass pwd pw")
+_LIKELY = _set("token credential cred auth oauth authorization cookie pat")
+_FAINT = _set("key sig signature salt sessionid sessid")
+_TELLING = _PASSWORDS | _SHORT_FOR_PASSWORD | _LIKELY | _FAINT
+# Words that say, before `key`, `token` or `pass`, that it opens something.
+_OPENING = _set(
+    "api access secret private priv auth oauth refresh bearer session client consumer master admin root app account "
+    "license licence signing sign encryption encrypt crypto decryption subscription service shared preshared deploy bot "
+    "webhook jwt hmac aes ssh gpg security personal user db database mysql pg postgres redis smtp mail ftp ldap proxy "
+    "store github gitlab slack npm vault"
+)
+# Words that say, before it, that it is something else.
+_OTHER_KIND = _set(
+    "public pub publishable cache primary foreign sort partition idempotency row map lookup object repo project issue "
+    "routing group dedup unique hash index storage s3 file host site page next continuation cancel cancellation "
+    "max min num total is has use show hide forgot invalid existing pull require"
+)
+# Words that say, after it, that the value only describes the secret.
+_DESCRIBING = _set(
+    "file filename path dir folder name id arn ref url uri endpoint host domain type kind format algorithm alg method "
+    "mode length len size count limit usage used ttl timeout expiry expires expiration lifetime at field input label "
+    "placeholder hint prompt message error text header prefix suffix pattern regex policy env var provider store "
+    "version enabled required index fingerprint command cmd helper stdin user username email"
+)
+# Words that say, after it, which of several secrets it is, or how it is written.
+_WHICH = _set(
+    "prod production dev development staging stage test testing qa live local ci old new current previous primary "
+    "secondary backup default admin root base value val data string str plain plaintext raw b hex confirm confirmation"
+)
+_GLUED = re.compile(
+    rf"(.*?)(password|passwd|passphrase|secret|token|sessid)(key|{'|'.join(sorted(_WHICH))})?"
+    rf"|((?:{'|'.join(sorted(_OPENING))})+)(key|pass|pwd|pw)"
+)
+
+
+@lru_cache(maxsize=4096)
+def secrecy(name: str) -> Secrecy:
+    parts = _parts(name)
+    if parts[-2:] in (["session", "id"], ["secret", "id"]):  # often a plain name or a UUID
+        return Secrecy.FAINT if parts[-2] == "secret" or "cookie" in parts else Secrecy.NONE
+    last = max((place for place, part in enumerate(parts) if part in _TELLING), default=None)
+    if last is None:
+        return Secrecy.NONE
+    after = [part for part in parts[last + 1 :] if not part.isdigit() and part not in _WHICH]
+    if after and after[-1].removesuffix("s") in _DESCRIBING:
+        return Secrecy.NONE
+    level = _of_word(parts[last], parts[last - 1] if last else "", name.isupper())
+    is_plural = f"{parts[last]}s" in name.lower()
+    return min(level, Secrecy.LIKELY) if after or is_plural else level
+
+
+def _of_word(word: str, before: str, is_upper_case: bool) -> Secrecy:
+    is_qualified = before in _OPENING
+    if word in _PASSWORDS:
+        return (
+            Secrecy.FAINT
+            if before in _OTHER_KIND - {"repo", "project", "storage", "host", "site", "primary", "cache"}
+            else Secrecy.PASSWORD
+        )
+    if before in _OTHER_KIND:
+        return (
+            Secrecy.FAINT if is_upper_case and before not in ("public", "pub", "publishable", "cache") else Secrecy.NONE
+        )
+    if word in _SHORT_FOR_PASSWORD:
+        return Secrecy.PASSWORD if is_qualified or (before and is_upper_case) else Secrecy.LIKELY
+    if word == "key" and before == "secret":
+        return Secrecy.PASSWORD
+    if word in ("key", "token") and (is_qualified or (word == "token" and is_upper_case)):
+        return Secrecy.KEY
+    return Secrecy.LIKELY if word in _LIKELY or (word == "key" and before and is_upper_case) else Secrecy.FAINT
+
+
+def _parts(name: str) -> list[str]:
+    """Its words in the singular, with those such as `pgpassword` and `apikey` taken apart."""
+    parts = []
+    for word in words(name):
+        if word not in _TELLING and word.removesuffix("s").endswith(tuple(_TELLING)):
+            word = word.removesuffix("s")
+        glued = _GLUED.fullmatch(word)
+        parts += filter(None, glued.groups()) if glued else [word]
+    return parts
+
+
+def mentions_secret(text: str) -> bool:
+    """Whether one of its words is such as `password` or `token`."""
+    return any(word.removesuffix("s") in _TELLING or word in _TELLING for word in words(text))

@@ -1,0 +1,107 @@
+"""What a value looks like, whatever it is called. Only the start of a long value is read."""
+
+import re
+from itertools import pairwise
+
+JUDGED_CHARS = 300
+
+# For each letter, those that often follow it in English words and in the names of programs.
+_FOLLOWERS = (
+    "a:bcdfgiklmnprstuvwxy b:aceijloprstuy c:acehiklmorstuy d:abdefgilmnorstuvy e:abcdefghiklmnopqrstuvwxy f:aefilorstuy "
+    "g:aeghilmnorsu h:aeimorstuy i:abcdefgklmnoprstvxz j:aeosu k:aeilnosw l:acdefilnopstuvy m:abdeilmopstu "
+    "n:abcdefghiklmnoprstuvy o:abcdefgiklmnoprstuvwx p:acehiloprstuy q:lu r:abcdefgiklmnoprstuvwy "
+    "s:acdefghiklmnopqstuwy t:acdefhilmnoprstuwy u:abcdefgilmnoprst v:aeio w:aehilnors x:aceipt y:ceilmnpst z:aeio"
+)
+_USUAL_PAIRS = frozenset((entry[0], second) for entry in _FOLLOWERS.split() for second in entry[2:])
+_SHORT_WORDS = frozenset(re.findall(r"\w+", "id db to is of in on at by or as if no my up ok io os js ts py ui ip"))
+_RUN = re.compile(r"[A-Za-z0-9]+")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_SYMBOL = re.compile(r"[!@#$%^&*+~?|;`]")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_HEX = re.compile(r"(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}", re.IGNORECASE)
+_SEPARATED = re.compile(r"[\w@]*+(?:[-_./:,=+][\w@]*+)++|\w*_\w*")
+_URL = re.compile(r"[a-z][a-z0-9+.-]{1,20}://|arn:|urn:|data:")
+_PATH = re.compile(r"(?:~|\.{1,2}|[A-Za-z]:|\$\{?\w+\}?)?[/\\][\w./\\@ ~-]*|[\w./\\@-]+\.[a-z]{2,4}\d{0,2}")
+_NUMBERS = re.compile(r"[v^~<>=+-]{0,2}\d[\d.,:_/TZ+-]*(?:[a-z]{1,5}[\d.]{0,4}|%)?")  # also dates and versions
+_STAND_IN = re.compile(
+    r"""\$\{[\w{!#].*\}|\$\{\{.*|\$\([a-z_ ]{2}.*|\$\([A-Z_]+\)|\{\{[ .a-z_-].*\}|\{\{-?|\{%-?|<%=?|\$\{\w+
+      | [{<\[(][\w .:|/-]*[}>\])]? | [\#%]\{[\w.\[\]:'"]+\}? | %\(\w+\)s | %\w+% | %[sdvq] | \$\d | @@\w+@@ | __\w+__
+      | \\?\$(?:env:)?[\w.>-]+ | [:@]\w+""",
+    re.VERBOSE,
+)
+_BLANK = re.compile(
+    r"""[\w-]{0,12}(?:[*•●.…x_#-]{3,}|…)|\W{0,3}|(?:your|insert|replace)[ _-].*|.*[ _-]here|\[redacted.*|-----begin.*
+      | true|false|null|none|nil|undefined|redacted|hidden|masked|empty|unset|todo|n/a""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+
+
+def words(name: str) -> list[str]:
+    """The lower-case parts of a name: `dbPassword2` has db, password and 2."""
+    return [piece.lower() for piece in _PIECE.findall(name)]
+
+
+def looks_random(value: str) -> bool:
+    """Whether it has too much that words and identifiers seldom have: rare pairs of letters, seams and symbols."""
+    value = value[:JUDGED_CHARS]
+    runs = _RUN.findall(value)
+    oddities = sum(map(_oddities, runs)) + (len(_SYMBOL.findall(value)) if runs else 0)
+    return oddities >= max(3, sum(map(len, runs)) / 5) or (len(value) >= 16 and is_identifying(value))
+
+
+def _oddities(run: str) -> int:
+    pieces = words(run)
+    rare_pairs = sum(
+        pair not in _USUAL_PAIRS for piece in pieces if piece.isalpha() and piece not in _SHORT_WORDS
+        for pair in pairwise(piece)
+    )  # fmt: skip
+    is_scrap = [len(piece) <= 2 and piece.isalpha() and piece not in _SHORT_WORDS for piece in pieces]
+    return rare_pairs + sum(map(any, pairwise(is_scrap)))
+
+
+def is_identifying(value: str) -> bool:
+    """A hash or a UUID. These are secrets only under a secret's name."""
+    return bool(_HEX.fullmatch(value) or _UUID.fullmatch(value))
+
+
+def is_location(value: str) -> bool:
+    """A URL or a path. A key in base64 can begin with a slash too."""
+    if _URL.match(value):
+        return True
+    parts = re.split(r"[/\\]", value)
+    return bool(_PATH.fullmatch(value)) and (not looks_random(value) or _has_plain_parts(parts))
+
+
+def _has_plain_parts(parts: list[str]) -> bool:
+    plain = [part for part in parts if len(part) >= 3 and part.islower() and not _oddities(part)]
+    return len(plain) >= 2 or parts[1:2] == ["tmp"]
+
+
+def is_placeholder(value: str) -> bool:
+    """What only stands for a secret: `$TOKEN`, `${{ secrets.X }}`, `<key>`, `****`, `your-key`, `null`."""
+    if _BLANK.fullmatch(value):
+        return value.startswith(("[", "-----")) or not looks_random(value.rstrip("xX*.#_-"))
+    if not _STAND_IN.fullmatch(value):
+        return False
+    is_variable = value.lstrip("\\").startswith("$") and value.isupper() and ("_" in value or len(value) < 9)
+    return is_variable or not looks_random(value.strip("\\$%@#"))
+
+
+def looks_like_password(value: str) -> bool:
+    """One word that is random, or that mixes letters with digits or symbols, as `Summer2031!` does."""
+    if len(value) < 8 or not value.isascii() or len(value.split()) != 1 or is_location(value):
+        return False
+    if is_identifying(value):
+        return True
+    if _NUMBERS.fullmatch(value):
+        return False
+    if looks_random(value):
+        return True
+    is_mixed = re.search(r"[0-9]|[!@#$%^&*]\w", value) and re.search(r"[A-Za-z]", value)
+    return bool(is_mixed) and not _SEPARATED.fullmatch(value) and not re.search(r"""[(\[{<"']""", value)
+
+
+def looks_generated(value: str) -> bool:
+    """One long word that a program made up, as it does a key."""
+    longest = max(map(len, _RUN.findall(value[:JUDGED_CHARS])), default=0)
+    return len(value) >= 16 and longest >= 8 and looks_random(value) and looks_like_password(value)

@@ -1,0 +1,54 @@
+"""Whether a value that is given to a name is a secret."""
+
+import re
+
+from agent_history_core.system.secrets import MARK, shapes
+from agent_history_core.system.secrets.names import Secrecy, mentions_secret
+
+# What stands before the secret in an `Authorization` header.
+SCHEME = re.compile(r"(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|key|bot|oauth|ssws|splunk) +(?=\S)", re.I)
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
+_SENTENCE = re.compile(r"\S+ \S+ .*[.?:]|.*: ?")
+_OF_TOKEN = re.compile(r"(?:token|bearer|authorization)$", re.IGNORECASE)
+_NUMBERED_WORDS = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{12,}")
+_COOKIE_VALUE = re.compile(r"(?:^|[;,] ?)[\w.-]++=([^\s;]++)")
+
+
+def is_secret(name: str, level: Secrecy, value: str) -> bool:
+    """Judge a value that is known to be data and no code, such as a string."""
+    value = value[: shapes.JUDGED_CHARS]
+    if not level or value == MARK:
+        return False
+    if value.startswith(MARK):  # what an earlier redaction left of one
+        return True
+    if len(value) < 4 or shapes.is_placeholder(value) or shapes.is_location(value):
+        return False
+    if "cookie" in name.lower() and (cookies := _COOKIE_VALUE.findall(value)):
+        return any(cookie.startswith(MARK) or shapes.looks_like_password(cookie) for cookie in cookies)
+    if level is Secrecy.FAINT:
+        may_be_hash = "key" in name.lower() and len(name) > 4 and len(value) == 32
+        return shapes.looks_generated(value) and (may_be_hash or not shapes.is_identifying(value))
+    if level is Secrecy.LIKELY:
+        return shapes.looks_like_password(value) or bool(_OF_TOKEN.search(name) and _NUMBERED_WORDS.fullmatch(value))
+    if level is Secrecy.KEY and (len(value) < 8 or len(value.split()) > 1):
+        return False
+    return not _only_names_one(name, value)
+
+
+def _only_names_one(name: str, value: str) -> bool:
+    """A label, a sentence about a secret, or the name of the variable that holds it."""
+    if shapes.looks_random(value):
+        return False
+    if " " in value:
+        return mentions_secret(value) or bool(_SENTENCE.fullmatch(value))
+    repeats_name = set(shapes.words(value)) <= set(shapes.words(name)) and value.isascii()
+    return repeats_name or bool(_VARIABLE.fullmatch(value) and mentions_secret(value))
+
+
+def start_of_secret(name: str, level: Secrecy, value: str) -> int | None:
+    """Where the secret begins in a value that is data: after any scheme, such as `Bearer`. None if it is no secret."""
+    if level and (scheme := SCHEME.match(value)) and level is not Secrecy.PASSWORD:
+        rest = value[scheme.end() :]
+        is_one = is_secret("cookie" if ", " in rest else name, Secrecy.LIKELY, rest)
+        return scheme.end() if is_one else None
+    return 0 if is_secret(name, level, value) else None
