@@ -25,6 +25,10 @@ class CorruptError(StorageError):
     """The index is damaged, and must be set aside."""
 
 
+class ArchiveError(StorageError):
+    """The archive cannot be used. That is no fault of the index."""
+
+
 class NewerIndexError(StorageError):
     """A later release wrote the index."""
 

@@ -3,14 +3,12 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from agent_history_core.index.store import schema
+from support.frozen import FROZEN
 from support.machine import ids
-
-FROZEN = Path(__file__).parents[1] / "frozen"
 
 
 @pytest.mark.parametrize("keep_index", [True, False])

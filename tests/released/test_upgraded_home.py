@@ -2,28 +2,21 @@
 
 import json
 import sqlite3
-import tarfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
+from support.frozen import FROZEN, unpack_home
 from support.machine import ids, sql, turns
 from support.stand_ins import linux
 
-FROZEN = Path(__file__).parents[1] / "frozen"
 SAID_BY_THE_RELEASE = json.loads((FROZEN / "home-0.1.0.json").read_bytes())
 pytestmark = pytest.mark.posix
 
 
 @pytest.fixture(autouse=True)
 def home(machine):
-    """It was written as /home/sam, so the paths that it holds are moved along with it."""
-    with tarfile.open(FROZEN / "home-0.1.0.tar.gz") as packed:
-        packed.extractall(machine.home, filter="data")
-    for table, column in (("files", "path"), ("files", "home"), ("side_files", "path")):
-        moved = f"CAST(replace(CAST({column} AS TEXT), '/home/sam', '{machine.home}') AS BLOB)"
-        sql(machine.index, f"UPDATE {table} SET {column} = {moved}")
+    unpack_home(machine, "home-0.1.0")
     record = machine.data / "setup.json"
     record.write_text(record.read_text().replace("/home/sam", str(machine.home)))
 

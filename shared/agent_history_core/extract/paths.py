@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from agent_history_core.extract.file_names import file_names as file_names
 from agent_history_core.sources import SPECS
@@ -13,14 +14,34 @@ _HOMES = [folder.removesuffix("/").rpartition("/")[0] + "/" for folder in _IN_HO
 _WORKTREE_FOLDERS = "|".join(map(re.escape, [*_IN_PROJECT, "/.worktrees"]))
 # What a worktree adds to its project's path: `/.worktrees/NAME`, or `-worktrees/NAME` for a folder beside the project.
 _WORKTREE = re.compile(rf"(?:{_WORKTREE_FOLDERS}|[.-]worktrees)/[^/]+")
+_HOME_VARIABLE = re.compile(r"(?:\$(?:env:)?(?:HOME|USERPROFILE)\b|\$\{HOME\}|%(?:HOME|USERPROFILE)%)", re.IGNORECASE)
+_VERBATIM = ("//?/", "//./")
+_IGNORES_CASE = re.compile(r"[a-z]:|//(?!wsl)|/(?:users|volumes|mnt/[a-z])(?:/|$)", re.IGNORECASE)
 
 
 def portable(path: str) -> str:
-    """Forward slashes, composed accents, no trailing slash."""
+    """Forward slashes, composed accents, no trailing slash, and no prefix for a long Windows path."""
     path = unicodedata.normalize("NFC", path).replace("\\", "/")
+    if path.startswith(_VERBATIM):
+        path = "/" + path[7:] if path[4:8].upper() == "UNC/" else path[4:]
     if path[1:2] == ":":
         path = path[0].upper() + path[1:]
     return path.rstrip("/") or path
+
+
+def with_users_home(path: str, home: str) -> str:
+    """The path with a leading `$HOME` filled in, as any shell spells it. A service would lack other variables."""
+    variable = _HOME_VARIABLE.match(path)
+    return home + path[variable.end() :] if variable else path
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith("/") or path[1:2] == ":"
+
+
+def comparable(path: str) -> str:
+    """A portable path in lower case if it is one of Windows or macOS, where case makes no difference."""
+    return path.lower() if _IGNORES_CASE.match(path) else path
 
 
 def file_name(path: str) -> str:
@@ -29,7 +50,18 @@ def file_name(path: str) -> str:
 
 
 def is_within(path: str, folder: str) -> bool:
+    path, folder = comparable(path), comparable(folder)
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def is_among(path: str, others: Iterable[str]) -> bool:
+    return comparable(path) in map(comparable, others)
+
+
+def ends_with(path: str, last_parts: str) -> bool:
+    if _IGNORES_CASE.match(path):
+        path, last_parts = path.lower(), last_parts.lower()
+    return f"/{path}".endswith(f"/{last_parts}")
 
 
 def in_main_checkout(path: str) -> str:
@@ -52,6 +84,6 @@ def home_worktree_project(path: str) -> str:
 def relative(path: str, cwd: str) -> str:
     """The path from the project's folder if it lies there, so that it is the same in every checkout."""
     path, folder = in_main_checkout(path), in_main_checkout(cwd)
-    if folder and path.startswith(folder + "/"):
-        return path.removeprefix(folder + "/")
+    if folder and comparable(path).startswith(comparable(folder) + "/"):
+        return path[len(folder) + 1 :]
     return path.removeprefix("./")

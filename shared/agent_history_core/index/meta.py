@@ -9,8 +9,18 @@ BACKFILL = "backfill"  # for each projection that is being derived again, the la
 IDENTITY = "identity"  # new at each rebuild
 UNINDEXED = "unindexed"  # since a rebuild, some stored blocks are in no projection
 POLICY = "policy"  # the key of the policy that was last enforced
+OMISSIONS = "omissions"  # the part of that key which says what is kept out
+UNERASED = "unerased"  # where the bytes of removed text may still lie: `IN_PAGES` or `IN_LOG`
+REREADING = "rereading"  # since an upgrade, what an earlier release stored is being replaced
+FORGOTTEN_COPIED = "forgotten copied"  # a fork of a forgotten session has come, and may hold turns that have no trace
 RECONCILED = "reconciled"  # the archive's state when it last agreed with the index
+ARCHIVE_PURGED = "archive purged"  # the archive's identity when it last obeyed the policy, or `OWED`
+ARCHIVE_FAULT = "archive fault"  # why the archive could not be used
+ARCHIVE_TRIED = "archive tried"  # its file and the minute at that fault, so that not every query tries again
+ARCHIVE_LOSSES = "archive losses"  # the number of its blocks that are damaged and have no other copy
 UPDATED = "updated"
+
+IN_PAGES, IN_LOG, OWED = "in pages", "in the log", "owed"
 
 
 def setting(db: sqlite3.Connection, key: str, default: Any = 0) -> Any:
@@ -20,3 +30,10 @@ def setting(db: sqlite3.Connection, key: str, default: Any = 0) -> Any:
 
 def set_setting(db: sqlite3.Connection, key: str, value: int | str) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+
+def owe_erasure(db: sqlite3.Connection) -> None:
+    """Text was removed that must leave no byte, in the index or in the archive."""
+    set_setting(db, UNERASED, IN_PAGES)
+    set_setting(db, ARCHIVE_PURGED, OWED)
+    set_setting(db, ARCHIVE_TRIED, "")

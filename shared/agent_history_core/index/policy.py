@@ -1,88 +1,63 @@
 """What must stay out of the index: excluded projects and forgotten sessions."""
 
-from fnmatch import fnmatchcase
+from collections.abc import Callable
 
-import msgspec
 from msgspec import Struct
 
-from agent_history_core.errors import StorageError
-from agent_history_core.extract import paths
-from agent_history_core.index.blocks import blanked, mask_of, split_hashes
-from agent_history_core.locations import forgotten_path
-from agent_history_core.sources.events import Facts, Message, digest
-from agent_history_core.system.files import write_private
-
-VERSION = 1
+from agent_history_core.index import checkouts, patterns
+from agent_history_core.index.blocks import StoredBlock, blanked, pack
+from agent_history_core.index.forgotten import Forgotten, Traces
+from agent_history_core.sources.events import Facts, digest
 
 
-class Forgotten(Struct, frozen=True):
-    """One entry of the forgotten list. Besides the id it holds hashes, and no text."""
-
-    source: str
-    session_id: str
-    traces: dict[int, bytes] = {}  # for each turn's key, the hashes of the messages that this session wrote
-    anchors: tuple[int, ...] = ()  # records that a title in another file may name
-
-
-class _List(Struct):
-    version: int
-    sessions: tuple[Forgotten, ...] = ()
-
-
-def load_forgotten(index: str) -> tuple[Forgotten, ...]:
-    path = forgotten_path(index)
-    try:
-        with open(path, "rb") as file:
-            stored = msgspec.json.decode(file.read(), type=_List)
-    except (FileNotFoundError, NotADirectoryError):
-        return ()
-    except (OSError, msgspec.DecodeError) as error:
-        raise StorageError(f"cannot read {path} ({error}); restore it, or delete it to remember everything") from error
-    if stored.version > VERSION:
-        raise StorageError(f"{path} was written by a later release; upgrade agent-history-mcp")
-    return stored.sessions
-
-
-def save_forgotten(index: str, sessions: list[Forgotten]) -> None:
-    write_private(forgotten_path(index), msgspec.json.encode(_List(VERSION, tuple(sessions))))
+def folders_of(facts: Facts) -> list[str]:
+    """Each folder in which a transcript has worked."""
+    return [folder for folder in (facts.cwd, *facts.later_folders) if folder]
 
 
 class Omissions(Struct, frozen=True):
-    """The part of the policy that a reader needs."""
+    """The part of the policy that a reader needs. The store knows more, and has the last word: see `Exclusions`."""
 
     exclude: tuple[str, ...] = ()
     sessions: frozenset[tuple[str, str]] = frozenset()
 
     def covers(self, source: str, facts: Facts) -> bool:
-        if (source, facts.session) in self.sessions:
+        if self.forgets(source, facts):
             return True
-        return bool(facts.cwd) and any(_excludes(pattern, facts.cwd) for pattern in self.exclude)
+        return bool(self.exclude) and any(map(self.excludes, folders_of(facts)))
 
+    def forgets(self, source: str, facts: Facts) -> bool:
+        """Another agent's import of a forgotten session goes with it."""
+        is_import = bool(facts.imported_from) and any(facts.imported_from == session for _, session in self.sessions)
+        return (source, facts.session) in self.sessions or is_import
 
-def _excludes(pattern: str, cwd: str) -> bool:
-    """A pattern is a folder or a folder's name, with wildcards. Subfolders and worktrees count."""
-    pattern = paths.portable(pattern).casefold()
-    anchored = pattern.startswith("/") or pattern[1:2] == ":"
-    glob = f"{pattern.rstrip('/')}/*" if anchored else f"*/{pattern}/*"
-    for place in (paths.portable(cwd).casefold(), paths.in_main_checkout(cwd).casefold()):
-        if paths.is_within(place, pattern) or fnmatchcase(place + "/", glob):
-            return True
-    project = paths.home_worktree_project(paths.portable(cwd)).casefold()
-    return bool(project) and project == pattern.rpartition("/")[2]
+    def excludes(self, folder: str, home_of: Callable[[str], str] = checkouts.main_checkout) -> bool:
+        return any(patterns.covers(pattern, folder, home_of(folder)) for pattern in self.exclude)
 
 
 class Policy:
     """The settings' `exclude` and the forgotten list as one whole. Its key changes when either does."""
 
-    def __init__(self, exclude: tuple[str, ...], forgotten: tuple[Forgotten, ...]) -> None:
+    def __init__(
+        self, exclude: tuple[str, ...], forgotten: tuple[Forgotten, ...], outdated: tuple[Forgotten, ...] = ()
+    ) -> None:
+        self.forgotten = forgotten
         self.omissions = Omissions(exclude, frozenset((entry.source, entry.session_id) for entry in forgotten))
-        self.key = digest(repr((exclude, sorted(self.omissions.sessions)))) if exclude or forgotten else 0
         self.anchors = {anchor for entry in forgotten for anchor in entry.anchors}
-        self.traces: dict[int, set[bytes]] = {}
-        for entry in forgotten:
-            for turn_key, message_hashes in entry.traces.items():
-                self.traces.setdefault(turn_key, set()).update(split_hashes(message_hashes))
+        self.traces = Traces(forgotten, outdated)
+        self.omissions_key = digest(repr((exclude, sorted(self.omissions.sessions)))) if exclude or forgotten else 0
+        self.key = self.omissions_key and digest(f"{self.omissions_key} {len(self.traces)} {len(self.anchors)}")
 
-    def blank(self, turn_key: int, message_hashes: bytes, messages: list[Message]) -> list[Message]:
-        """The messages, with a blank in the place of each that a forgotten session wrote."""
-        return blanked(messages, mask_of(message_hashes, self.traces.get(turn_key, ())))
+    def is_fork_of_forgotten(self, source: str, facts: Facts) -> bool:
+        return (source, facts.forked_from) in self.omissions.sessions
+
+    def blank(self, block: StoredBlock, in_a_copy: bool) -> bool:
+        """Put a blank in the place of each message that a forgotten session wrote. True if that changed the block."""
+        if not self.traces.may_be_in(block):
+            return False
+        opened = block.opened()
+        kept = blanked(opened.messages, self.traces.mask(opened, in_a_copy))
+        if kept == opened.messages:
+            return False
+        block.payload = pack(kept)
+        return True

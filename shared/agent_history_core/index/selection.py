@@ -36,7 +36,7 @@ class BlockRef(NamedTuple):
 PLACED_BLOCKS = """(
     SELECT blocks.id, file, seq, turn, blocks.started, only_consulted, session, agent,
         turn_base + turn_shift AS turn_base, files.archived, sid,
-        ended, blocks.messages, blocks.branch, born, project, sessions.source,
+        ended, blocks.messages, blocks.branch, born, project, blocks.folder, sessions.source,
         CASE WHEN agent = '' AND turn + turn_base + turn_shift = turns THEN sessions.branch END AS final_branch
     FROM blocks JOIN files ON files.id = file JOIN sessions ON sessions.id = session
 ) AS place"""
@@ -48,6 +48,7 @@ AMONG = "IN (SELECT value FROM json_each(?))"  # takes `as_list`, so that a list
 _ON_BRANCH = """(? IN ({0}.branch, {0}.final_branch) OR ({0}.file, {0}.turn) IN (
     SELECT file, turn FROM switches CROSS JOIN blocks ON blocks.id = block WHERE ? IN (switches.branch, blocks.branch)
 ))"""
+_SESSIONS_AT = f"SELECT session FROM blocks JOIN files ON files.id = file WHERE folder != '' AND folder {AMONG}"
 
 
 def as_list(values: Iterable[int | str]) -> str:
@@ -57,7 +58,7 @@ def as_list(values: Iterable[int | str]) -> str:
 class Selection(NamedTuple):
     """A part of the history. Each field that is not None narrows it."""
 
-    folders: list[str] | None = None  # the session's project is one of these
+    folders: list[str] | None = None  # the session began in one of these, or the block took place there
     source: str | None = None
     branch: str | None = None
     since: int | None = None
@@ -76,7 +77,6 @@ class Selection(NamedTuple):
     def condition(self, table: str = "place") -> tuple[str, list[int | str]]:
         """Its test of a row of `PLACED_BLOCKS`, and the values for that. If it parts no sessions, it fits those too."""
         tests = {
-            f"project {AMONG}": None if self.folders is None else as_list(self.folders),
             "source = ?": self.source,
             "ended >= ?": self.since,
             "started <= ?": self.until,
@@ -84,6 +84,10 @@ class Selection(NamedTuple):
         }
         wanted = {f"{table}.{test}": value for test, value in tests.items() if value is not None}
         conditions, values = list(wanted), list(wanted.values())
+        if self.folders is not None:
+            went_on_there = f"place.folder {AMONG}" if table == "place" else f"{table}.id IN ({_SESSIONS_AT})"
+            conditions.append(f"({table}.project {AMONG} OR {went_on_there})")
+            values += [as_list(self.folders), as_list(filter(None, self.folders))]
         if self.branch is not None:
             conditions.append(_ON_BRANCH.format(table))
             values += [self.branch, self.branch]

@@ -30,6 +30,13 @@ class Checkpoint(NamedTuple):
     open_blocks: list[StoredBlock]
 
 
+class EarlierReading(NamedTuple):
+    """How far an earlier release came in a transcript."""
+
+    revision: str
+    cursor: bytes | None
+
+
 class Job(Struct):
     """A transcript to read."""
 
@@ -37,6 +44,7 @@ class Job(Struct):
     omissions: Omissions
     token: int = 0  # of the last slice that the index took from it
     checkpoint: Checkpoint | None = None  # none: read from the start
+    earlier: EarlierReading | None = None
 
 
 class Slice(Struct):
@@ -45,6 +53,7 @@ class Slice(Struct):
     after: int
     token: int = 0  # random, so that two processes that read at once never mix their slices
     starts_anew: bool = False  # its blocks replace all that the index has from the transcript
+    only_reread: bool = False  # the transcript has lost nothing; an earlier release only read it otherwise
     last: bool = True
     revision: str = ""
     modified: float = 0

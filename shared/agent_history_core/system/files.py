@@ -28,8 +28,9 @@ else:
 class FileLock:
     """An OS lock, which ends with its process. Two of these exclude each other even within one process."""
 
-    def __init__(self, path: str, timeout: float = 0, shared: bool = False) -> None:
-        self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    def __init__(self, path: str, timeout: float = 0, shared: bool = False, read_only: bool = False) -> None:
+        self.is_read_only = read_only
+        self._descriptor = os.open(path, os.O_RDONLY if read_only else os.O_RDWR | os.O_CREAT, 0o600)
         deadline = time.monotonic() + timeout
         while True:
             try:

@@ -24,6 +24,7 @@ REQUEST = 50.0  # the deadline of a query that names none
 REFRESH_TOOL = 20.0  # `refresh_history_index` waits this long for a backlog
 WRITER_BUSY = 3.0  # for the writing thread to turn to a query's update; then the answer is stale
 BACKLOG = 2.5  # a query waits this long for a backlog; then the answer is partial
+PATTERN_CHECK = 2.0  # `status` looks this long through unread transcripts for one that a pattern of `exclude` matches
 CALL_RECORD = 0.3  # for the agent to write the record of the call that is asking
 
 # The index's locks, which other processes may hold.

@@ -29,12 +29,12 @@ class Edits(TableProjection):
     """Owns `edits`, which is searched by a file's bare name."""
 
     name = "edits"
-    version = 1
+    version = 2
     tables = ("edits",)
     schema = """
 CREATE TABLE edits (
-    block INT, position INT, name TEXT NOT NULL, path TEXT NOT NULL, action TEXT NOT NULL, time INT NOT NULL,
-    PRIMARY KEY (block, position)
+    block INT, position INT, name TEXT NOT NULL COLLATE NOCASE, path TEXT NOT NULL, action TEXT NOT NULL,
+    time INT NOT NULL, PRIMARY KEY (block, position)
 ) WITHOUT ROWID;
 CREATE INDEX edits_by_name ON edits (name);
 """
@@ -65,7 +65,7 @@ def _edits(snapshot: "Snapshot", condition: str, values: Sequence[int | str]) ->
 
 
 def of_files_named(snapshot: "Snapshot", name: str, selection: Selection) -> list[EditRow]:
-    """In the order in which they were made, like every list here."""
+    """In either case, and in the order in which they were made, like every list here."""
     condition, values = selection.condition()
     return _edits(snapshot, f"name = ? AND {condition}", [name, *values])
 
@@ -80,6 +80,6 @@ def in_folders_named(
 ) -> list[EditRow]:
     """Those below any folder with one of the names, and all those of some projects."""
     condition, values = selection.condition()
-    is_below = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr(edits.path, '/' || value || '/'))"
+    is_below = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(edits.path), lower('/' || value || '/')))"
     test = f"({is_below} OR project {AMONG}) AND {condition}"
     return _edits(snapshot, test, [as_list(names), as_list(projects), *values])

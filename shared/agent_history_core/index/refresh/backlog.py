@@ -34,9 +34,15 @@ class Backlog:
     """Owns the backlog's lock and its workers for as long as `steps` runs. Each step is one task of the write queue."""
 
     def __init__(
-        self, store: Store, ledger: Ledger, look: Callable[[Iterable[str] | None], Plan], wake: Callable[[], None]
+        self,
+        store: Store,
+        ledger: Ledger,
+        look: Callable[[Iterable[str] | None], Plan],
+        wake: Callable[[], None],
+        enforce_policy: Callable[[], None],
     ) -> None:
         self._store, self._ledger, self._look, self._wake = store, ledger, look, wake
+        self._enforce_policy = enforce_policy  # what was just read may show that something else must go
         self._lock_path = locations.runtime_path(store.database.path, _LOCK)
 
     def steps(self) -> Generator[Pause, None, None]:
@@ -85,3 +91,5 @@ class Backlog:
                     with self._store.batch(timeouts.BACKLOG_LOCK) as writer:
                         receipts = [write_slice(writer, transcript, piece) for transcript, piece in batch]
                     self._ledger.record(receipts)
+                    if self._store.policy.key:
+                        self._enforce_policy()

@@ -2,8 +2,9 @@
 
 import math
 import os
+from collections import deque
 from collections.abc import Callable, Container, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 import msgspec
 
@@ -14,9 +15,9 @@ from agent_history_core.index.blocks import Block, StoredBlock
 from agent_history_core.index.projections import Derived, derive
 from agent_history_core.index.refresh.assembly import Assembly
 from agent_history_core.index.slices import Job, Position, Slice
+from agent_history_core.index.store.transcripts import scrubbed_facts
 from agent_history_core.sources import SOURCES
-from agent_history_core.sources.events import Facts
-from agent_history_core.sources.interface import NotReadyError, Reading
+from agent_history_core.sources.interface import NotReadyError, Reading, Transcript
 
 _SLICE_CHARS = 1 << 20
 _SLICE_BYTES = 64 << 20
@@ -41,6 +42,16 @@ def read(job: Job, indexed: Digests = frozenset, budget: float = math.inf) -> It
         yield Slice(token, error=f"reading it failed with an {unexpected(error)}")
 
 
+def first_folder(transcript: Transcript) -> str:
+    """The one in which a transcript begins; empty if it names none, or cannot be read."""
+    with suppress(Exception), closing(SOURCES[transcript.source].read(transcript, None, scrub)) as reading:
+        for events, _ in reading.batches():
+            deque(events, maxlen=0)  # taking them is what gives the facts
+            if reading.facts.cwd:
+                return reading.facts.cwd
+    return ""
+
+
 class _Slicer:
     """Cuts a reading into slices of bounded work. A block that the index has already counts as none.
 
@@ -61,16 +72,18 @@ class _Slicer:
         self._changed: dict[int, tuple[Block, StoredBlock]] = {}
 
     def slices(self, budget: float) -> Iterator[Slice]:
-        assembly, facts, checked_cwd = self._assembly, self._reading.facts, ""
+        assembly, facts = self._assembly, self._reading.facts
+        checked: tuple[str, int] = ("", 0)
         for events, size in self._reading.batches():
             for event in events:
                 assembly.add(event)
             self._bytes_read += size
             budget -= size
-            if facts.cwd != checked_cwd:  # of an omitted transcript, only the start is read
+            folders = (facts.cwd, len(facts.later_folders))
+            if folders != checked:  # an omitted transcript is read only until that shows
                 if self._is_omitted():
                     break
-                checked_cwd = facts.cwd
+                checked = folders
             if assembly.chars >= _SLICE_CHARS or self._bytes_read >= _SLICE_BYTES:
                 self._compare_with_index(assembly.take())
                 if self._is_full():
@@ -106,10 +119,11 @@ class _Slicer:
             after=self._token,
             token=int.from_bytes(os.urandom(8), signed=True),
             starts_anew=self._starts_anew,
+            only_reread=self._starts_anew and _has_lost_nothing(self._job, reading),
             last=last,
             revision=reading.revision,
             modified=reading.modified,
-            facts=_scrubbed(reading.facts),
+            facts=scrubbed_facts(reading.facts),
             bytes_read=self._bytes_read,
             omitted=self._is_omitted(),
         )
@@ -118,7 +132,7 @@ class _Slicer:
         if not piece.omitted:
             piece.cursor, piece.position = reading.cursor(), msgspec.structs.replace(self._assembly.position)
             piece.blocks = self._blocks()
-            piece.anchors, piece.captions = anchors, [(key, scrub(title[:1000])) for key, title in captions]
+            piece.anchors, piece.captions = anchors, [(key, scrub(title)[:1000]) for key, title in captions]
         self._token, self._starts_anew = piece.token, False
         self._indexed = frozenset()  # the writer drops every old block that the first slice does not hold
         self._bytes_read, self._unchanged, self._changed = 0, {}, {}
@@ -133,6 +147,10 @@ class _Slicer:
         return sorted(found, key=lambda pair: pair[0].seq)
 
 
-def _scrubbed(facts: Facts) -> Facts:
-    texts = {name: scrub(value[:4096]) for name, value in msgspec.structs.asdict(facts).items() if type(value) is str}
-    return msgspec.structs.replace(facts, **texts)
+def _has_lost_nothing(job: Job, reading: Reading) -> bool:
+    """Since an earlier release read it."""
+    if job.earlier is None:
+        return False
+    revision, cursor = job.earlier
+    source = SOURCES[job.transcript.source]
+    return revision == reading.revision or (cursor is not None and source.is_intact(job.transcript, cursor))

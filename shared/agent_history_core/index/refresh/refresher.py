@@ -113,7 +113,8 @@ class Refresher:
     def _take_in(self, paths: set[str] | None) -> Plan:
         ledger, store = self._ledger, self.store
         store.reload()
-        store.enforce_policy()
+        self._enforce_policy()
+        store.database.require_writable()
         identity = self.current_identity()
         plan = self.look(paths)
         at_once = self._small_enough(plan)
@@ -170,7 +171,14 @@ class Refresher:
             for change in plan.title_files:
                 titles.retitle(writer, change)
         self._ledger.record(receipts)
-        if writer.wrongly_kept:
+        if self.store.policy.key:
+            self._enforce_policy()
+
+    def _enforce_policy(self) -> None:
+        if self.store.enforce_policy().traces:
+            from agent_history_core.index.refresh.retracing import retrace
+
+            retrace(self.store, self.look)
             self.store.enforce_policy()
 
     def _tidy_at_once(self) -> bool:
@@ -181,7 +189,7 @@ class Refresher:
     def _start_backlog(self) -> None:
         from agent_history_core.index.refresh.backlog import Backlog  # most runs of the CLI need no workers
 
-        self._backlog = Backlog(self.store, self._ledger, self.look, self.writes.wake).steps()
+        self._backlog = Backlog(self.store, self._ledger, self.look, self.writes.wake, self._enforce_policy).steps()
         self._next_step = self.writes.submit(Priority.BACKLOG, self._step_backlog)
         self._ledger.has_backlog = True
 

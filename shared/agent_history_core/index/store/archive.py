@@ -7,23 +7,37 @@ a live one holds too.
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from itertools import groupby
+from typing import NamedTuple
 
-from agent_history_core.index.blocks import StoredBlock, pack, split_hashes, unpack
-from agent_history_core.index.policy import Policy
+from agent_history_core.extract.text import scrub
+from agent_history_core.index import meta
+from agent_history_core.index.blocks import StoredBlock
+from agent_history_core.index.store import schema
 from agent_history_core.index.store.archive_file import ArchiveFile, Copy
-from agent_history_core.index.store.transcripts import decode_facts, stored_blocks, untitled
+from agent_history_core.index.store.archive_overlap import is_live, is_superseded
+from agent_history_core.index.store.archive_purge import purge
+from agent_history_core.index.store.rescrub import rescrubbed
+from agent_history_core.index.store.transcripts import scrubbed_facts, stored_blocks
 from agent_history_core.index.store.writer import Writer, Written
 from agent_history_core.locations import archive_path
+from agent_history_core.system.stamps import stamp_of
 
 PATH_PREFIX = "archive:"  # of an archived transcript's path in the index
 _RESTORED_BYTES_PER_BATCH = 2 << 20
 
 
+class Damage(NamedTuple):
+    """What a check of the archive found."""
+
+    mended: int = 0  # blocks that the index had whole
+    lost: int = 0
+    structure: tuple[str, ...] = ()  # SQLite's own findings, or why the file cannot be used
+
+
 class Archive:
-    """Keeps the archive and the index in step. Used only under the index's write lock."""
+    """Keeps the archive and the index in step. Used only under the index's write lock. It raises `ArchiveError`."""
 
     def __init__(self, index: str, enabled: bool) -> None:
         self.path, self.enabled = archive_path(index), enabled
@@ -31,10 +45,15 @@ class Archive:
     def exists(self) -> bool:
         return os.path.exists(self.path)
 
+    def identity(self) -> str:
+        """Changes when its file is put there by other hands."""
+        found = stamp_of(self.path)
+        return str(found.inode) if found else ""
+
     def state(self) -> str:
-        """Changes when the archive is turned on or off, or when its file is put there by other hands."""
-        if self.exists():
-            return f"{self.enabled} {os.stat(self.path).st_ino}"
+        """Changes with its identity, and when it is turned on or off."""
+        if identity := self.identity():
+            return f"{self.enabled} {identity}"
         return "wanted" if self.enabled else ""
 
     @contextmanager
@@ -45,18 +64,26 @@ class Archive:
             archive.commit()
 
     def save(self, index: sqlite3.Connection, files: Mapping[int, Written | None]) -> None:
-        """Bring the copies of these live transcripts up to date, given what this transaction changed in each."""
+        """Bring the copies of these transcripts up to date, given what this transaction changed in each."""
         if self.enabled and files:
             with self._open() as archive:
                 for file, written in files.items():
                     _save(archive, index, file, written)
 
+    def save_for_good(self, index: sqlite3.Connection, file: int, written: Written | None) -> None:
+        """The index is about to lose a transcript, so this is the last chance to mend its copy."""
+        if self.enabled:
+            with self._open() as archive:
+                if copy := _save(archive, index, file, written):
+                    _mend(archive, index, copy)
+
     def unsaved(self, index: sqlite3.Connection) -> list[int]:
+        """An archived transcript is among them if the archive was replaced, or could not take it."""
         if not self.enabled:
             return []
         with self._open() as archive:
             saved = {copy.generation: copy.token for copy in archive.copies()}
-        rows = index.execute("SELECT id, generation, token FROM files WHERE session AND NOT archived")
+        rows = index.execute("SELECT id, generation, token FROM files WHERE session")
         return [file for file, generation, token in rows if saved.get(generation) != token]
 
     def restore(self, writer: Writer) -> bool:
@@ -70,55 +97,68 @@ class Archive:
         restored = dict(index.execute("SELECT generation, id FROM files WHERE session AND archived"))
         with self._open() as archive:
             for copy in archive.copies():
-                if copy.generation in live or (copy.generation in restored and not _is_live(index, copy.session)):
+                if copy.generation in live or (copy.generation in restored and not is_live(index, copy.session)):
                     continue
-                if self.enabled and _is_superseded(archive, index, copy):
+                if self.enabled and is_superseded(archive, index, copy):
                     archive.delete(copy.id)
                     if copy.generation in restored:
-                        writer.remove(restored[copy.generation])
-                elif copy.generation not in restored:
-                    room -= _restore(archive, writer, copy)
+                        writer.drop(restored[copy.generation])
+                elif copy.generation not in restored and not writer.exclusions.keeps_out(
+                    copy.source, copy.opened_facts()
+                ):
+                    room -= _restore(writer, copy, _sound_blocks(archive, index, copy))
                     if room < 0:
                         return True
         return False
 
-    def discard(self, generations: list[str]) -> None:
-        if generations and self.exists():
+    def purge(self, writer: Writer, vacuum: bool) -> None:
+        """Remove what the policy omits, and secrets that an earlier release missed, from every byte of the file."""
+        if self.exists():
             with self._open() as archive:
-                for copy in filter(None, map(archive.copy_of, generations)):
-                    archive.delete(copy.id)
+                if purge(archive, writer.policy, writer.exclusions) or vacuum:
+                    archive.commit_and_vacuum()
 
-    def purge(self, policy: Policy) -> None:
-        """Remove what the policy omits, from every byte of the file."""
+    def mend(self, index: sqlite3.Connection) -> Damage:
+        """Check every block, and replace each damaged one that the index has too."""
         if not self.exists():
-            return
+            return Damage()
         with self._open() as archive:
-            for copy in archive.copies():
-                if policy.omissions.covers(copy.source, decode_facts(copy.facts)):
-                    archive.delete(copy.id)
-                elif policy.traces:
-                    _blank_forgotten(archive, copy, policy)
+            found = [_mend(archive, index, copy) for copy in archive.copies()]
+        damage = Damage(sum(one.mended for one in found), sum(one.lost for one in found))
+        meta.set_setting(index, meta.ARCHIVE_LOSSES, damage.lost)
+        return damage
 
     def problems(self) -> list[str]:
+        """With the database's own structure."""
         with self._open() as archive:
             return archive.damage()
 
 
-def _save(archive: ArchiveFile, index: sqlite3.Connection, file: int, written: Written | None) -> None:
+def keep_in_index(writer: Writer, file: int) -> None:
+    """The archive cannot take a transcript that is about to be lost, so the index holds it as an archived one."""
+    if copy := _as_copy(writer.db, file):
+        _restore(writer, copy, list(stored_blocks(writer.db, file, 0)))
+
+
+def _as_copy(index: sqlite3.Connection, file: int) -> Copy | None:
     row = index.execute(
-        "SELECT generation, files.source, sid, CASE WHEN titled THEN title ELSE side_title END, token,"
-        " (SELECT coalesce(max(seq) + 1, 0) FROM blocks WHERE file = files.id), facts"
-        " FROM files JOIN sessions ON sessions.id = session WHERE files.id = ? AND NOT files.archived",
-        (file,),
+        "SELECT NULL, generation, files.source, sid, CASE WHEN titled THEN title ELSE side_title END, token,"
+        " (SELECT coalesce(max(seq) + 1, 0) FROM blocks WHERE file = files.id), facts, ?, source_version"
+        " FROM files JOIN sessions ON sessions.id = session WHERE files.id = ?",
+        (schema.DERIVATION, file),
     ).fetchone()
-    if not row:
-        return
-    now = Copy(None, *row)
+    return Copy._make(row) if row else None
+
+
+def _save(archive: ArchiveFile, index: sqlite3.Connection, file: int, written: Written | None) -> Copy | None:
+    now = _as_copy(index, file)
+    if not now:
+        return None
     before = archive.copy_of(now.generation)
     copy = archive.put_copy(now._replace(id=before.id) if before else now)
     token_before, changed = written or Written(now.token, set())
     blocks: Iterator[StoredBlock]
-    if before and before.token == token_before:
+    if before and (before.token, before.derivation) == (token_before, now.derivation):
         archive.delete_blocks(copy, now.blocks)
         blocks = (block for seq in sorted(changed) for block in stored_blocks(index, file, seq, seq + 1))
     else:  # it is new, or missed some writes while the archive was off
@@ -126,46 +166,39 @@ def _save(archive: ArchiveFile, index: sqlite3.Connection, file: int, written: W
         blocks = stored_blocks(index, file, 0)
     for block in blocks:
         archive.put_block(copy, block)
+    return now._replace(id=copy)
 
 
-def _blank_forgotten(archive: ArchiveFile, copy: Copy, policy: Policy) -> None:
-    for seq, turn_key, message_hashes in archive.block_keys(copy.id):
-        if turn_key in policy.traces:
-            block = archive.block(copy.id, seq)
-            messages = unpack(block.payload)
-            if (kept := policy.blank(turn_key, message_hashes, messages)) != messages:
-                block.payload = pack(kept)
-                archive.put_block(copy.id, block)
-                archive.put_copy(copy._replace(title="", facts=untitled(copy.facts)))
+def _mend(archive: ArchiveFile, index: sqlite3.Connection, copy: Copy) -> Damage:
+    damaged = [keys.seq for keys in archive.block_keys(copy) if archive.block(copy.id, keys.seq) is None]
+    if not damaged:
+        return Damage()
+    rows = index.execute("SELECT id FROM files WHERE generation = ? AND session", (copy.generation,)).fetchall()
+    whole = [block for (file,) in rows[:1] for seq in damaged for block in stored_blocks(index, file, seq, seq + 1)]
+    for block in whole:
+        archive.put_block(copy.id, block)
+    return Damage(len(whole), len(damaged) - len(whole))
 
 
-def _is_live(index: sqlite3.Connection, session: str) -> bool:
-    query = "SELECT 1 FROM sessions JOIN files ON session = sessions.id WHERE sid = ? AND NOT files.archived"
-    return index.execute(query, (session,)).fetchone() is not None
+def _sound_blocks(archive: ArchiveFile, index: sqlite3.Connection, copy: Copy) -> Iterator[StoredBlock]:
+    """A damaged block costs only itself. A copy that could not be purged is redacted on its way."""
+    for keys in archive.block_keys(copy):
+        if block := archive.block(copy.id, keys.seq):
+            yield rescrubbed(block, copy.derivation) if copy.derivation < schema.DERIVATION else block
+        else:
+            meta.set_setting(index, meta.ARCHIVE_LOSSES, meta.setting(index, meta.ARCHIVE_LOSSES) + 1)
 
 
-def _is_superseded(archive: ArchiveFile, index: sqlite3.Connection, copy: Copy) -> bool:
-    """Whether the session's live transcripts, and so their own copies, hold every message of this one."""
-    for turn_key, blocks in groupby(archive.block_keys(copy.id), key=lambda block: block.turn_key):
-        rows = index.execute(
-            "SELECT message_hashes FROM blocks JOIN contents ON block = blocks.id JOIN files ON files.id = file"
-            " JOIN sessions ON sessions.id = session WHERE turn_key = ? AND sid = ? AND NOT files.archived",
-            (turn_key, copy.session),
-        )
-        live = {found for (hashes,) in rows for found in split_hashes(hashes)}
-        if not all(live.issuperset(split_hashes(block.message_hashes)) for block in blocks):
-            return False
-    return True
-
-
-def _restore(archive: ArchiveFile, writer: Writer, copy: Copy) -> int:
+def _restore(writer: Writer, copy: Copy, blocks: Iterable[StoredBlock]) -> int:
     """Returns the copy's size."""
     file = writer.file(f"{PATH_PREFIX}{copy.generation}".encode(), (copy.source, ""))
-    writer.db.execute("UPDATE files SET archived = 1, generation = ? WHERE id = ?", (copy.generation, file))
-    writer.describe(file, copy.source, decode_facts(copy.facts), copy.title)
+    writer.db.execute(
+        "UPDATE files SET archived = 1, generation = ?, token = ?, source_version = ? WHERE id = ?",
+        (copy.generation, copy.token, copy.source_version, file),
+    )
+    writer.describe(file, copy.source, scrubbed_facts(copy.opened_facts()), scrub(copy.title))
     size = 0
-    for keys in archive.block_keys(copy.id):
-        block = archive.block(copy.id, keys.seq)
+    for block in blocks:
         writer.put(file, block, None)
         size += len(block.payload)
     return size

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from agent_history_core.errors import CorruptError
 from agent_history_core.index.blocks import unpack
 from agent_history_core.index.projections import all_projections
+from agent_history_core.index.store import archive_upkeep
+from agent_history_core.index.store.archive import Damage
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.index.store.store import Store
 from agent_history_core.system import timeouts
@@ -35,11 +37,11 @@ def stored_faults(snapshot: Snapshot) -> list[str]:
     return [fault for fault, rows in _INCONSISTENCIES.items() if db.execute(f"SELECT 1 FROM {rows}").fetchone()]
 
 
-def projection_and_archive_faults(store: Store) -> tuple[list[str], list[str]]:
+def projection_and_archive_faults(store: Store) -> tuple[list[str], Damage]:
     """These need the write lock: FTS5's own check is a write, and the archive has no other guard."""
     with store.database.writing(timeouts.MAINTENANCE_LOCK) as db:
         projections = [fault for kind in all_projections() for fault in kind(db).check()]
-        return projections, store.archive.problems() if store.archive.exists() else []
+        return projections, archive_upkeep.check(store.archive, db)
 
 
 def evidence(snapshot: Snapshot, path: str) -> Evidence | None:

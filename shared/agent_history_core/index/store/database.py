@@ -9,12 +9,13 @@ from contextlib import contextmanager, suppress
 
 from agent_history_core import locations
 from agent_history_core.errors import CorruptError, StorageError
-from agent_history_core.index.store import versions
+from agent_history_core.index.store import read_only, versions
 from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import NEVER, Deadline
 from agent_history_core.system.files import FileLock
 from agent_history_core.system.stamps import stamp_of
 
+_OLDEST_SQLITE = (3, 34)
 _IDLE_READERS = 4
 _WAL_BYTES = 32 << 20
 _STEPS_BETWEEN_CLOCK_READS = 200_000  # of SQLite's virtual machine: a few milliseconds
@@ -35,9 +36,24 @@ def connect(path: str) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=timeouts.SQLITE_BUSY, isolation_level=None, check_same_thread=False)
 
 
+def _require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        needed = ".".join(map(str, _OLDEST_SQLITE))
+        raise StorageError(f"this Python has SQLite {sqlite3.sqlite_version}, and {needed} or later is needed")
+
+
 def is_damage(error: Exception) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "unsupported file format" in str(error)
+
+
+def checkpoint(db: sqlite3.Connection, patience: float) -> bool:
+    """Empty the write-ahead log. False if a reader still needs it after so many seconds."""
+    db.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
+    try:
+        return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {timeouts.SQLITE_BUSY * 1000:.0f}")
 
 
 class Database:
@@ -50,7 +66,10 @@ class Database:
         self._readers: list[sqlite3.Connection] = []
         self._writer: sqlite3.Connection | None = None
         self._users = 0
-        self._open_lock: FileLock | None = None  # held, shared, while any connection is open
+        self._is_open = False
+        self._open_lock: FileLock | None = None  # held, shared, while any connection is open, if it can be had
+        self._has_shared_memory = False  # an ordinary connection has been opened
+        self._unwritable: sqlite3.Error | None = None  # why the last reader had to do without shared memory
         self._inode = 0
         self._last_use = 0.0
 
@@ -100,9 +119,27 @@ class Database:
             finally:
                 db.rollback()
             if _size(self.path + "-wal") > 2 * _WAL_BYTES:  # readers kept it from being reused
-                db.execute(f"PRAGMA busy_timeout = {timeouts.CHECKPOINT * 1000:.0f}")
-                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-                db.execute(f"PRAGMA busy_timeout = {timeouts.SQLITE_BUSY * 1000:.0f}")
+                checkpoint(db, timeouts.CHECKPOINT)
+
+    def copy_to(self, other: sqlite3.Connection) -> None:
+        """The index as it is, in whatever format."""
+        with self._using(), self._reader() as db:
+            db.backup(other)
+
+    def require_writable(self) -> None:
+        """Raises if the last reader found that nothing can be written beside the index."""
+        with self.translated():
+            if self._unwritable:
+                raise self._unwritable
+            if self._open_lock is None or self._open_lock.is_read_only:
+                self.lock("open.lock", timeouts.OPEN_LOCK, shared=True).release()
+
+    def require_room_for_a_copy(self) -> None:
+        """VACUUM would otherwise fill the disk to the last byte at each try."""
+        import shutil
+
+        if shutil.disk_usage(self.path).free < self.size():
+            raise StorageError(f"there is no room on the disk to rewrite {self.path}")
 
     def size(self) -> int:
         return _size(self.path) + _size(self.path + "-wal")
@@ -110,7 +147,7 @@ class Database:
     def close(self, idle_for: float = 0) -> bool:
         """Close the connections, unless they are in use. They reopen on demand. True if any were closed."""
         with self._guard:
-            idle = bool(self._open_lock) and not self._users and time.monotonic() - self._last_use >= idle_for
+            idle = self._is_open and not self._users and time.monotonic() - self._last_use >= idle_for
             if idle:
                 self._close()
             return idle
@@ -121,10 +158,10 @@ class Database:
         Another thread or process may get there first and begin a new index. So after each wait, the inode is checked.
         """
         damaged, deadline = self._inode, Deadline(timeouts.SET_ASIDE)
-        while self._open_lock and self._inode == damaged and not deadline.has_passed():
+        while self._is_open and self._inode == damaged and not deadline.has_passed():
             self.close()
             time.sleep(0.01)
-        with self._translated(), self._guard:
+        with self.translated(), self._guard:
             if self._current_inode() != damaged:
                 return
             with self.lock("open.lock", timeouts.SET_ASIDE), suppress(FileNotFoundError):
@@ -143,12 +180,22 @@ class Database:
 
     @contextmanager
     def _reader(self) -> Iterator[sqlite3.Connection]:
-        """A connection from the pool, in a transaction."""
+        """A connection in a transaction: from the pool, unless nothing can be written beside the index."""
         with self._guard:
-            idle = self._readers.pop() if self._readers else None
-        db = idle or self._open(_READER_PRAGMAS)
+            db = self._readers.pop() if self._readers else None
         try:
-            db.execute("BEGIN")
+            db, self._unwritable = db or self._open(_READER_PRAGMAS), None
+        except sqlite3.OperationalError as error:
+            if self._has_shared_memory or not read_only.may_help(error):  # closing its reader would drop our locks
+                raise
+            self._unwritable = error
+        with self._pooled(db) if db else read_only.reader(self.path, _READER_PRAGMAS) as reader:
+            reader.execute("BEGIN")
+            yield reader
+
+    @contextmanager
+    def _pooled(self, db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
+        try:
             yield db
         finally:
             db.rollback()
@@ -160,14 +207,15 @@ class Database:
 
     @contextmanager
     def _using(self) -> Iterator[None]:
-        with self._translated():
+        with self.translated():
             with self._guard:
-                if not self._users and self._open_lock and self._current_inode() != self._inode:
+                if not self._users and self._is_open and self._current_inode() != self._inode:
                     self._close()  # someone deleted or replaced the file
-                if not self._open_lock:
-                    self._open_lock = self.lock("open.lock", timeouts.OPEN_LOCK, shared=True)
+                if not self._is_open:
+                    _require_sqlite()
+                    self._take_open_lock()
                     connect(self.path).close()
-                    self._inode = self._current_inode()
+                    self._is_open, self._inode = True, self._current_inode()
                 self._users += 1
             try:
                 yield
@@ -175,8 +223,17 @@ class Database:
                 with self._guard:
                     self._users, self._last_use = self._users - 1, time.monotonic()
 
+    def _take_open_lock(self) -> None:
+        """Where the lock's file cannot even be read, nobody has the index open to write it either."""
+        try:
+            self._open_lock = self._open_lock or self.lock("open.lock", timeouts.OPEN_LOCK, shared=True)
+        except OSError:
+            if not os.path.exists(self.path):
+                raise
+            self._open_lock = read_only.shared_lock(self.path, "open.lock", timeouts.OPEN_LOCK)
+
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def translated(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
@@ -196,6 +253,7 @@ class Database:
         if self._open_lock:
             self._open_lock.release()
         self._readers, self._writer, self._open_lock = [], None, None
+        self._is_open = self._has_shared_memory = False
 
     def _open(self, pragmas: tuple[str, ...]) -> sqlite3.Connection:
         db = connect(self.path)
@@ -206,6 +264,7 @@ class Database:
         except BaseException:
             db.close()
             raise
+        self._has_shared_memory = True
         return db
 
 

@@ -1,24 +1,40 @@
 """Forgetting a session, and undoing that. The transcript itself is never touched."""
 
+import os
 import sqlite3
 from collections import defaultdict
 
-from agent_history_core.errors import BusyError, HistoryError
+from agent_history_core.errors import BusyError, HistoryError, StorageError
 from agent_history_core.index.blocks import is_masked, split_hashes
-from agent_history_core.index.policy import Forgotten, load_forgotten, save_forgotten
+from agent_history_core.index.forgotten import Forgotten, load_forgotten, save_forgotten
+from agent_history_core.index.store import versions
+from agent_history_core.index.store.snapshot import SessionRow, Snapshot
 from agent_history_core.index.store.store import Store
+from agent_history_core.locations import is_present
+from agent_history_core.sources import SPECS
 from agent_history_core.system import timeouts
 
 _ITS_FILES = "SELECT files.id FROM files JOIN sessions ON sessions.id = session WHERE sid = ? AND sessions.source = ?"
 
 
-def forget(store: Store, source: str, session_id: str) -> None:
-    index = store.database.path
+def holds_the_only_copy(snapshot: Snapshot, session: SessionRow) -> bool:
+    """Whether some of a session is left in no transcript that can be reached."""
+    rows = snapshot.db.execute("SELECT source, home FROM files WHERE session = ? AND NOT archived", (session.id,))
+    homes = {(source, os.fsdecode(home)) for source, home in rows}
+    return bool(session.archived) or not all(source in SPECS and is_present((source, home)) for source, home in homes)
+
+
+def forget(store: Store, session: SessionRow, is_only_copy: bool) -> Forgotten:
+    index, source = store.database.path, session.source
     with store.database.writing(timeouts.FORGET_LOCK) as db:
-        anchors = db.execute(f"SELECT DISTINCT key FROM anchors WHERE file IN ({_ITS_FILES})", (session_id, source))
-        entry = Forgotten(source, session_id, _traces(db, source, session_id), tuple(key for (key,) in anchors))
+        rows = db.execute(f"SELECT DISTINCT key FROM anchors WHERE file IN ({_ITS_FILES})", (session.sid, source))
+        anchors, traces = tuple(key for (key,) in rows), _traces(db, source, session.sid)
+        entry = Forgotten(
+            source, session.sid, traces, anchors, versions.reading_of(source), session.updated, is_only_copy
+        )
         save_forgotten(index, [*load_forgotten(index), entry])
     _enforce(store)
+    return entry
 
 
 def _traces(db: sqlite3.Connection, source: str, session_id: str) -> dict[int, bytes]:
@@ -51,6 +67,10 @@ def remember(store: Store, prefix: str) -> Forgotten:
 
 def _enforce(store: Store) -> None:
     store.reload()
-    store.enforce_policy(timeouts.FORGET_LOCK)
-    if not store.is_policy_enforced():
-        raise BusyError("the change is recorded, but a reader keeps old pages alive; run `agent-history refresh`")
+    debts = store.enforce_policy(timeouts.FORGET_LOCK)
+    if debts.erasure:
+        raise BusyError(
+            "the change is in force, but a reader or a full disk keeps old pages alive; run `agent-history refresh`"
+        )
+    if debts.archive:
+        raise StorageError("the change is in force, but the archive could not be purged; see `agent-history status`")

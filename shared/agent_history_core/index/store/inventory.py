@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_history_core.index import meta
+from agent_history_core.index.policy import folders_of
+from agent_history_core.index.store import folders
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.index.store.transcripts import decode_facts
 from agent_history_core.locations import Root
@@ -52,3 +54,10 @@ def conditions(snapshot: Snapshot) -> Iterator[Condition]:
         f"SELECT path, error, facts, {is_empty} FROM files WHERE NOT archived"
     ):
         yield Condition(os.fsdecode(path), error, decode_facts(facts), bool(empty))
+
+
+def every_folder(snapshot: Snapshot) -> set[str]:
+    """In which any transcript has worked, whether it is indexed or excluded."""
+    rows = snapshot.db.execute("SELECT facts FROM files WHERE session")
+    indexed = {folder for (facts,) in rows for folder in folders_of(decode_facts(facts))}
+    return indexed.union(folders.excluded(snapshot.db))

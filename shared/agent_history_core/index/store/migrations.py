@@ -58,7 +58,9 @@ _FROM_2 = """
 ALTER TABLE sessions ADD COLUMN machine_run INT NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN imported_from TEXT NOT NULL DEFAULT '';
 ALTER TABLE blocks ADD COLUMN folder TEXT NOT NULL DEFAULT '';
-CREATE INDEX blocks_elsewhere ON blocks (folder, file) WHERE folder != ''"""
+CREATE INDEX blocks_elsewhere ON blocks (folder, file) WHERE folder != '';
+CREATE TABLE worktrees (folder TEXT PRIMARY KEY, home TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE exclusions (source TEXT, sid TEXT, folder TEXT, PRIMARY KEY (sid, source, folder)) WITHOUT ROWID"""
 
 
 def _from_2(db: sqlite3.Connection) -> None:

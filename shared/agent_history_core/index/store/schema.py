@@ -68,6 +68,8 @@ CREATE TABLE anchors (file INT, key INT, time INT NOT NULL, PRIMARY KEY (file, k
 CREATE INDEX anchors_by_key ON anchors (key);
 CREATE TABLE captions (key INT, file INT, title TEXT NOT NULL, PRIMARY KEY (key, file)) WITHOUT ROWID;
 CREATE INDEX captions_by_file ON captions (file);
+CREATE TABLE worktrees (folder TEXT PRIMARY KEY, home TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE exclusions (source TEXT, sid TEXT, folder TEXT, PRIMARY KEY (sid, source, folder)) WITHOUT ROWID;
 """
 STORED_TABLES = re.findall(r"CREATE TABLE (\w+)", STORED)
 

@@ -9,8 +9,9 @@ import msgspec
 
 from agent_history_core.index import meta
 from agent_history_core.index.blocks import blanked, unpack
+from agent_history_core.index.checkouts import Checkouts
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
-from agent_history_core.index.store import versions
+from agent_history_core.index.store import folders, versions
 from agent_history_core.sources.events import Message
 from agent_history_core.system.deadline import NEVER, Deadline
 
@@ -171,7 +172,16 @@ class Snapshot:
         return os.fsdecode(path) if path else None
 
     def project_folders(self) -> list[str]:
-        return [folder for (folder,) in self.db.execute("SELECT DISTINCT project FROM sessions")]
+        """Those in which the sessions began, or went on."""
+        return folders.of_work(self.db)
+
+    def checkouts(self) -> Checkouts:
+        return folders.checkouts(self.db)
+
+    def folders_of_blocks(self, ids: Iterable[int]) -> list[str]:
+        """Of those that took place outside their session's first folder, in the order of time."""
+        query = f"SELECT folder FROM blocks WHERE id {AMONG} AND folder != '' ORDER BY started, seq"
+        return [folder for (folder,) in self.db.execute(query, (as_list(ids),))]
 
     def lineage(self) -> list[tuple[int, str, str]]:
         """Each session's key and id, and the id of the session that it was forked from."""

@@ -1,25 +1,33 @@
 """The index together with what governs it: the settings, the forgotten list and the archive."""
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 from agent_history_core import config
+from agent_history_core.errors import CorruptError, NewerIndexError, StorageError
 from agent_history_core.index import meta
+from agent_history_core.index.forgotten import load_forgotten
 from agent_history_core.index.meta import set_setting, setting
-from agent_history_core.index.policy import Policy, load_forgotten
-from agent_history_core.index.store import versions
+from agent_history_core.index.policy import Policy
+from agent_history_core.index.store import archive_upkeep, enforcement, versions
 from agent_history_core.index.store.archive import Archive
 from agent_history_core.index.store.database import Database
 from agent_history_core.index.store.snapshot import Snapshot
-from agent_history_core.index.store.transcripts import decode_facts, stored_blocks
 from agent_history_core.index.store.writer import Writer
 from agent_history_core.locations import Root, forgotten_path
 from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import NEVER, Deadline
 from agent_history_core.system.stamps import Stamp, stamp_of
 
-_SAVED_PER_BATCH = 200
+
+class Debts(NamedTuple):
+    """What is still to be done before the stored files hold nothing that the policy omits."""
+
+    removal: bool  # of rows from the index
+    erasure: bool  # of their bytes
+    archive: bool  # it has not been purged
+    traces: bool  # a fork may hold turns that a forgotten session added later
 
 
 class Store:
@@ -44,8 +52,9 @@ class Store:
         stamps = [stamp_of(path) for path in (self._config_path, forgotten_path(index)) if path]
         if stamps != self._loaded:
             loaded = config.load(self._config_path) if self._config_path else config.Config()
-            exclude = {*loaded.exclude, *(os.path.realpath(path) for path in loaded.exclude if os.path.isabs(path))}
-            self.policy = Policy(tuple(sorted(exclude)), load_forgotten(index))
+            forgotten = load_forgotten(index)
+            outdated = tuple(entry for entry in forgotten if entry.reading != versions.reading_of(entry.source))
+            self.policy = Policy(tuple(sorted(set(loaded.exclude))), forgotten, outdated)
             self.config, self.archive, self._loaded = loaded, Archive(index, loaded.archive), stamps
             self.revision += 1
 
@@ -55,21 +64,35 @@ class Store:
             yield Snapshot(db, deadline)
 
     @contextmanager
+    def obedient_snapshot(self, deadline: Deadline = NEVER) -> Iterator[Snapshot]:
+        """One that holds nothing that the policy omits, even if the index cannot be written to make it so."""
+        with ExitStack() as stack:
+            try:
+                db = stack.enter_context(self.database.reading(deadline))
+                is_obedient = setting(db, meta.POLICY) == self.policy.key
+            except (CorruptError, NewerIndexError):
+                raise
+            except StorageError:  # it may only be that it could not be upgraded
+                is_obedient = False
+            if not is_obedient:
+                from agent_history_core.index.store.working_copy import working_copy
+
+                stack.close()
+                db = stack.enter_context(working_copy(self.database, self.policy))
+            yield Snapshot(db, deadline)
+
+    @contextmanager
     def batch(self, timeout: float = timeouts.WRITE_LOCK) -> Iterator[Writer]:
-        """A transaction. The archive commits first, so it is never behind the index."""
+        """A transaction. The archive commits first, so it is behind the index only after a fault."""
         with self.database.writing(timeout) as db:
             self.reload()
-
-            def before_loss(file: int) -> None:
-                self.archive.save(db, {file: writer.written.get(file)})
-                if self.archive.state():
-                    set_setting(db, meta.RECONCILED, "no")
-
-            writer = Writer(db, self.policy, before_loss)
+            archive = self.archive
+            writer: Writer = Writer(db, self.policy, lambda file: archive_upkeep.before_loss(archive, writer, file))
             yield writer
+            if writer.exclusions.additions:
+                enforcement.remove_omitted(writer)
             writer.finish()
-            self.archive.discard(writer.wrongly_kept)
-            self.archive.save(db, writer.written)
+            archive_upkeep.save_written(archive, writer)
 
     def upgrade(self) -> None:
         """Make the index, or bring it to this release's format, as any transaction does first."""
@@ -85,28 +108,45 @@ class Store:
         with self.database.reading() as db:
             return bool(setting(db, meta.POLICY) == self.policy.key)
 
-    def enforce_policy(self, timeout: float = timeouts.WRITE_LOCK) -> None:
-        """Make the stores match a changed `exclude` or forgotten list. The work is repeated if it is cut short."""
-        if self.is_policy_enforced():
-            return
+    def debts(self, snapshot: Snapshot) -> Debts:
+        db = snapshot.db
+        return Debts(
+            removal=setting(db, meta.POLICY) != self.policy.key,
+            erasure=bool(setting(db, meta.UNERASED)),
+            archive=not archive_upkeep.is_purged(self.archive, db),
+            traces=bool(setting(db, meta.FORGOTTEN_COPIED)),
+        )
+
+    def enforce_policy(self, timeout: float = timeouts.WRITE_LOCK) -> Debts:
+        """Make the stores match `exclude` and the forgotten list. Returns what is left for later.
+
+        It raises only if the rows cannot be removed from the index. The rest is tried again at each call.
+        """
+        with self.snapshot() as snapshot:
+            db, debts = snapshot.db, self.debts(snapshot)
+            may_purge = debts.archive and not archive_upkeep.has_just_failed(self.archive, db)
+            is_first_try = debts.removal or setting(db, meta.UNERASED) == meta.IN_PAGES
+        if not (debts.removal or debts.erasure or may_purge):
+            return debts
+        if debts.removal:
+            with self.batch(timeout) as writer:
+                enforcement.apply_policy(writer)
+        try:
+            self._erase(timeout if is_first_try else 0)
+        except (CorruptError, NewerIndexError):
+            raise
+        except StorageError:
+            pass  # `status` says so
+        with self.snapshot() as snapshot:
+            return self.debts(snapshot)
+
+    def _erase(self, timeout: float) -> None:
+        with self.batch(timeout) as writer:
+            archive, db = self.archive, writer.db
+            if not archive_upkeep.is_purged(archive, db) and not archive_upkeep.has_just_failed(archive, db):
+                archive_upkeep.purge(archive, writer)
         with self.database.writing(timeout) as db:
-            self.reload()
-            policy = self.policy
-            if setting(db, meta.POLICY) == policy.key:
-                return
-            self.archive.purge(policy)
-            writer = Writer(db, policy, before_loss=lambda file: None)
-            _remove_omitted(writer, policy)
-            writer.finish()
-            for projection in writer.indexer.projections:
-                projection.purge()
-            db.commit()
-            db.execute("VACUUM")
-            with suppress(FileNotFoundError):
-                os.remove(self.database.damaged_path)
-            log_is_in_use = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-            if not log_is_in_use:
-                set_setting(db, meta.POLICY, policy.key)
+            enforcement.erase(self.database, db, patience=min(timeout / 4, timeouts.SQLITE_BUSY))
 
     def tidy(self, timeout: float = timeouts.WRITE_LOCK) -> None:
         """Do all of `tidy_steps`."""
@@ -117,17 +157,26 @@ class Store:
         """The work that needs no transcript, and follows their reading. It pauses after each transaction."""
         with self.database.reading() as db:
             unindexed, backfilling = setting(db, meta.UNINDEXED), bool(versions.backfill_marks(db))
-            reconciled = setting(db, meta.RECONCILED, "")
+            rereading = setting(db, meta.REREADING)
+            reconciling = not archive_upkeep.is_reconciled(self.archive, db)
+            reconciling = reconciling and not archive_upkeep.has_just_failed(self.archive, db)
         if unindexed:
             yield from self._index_what_is_away(timeout)
         while backfilling:
             with self.batch(timeout) as writer:
-                for file in writer.indexer.backfill():
-                    writer.touch(file)
+                writer.backfill()
                 backfilling = bool(versions.backfill_marks(writer.db))
             yield
-        if reconciled != self.archive.state():
-            yield from self._reconcile_archive(timeout)
+        while reconciling:
+            with self.batch(timeout) as writer:
+                reconciling = archive_upkeep.reconcile(self.archive, writer)
+            if reconciling:
+                yield
+        if rereading:  # the text that was replaced may have held secrets
+            with self.batch(timeout) as writer:
+                meta.owe_erasure(writer.db)
+                set_setting(writer.db, meta.REREADING, 0)
+            self.enforce_policy(timeout)
 
     def _index_what_is_away(self, timeout: float) -> Iterator[None]:
         """After a rebuild, the stored blocks of the transcripts that could not be read again."""
@@ -138,38 +187,4 @@ class Store:
                 writer.reindex(file)
             yield
         with self.batch(timeout) as writer:
-            left = writer.db.execute("SELECT EXISTS (SELECT 1 FROM blocks WHERE inherited_mask IS NULL)").fetchone()[0]
-            set_setting(writer.db, meta.UNINDEXED, left)
-
-    def _reconcile_archive(self, timeout: float) -> Iterator[None]:
-        while True:
-            with self.batch(timeout) as writer:
-                unsaved = self.archive.unsaved(writer.db)
-                self.archive.save(writer.db, dict.fromkeys(unsaved[:_SAVED_PER_BATCH]))
-                if len(unsaved) <= _SAVED_PER_BATCH and not self.archive.restore(writer):
-                    set_setting(writer.db, meta.RECONCILED, self.archive.state())
-                    return
-            yield
-
-
-def _remove_omitted(writer: Writer, policy: Policy) -> None:
-    db = writer.db
-    # What an earlier policy kept out is read again, and kept out again if this one says so.
-    db.execute("UPDATE files SET stale = 1, revision = '' WHERE (omitted OR blanked OR withheld) AND NOT archived")
-    files = db.execute("SELECT id, source, facts, archived FROM files WHERE session").fetchall()
-    for file, source, facts, archived in files:
-        if not policy.omissions.covers(source, decode_facts(facts)):
-            continue
-        captions_about_it = "FROM captions WHERE key IN (SELECT key FROM anchors WHERE file = ?)"
-        db.execute(f"UPDATE files SET withheld = 1 WHERE id IN (SELECT file {captions_about_it})", (file,))
-        db.execute(f"DELETE {captions_about_it}", (file,))
-        if archived:
-            writer.remove(file)
-        else:
-            writer.empty(file)
-            # A new token turns away any slice of it that a worker has read meanwhile.
-            db.execute("UPDATE files SET omitted = 1, token = random() WHERE id = ?", (file,))
-    for turn_key in policy.traces:
-        for file, seq in db.execute("SELECT file, seq FROM blocks WHERE turn_key = ?", (turn_key,)).fetchall():
-            for block in list(stored_blocks(db, file, seq, seq + 1)):
-                writer.put(file, block, None)  # which blanks the forgotten messages in it
+            versions.note_whether_unindexed(writer.db)

@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from agent_history_core.extract.text import scrub
 from agent_history_core.index.blocks import OPEN_BLOCKS, StoredBlock
 from agent_history_core.index.policy import Policy
-from agent_history_core.index.slices import Checkpoint, Job, Position
+from agent_history_core.index.slices import Checkpoint, EarlierReading, Job, Position
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Facts
 from agent_history_core.sources.interface import Saved, Transcript
 
 BEYOND_EVERY_BLOCK = 1 << 62
+_FACT_CHARS = 4096
 decode_facts = msgspec.msgpack.Decoder(Facts).decode
 
 
@@ -36,6 +38,16 @@ class TitledFile(NamedTuple):
     path: str
     sid: str
     side_title: str
+
+
+def scrubbed_facts(facts: Facts) -> Facts:
+    texts = {name: _scrubbed(value) for name, value in msgspec.structs.asdict(facts).items() if type(value) is str}
+    return msgspec.structs.replace(facts, later_folders=tuple(map(_scrubbed, facts.later_folders)), **texts)
+
+
+def _scrubbed(fact: str) -> str:
+    """It is cut only after a margin has been scrubbed with it, so that no secret is cut in two."""
+    return scrub(fact[: 8 * _FACT_CHARS])[:_FACT_CHARS]
 
 
 def untitled(facts: bytes) -> bytes:
@@ -87,13 +99,15 @@ def job_for(db: sqlite3.Connection, transcript: Transcript, policy: Policy) -> J
     """Where to go on reading a transcript."""
     job = Job(transcript, policy.omissions)
     row = db.execute(
-        "SELECT id, token, stale, source_version, facts, cursor, position FROM files"
+        "SELECT id, token, stale, source_version, revision, facts, cursor, position FROM files"
         " LEFT JOIN checkpoints ON file = id WHERE path = ?",
         (os.fsencode(transcript.path),),
     ).fetchone()
     if row:
-        file, job.token, stale, version, facts, cursor, stored_position = row
-        if cursor is not None and not stale and version == SOURCES[transcript.source].version:
+        file, job.token, stale, version, revision, facts, cursor, stored_position = row
+        if version != SOURCES[transcript.source].version:
+            job.earlier = EarlierReading(revision, cursor)
+        elif cursor is not None and not stale:
             position = msgspec.msgpack.decode(stored_position, type=Position)
             open_blocks = list(stored_blocks(db, file, position.blocks - OPEN_BLOCKS, position.blocks))
             job.checkpoint = Checkpoint(Saved(cursor, decode_facts(facts)), position, open_blocks)

@@ -13,6 +13,7 @@ from agent_history_core.index.meta import set_setting, setting
 from agent_history_core.index.projections import all_projections
 from agent_history_core.index.projections.base import Projection
 from agent_history_core.index.store import schema
+from agent_history_core.sources import SOURCES
 
 _FTS_PARTS = ("config", "content", "data", "docsize", "idx")
 
@@ -20,6 +21,11 @@ _FTS_PARTS = ("config", "content", "data", "docsize", "idx")
 def newer_index(path: str) -> NewerIndexError:
     advice = "restart this agent, or upgrade agent-history-mcp if that does not help"
     return NewerIndexError(f"a later release wrote the index {path}; {advice}")
+
+
+def reading_of(source: str) -> tuple[int, ...]:
+    """The versions on which the turn keys and the message hashes of an agent's history depend."""
+    return (schema.DERIVATION, SOURCES[source].version) if source in SOURCES else ()
 
 
 def _numbers(db: sqlite3.Connection, key: str) -> dict[str, int]:
@@ -71,10 +77,24 @@ def upgrade(db: sqlite3.Connection) -> None:
             MIGRATIONS[version](db)
     db.execute(f"PRAGMA user_version = {schema.VERSION}")
     _drop_unowned_tables(db)
-    if setting(db, meta.DERIVATION) == schema.DERIVATION:
+    derivation = setting(db, meta.DERIVATION)
+    if derivation == schema.DERIVATION:
         _renew_projections(db)
-    else:
-        reset_derived(db)
+        return
+    _reset_projections(db)
+    if derivation:
+        _replace_earlier_reading(db, derivation)
+
+
+def _replace_earlier_reading(db: sqlite3.Connection, derivation: int) -> None:
+    """Redact what is stored at once, and have each transcript read again. The revisions show later what has changed."""
+    from agent_history_core.index.store.rescrub import rescrub_index
+
+    rescrub_index(db, derivation)
+    db.execute("UPDATE files SET stale = 1, source_version = 0")
+    for key in (meta.POLICY, meta.OMISSIONS):
+        set_setting(db, key, meta.OWED)
+    set_setting(db, meta.REREADING, 1)
 
 
 def _drop_unowned_tables(db: sqlite3.Connection) -> None:
@@ -102,16 +122,26 @@ def _renew_projections(db: sqlite3.Connection) -> None:
 
 def reset_derived(db: sqlite3.Connection) -> None:
     """Empty every projection and have every transcript read again. Stored text stays, for homes that are away."""
+    _reset_projections(db)
+    db.execute("UPDATE files SET stale = 1, revision = ''")
+
+
+def _reset_projections(db: sqlite3.Connection) -> None:
     for kind in all_projections():
         _empty(db, kind)
     db.execute("UPDATE blocks SET inherited_mask = NULL, messages = 0")
-    db.execute("UPDATE files SET stale = 1, revision = '', messages = 0, retry = 0")
+    db.execute("UPDATE files SET messages = 0, retry = 0")
     db.execute("DELETE FROM side_files")
     db.execute("DELETE FROM meta WHERE key IN (?, ?)", (meta.RECONCILED, meta.BACKFILL))
     _set_numbers(db, meta.PROJECTIONS, _our_projections())
     set_setting(db, meta.DERIVATION, schema.DERIVATION)
-    set_setting(db, meta.UNINDEXED, db.execute("SELECT EXISTS (SELECT 1 FROM blocks)").fetchone()[0])
+    note_whether_unindexed(db)
     set_setting(db, meta.IDENTITY, os.urandom(8).hex())
+
+
+def note_whether_unindexed(db: sqlite3.Connection) -> None:
+    query = "SELECT EXISTS (SELECT 1 FROM blocks WHERE inherited_mask IS NULL)"
+    set_setting(db, meta.UNINDEXED, db.execute(query).fetchone()[0])
 
 
 def _empty(db: sqlite3.Connection, kind: type[Projection[Any]]) -> None:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import msgspec
 
 from agent_history_core.index import meta
-from agent_history_core.index.blocks import StoredBlock, pack, unpack
+from agent_history_core.index.blocks import StoredBlock
 from agent_history_core.index.policy import Policy
 from agent_history_core.index.projections import Derived
 from agent_history_core.index.slices import Slice
-from agent_history_core.index.store import forks, sessions
+from agent_history_core.index.store import folders, forks, sessions
 from agent_history_core.index.store.indexer import Indexer
 from agent_history_core.index.store.rewrite import Rewrite
-from agent_history_core.index.store.transcripts import BEYOND_EVERY_BLOCK, untitled
+from agent_history_core.index.store.transcripts import BEYOND_EVERY_BLOCK, decode_facts, untitled
 from agent_history_core.locations import Root
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Facts
@@ -57,13 +57,15 @@ class _FileState(NamedTuple):
 class Writer:
     """Owns a transaction's writes to the stored tables. `finish` then settles the forks and sums up the sessions."""
 
-    def __init__(self, db: sqlite3.Connection, policy: Policy, before_loss: Callable[[int], None]) -> None:
-        self.db = db
+    def __init__(
+        self, db: sqlite3.Connection, policy: Policy, before_loss: Callable[[int], None] = lambda file: None
+    ) -> None:
+        self.db, self.policy = db, policy
         self.indexer = Indexer(db)
+        self.exclusions = folders.Exclusions(db, policy.omissions)
         self.written: dict[int, Written] = {}  # by transcript
-        self.wrongly_kept: list[str] = []  # generations that turned out to be of an excluded project
-        self._policy = policy
         self._before_loss = before_loss  # called with a transcript that is about to lose messages
+        self._usual_folders: dict[int, str] = {}  # by transcript: the one that its blocks need not name
         self._sessions: set[int] = set()  # to sum up
         self._unsettled: set[int] = set()  # transcripts whose shared turns must be credited anew
 
@@ -81,9 +83,10 @@ class Writer:
             return Verdict.OVERTAKEN
         if piece.revision == state.revision and not must_start_anew and not state.failures:
             return Verdict.NOT_NEEDED
-        omitted = piece.omitted or self._policy.omissions.covers(transcript.source, piece.facts)
+        omitted = self.exclusions.keeps_out(transcript.source, piece.facts) or piece.omitted
+        folders.remember_worktrees(self.db, piece.facts)
         if omitted:
-            self._omit(file, state, piece.facts)
+            self._omit(file, transcript.source, piece.facts)
         else:
             self._write_content(file, state, transcript.source, piece, side_title)
         self._note_progress(file, piece, version, omitted)
@@ -131,21 +134,41 @@ class Writer:
         else:
             self.db.execute("DELETE FROM checkpoints WHERE file = ?", (file,))
 
-    def _omit(self, file: int, state: _FileState, facts: Facts) -> None:
-        """The policy keeps it out. If the same session was taken in before its project was known, that is purged."""
-        query = (
-            "SELECT sid FROM files JOIN sessions ON sessions.id = session"
-            " WHERE files.id = ? AND EXISTS (SELECT 1 FROM blocks WHERE file = files.id)"
-        )
-        if held := self.db.execute(query, (file,)).fetchone():
-            if held[0] == facts.session:
-                self.wrongly_kept.append(state.generation)
-                meta.set_setting(self.db, meta.POLICY, "to be enforced again")
-            else:
-                self._before_loss(file)
+    def _omit(self, file: int, source: str, facts: Facts) -> None:
+        """The policy keeps it out. The same session may have been taken in before that was known."""
+        query = "SELECT sid FROM files JOIN sessions ON sessions.id = session WHERE files.id = ?"
+        held = self.db.execute(query, (file,)).fetchone()
+        if self.policy.omissions.forgets(source, facts) and not self._state(file).revision:
+            meta.set_setting(self.db, meta.FORGOTTEN_COPIED, 1)  # its forks may have been read before it
+        if held and held[0] == facts.session:
+            self.expel(file, facts)
+            return
+        if held:
+            self._before_loss(file)
+        self._leave_only_its_name(file, facts)
+
+    def expel(self, file: int, facts: Facts) -> None:
+        """Remove a transcript that the policy omits, with the titles that other transcripts give it."""
+        for (anchor,) in self.db.execute("SELECT key FROM anchors WHERE file = ?", (file,)).fetchall():
+            self.withhold_captions(anchor)
+        self._leave_only_its_name(file, facts)
+        self.db.execute("DELETE FROM files WHERE id = ? AND archived", (file,))
+        meta.owe_erasure(self.db)
+
+    def _leave_only_its_name(self, file: int, facts: Facts) -> None:
+        """The new token turns away any slice of it that a worker has read meanwhile."""
         self.written.pop(file, None)
         self.empty(file)
-        self.db.execute("UPDATE files SET generation = '' WHERE id = ?", (file,))
+        name = msgspec.msgpack.encode(Facts(facts.session, facts.agent))
+        update = "UPDATE files SET omitted = 1, generation = '', token = random(), facts = ? WHERE id = ?"
+        self.db.execute(update, (name, file))
+
+    def withhold_captions(self, anchor: int) -> None:
+        self.db.execute(
+            "UPDATE files SET withheld = 1 WHERE id IN (SELECT file FROM captions WHERE key = ?)", (anchor,)
+        )
+        if self.db.execute("DELETE FROM captions WHERE key = ?", (anchor,)).rowcount:
+            self._touch_captioned([anchor])
 
     def _write_content(self, file: int, state: _FileState, source: str, piece: Slice, side_title: str) -> None:
         self.written.setdefault(file, Written(state.token, set()))
@@ -154,6 +177,8 @@ class Writer:
             self._begin_generation(file)
         elif piece.starts_anew:
             blocks = self._rewrite(file, state, piece)
+        if piece.starts_anew and self.policy.is_fork_of_forgotten(source, piece.facts):
+            meta.set_setting(self.db, meta.FORGOTTEN_COPIED, 1)
         self.describe(file, source, piece.facts, side_title)
         self._drop_from(file, max([piece.position.blocks, *(block.seq + 1 for block, _ in piece.blocks)]))
         for block, derived in blocks:
@@ -169,7 +194,7 @@ class Writer:
         An old block that is neither kept nor dropped has a changed one in its place, and `put` updates it.
         """
         rewrite = Rewrite(self.db, file, [block for block, _ in piece.blocks])
-        if rewrite.loses_a_message():
+        if not piece.only_reread and rewrite.loses_a_message():
             self._before_loss(file)
             self._begin_generation(file)
         if bool(state.agent) != bool(piece.facts.agent):  # equal blocks are indexed otherwise in a subagent run
@@ -207,6 +232,7 @@ class Writer:
             "UPDATE files SET session = ?, agent = ?, born = ?, facts = ?, side_title = ? WHERE id = ?",
             (session, facts.agent, facts.born, stored, side_title, file),
         )
+        self._usual_folders[file] = "" if facts.agent else facts.cwd  # a subagent may begin elsewhere than its session
         self._sessions.update(filter(None, (old_session, session)))
         if shared and (old_session, born) != (session, facts.born):
             self._unsettled |= forks.relatives(db, file)
@@ -227,15 +253,16 @@ class Writer:
 
     def _blank_forgotten(self, file: int, block: StoredBlock) -> bool:
         """Take a forgotten session's messages out of a copy of its block. True if there were any."""
-        if block.turn_key not in self._policy.traces:
+        if not self.policy.traces.may_be_in(block):
             return False
-        messages = unpack(block.payload)
-        kept = self._policy.blank(block.turn_key, block.message_hashes, messages)
-        if kept == messages:
+        select = "SELECT source, facts, blanked FROM files WHERE id = ?"
+        source, facts, blanked = self.db.execute(select, (file,)).fetchone()
+        if not self.policy.blank(block, blanked or self.policy.is_fork_of_forgotten(source, decode_facts(facts))):
             return False
-        block.payload = pack(kept)
-        facts = untitled(self.db.execute("SELECT facts FROM files WHERE id = ?", (file,)).fetchone()[0])
-        self.db.execute("UPDATE files SET blanked = 1, side_title = '', facts = ? WHERE id = ?", (facts, file))
+        self.db.execute(
+            "UPDATE files SET blanked = 1, side_title = '', facts = ? WHERE id = ?", (untitled(facts), file)
+        )
+        meta.set_setting(self.db, meta.FORGOTTEN_COPIED, 1)
         return True
 
     def _store(self, file: int, block: StoredBlock) -> tuple[int, Derived | None]:
@@ -255,6 +282,9 @@ class Writer:
             old = self.indexer.derived(key, mask)
             db.execute("UPDATE blocks SET digest = ? WHERE id = ?", (block.digest(), key))
         assert key is not None
+        if file in self._usual_folders:
+            folder = "" if block.cwd == self._usual_folders[file] else block.cwd
+            db.execute("UPDATE blocks SET folder = ?1 WHERE id = ?2 AND folder != ?1", (folder, key))
         content = (key, block.message_hashes, block.cwd, block.payload)
         db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?)", content)
         if file in self.written:
@@ -288,6 +318,11 @@ class Writer:
         self._unsettled.add(file)
         self.touch(file)
 
+    def backfill(self) -> None:
+        """Give the next blocks to the projections that are being derived again."""
+        for file in self.indexer.backfill():
+            self.touch(file)
+
     def empty(self, file: int) -> None:
         """Remove all that was read from a transcript."""
         self.touch(file)
@@ -312,6 +347,10 @@ class Writer:
 
     def remove(self, file: int) -> None:
         self._before_loss(file)
+        self.drop(file)
+
+    def drop(self, file: int) -> None:
+        """Remove a transcript of which nothing needs to be kept."""
         self.empty(file)
         self.db.execute("DELETE FROM files WHERE id = ?", (file,))
         self.written.pop(file, None)
@@ -343,7 +382,7 @@ class Writer:
             self._unsettled |= forks.twins(db, turn_key, file, turn)
 
     def _put_captions(self, file: int, piece: Slice) -> None:
-        captions = [(key, file, title) for key, title in piece.captions if key not in self._policy.anchors]
+        captions = [(key, file, title) for key, title in piece.captions if key not in self.policy.anchors]
         anchors = [(file, key, moment) for key, moment in piece.anchors]
         self.db.executemany("INSERT OR REPLACE INTO anchors VALUES (?, ?, ?)", anchors)
         self.db.executemany("INSERT OR REPLACE INTO captions VALUES (?, ?, ?)", captions)

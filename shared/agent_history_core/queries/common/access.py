@@ -11,7 +11,7 @@ from agent_history_core.extract.text import printable
 from agent_history_core.index.refresh import Refresher
 from agent_history_core.index.refresh.ledger import RefreshState
 from agent_history_core.index.refresh.write_queue import Priority
-from agent_history_core.index.store import Store
+from agent_history_core.index.store import Store, archive_upkeep
 from agent_history_core.index.store.snapshot import Extent
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.types import Answer, IndexState
@@ -89,10 +89,12 @@ class IndexAccess:
     def answer(self, logic: Callable[[History], SomeAnswer]) -> SomeAnswer:
         """Run the logic on one snapshot, and mark its result with how complete that very snapshot was."""
         state = self.refresher.state  # before the snapshot: see `RefreshState`
-        with self.store.snapshot(self.deadline) as snapshot:
-            extent = snapshot.extent()
+        with self.store.obedient_snapshot(self.deadline) as snapshot:
+            extent, archive = snapshot.extent(), archive_upkeep.standing(self.store.archive, snapshot)
             result = logic(History(snapshot))
-        result.index = _index_state(state, extent, self.stale or shown(state.not_ready))
+        archive_fault = shown(archive.fault) if self.store.archive.enabled else ""
+        result.index = _index_state(state, extent, self.stale or shown(state.not_ready) or archive_fault)
+        result.index.partial |= archive.is_being_restored
         if not result.index.files_total and not extent.archived_transcripts and not result.index.stale:
             result.notes.append(no_history(self.store))
         return result

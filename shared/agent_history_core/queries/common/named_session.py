@@ -10,6 +10,7 @@ from agent_history_core.index.selection import Selection
 from agent_history_core.index.store.snapshot import SessionRow, Snapshot
 from agent_history_core.queries.common import asking_turn, projects
 from agent_history_core.queries.common.history import History
+from agent_history_core.system.guarded_folders import real_path
 
 LAST = "last"
 CURRENT = "current"
@@ -92,11 +93,11 @@ def _folders_of(snapshot: Snapshot, project: str, caller: Caller) -> list[str]:
 def _surroundings(snapshot: Snapshot, caller: Caller) -> _Surroundings:
     homes = projects.homes(snapshot)
     spellings = projects.resolve(caller.cwd, caller) | {home for folder, home in homes.items() if folder == caller.cwd}
-    literal = {paths.portable(caller.cwd), paths.portable(os.path.realpath(caller.cwd))}
+    literal = {paths.portable(caller.cwd), paths.portable(real_path(caller.cwd))}
     above = [home for home in set(homes.values()) - spellings if any(_is_in_project(path, home) for path in spellings)]
     nearest_above = max(sorted(above), key=len, default=None)
     return _Surroundings(
-        own=[folder for folder in homes if paths.portable(folder) in literal],
+        own=[folder for folder in homes if paths.is_among(paths.portable(folder), literal)],
         below=[folder for folder, home in homes.items() if any(_is_in_project(home, path) for path in spellings)],
         above=[folder for folder, home in homes.items() if home == nearest_above],
     )
@@ -105,4 +106,4 @@ def _surroundings(snapshot: Snapshot, caller: Caller) -> _Surroundings:
 def _is_in_project(path: str, folder: str) -> bool:
     """A session may have run in the person's home, or above it. That makes no project of all that lies below."""
     holds_everything = not folder or paths.is_within(paths.portable(os.path.expanduser("~")), folder)
-    return path == folder or (not holds_everything and paths.is_within(path, folder))
+    return paths.is_among(path, [folder]) or (not holds_everything and paths.is_within(path, folder))

@@ -20,3 +20,4 @@ class ForgetResult(Result, kw_only=True):
     session_id: str
     source: str
     forgotten: bool
+    only_copy: bool = False  # some of it was left in no transcript, so an undo cannot bring that back

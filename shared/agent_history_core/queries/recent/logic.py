@@ -29,9 +29,12 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
     homes, grouped = projects.homes(snapshot), defaultdict(list)
     for refs in latest[: request.limit]:
         work = sum_up(history, refs)
-        home = projects.home_in_report(work.project, homes)
-        if home != paths.portable(work.project):
-            work.worktree = work.project
+        folder = work.project
+        if scope.selection.folders and folder not in scope.selection.folders:  # it went on in the project
+            folder = snapshot.folders_of_blocks(ref.id for ref in refs)[-1]
+        home = projects.home_in_report(folder, homes)
+        if not paths.is_among(home, [paths.portable(folder)]):
+            work.worktree = folder
         grouped[home].append(work)
     return RecentResult(
         projects=[ProjectWork(project, found) for project, found in grouped.items()],

@@ -10,7 +10,8 @@ from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.access import IndexAccess, shown
 from agent_history_core.queries.common.times import iso
 from agent_history_core.queries.common.types import IndexState
-from agent_history_core.queries.status.problems import general_problems, transcript_problems
+from agent_history_core.queries.status.privacy import privacy_problems
+from agent_history_core.queries.status.problems import general_problems, storage_problems, transcript_problems
 from agent_history_core.queries.status.types import RootState, Status, StatusResult
 from agent_history_core.queries.status.verify import verify
 from agent_history_core.sources import SOURCES, SPECS
@@ -30,7 +31,7 @@ def status(access: IndexAccess, request: Status, caller: Caller) -> StatusResult
         result = _describe(snapshot, access.store, plan)
     if request.verify:
         result.verified = all(problem.kind == "behind" for problem in found) and not access.stale
-        result.problems += found
+        result.problems += [problem for problem in found if problem not in result.problems]
     if access.keeper:
         access.keeper.describe(result)
     total, stale = len(plan.seen), access.stale or shown(next(iter(plan.not_ready.values()), ""))
@@ -60,7 +61,9 @@ def _describe(snapshot: Snapshot, store: Store, plan: Plan) -> StatusResult:
         expiring_sessions=sum(expiring.values()),
         forgotten=sorted(session for _, session in store.policy.omissions.sessions),
     )
-    result.problems = general_problems(result, store, plan, expiring) + transcript_problems(snapshot, plan)
+    result.problems = general_problems(result, store, plan, expiring)
+    result.problems += storage_problems(snapshot, store) + privacy_problems(snapshot, store, plan)
+    result.problems += transcript_problems(snapshot, plan)
     return result
 
 

@@ -3,8 +3,10 @@
 import os
 
 from agent_history_core import locations
+from agent_history_core.errors import StorageError
 from agent_history_core.index.refresh.plan import Plan
-from agent_history_core.index.store import Store, inventory
+from agent_history_core.index.store import Store, archive_upkeep, inventory
+from agent_history_core.index.store.archive import Damage
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.access import no_history, shown
 from agent_history_core.queries.status.types import Problem, StatusResult
@@ -46,6 +48,32 @@ def general_problems(result: StatusResult, store: Store, plan: Plan, expiring: d
     if os.path.exists(damaged := store.database.damaged_path):
         advice = "Nothing to do. Delete the damaged copy to clear this notice."
         problems.append(Problem("set_aside", "a damaged index was set aside and rebuilt", advice, [shown(damaged)]))
+    return problems
+
+
+def storage_problems(snapshot: Snapshot, store: Store) -> list[Problem]:
+    archive = archive_upkeep.standing(store.archive, snapshot)
+    problems = archive_problems(Damage(lost=archive.lost_blocks))
+    if archive.fault:
+        advice = "Indexing goes on. While the archive is on, the index keeps what it cannot take."
+        problems.append(Problem("archive", shown(archive.fault), advice))
+    try:
+        store.database.require_writable()
+    except StorageError as error:
+        advice = "Answers come from the index as it is, marked stale, until it can be written."
+        problems.append(Problem("read_only", shown(str(error)), advice))
+    return problems
+
+
+def archive_problems(damage: Damage) -> list[Problem]:
+    advice = "Restore it from a backup; or move it away, and the index fills a new one with all that it has."
+    problems = [Problem("archive", f"the archive is damaged: {shown(fault)}", advice) for fault in damage.structure]
+    if damage.lost:
+        message = f"{_are(damage.lost, 'block')} damaged in the archive, with no other copy; the rest is served"
+        problems.append(Problem("archive", message, advice))
+    if damage.mended:
+        message = f"{_are(damage.mended, 'damaged block')} now mended in the archive, from the index"
+        problems.append(Problem("archive", message, "Nothing is lost. Check the disk, and back the archive up."))
     return problems
 
 

@@ -4,7 +4,7 @@ from agent_history_core.index.refresh import verification
 from agent_history_core.index.refresh.plan import Plan
 from agent_history_core.index.store import checks
 from agent_history_core.queries.common.access import IndexAccess, shown
-from agent_history_core.queries.status.problems import SHOWN_PATHS
+from agent_history_core.queries.status.problems import SHOWN_PATHS, archive_problems
 from agent_history_core.queries.status.types import Problem
 
 _REBUILD = "Run `agent-history refresh --rebuild`."
@@ -14,13 +14,11 @@ def verify(access: IndexAccess, plan: Plan) -> list[Problem]:
     with access.store.snapshot(access.deadline) as snapshot:
         faults = checks.stored_faults(snapshot)
         differing = verification.differing(snapshot, plan, access.refresher.look)
-    projection_faults, archive_faults = access.write(lambda: checks.projection_and_archive_faults(access.store))
+    projection_faults, archive_damage = access.write(lambda: checks.projection_and_archive_faults(access.store))
     problems = [
         Problem("database", f"the index is inconsistent: {fault}", _REBUILD) for fault in faults + projection_faults
     ]
-    problems += [
-        Problem("archive", f"the archive is damaged: {fault}", "Restore it from a backup.") for fault in archive_faults
-    ]
+    problems += archive_problems(archive_damage)
     if differing:
         problems.append(_about_paths("differs", "files differ from what was indexed", _REBUILD, differing))
     if behind := [transcript.path for transcript, _ in plan.changed] + plan.removed:

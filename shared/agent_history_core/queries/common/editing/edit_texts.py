@@ -121,7 +121,7 @@ class Mentions:
             if block not in refs:
                 continue
             run, project = history.messages(block)[position], history.session(refs[block].session).project
-            if run.failed or (folders is not None and project not in folders):
+            if run.failed or (folders is not None and project not in folders and run.folder not in folders):
                 continue
             for document in here_documents(run.text):
                 if destination := document.destination():

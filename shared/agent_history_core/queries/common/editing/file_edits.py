@@ -12,6 +12,7 @@ from agent_history_core.queries.common import projects
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.common.types import Filtered
+from agent_history_core.system.guarded_folders import is_in_reach
 
 
 class FileEdits:
@@ -40,16 +41,18 @@ class FileEdits:
         return self._main_paths[key]
 
     def namesakes(self, given: str) -> list[EditRow]:
-        return edits_table.of_files_named(self.history.snapshot, given.rpartition("/")[2], self.selection)
+        name = given.rpartition("/")[2]
+        found = edits_table.of_files_named(self.history.snapshot, name, self.selection)
+        return [edit for edit in found if paths.ends_with(edit.path, name)]
 
     def of_file(self, given: str) -> list[EditRow]:
         """A relative path is taken from the caller's folder. Failing that, or in a named project, any ending fits."""
         namesakes, spellings = self.namesakes(given), projects.resolve(given, self.caller)
-        exact = [edit for edit in namesakes if self.main_path(edit) in spellings]
+        exact = [edit for edit in namesakes if paths.is_among(self.main_path(edit), spellings)]
         if is_anchored(given) or (exact and not self.has_project):
             return exact
-        ending = "/" + given.removeprefix("./")
-        return [edit for edit in namesakes if f"/{self.main_path(edit)}".endswith(ending)] or exact
+        ending = given.removeprefix("./")
+        return [edit for edit in namesakes if paths.ends_with(self.main_path(edit), ending)] or exact
 
     def below_folder(self, given: str) -> list[EditRow]:
         """Those of all files below a folder, which is found like a file."""
@@ -69,7 +72,7 @@ class FileEdits:
         """The repository that holds a path, or else the nearest folder above it in which a session ran; or nothing."""
         folder = path = projects.main_checkout(path)
         while (parent := os.path.dirname(folder)) != folder:
-            if os.path.isdir(os.path.join(folder, ".git")):
+            if is_in_reach(folder) and os.path.isdir(os.path.join(folder, ".git")):
                 return folder
             folder = parent
         return max((home for home in self.homes.values() if home and paths.is_within(path, home)), key=len, default="")
@@ -85,4 +88,4 @@ class FileEdits:
 
 
 def is_anchored(path: str) -> bool:
-    return path.startswith(("/", "~", "../")) or path[1:2] == ":"
+    return path.startswith(("~", "../")) or paths.is_absolute(path)

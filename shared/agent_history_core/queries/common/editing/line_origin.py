@@ -90,7 +90,7 @@ class LineTracer:
     def _is_own(self, row: EditRow) -> bool:
         """Of this file: here, in a worktree, or in another clone, which has the folder's name or was asked for."""
         path = self._files.main_path(row)
-        if path in self._spellings:
+        if paths.is_among(path, self._spellings):
             return True
         home = self._files.homes[row.project]
         if not home or not paths.is_within(path, home) or self._is_inside(home):

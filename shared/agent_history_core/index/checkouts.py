@@ -1,0 +1,108 @@
+"""Where a recorded folder lies in its project's main checkout.
+
+This is the one notion of a project: `exclude`, the project filter and the reports all start from it.
+"""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+
+from agent_history_core.extract import paths
+from agent_history_core.sources.formats.decoding import open_regular
+from agent_history_core.system.guarded_folders import is_in_reach, real_path
+
+# `worktrees/PROJECT/NAME`, as terminals and editors lay them out. It captures the project.
+_WORKTREES_BY_PROJECT = re.compile(r"/(?:worktrees|conductor/workspaces)/([^/]+)/[^/]")
+# A worktree's own folder inside the repository's. It captures the main checkout, or else a bare repository.
+_WORKTREE_RECORD = re.compile(r"(.+?)(?:/\.git|/\.bare)?/worktrees/[^/]+")
+_DRIVE_MOUNT = re.compile(r"/(?:mnt/|cygdrive/)?([a-zA-Z])(?=/)")  # a Windows drive in WSL, Cygwin or Git Bash
+
+
+def _minute() -> int:
+    """What the disk said is kept no longer than this stays the same."""
+    return int(time.monotonic() // 60)
+
+
+def main_checkout(path: str) -> str:
+    """The same place in the repository's main checkout, as far as the path and the disk show it."""
+    return _main_checkout(paths.in_main_checkout(path), _minute())
+
+
+@lru_cache(maxsize=8192)
+def _main_checkout(path: str, minute: int) -> str:
+    """A worktree elsewhere is known by its `.git` file, which is read for that."""
+    folder = path
+    while is_in_reach(folder) and (parent := os.path.dirname(folder)) != folder:
+        if os.path.isdir(marker := os.path.join(folder, ".git")):
+            break
+        if pointer := _pointer(marker):
+            record = _WORKTREE_RECORD.fullmatch(paths.portable(os.path.normpath(os.path.join(folder, pointer))))
+            if record:
+                return record[1] + path[len(folder) :]
+        folder = parent  # a submodule's leads on to the checkout that holds it
+    return path
+
+
+def _pointer(marker: str) -> str:
+    try:
+        with open_regular(marker) as file:
+            return file.read(4096).decode(errors="replace").removeprefix("gitdir:").strip()
+    except (OSError, ValueError):
+        return ""
+
+
+def spellings(folder: str) -> tuple[str, ...]:
+    """A folder as it was recorded, without links, and as Windows names it."""
+    return _spellings(paths.portable(folder), _minute())
+
+
+@lru_cache(maxsize=8192)
+def _spellings(folder: str, minute: int) -> tuple[str, ...]:
+    found = [folder, paths.portable(real_path(folder))]
+    if mount := _DRIVE_MOUNT.match(folder):
+        found.append(f"{mount[1].upper()}:{folder[mount.end() :]}")
+    return tuple(dict.fromkeys(found))
+
+
+def worktree_project(path: str) -> str:
+    """The project's name, if the path lies in a folder where some tool keeps the worktrees of all projects."""
+    by_project = _WORKTREES_BY_PROJECT.search(path)
+    return paths.home_worktree_project(path) or (by_project[1] if by_project else "")
+
+
+class Checkouts:
+    """Adds to `main_checkout` what a history knows: the worktrees that it once saw on disk, and its other folders."""
+
+    def __init__(self, remembered: Mapping[str, str], recorded: Callable[[], Iterable[str]]) -> None:
+        self._remembered, self._recorded = remembered, recorded
+
+    def home(self, folder: str) -> str:
+        """Of a worktree that is gone, or on another machine, only its project's name may be left to go by."""
+        home = self._seen(folder)
+        if name := worktree_project(home):
+            ending = f"/{name}".lower()
+            namesakes = [checkout for checkout in self._checkouts if checkout.lower().endswith(ending)]
+            return _nearest(namesakes, home) or home
+        return home
+
+    def _seen(self, folder: str) -> str:
+        home = main_checkout(folder)
+        return self._remembered.get(folder, home) if home == paths.in_main_checkout(folder) else home
+
+    @cached_property
+    def _checkouts(self) -> list[str]:
+        homes = sorted(map(self._seen, self._recorded()))
+        return list({paths.comparable(home): home for home in homes if not worktree_project(home)}.values())
+
+
+def _nearest(checkouts: list[str], path: str) -> str:
+    """The checkout that shares the most folders with the path; empty if several share as many."""
+    shared = {
+        checkout: sum(paths.is_within(path, str(folder)) for folder in PurePosixPath(checkout).parents)
+        for checkout in checkouts
+    }
+    nearest = [checkout for checkout in checkouts if shared[checkout] == max(shared.values())]
+    return nearest[0] if len(nearest) == 1 else ""
