@@ -5,6 +5,7 @@ import os
 import time
 from collections import deque
 
+from agent_history_core.system import clock
 from agent_history_core.system.stamps import Stamp, stamp_of
 
 _FILES = 48
@@ -21,6 +22,13 @@ def _names(folder: str) -> set[str]:
 
 def _is_settled(listed: Stamp | None, seconds: float) -> bool:
     return listed is None or abs(time.time() - listed.mtime / 1e9) > seconds
+
+
+def _last_change(file: Stamp, horizon: float) -> int:
+    """A file that is dated in the future would otherwise keep its place among the latest."""
+    if file.mtime <= horizon:
+        return file.mtime
+    return file.ctime if file.ctime <= horizon else 0
 
 
 def _first_listing(folder: str) -> tuple[Stamp | None, set[str]]:
@@ -41,9 +49,9 @@ class Activity:
     def note(self, seen: dict[str, Stamp], tops: list[str], side_files: list[str]) -> None:
         """Take in the files that a scan saw, and keep the latest, with the folders that lead to them."""
         merged = {**self._files, **seen}
-        self._files = {
-            path: merged[path] for path in heapq.nlargest(_FILES, merged, key=lambda path: merged[path].mtime)
-        }
+        horizon = clock.horizon() * 1e9
+        latest = heapq.nlargest(_FILES, merged, key=lambda path: _last_change(merged[path], horizon))
+        self._files = {path: merged[path] for path in latest}
         self._side_files = {path: self._side_files.get(path) for path in side_files}
         wanted = dict.fromkeys([*tops, *self._new])
         for path in self._files:

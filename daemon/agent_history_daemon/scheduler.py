@@ -1,7 +1,6 @@
 """Deciding when to look where: at hinted paths, at active files, and now and then everywhere."""
 
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -40,10 +39,10 @@ class Scheduler:
 
     def __init__(self, refresher: Refresher, on_error: Callable[[Exception], None]) -> None:
         self._refresher, self._store, self._on_error = refresher, refresher.store, on_error
-        self._watcher, self._activity = Watcher(self._hint), Activity()
-        self._hints: set[str] = set()  # the watcher's threads only add, and the thread that writes only pops
+        self._hints: set[str] = set()  # only the thread that writes takes any out
         self._wake, self._stopped = threading.Event(), threading.Event()
-        self._present: list[locations.Root] = []  # the homes that the watcher was last given
+        self._watcher, self._activity = Watcher(self._hint, self._wake.set), Activity()
+        self._present: list[locations.Root] = []  # the homes at the last look
         self._swept = self._sweep_cost = 0.0
         self._sweep_needed = True
         self._revision = 0
@@ -72,12 +71,10 @@ class Scheduler:
         self._watcher.stop()
 
     def catch_up(self) -> None:
-        """Before a query: take in everything that is known, or cheap to find out, to have changed."""
-        age = time.monotonic() - self._swept
-        events_may_be_late = sys.platform != "linux" and age > max(1.0, 10 * self._sweep_cost)
-        is_cheap = self._sweep_cost < _CHEAP_SWEEP_SECONDS and age > 2
+        """Before a query: take in every earlier write. Where events cannot vouch for that, a sweep does."""
+        is_cheap = self._sweep_cost < _CHEAP_SWEEP_SECONDS and time.monotonic() - self._swept > 2
         index_was_replaced = self._refresher.identity != self._refresher.current_identity()
-        self._look(sweep=bool(self._watcher.trouble) or events_may_be_late or is_cheap or index_was_replaced)
+        self._look(sweep=is_cheap or index_was_replaced, for_query=True)
 
     def describe(self, status: StatusResult) -> None:
         trouble = self._watcher.trouble
@@ -102,18 +99,7 @@ class Scheduler:
             self._sweep_needed = True
         self._wake.set()
 
-    def _watches(self, present: list[locations.Root]) -> list[Watch]:
-        return [watch for source, home in present for watch in SOURCES[source].watched(home)]
-
-    def _present_roots(self) -> list[locations.Root]:
-        return list(filter(locations.is_present, self._store.roots))
-
     def _tick(self) -> None:
-        self._store.reload()
-        present = self._present_roots()
-        if self._watcher.follow([watch for watch in self._watches(present) if watch.reach is not Reach.FILE]):
-            self._sweep_needed = True  # events may have been missed
-        self._present = present
         try:
             self._refresher.writes.run(Priority.LIVE, self._look_when_due)
             self._refresher.wait(0)
@@ -131,22 +117,31 @@ class Scheduler:
         share = _SWEEP_SHARE_POLLING if self._watcher.trouble else _SWEEP_SHARE
         self._look(sweep=time.monotonic() - self._swept > max(_SWEEP_SECONDS, self._sweep_cost / share))
 
-    def _look(self, sweep: bool) -> None:
-        self._store.reload()
-        present = self._present_roots()
-        if self._sweep_needed or self._revision != self._store.revision or present != self._present:
-            self._sweep_needed, self._revision, sweep = False, self._store.revision, True
-        hints = self._activity.changes()
-        hints.update(self._hints.pop() for _ in range(len(self._hints)))
-        if sweep or len(hints) > _MOST_HINTS:
-            self._sweep(present)
+    def _look(self, sweep: bool, for_query: bool = False) -> None:
+        self._hints.update(self._activity.changes())  # first, so that the watcher hears of any new link among them
+        if for_query and not self._watcher.gather():
+            sweep = True
+        watches = self._follow_homes()
+        hints = {self._hints.pop() for _ in range(len(self._hints))}
+        if sweep or self._sweep_needed or len(hints) > _MOST_HINTS:
+            self._sweep_needed = False
+            self._sweep(watches)
         elif hints or self._refresher.state.owes_an_update:
-            self._activity.note(self._refresher.update(hints).stamps, *_folders_and_files(self._watches(present)))
+            self._activity.note(self._refresher.update(hints).stamps, *_folders_and_files(watches))
 
-    def _sweep(self, present: list[locations.Root]) -> None:
+    def _follow_homes(self) -> list[Watch]:
+        """Watch the homes as they now are, and ask for a sweep if they or the settings have changed."""
+        self._store.reload()
+        present = list(filter(locations.is_present, self._store.roots))
+        homes = [SOURCES[source].watched(home) for source, home in present]
+        if self._watcher.follow(homes) or self._revision != self._store.revision or present != self._present:
+            self._sweep_needed, self._revision, self._present = True, self._store.revision, present
+        return [watch for watches in homes for watch in watches]
+
+    def _sweep(self, watches: list[Watch]) -> None:
         began = time.monotonic()
         plan = self._refresher.update()
-        self._activity.note(plan.stamps, *_folders_and_files(self._watches(present)))
+        self._activity.note(plan.stamps, *_folders_and_files(watches))
         self._swept, self._sweep_cost = began, plan.cost
         if plan.changed or plan.removed:
             LOG.info("sweep: %d files, %d changed, %d removed", len(plan.seen), len(plan.changed), len(plan.removed))

@@ -22,7 +22,7 @@ from agent_history_daemon.activity import Activity
 from support.machine import AS_OLDER, ids, indexed, until
 from support.transcripts import line
 
-MUTED = "import agent_history_daemon.watcher as w; w._Handler.dispatch = lambda *_: None"
+MUTED = "import agent_history_daemon.scheduler as s; s.Scheduler._hint = lambda *_: None"
 
 
 def test_start_and_stop_and_one_instance(machine):
@@ -130,9 +130,9 @@ def test_what_happened_while_it_was_suspended_or_stopped_is_caught_up(machine):
 @pytest.mark.parametrize(
     "fault",
     [
-        "def fail(*_): raise OSError(28, 'inotify watch limit reached')\nw.Observer.start = fail",
-        "def fail(*_): raise OSError(24, 'Too many open files')\nw.Observer.start = fail",
-        "w.Observer.run = lambda self: None",
+        "def fail(*_): raise OSError(28, 'inotify watch limit reached')\nw.SystemEvents.start = fail",
+        "def fail(*_): raise OSError(24, 'Too many open files')\nw.SystemEvents.start = fail",
+        "import watchdog.observers as o\no.Observer.run = w.SystemEvents._listen = lambda self: None",
     ],
     ids=["ENOSPC", "EMFILE", "thread dies"],
 )

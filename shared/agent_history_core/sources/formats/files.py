@@ -88,6 +88,12 @@ class Scan:
             except OSError as error:
                 self.unreadable[folder] = error.strerror or "it cannot be listed"
 
+    def before_listing(self, folder: str) -> None:
+        """For a subclass that wants to know where the walk goes."""
+
+    def before_following(self, link: str) -> None:
+        """Likewise. It is called for every link, whatever that leads to."""
+
     def _next_folder(self) -> str | None:
         """Links go last, and in order, so that a folder is known by its own name where it has one."""
         if self._folders:
@@ -100,6 +106,7 @@ class Scan:
         if status.st_ino and (status.st_dev, status.st_ino) in self._visited:
             return
         self._visited.add((status.st_dev, status.st_ino))
+        self.before_listing(folder)
         role = self._role
         with os.scandir(folder) as entries:
             for entry in entries:
@@ -107,10 +114,15 @@ class Scan:
                     self._folders.append(entry.path)
                 elif not entry.is_symlink():
                     self._file(entry.path, role(folder, entry.name), is_link=False)
-                elif not os.path.isdir(entry.path):
-                    self._file(entry.path, role(folder, entry.name), is_link=True)
-                elif not _leads_upwards(entry.path, folder):
-                    self._links.append(entry.path)
+                else:
+                    self._link(entry.path, folder, entry.name)
+
+    def _link(self, path: str, folder: str, name: str) -> None:
+        self.before_following(path)
+        if not os.path.isdir(path):
+            self._file(path, self._role(folder, name), is_link=True)
+        elif not _leads_upwards(path, folder):
+            self._links.append(path)
 
     def _file(self, path: str, role: Role | None, is_link: bool) -> None:
         if role is None and not is_link:
