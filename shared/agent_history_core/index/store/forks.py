@@ -4,6 +4,7 @@ The result depends only on the transcripts that exist, so any order of indexing 
 """
 
 import sqlite3
+from collections import Counter
 from itertools import groupby
 from typing import NamedTuple
 
@@ -20,6 +21,10 @@ class _Seniority(NamedTuple):
     agent: str
     path: bytes
     archived: int
+
+    @property
+    def without_place(self) -> tuple[int, int, str, str]:
+        return self.born, self.parted, self.sid, self.agent
 
 
 class _Copy(NamedTuple):
@@ -98,8 +103,14 @@ def _seniority(db: sqlite3.Connection, file: int) -> _Seniority:
 
 
 def _original_first(copies: list[_Copy], files: dict[int, _Seniority]) -> list[_Copy]:
-    """Sessions by age; within a session, a live transcript before an archived one."""
-    copies.sort(key=lambda copy: (files[copy.file], copy.seq))
+    """Sessions by age; within a session, a live transcript before an archived one.
+
+    Where a transcript lies in two homes, one may lag behind. The fuller turn goes first, so that it is not split.
+    """
+    sizes: Counter[int] = Counter()
+    for copy in copies:
+        sizes[copy.file] += len(copy.message_hashes)
+    copies.sort(key=lambda copy: (files[copy.file].without_place, -sizes[copy.file], files[copy.file], copy.seq))
     sessions = list(dict.fromkeys(files[copy.file].sid for copy in copies))
     return sorted(copies, key=lambda copy: (sessions.index(files[copy.file].sid), files[copy.file].archived))
 
