@@ -12,6 +12,7 @@ from agent_history_core.index.blocks import blanked, unpack
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
 from agent_history_core.index.store import versions
 from agent_history_core.sources.events import Message
+from agent_history_core.system import clock
 from agent_history_core.system.deadline import NEVER, Deadline
 
 _LAST_CHARACTER = "\U0010ffff"
@@ -55,6 +56,18 @@ class Extent(NamedTuple):
 
 
 _SESSION_COLUMNS = ", ".join(SessionRow._fields)
+
+
+def _latest_true_time() -> str:
+    """Over rows of `PLACED_BLOCKS`, the latest time that is not in the future."""
+    horizon = int(clock.horizon() * 1000)
+    return f"max(CASE WHEN ended <= {horizon} THEN ended WHEN started <= {horizon} THEN started END)"
+
+
+def _true_update() -> str:
+    """What a listed session is sorted by. One that a wrong clock dated ahead would otherwise stay the latest."""
+    of_its_blocks = f"SELECT {_latest_true_time()} FROM {PLACED_BLOCKS} WHERE session = listed.id AND messages"
+    return f"CASE WHEN updated <= {int(clock.horizon() * 1000)} THEN updated ELSE ({of_its_blocks}) END"
 
 
 class Snapshot:
@@ -113,8 +126,10 @@ class Snapshot:
         return {block for (block,) in self.db.execute(query, (as_list(ids), limit))}
 
     def latest_time(self, selection: Selection) -> int:
+        """Of those that are not in the future."""
         condition, values = selection.condition()
-        return self.db.execute(f"SELECT max(ended) FROM {PLACED_BLOCKS} WHERE {condition}", values).fetchone()[0] or 0
+        query = f"SELECT {_latest_true_time()} FROM {PLACED_BLOCKS} WHERE {condition}"
+        return self.db.execute(query, values).fetchone()[0] or 0
 
     def block_count(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM blocks").fetchone()[0])
@@ -145,7 +160,7 @@ class Snapshot:
             condition, values = selection.condition("listed")
         chosen = f"FROM sessions AS listed WHERE messages AND {condition}"
         total = self.db.execute(f"SELECT count(*) {chosen}", values).fetchone()[0]
-        page = f"SELECT {_SESSION_COLUMNS} {chosen} ORDER BY updated DESC, sid, source LIMIT ? OFFSET ?"
+        page = f"SELECT {_SESSION_COLUMNS} {chosen} ORDER BY {_true_update()} DESC, updated DESC, sid, source LIMIT ? OFFSET ?"
         return list(map(SessionRow._make, self.db.execute(page, (*values, limit, offset)))), total
 
     def sessions_beginning(self, prefix: str) -> list[Named]:
