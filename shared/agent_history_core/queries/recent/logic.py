@@ -12,6 +12,7 @@ from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.recent import pull_requests
 from agent_history_core.queries.recent.summary import sum_up
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, RecentWork
+from agent_history_core.system import clock
 
 _DEFAULT_SPAN = 7 * 86_400_000
 
@@ -25,7 +26,7 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
     sessions: dict[int, list[BlockRef]] = defaultdict(list)
     for ref in snapshot.selected_blocks(scope.selection._replace(since=since)):
         sessions[ref.session].append(ref)
-    latest = sorted(sessions.values(), key=lambda refs: (-max(ref.started for ref in refs), refs[0].sid))
+    latest = sorted(sessions.values(), key=lambda refs: (-_last_start(refs), refs[0].sid))
     homes, grouped = projects.homes(snapshot), defaultdict(list)
     for refs in latest[: request.limit]:
         work = sum_up(history, refs)
@@ -41,6 +42,12 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
         activity=_activity([ref for refs in sessions.values() for ref in refs], caller),
         notes=scope.notes,
     )
+
+
+def _last_start(refs: list[BlockRef]) -> int:
+    """Times in the future do not count, so they push no real work out of the report."""
+    horizon = clock.horizon() * 1000
+    return max((ref.started for ref in refs if ref.started <= horizon), default=0)
 
 
 def _activity(refs: list[BlockRef], caller: Caller) -> dict[str, int]:

@@ -4,6 +4,8 @@ import heapq
 from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
+from agent_history_core.system import clock
+
 _LATEST_SESSIONS = 16  # these are always looked at thoroughly
 _SEPARATOR = " | "
 
@@ -30,7 +32,9 @@ def revisions(
 
     So a record that changes in place in a long idle session, with nothing else, is missed until something does.
     """
-    latest = set(heapq.nlargest(_LATEST_SESSIONS, outlines, key=lambda name: outlines[name].modified))
+    horizon = clock.horizon()
+    dated = {name: (outline.modified <= horizon, outline.modified) for name, outline in outlines.items()}
+    latest = set(heapq.nlargest(_LATEST_SESSIONS, dated, key=dated.__getitem__))
     found = {}
     for name, outline in outlines.items():
         unexamined = full_revision(outline, "")
