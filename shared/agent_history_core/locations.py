@@ -12,6 +12,7 @@ from agent_history_core.sources.spec import AgentSpec, HomeVariable
 INDEX_VARIABLE = "AGENT_HISTORY_GRAPH_DB"
 AGENTS = AgentTable()
 Root = tuple[str, str]  # the agent's name and its home
+Place = tuple[str, str]  # the same as it was given. `root` resolves it, to another home if a link has changed
 
 
 def expand(path: str) -> str:
@@ -75,34 +76,46 @@ def is_present(home: Root) -> bool:
     return holds_history is not None and holds_history(path)
 
 
-def _named_home(spec: AgentSpec, variable: HomeVariable) -> Root:
-    return root(spec.name, os.path.join(os.environ[variable.name], variable.below))
+def _named_place(spec: AgentSpec, variable: HomeVariable) -> Place:
+    return spec.name, expand(os.path.join(os.environ[variable.name], variable.below))
 
 
-def _moved_home(spec: AgentSpec) -> Root | None:
+def _moved_place(spec: AgentSpec) -> Place | None:
     """The home that the environment puts in the place of the default ones."""
     moving = (variable for variable in spec.variables if not variable.adds and os.environ.get(variable.name))
-    return next((_named_home(spec, variable) for variable in moving), None)
+    return next((_named_place(spec, variable) for variable in moving), None)
 
 
-def _added_homes(spec: AgentSpec) -> list[Root]:
+def _added_places(spec: AgentSpec) -> list[Place]:
     """A relative value is the agent's own affair: it is not taken from the current folder."""
     adding = (variable for variable in spec.variables if variable.adds)
-    return [_named_home(spec, variable) for variable in adding if os.path.isabs(os.environ.get(variable.name, ""))]
+    return [_named_place(spec, variable) for variable in adding if os.path.isabs(os.environ.get(variable.name, ""))]
+
+
+def _named_places() -> list[Place]:
+    return [place for spec in SPECS.values() for place in (_moved_place(spec), *_added_places(spec)) if place]
 
 
 def named_roots() -> list[Root]:
     """The homes that the environment names."""
-    return [home for spec in SPECS.values() for home in (_moved_home(spec), *_added_homes(spec)) if home]
+    return [root(*place) for place in _named_places()]
+
+
+def caller_places() -> list[Place]:
+    """Each agent's homes for this process, present or not: those that the environment names, or else the defaults."""
+    found = _named_places()
+    for spec in SPECS.values():
+        defaults = spec.fixed_homes if _moved_place(spec) else spec.homes + spec.fixed_homes
+        found += [(spec.name, expand(path)) for path in defaults]
+    return found
+
+
+def roots_at(places: list[Place]) -> list[Root]:
+    return sorted({root(*place) for place in places})
 
 
 def caller_roots() -> list[Root]:
-    """Each agent's homes for this process, present or not: those that the environment names, or else the defaults."""
-    found = set(named_roots())
-    for spec in SPECS.values():
-        defaults = spec.fixed_homes if _moved_home(spec) else spec.homes + spec.fixed_homes
-        found.update(root(spec.name, path) for path in defaults)
-    return sorted(found)
+    return roots_at(caller_places())
 
 
 def is_expected(home: Root) -> bool:

@@ -1,5 +1,6 @@
 """Comparing the history on disk with the index."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from agent_history_core import locations
 from agent_history_core.errors import HistoryError, unexpected
-from agent_history_core.index.store import transcripts
+from agent_history_core.index.store import homes, transcripts
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.index.store.transcripts import Progress
 from agent_history_core.index.store.versions import newer_index
@@ -38,6 +39,7 @@ class Plan:
     """The work that would make the index match the disk."""
 
     def __init__(self) -> None:
+        self.roots: list[Root] = []  # the homes that were looked at
         self.seen: dict[str, Transcript] = {}  # by path
         self.changed: list[Change] = []  # the latest first
         self.removed: list[str] = []
@@ -53,13 +55,36 @@ def survey(snapshot: Snapshot, index: str, roots: list[Root], paths: Iterable[st
     """Look at whole homes, or only at what changes at some paths concern. A home that is away is left as it is."""
     began, hints = time.thread_time(), None if paths is None else set(paths)
     comparison = _Comparison(snapshot, index)
-    for root in roots:
-        if locations.is_present(root):
-            comparison.add(root, _discover(root, hints, comparison.revisions_below))
     plan = comparison.plan
+    plan.roots = list(filter(locations.is_present, roots))
+    for root in plan.roots:
+        comparison.add(root, _discover(root, hints, comparison.revisions_below))
+    for root, aliases in _aliases(snapshot, plan, hints or ()).items():
+        comparison.add(root, _discover(root, aliases, comparison.revisions_below))
     plan.changed.sort(key=lambda change: change.transcript.modified, reverse=True)
     plan.cost = time.thread_time() - began
     return plan
+
+
+def _aliases(snapshot: Snapshot, plan: Plan, hints: Iterable[str]) -> dict[Root, set[str]]:
+    """Another caller's home may reach the same files through a link. What changes here has then changed there too."""
+    changed = {*plan.removed, *(change.transcript.path for change in plan.changed), *hints}
+    found: dict[Root, set[str]] = {}
+    for other in homes.origins(snapshot.db).keys() - plan.roots if changed else ():
+        pairs = (
+            (path, homes.same_place(path, home, other[1]))
+            for source, home in plan.roots
+            for path in changed
+            if source == other[0] and is_below(path, [home])
+        )
+        aliases = {
+            alias
+            for path, alias in pairs
+            if homes.is_indexed(snapshot.db, alias) and os.path.realpath(alias) == os.path.realpath(path)
+        }
+        if aliases:
+            found[other] = aliases
+    return found
 
 
 def _discover(root: Root, hints: set[str] | None, indexed: Indexed) -> Discovery:
