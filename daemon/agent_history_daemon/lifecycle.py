@@ -29,7 +29,7 @@ _RESTARTED = "AGENT_HISTORY_RESTARTED_FROM"
 def run(index: str) -> None:
     """Serve until told to stop."""
     os.umask(0o077)
-    store = Store(index, locations.caller_roots(), locations.config_path())
+    store = Store(index, locations.caller_places(), locations.config_path())
     try:
         lock = store.database.lock(control.LOCK, timeouts.DAEMON_LOCK)
     except BusyError:

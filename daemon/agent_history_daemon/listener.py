@@ -81,7 +81,8 @@ class Host:
             return "the greeting is garbled"
         with suppress(HistoryError):  # the query reports it
             self._engine.store.reload()
-        unwatched = [root[1] for root in roots if root not in self._engine.store.roots and locations.is_present(root)]
+        watched = self._engine.store.roots
+        unwatched = [root[1] for root in roots if root not in watched and locations.is_present(root)]
         return f"it does not watch {unwatched[0]}" if unwatched else ""
 
     def _serve_command(self, channel: Channel, caller: Caller) -> None:

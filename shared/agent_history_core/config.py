@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agent_history_core import locations
 from agent_history_core.errors import ConfigError
-from agent_history_core.locations import Root
+from agent_history_core.locations import Place, Root
 from agent_history_core.sources import SPECS
 
 VERSION = 1
@@ -21,6 +21,7 @@ class Config(Struct, frozen=True):
     roots: tuple[Root, ...] = ()
     exclude: tuple[str, ...] = ()
     archive: bool = False
+    places: tuple[Place, ...] = ()  # `roots`, with their links unresolved
 
 
 def read_text(path: str) -> str:
@@ -64,13 +65,14 @@ class _Reader:
             raise self._mistake("roots", f"must be a table: a line [roots], then {examples}")
         self._check_keys(roots, tuple(SPECS), " under [roots]")
         folder = os.path.dirname(self._path)  # a relative path starts here
-        homes = [
-            locations.root(source, os.path.join(folder, os.path.expanduser(path)))
+        places = [
+            (source, locations.expand(os.path.join(folder, os.path.expanduser(path))))
             for source in roots
             for path in self._strings(roots, source)
         ]
         exclude = [os.path.expanduser(pattern) for pattern in self._strings(values, "exclude")]
-        return Config(tuple(homes), tuple(exclude), values.get("archive", False))
+        homes = tuple(locations.root(*place) for place in places)
+        return Config(homes, tuple(exclude), values.get("archive", False), tuple(places))
 
     def _parse(self) -> dict[str, Any]:
         import tomllib

@@ -35,7 +35,7 @@ def _release_when_idle(store: Store) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    store = Store(locations.index_path(), locations.caller_roots(), locations.config_path())
+    store = Store(locations.index_path(), locations.caller_places(), locations.config_path())
     threading.Thread(target=_release_when_idle, args=(store,), daemon=True).start()
     channel = _ParentChannel(sys.stdin.buffer, sys.stdout.buffer)
     serve(channel, Engine(Refresher(store)), from_greeting(protocol.greeting("mcp")), lambda error: None)

@@ -103,7 +103,7 @@ class Machine:
         (self.data / "config.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
 
     def store(self, index=None):
-        roots = [locations.root(agent, str(self.home_of(agent))) for agent in SPECS]
+        roots = [(agent, str(self.home_of(agent))) for agent in SPECS]
         return Store(str(index or self.index), roots, str(self.data / "config.toml"))
 
     def ask(self, command, caller=None, index=None, **arguments):

@@ -27,7 +27,7 @@ def ask(operation: Operation, arguments: dict[str, Any], sample: bool = False, t
             reply = remote.ask(index, {"command": operation.command, "arguments": arguments})
             answer: Answer = msgspec.convert(reply["result"], operation.result)
             return answer
-    return _ask_inline(index, locations.caller_roots(), locations.config_path(), request)
+    return _ask_inline(index, locations.caller_places(), locations.config_path(), request)
 
 
 def _ask_inline(index: str, roots: list[locations.Root], config: str | None, request: Request) -> Answer:

@@ -5,13 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from agent_history_core.errors import HistoryError, StorageError, unexpected
-from agent_history_core.index.refresh import titles
+from agent_history_core.index.refresh import moves, titles
 from agent_history_core.index.refresh.ledger import Ledger, RefreshState, Totals, write_slice
 from agent_history_core.index.refresh.plan import Plan, survey
 from agent_history_core.index.refresh.reader import read
 from agent_history_core.index.refresh.write_queue import Priority, Task, WriteQueue
-from agent_history_core.index.store import Store
+from agent_history_core.index.store import Store, homes
 from agent_history_core.index.store.transcripts import indexed_digests, job_for
+from agent_history_core.locations import Root
 from agent_history_core.sources.interface import Transcript
 from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import Deadline
@@ -80,6 +81,10 @@ class Refresher:
         """Have every transcript read again."""
         self.writes.run(Priority.POLICY, partial(self._without_backlog, self.store.reset))
 
+    def drop(self, root: Root) -> None:
+        """Remove a home's transcripts, as if they had been deleted."""
+        self.writes.run(Priority.POLICY, partial(self._without_backlog, partial(self._drop, root)))
+
     def recover(self) -> None:
         """Set a damaged index aside. The next update builds a new one."""
         self.writes.run(Priority.POLICY, partial(self._without_backlog, self.store.database.set_aside))
@@ -116,6 +121,9 @@ class Refresher:
         store.enforce_policy()
         identity = self.current_identity()
         plan = self.look(paths)
+        if paths is None and (departed := moves.follow(store, plan)) is not None:
+            self._without_backlog(partial(self._remove, departed))
+            plan = self.look()
         at_once = self._small_enough(plan)
         changed = {transcript.path: transcript for transcript, _ in plan.changed}
         ledger.not_ready = dict(plan.not_ready)
@@ -156,6 +164,12 @@ class Refresher:
                     if writer.remove_path(paths.pop()):
                         count += 1
             self._ledger.count_removed(count)
+
+    def _drop(self, root: Root) -> None:
+        with self.store.batch() as writer:
+            homes.clear_title_files(writer.db, [root[1]])
+            paths = [held.path for held in homes.transcripts_of(writer.db, root)]
+        self._remove(paths)
 
     def _read_now(self, transcripts: list[Transcript], plan: Plan) -> None:
         """One that turns out too large, as a rewritten one may, stays pending."""

@@ -14,7 +14,7 @@ from agent_history_core.index.store.database import Database
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.index.store.transcripts import decode_facts, stored_blocks
 from agent_history_core.index.store.writer import Writer
-from agent_history_core.locations import Root, forgotten_path
+from agent_history_core.locations import Place, Root, forgotten_path, roots_at
 from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import NEVER, Deadline
 from agent_history_core.system.stamps import Stamp, stamp_of
@@ -25,25 +25,26 @@ _SAVED_PER_BATCH = 200
 class Store:
     """Owns one index with its settings, policy and archive, and opens every snapshot and transaction on it."""
 
-    def __init__(self, index: str, roots: list[Root], config_path: str | None) -> None:
+    def __init__(self, index: str, roots: list[Place], config_path: str | None) -> None:
         self.database = Database(index)
         self.config = config.Config()
         self.policy = Policy((), ())
         self.archive = Archive(index, enabled=False)
         self.revision = 0  # rises when the settings or the forgotten list change
-        self._given_roots, self._config_path = roots, config_path
+        self.given_places, self.config_path = roots, config_path
         self._loaded: list[Stamp | None] | None = None
 
     @property
     def roots(self) -> list[Root]:
-        return sorted({*self._given_roots, *self.config.roots})
+        """As their links lead now."""
+        return roots_at([*self.given_places, *self.config.places])
 
     def reload(self) -> None:
         """Read the settings and the forgotten list again, if they changed."""
         index = self.database.path
-        stamps = [stamp_of(path) for path in (self._config_path, forgotten_path(index)) if path]
+        stamps = [stamp_of(path) for path in (self.config_path, forgotten_path(index)) if path]
         if stamps != self._loaded:
-            loaded = config.load(self._config_path) if self._config_path else config.Config()
+            loaded = config.load(self.config_path) if self.config_path else config.Config()
             exclude = {*loaded.exclude, *(os.path.realpath(path) for path in loaded.exclude if os.path.isabs(path))}
             self.policy = Policy(tuple(sorted(exclude)), load_forgotten(index))
             self.config, self.archive, self._loaded = loaded, Archive(index, loaded.archive), stamps

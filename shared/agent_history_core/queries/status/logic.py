@@ -66,12 +66,12 @@ def _describe(snapshot: Snapshot, store: Store, plan: Plan) -> StatusResult:
 
 def _roots(snapshot: Snapshot, store: Store) -> list[RootState]:
     """An agent that is not installed, and never was, is not mentioned."""
-    counts, states = inventory.transcripts_by_root(snapshot), []
-    for root in sorted({*store.roots, *counts}):
+    counts, scanned, states = inventory.transcripts_by_root(snapshot), store.roots, []
+    for root in sorted({*scanned, *counts}):
         source, home = root
         is_present = source in SPECS and locations.is_present(root)
         if is_present or root in counts or root in store.config.roots or locations.is_expected(root):
-            states.append(RootState(source, shown(home), is_present, counts.get(root, 0), root in store.roots))
+            states.append(RootState(source, shown(home), is_present, counts.get(root, 0), root in scanned))
     return states
 
 

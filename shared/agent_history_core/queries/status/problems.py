@@ -40,7 +40,10 @@ def general_problems(result: StatusResult, store: Store, plan: Plan, expiring: d
         problems.append(Problem("no_history", no_history(store), advice))
     configured = {shown(home) for _, home in store.config.roots}
     if missing := [root.path for root in result.roots if not root.exists and (root.files or root.path in configured)]:
-        advice = "Mount or restore them, or correct [roots] in the settings. What was indexed from them stays."
+        advice = (
+            "Mount or restore them, or correct [roots] in the settings. What was indexed from them stays;"
+            " for one that is gone for good, run `agent-history drop PATH`."
+        )
         problems.append(Problem("missing_root", f"{_are(len(missing), 'history folder')} missing", advice, missing))
     problems += [_expiring_problem(source, count) for source, count in expiring.items() if count]
     if os.path.exists(damaged := store.database.damaged_path):
