@@ -22,6 +22,18 @@ def appends(machine: Machine, megabytes_first: int) -> None:
     daemon.wait(30)
 
 
+def resumed_sessions(machine: Machine, files: int = 5000, rounds: int = 600) -> None:
+    """Each write goes to a session that the daemon does not poll, and the search follows at once."""
+    sessions = [machine.claude(f"s{number}", cwd=f"/work/p{number % 300}").prompt("begin") for number in range(files)]
+    machine.cli("refresh")
+    machine.daemon()
+    shim, missed = machine.shim(), 0
+    for number, session in enumerate(sessions[:rounds]):
+        session.prompt(f"resumed{number}x")
+        missed += "No matches" in shim.call("search_history", query=f'"resumed{number}x"')
+    report(f"writes to old sessions among {files:,} that the next search missed", f"{missed} of {rounds}")
+
+
 def shims(machine: Machine) -> None:
     seconds, shim = timed(machine.shim)
     report("shim with no daemon: initialize", f"{seconds * 1000:.0f} ms")
@@ -40,6 +52,8 @@ def main() -> None:
     with scratch() as machine:
         appends(machine, 0)
         appends(machine, 200)
+    with scratch() as machine:
+        resumed_sessions(machine)
     with scratch() as machine:
         machine.claude("s1").turn("begin")
         shims(machine)

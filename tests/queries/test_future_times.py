@@ -27,4 +27,5 @@ def test_sessions_are_ordered_by_their_last_time_that_can_be_true(machine):
 def test_recent_reports_the_last_week_of_real_work_first(machine):
     report = machine.ask("recent", limit=3)
     assert [work["session_id"] for work in report["projects"][0]["sessions"]] == ["latest", "jumped", "earlier"]
+    assert len(report["activity"]) == 3
     assert "paint the gangway" in machine.cli("recent").stdout

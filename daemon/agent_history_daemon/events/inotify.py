@@ -4,8 +4,11 @@ import ctypes
 import errno
 import os
 import struct
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
+
+assert sys.platform == "linux"
 
 MODIFY, ATTRIB, MOVED_FROM, MOVED_TO = 0x2, 0x4, 0x40, 0x80
 CREATE, DELETE, DELETE_SELF, MOVE_SELF = 0x100, 0x200, 0x400, 0x800

@@ -8,6 +8,7 @@ import errno
 import os
 import select
 import stat
+import sys
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +18,8 @@ from agent_history_core.sources.interface import Reach, Watch
 from agent_history_core.system import timeouts
 from agent_history_core.system.stamps import Stamp, stamp
 from agent_history_daemon.events import Events, Hint, Homes, inotify
+
+assert sys.platform == "linux"
 
 _ARRIVED = inotify.CREATE | inotify.MOVED_TO
 _ENDED = inotify.DELETE_SELF | inotify.IGNORED

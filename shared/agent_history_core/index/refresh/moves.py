@@ -6,7 +6,7 @@ that no unmounted one gives.
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agent_history_core import locations
@@ -41,9 +41,7 @@ def follow(store: Store, sweep: Plan) -> list[str] | None:
         return None
     with store.batch() as writer:
         db = writer.db
-        ended = review.origins.keys() - origins.keys()
-        others = {root: origin for root, origin in homes.origins(db).items() if root not in ended}
-        homes.set_origins(db, others | {root: new for root, new in origins.items() if new != review.origins.get(root)})
+        homes.change_origins(db, review.origins, origins)
         homes.clear_title_files(db, {departure.home for departure in departures})
         left = [path for path, home, new in departures if not (new and homes.relocate(db, path, home, new))]
     return left if departures else None
@@ -122,9 +120,8 @@ class _Review:
             for new_home in new_homes
             if (twin := seen.get(same_place(transcript.path, home, new_home)))
         }
-        is_mere_copy = (
-            len(twins) == len(held) and not self._is_named(root) and all(map(_holds_all, twins.values(), twins))
-        )
+        may_be_a_copy = len(twins) == len(held) and not self._is_named(root)
+        is_mere_copy = may_be_a_copy and all(_holds_all(twin, transcript) for transcript, twin in twins.items())
         return [
             _Departure(transcript.path, home, twin.home)
             for transcript, twin in twins.items()
@@ -132,7 +129,7 @@ class _Review:
         ]
 
 
-def _by_root(places: list[Place] | tuple[Place, ...]) -> dict[Root, list[str]]:
+def _by_root(places: Iterable[Place]) -> dict[Root, list[str]]:
     found: dict[Root, list[str]] = {}
     for source, path in sorted(set(places)):
         found.setdefault(locations.root(source, path), []).append(path)

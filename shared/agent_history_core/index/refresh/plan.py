@@ -59,16 +59,16 @@ def survey(snapshot: Snapshot, index: str, roots: list[Root], paths: Iterable[st
     plan.roots = list(filter(locations.is_present, roots))
     for root in plan.roots:
         comparison.add(root, _discover(root, hints, comparison.revisions_below))
-    for root, aliases in _aliases(snapshot, plan, hints or ()).items():
+    for root, aliases in _aliases(snapshot, plan).items():
         comparison.add(root, _discover(root, aliases, comparison.revisions_below))
     plan.changed.sort(key=lambda change: change.transcript.modified, reverse=True)
     plan.cost = time.thread_time() - began
     return plan
 
 
-def _aliases(snapshot: Snapshot, plan: Plan, hints: Iterable[str]) -> dict[Root, set[str]]:
+def _aliases(snapshot: Snapshot, plan: Plan) -> dict[Root, set[str]]:
     """Another caller's home may reach the same files through a link. What changes here has then changed there too."""
-    changed = {*plan.removed, *(change.transcript.path for change in plan.changed), *hints}
+    changed = {*plan.removed, *(change.transcript.path for change in plan.changed)}
     found: dict[Root, set[str]] = {}
     for other in homes.origins(snapshot.db).keys() - plan.roots if changed else ():
         pairs = (

@@ -54,7 +54,10 @@ def origins(db: sqlite3.Connection) -> dict[Root, Origin]:
     return {(source, home): Origin(*rest) for source, home, *rest in json.loads(meta.setting(db, _KEY, "[]"))}
 
 
-def set_origins(db: sqlite3.Connection, found: Mapping[Root, Origin]) -> None:
+def change_origins(db: sqlite3.Connection, old: Mapping[Root, Origin], new: Mapping[Root, Origin]) -> None:
+    """Write only what differs, since another process may have recorded its own homes meanwhile."""
+    found = {root: origin for root, origin in origins(db).items() if root in new or root not in old}
+    found.update({root: origin for root, origin in new.items() if origin != old.get(root)})
     meta.set_setting(db, _KEY, json.dumps([(*root, *origin) for root, origin in found.items()]))
 
 

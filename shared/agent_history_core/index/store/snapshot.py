@@ -160,7 +160,8 @@ class Snapshot:
             condition, values = selection.condition("listed")
         chosen = f"FROM sessions AS listed WHERE messages AND {condition}"
         total = self.db.execute(f"SELECT count(*) {chosen}", values).fetchone()[0]
-        page = f"SELECT {_SESSION_COLUMNS} {chosen} ORDER BY {_true_update()} DESC, updated DESC, sid, source LIMIT ? OFFSET ?"
+        order = f"{_true_update()} DESC, updated DESC, sid, source"
+        page = f"SELECT {_SESSION_COLUMNS} {chosen} ORDER BY {order} LIMIT ? OFFSET ?"
         return list(map(SessionRow._make, self.db.execute(page, (*values, limit, offset)))), total
 
     def sessions_beginning(self, prefix: str) -> list[Named]:
@@ -203,5 +204,5 @@ class Snapshot:
         return last
 
     def has_written_since(self, sources: list[str], time: float) -> bool:
-        query = f"SELECT 1 FROM files WHERE source {AMONG} AND messages AND modified > ?"
-        return self.db.execute(query, (as_list(sources), time)).fetchone() is not None
+        query = f"SELECT 1 FROM files WHERE source {AMONG} AND messages AND modified > ? AND modified <= ?"
+        return self.db.execute(query, (as_list(sources), time, clock.horizon())).fetchone() is not None

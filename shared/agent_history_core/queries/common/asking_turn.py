@@ -49,7 +49,7 @@ def calling_sessions(snapshot: Snapshot) -> list[tuple[int, str]]:
 
 
 def _is_recent(call: OpenCall) -> bool:
-    return time.time() - call.modified < _UNANSWERED_SECONDS
+    return abs(time.time() - call.modified) < _UNANSWERED_SECONDS
 
 
 def _is_asking(call: OpenCall, caller: Caller, query: str) -> bool:

@@ -51,10 +51,10 @@ def _last_start(refs: list[BlockRef]) -> int:
 
 
 def _activity(refs: list[BlockRef], caller: Caller) -> dict[str, int]:
-    zone = times.zone_of(caller)
+    zone, horizon = times.zone_of(caller), clock.horizon() * 1000
     turns: dict[tuple[int, int], int] = {}
     for ref in sorted(refs, key=lambda ref: ref.seq):
-        if ref.started and not ref.agent:
+        if 0 < ref.started <= horizon and not ref.agent:
             turns.setdefault((ref.file, ref.turn), ref.started)
     days = Counter(datetime.fromtimestamp(time / 1000, zone).date().isoformat() for time in turns.values())
     return dict(sorted(days.items()))
