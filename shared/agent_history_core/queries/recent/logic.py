@@ -12,6 +12,7 @@ from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.recent import pull_requests
 from agent_history_core.queries.recent.summary import sum_up
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, RecentWork
+from agent_history_core.system import clock
 
 _DEFAULT_SPAN = 7 * 86_400_000
 
@@ -25,13 +26,16 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
     sessions: dict[int, list[BlockRef]] = defaultdict(list)
     for ref in snapshot.selected_blocks(scope.selection._replace(since=since)):
         sessions[ref.session].append(ref)
-    latest = sorted(sessions.values(), key=lambda refs: (-max(ref.started for ref in refs), refs[0].sid))
+    latest = sorted(sessions.values(), key=lambda refs: (-_last_start(refs), refs[0].sid))
     homes, grouped = projects.homes(snapshot), defaultdict(list)
     for refs in latest[: request.limit]:
         work = sum_up(history, refs)
-        home = projects.home_in_report(work.project, homes)
-        if home != paths.portable(work.project):
-            work.worktree = work.project
+        folder = work.project
+        if scope.selection.folders and folder not in scope.selection.folders:  # it went on in the project
+            folder = snapshot.folders_of_blocks(ref.id for ref in refs)[-1]
+        home = projects.home_in_report(folder, homes)
+        if not paths.is_among(home, [paths.portable(folder)]):
+            work.worktree = folder
         grouped[home].append(work)
     return RecentResult(
         projects=[ProjectWork(project, found) for project, found in grouped.items()],
@@ -43,11 +47,17 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
     )
 
 
+def _last_start(refs: list[BlockRef]) -> int:
+    """Times in the future do not count, so they push no real work out of the report."""
+    horizon = clock.horizon() * 1000
+    return max((ref.started for ref in refs if ref.started <= horizon), default=0)
+
+
 def _activity(refs: list[BlockRef], caller: Caller) -> dict[str, int]:
-    zone = times.zone_of(caller)
+    zone, horizon = times.zone_of(caller), clock.horizon() * 1000
     turns: dict[tuple[int, int], int] = {}
     for ref in sorted(refs, key=lambda ref: ref.seq):
-        if ref.started and not ref.agent:
+        if 0 < ref.started <= horizon and not ref.agent:
             turns.setdefault((ref.file, ref.turn), ref.started)
     days = Counter(datetime.fromtimestamp(time / 1000, zone).date().isoformat() for time in turns.values())
     return dict(sorted(days.items()))
