@@ -147,6 +147,8 @@ class LinuxEvents(Events):
                 self._outdate()
             elif mask & inotify.IS_FOLDER and mask & (_ARRIVED | inotify.ATTRIB):  # it may have become readable
                 _Walk(partial(self._watch, reach), lambda link: self._outdate()).add(path)
+        elif mask & inotify.ATTRIB:
+            return  # SQLite sets the owner of a database's log even when we only read it
         if not self.is_outdated:
             self._hint(path)
 
