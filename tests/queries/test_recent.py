@@ -345,7 +345,7 @@ def test_a_slash_command_that_never_finished_leaves_the_answer_before_it_standin
     session.answer("Uploading.").run("./share")
     work = only_work(machine)
     assert work["outcome"] == "Two metres."
-    assert work["open"] == ['Turn 1 ("/share") breaks off in the transcript. Last said: "Uploading."']
+    assert work["open"] == ['Turn 2 ("/share") breaks off in the transcript. Last said: "Uploading."']
 
 
 def test_a_commit_left_behind_by_a_rebase_is_gone_and_a_push_to_a_scratch_remote_is_none(machine):

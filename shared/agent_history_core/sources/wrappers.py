@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 _NAME = r"[A-Za-z][\w.:-]{0,79}"
-_OPENING = re.compile(rf"<({_NAME})(\s[^<>]{{0,2000}})?/?>")
+_OPENING = re.compile(rf'<({_NAME})(\s(?:[^<>"]|"[^"\n]{{0,500}}"){{0,500}})?/?>')
 _CLOSING = re.compile(rf"</({_NAME})(?:\s[^<>]{{0,2000}})?>")  # some programs repeat the attributes here
 _SPACE = re.compile(r"\s*")
 _LINE_END = re.compile(r"[ \t\r]*(?:\n|\Z)")

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from support.machine import ids, prompts, turns
+from agent_history_core.index.store.transcripts import decode_facts
+from support.machine import ids, prompts, sql, turns
 from support.transcripts import START, line
 
 
@@ -75,3 +76,17 @@ def test_a_command_outside_the_sandbox_says_so(machine):
     session = machine.claude("s1").prompt("fetch").run("curl a")
     session.call("Bash", {"command": "curl a", "dangerouslyDisableSandbox": True}).result("ok")
     assert [run.get("unsandboxed") for run in turns(machine, "s1")[0]["commands"]] == [None, True]
+
+
+@pytest.mark.parametrize(
+    "move",
+    [
+        {"type": "relocated", "relocatedCwd": "/work/yard"},
+        {"type": "worktree-state", "worktreeSession": {"worktreePath": "/work/yard"}},
+    ],
+)
+def test_a_move_adds_a_folder_but_gives_no_project(machine, move):
+    machine.claude("s1").raw(move).turn("rig the mast").raw(move)
+    assert machine.ask("list")["results"][0]["project"] == "/work/shop"
+    [(facts,)] = sql(machine.index, "SELECT facts FROM files")
+    assert decode_facts(facts).later_folders == ("/work/yard",)

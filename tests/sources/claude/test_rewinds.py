@@ -153,3 +153,9 @@ def test_a_fork_can_take_back_what_it_inherited(machine):
     linked.session.fork("s2").prompt("Build a mooring from stone", parentUuid=before).answer("Built.")
     assert "driftwood" not in json.dumps(machine.ask("handoff", session_id="s2"))
     assert "driftwood" in machine.ask("handoff", session_id="s1")["goal"]
+
+
+def test_a_period_that_holds_only_a_withdrawn_turn_has_no_goal(rewound):
+    began = turns(rewound, "s1")[1]["time"]
+    [project] = rewound.ask("recent", since=began, until=began)["projects"]
+    assert [work["goals"] for work in project["sessions"]] == [[]]

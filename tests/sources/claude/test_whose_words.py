@@ -18,6 +18,8 @@ MACHINE_TEXTS = [
     '<teammate-message teammate_id="b">The buoy has drifted.</teammate-message>',
     '<teammate-message teammate_id="a">{"type":"assignment","subject":"The buoy has drifted"}</teammate-message>',
     "<task-notification><task-id>m</task-id><event>The buoy has drifted.</event></task-notification>\nSee the log.",
+    '<teammate-message teammate_id="a" summary="<b> -> c">The buoy has drifted.</teammate-message>',
+    '<teammate-message teammate_id="a">The buoy has drifted, and',
     '{"event": "timer", "text": "The buoy has drifted."}',
     "Operation stopped by hook: the buoy has drifted.",
 ]
@@ -58,6 +60,12 @@ def test_a_programs_text_is_one_note_and_leaves_the_answer_to_the_prompt(machine
 def test_plain_words_are_a_programs_by_their_marks_or_the_lack_of_them(machine, marks):
     machine.claude("s1").prompt("chart the bay", **TYPED).answer("Begun.").prompt("The buoy has drifted.", **marks)
     assert (prompts(machine, "s1"), notes(machine)) == (["chart the bay"], ["The buoy has drifted."])
+
+
+def test_a_reminder_counts_only_if_it_brings_another_agents_words(machine):
+    session = machine.claude("s1").turn("chart the bay").prompt("<system-reminder>Be brief.</system-reminder>")
+    session.prompt(f"<system-reminder>\nNot the user's.\n{MACHINE_TEXTS[3]}\n</system-reminder>", isMeta=True)
+    assert notes(machine) == ["The buoy has drifted."]
 
 
 def test_a_version_that_marks_nothing_can_go_on_with_a_session(machine):
@@ -172,6 +180,8 @@ def test_a_question_that_got_no_reply_has_no_remark(machine):
         ("/work/shop", [("sum it up", {"promptSource": "sdk"}), ("go on", TYPED)], False),
         ("/work/shop", [("go on", {"entrypoint": "cli"}), ("sum it up", {"entrypoint": "sdk-cli"})], False),
         ("/home/al/.recall/runs", [("Note this.\n<seen_call>ls</seen_call>\nBe brief.", {})], True),
+        ("/work/shop", [("<seen_call>ls</seen_call>", {})], True),
+        ("/work/shop", [("<seen_call>ls</seen_call>", {}), ("go on", {})], False),
         ("/work/shop", [("You are a pilot. Steer.", {})], False),
     ],
 )

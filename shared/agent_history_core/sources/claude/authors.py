@@ -22,13 +22,8 @@ class Marks(Struct):
     is_unanswered: bool = False  # the model has not spoken since
 
     def author(self, record: Record) -> Author:
-        stated = _stated(record.origin)
-        if stated is Author.PROGRAM or record.prompt_source == "system":
-            return Author.PROGRAM
-        if record.is_meta or record.source_tool_use_id:
-            return Author.CLIENT
-        if stated is Author.PERSON or record.prompt_source in _ENTERED or record.plan_content:
-            return Author.PERSON
+        if (stated := stated_by(record)) is not Author.UNKNOWN:
+            return stated
         lacks_its_mark = bool(self.writer) and self.writer == _writer(record) and not _is_marked(record)
         return Author.PROGRAM if lacks_its_mark and (self.names_sources or self.is_unanswered) else Author.UNKNOWN
 
@@ -36,6 +31,16 @@ class Marks(Struct):
         self.is_unanswered = _is_marked(record)
         if self.is_unanswered:
             self.writer, self.names_sources = _writer(record), bool(record.prompt_source)
+
+
+def stated_by(record: Record) -> Author:
+    """By the marks that the record has."""
+    origin = _stated(record.origin)
+    if origin is Author.PROGRAM or record.prompt_source == "system":
+        return Author.PROGRAM
+    if record.is_meta or record.source_tool_use_id:
+        return Author.CLIENT
+    return Author.PERSON if record.prompt_source in _ENTERED or record.plan_content else origin
 
 
 def of_attachment(attachment: Attachment) -> Author:

@@ -113,7 +113,7 @@ class UserRole:
 
     def beside_a_result(self, record: Record, texts: list[str], takes_feedback: bool) -> Iterator[Event]:
         """The person may add a remark to their leave for a call. It begins no turn, unless it is marked as a prompt."""
-        author = authors.Marks().author(record)
+        author = authors.stated_by(record)
         if author is Author.PERSON:
             yield from self._said(record, texts, "")
             return
@@ -150,6 +150,8 @@ class UserRole:
             yield from self._turn(_prompt(command.text, command.time))
             self.origin = origin
         yield from self._delivered_prompts()
+        if state.early_notes and not self._facts.agent:  # nobody but a program set it to work
+            self._facts.machine_run = True
         yield from self._begin()
 
     def _delivered_prompts(self) -> Iterator[Event]:
@@ -207,7 +209,7 @@ class UserRole:
         if record.operation != "enqueue":
             state.queue.follow(record.operation, _key(texts) if texts else None)
             return
-        said = words.read(texts, Author.UNKNOWN)
+        said = words.read(texts, authors.stated_by(record))
         prompt = "" if said.words.startswith("/") else self._scrub(said.words)
         state.queue.add(Queued(_key(texts), prompt, self._facts.time))
         if said.words:

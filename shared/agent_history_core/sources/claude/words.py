@@ -15,6 +15,7 @@ SUMMARY_OPENING = "This session is being continued from a previous conversation"
 _CONTEXT = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
 # Tags in which another agent's words arrive, with fixed words before or after them.
 _DELIVERIES = (TASK_NOTIFICATION, "teammate-message", "cross-session-message")
+_DELIVERY = re.compile(rf"^<({'|'.join(_DELIVERIES)})[ >]", re.MULTILINE)
 # The openings of fixed texts that have no mark in some versions.
 _BOILERPLATE = (
     "<local-command-",
@@ -75,10 +76,15 @@ def read(texts: list[str], author: Author) -> Said:
 
 
 def _without_context(text: str) -> str:
-    if "<" in text:
-        for name in _CONTEXT:
-            text = without_tag(text, name)
-    return text.strip()
+    """A reminder that stands alone may bring another agent's words."""
+    if "<" not in text:
+        return text.strip()
+    rest = text
+    for name in _CONTEXT:
+        rest = without_tag(rest, name)
+    is_a_reminder = not rest.strip() and text.lstrip().startswith("<system-reminder>")
+    delivery = _DELIVERY.search(text) if is_a_reminder else None
+    return (text[delivery.start() :].rpartition("</system-reminder>")[0] if delivery else rest).strip()
 
 
 def _is_boilerplate(text: str, author: Author) -> bool:
@@ -124,7 +130,8 @@ def _delivered(text: str, author: Author) -> list[Section]:
     first = _TAG_AT_LINE_START.search(text, 0, _PREAMBLE_CHARS)
     found = first and wrappers.section_at(text, first.end())
     if not first or not found:
-        return []
+        cut_off = _DELIVERY.match(text)
+        return [Section(cut_off[1], "", text.partition(">")[2].strip())] if cut_off else []
     section, preamble = found[0], text[: first.start()].strip()
     if section.name in _DELIVERIES:
         is_delivery = "?" not in preamble and "`" not in preamble
