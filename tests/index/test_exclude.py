@@ -174,6 +174,16 @@ def test_a_session_that_moves_into_an_excluded_folder_leaves_the_index_and_the_a
     assert_kept_out(machine)
 
 
+def test_a_move_inside_a_turn_counts_and_so_does_a_command_that_is_sent_to_the_folder(machine):
+    session = machine.claude("moved").prompt("early words")
+    session.cwd = "/work/vault"
+    session.answer(PRIVATE)
+    machine.codex("sent").prompt("look").function("exec_command", {"cmd": "make", "workdir": "/work/vault"}, PRIVATE)
+    assert machine.found(PRIVATE, project="/work/vault") == ["moved"]
+    exclude(machine, "/work/vault")
+    assert_kept_out(machine)
+
+
 def test_a_folder_whose_name_is_redacted_can_be_found_and_excluded(machine):
     folder = "/work/ghp_" + "Zq7" * 12
     machine.claude("s1", cwd=folder).turn(PRIVATE)

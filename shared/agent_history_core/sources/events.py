@@ -130,7 +130,11 @@ class Facts(Struct):
             return
         is_at_home = folder == self.cwd or folder.startswith((self.cwd + "/", self.cwd + "\\"))
         self.folder = "" if is_at_home else folder
-        if folder != self.cwd and folder not in self.later_folders:
+        self.visit(folder)
+
+    def visit(self, folder: str) -> None:
+        """Note a folder in which something was run."""
+        if folder and folder != self.cwd and folder not in self.later_folders:
             self.later_folders += (folder,)
 
 

@@ -57,18 +57,27 @@ class Assembly:
         return digest(self._reading.turn_name(first, turn))
 
     def _block(self, first: Message, seq: int, turn: int, turn_key: int) -> Block:
-        facts = self._reading.facts
-        return Block(seq, turn, turn_key, first.time, self.position.branch, clean_path(facts.folder or facts.cwd), [])
+        return Block(seq, turn, turn_key, first.time, self.position.branch, self._folder(), [])
+
+    def _folder(self) -> str:
+        return clean_path(self._reading.facts.folder or self._reading.facts.cwd)
+
+    def _needs_a_new_block(self) -> bool:
+        """The last one is full, or the work has moved to another project."""
+        last = self._open[-1]
+        is_full = self.position.chars >= _BLOCK_CHARS or len(last.messages) >= _BLOCK_MESSAGES
+        return is_full or (bool(last.cwd) and last.cwd != self._folder())
 
     def _append(self, message: Message) -> None:
         position, facts = self.position, self._reading.facts
+        facts.visit(message.folder)
         clean(message, facts)
         if begins_turn(message) or not self._open:
             position.turn += 1
             position.turn_key = self._turn_key(message, position.turn)
             position.branch = clean_branch(facts.branch)  # a switch between two turns belongs to neither
             self._begin_block(message)
-        elif position.chars >= _BLOCK_CHARS or len(self._open[-1].messages) >= _BLOCK_MESSAGES:
+        elif self._needs_a_new_block():
             self._begin_block(message)
         block = self._open[-1]
         block.messages.append(message)
