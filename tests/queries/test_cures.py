@@ -439,3 +439,76 @@ def test_a_conflict_in_the_next_commit_is_another():
     conflict = "CONFLICT (content): Merge conflict in dock.go\nerror: could not apply {}"
     later = edit("dock.go"), edit("dock.go", "+c"), run("git rebase --continue", conflict.format("Furl"), 1)
     assert came_of(run("git rebase main", conflict.format("Moor"), 1), *later)[:2] == ("changed", "edit")
+
+
+STALE = "ImportError: bad magic number in 'dock': b'\\x03'"
+
+
+@pytest.mark.parametrize(
+    ("error", "remedy"),
+    [
+        (STALE, "find . -name '*.pyc' -delete"),
+        (STALE, "find . -name __pycache__ -exec rm -r {} +"),
+        (STALE, "find . -name '*.pyc' | xargs rm"),
+        (STALE, "Get-ChildItem -Recurse -Filter *.pyc | Remove-Item -Force"),
+        (STALE, "cmd /c del /s /q *.pyc"),
+        (LOCKED, "find .git -name '*.lock' -print0 | xargs -0 rm"),
+        (LOCKED, r"Remove-Item .git\index.lock -Force"),
+        ("Error: listen EADDRINUSE: address already in use :::80", "Get-Process node | Stop-Process"),
+        ("Error: no such file or directory: dock.ini", "echo '[dock]' | tee dock.ini"),
+        ("Error: no such file or directory: dock.ini", "'[dock]' | Out-File dock.ini"),
+        ("Error: berths.txt is not sorted", "sort -o berths.txt berths.txt"),
+    ],
+)
+def test_a_remedy_counts_however_it_changes_the_files(error, remedy):
+    steps = run(remedy), run("python sail.py", "fine")
+    assert came_of(run("python sail.py", error, 1), *steps) == ("cured", "command", [remedy])
+
+
+def powershell_record(message):
+    return f"{message}\nAt line:1 char:1\n+ npm\n+ ~~~\n    + CategoryInfo : NotSpecified: (:) []"
+
+
+NO_SCRIPTS = powershell_record(r"npm : File D:\node\npm.ps1 cannot be loaded because running scripts is disabled.")
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "changed"),
+    [
+        ("npm test", NO_SCRIPTS, "npm.cmd test"),
+        ("npm run build", NO_SCRIPTS, "cmd /c npm run build"),
+        ("python sail.py", "python: The term 'python' is not recognized as a name of a cmdlet.", "py sail.py"),
+        ("pytest", "pytest: The term 'pytest' is not recognized as a name of a cmdlet.", r"env\Scripts\pytest.exe"),
+        ("go test ./...", TEST_FAILED, "$env:TZ = 'UTC'; go test ./..."),
+        (
+            "cd web && npm test",
+            "At line:1 char:8\n+ cd web && npm test\n+        ~~\nThe token '&&' is not a valid statement separator.",
+            "cd web; npm test",
+        ),
+        (
+            "rm -rf out",
+            "Remove-Item: A parameter cannot be found that matches parameter name 'rf'.",
+            "Remove-Item -Recurse -Force out",
+        ),
+    ],
+)
+def test_a_changed_command_is_the_cure_on_windows_too(command, error, changed):
+    assert came_of(run(command, error, 1), run("Get-Location"), run(changed, "fine")) == (
+        "cured",
+        "changed_command",
+        [],
+    )
+
+
+def test_a_changed_policy_is_the_cure():
+    remedy = "Set-ExecutionPolicy -Scope CurrentUser RemoteSigned"
+    assert came_of(run("npm test", NO_SCRIPTS, 1), run(remedy), run("npm test", "fine")) == (
+        "cured",
+        "command",
+        [remedy],
+    )
+
+
+def test_a_run_that_powershell_cut_short_proves_nothing():
+    later = run("go test ./... | Select-Object -First 2", "ok a\nok b")
+    assert came_of(run("go test ./...", TEST_FAILED, 1), edit("dock.go"), later) == NO_CURE

@@ -44,3 +44,25 @@ def test_forks_and_everyday_commands_are_no_evidence(machine):
         deploy(parent.fork(f"f{number}"), number + 2)
     deploy(machine.claude("other"), 7)
     assert machine.ask("skills")["results"] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [
+        ("helm package chart --version `cat VERSION`", "`` helm package chart --version `cat VERSION` ``"),
+        ('helm package "$(dirname "a b|c")" -d \'x  y\'', '`helm package "$(dirname "a b|c")" -d \'x  y\'`'),
+        ("STAGE=test timeout 9 helm template a a > all.yml", "`STAGE=test timeout 9 helm template a a > all.yml`"),
+        ("cat key | helm registry login --password-stdin", "`<input> | helm registry login --password-stdin`"),
+        (f"helm package --set '{'a b ' * 30}'", f"`helm package --set '{'a b ' * 30}'`"),
+        (f"helm package --set '{'a b ' * 90}'", "`helm package --set <set>`"),
+        (r"& 'D:\My Tools\helm.exe' package .\chart", r"`& 'D:\My Tools\helm.exe' package .\chart`"),
+    ],
+)
+def test_a_draft_keeps_what_each_command_means(machine, command, line):
+    for number in range(3):
+        session = machine.claude(f"d{number}").prompt("Publish the chart").run(command).run("Get-ChildItem")
+        session.run("cargo build", "error: no `<main>` in the crate", 1).run("cargo publish")
+    [skill] = machine.ask("skills")["results"]
+    lines = machine.cli("skills", "--draft", skill["id"]).stdout.split("\n")
+    assert f"1. {line}" in lines and "2. `cargo build`" in lines
+    assert "- `` cargo build: error: no `<main>` in the crate ``" in lines

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from agent_history_core.extract import paths, shell
-from agent_history_core.extract.git.calls import Call, calls_of, unquoted
+from agent_history_core.extract.git.calls import Call, calls_of, mentions, unquoted
 from agent_history_core.sources.events import Kind, Message
 
 _NAME = r"[^\s~^:?*\[\\$`'\"()-][^\s~^:?*\[\\$`'\"]{0,254}"  # what git allows, less what a shell would expand
@@ -32,7 +32,7 @@ _OTHER_OPERAND = re.compile(r".*\.[^/]*|.*/|[0-9a-f]{7,64}|v\d.*|(?:origin|upstr
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 _NOT_SWITCHING = ("--", "--detach", "-d", "-p", "--patch", "--ours", "--theirs", "--pathspec-from-file")
 _OTHER_REPOSITORY = re.compile(r"--git-dir|--work-tree|\bGIT_(?:DIR|WORK_TREE)=")
-_CHANGING_FOLDER = ("cd", "pushd", "popd", "set-location")
+_CHANGING_FOLDER = ("cd", "pushd", "popd")
 _UNKNOWN_FOLDER = "?"
 
 
@@ -47,7 +47,11 @@ class _Run(NamedTuple):
 def branches_shown(command: Message, cwd: str, current: str) -> list[str]:
     """In their order. Only the session's very folder counts, since one below it may be another repository."""
     text = command.text
-    if command.kind is not Kind.COMMAND or not ("git" in text or "gh " in text) or _OTHER_REPOSITORY.search(text):
+    if (
+        command.kind is not Kind.COMMAND
+        or not mentions(command, "git", "gh ", "gh.exe")
+        or _OTHER_REPOSITORY.search(text)
+    ):
         return []
     runs = list(_runs(command, paths.portable(cwd)))
     output = _Output(command.output, runs)
@@ -66,7 +70,7 @@ def _runs(command: Message, cwd: str) -> Iterator[_Run]:
     folder = paths.portable(command.folder) or cwd
     prints_first = command.exit_code is not None  # without one, the output may be that of a whole script
     for step in shell.steps(command.text):
-        if step.words[0].lower() in _CHANGING_FOLDER:
+        if step.name in _CHANGING_FOLDER:
             folder = _moved(folder, step.words[1:])
             continue
         alone = Message(Kind.COMMAND, " ".join(step.words), exit_code=None if step.masked else command.exit_code)
@@ -75,7 +79,7 @@ def _runs(command: Message, cwd: str) -> Iterator[_Run]:
             place = folder
             for option, value in pairwise(before_subcommand):
                 place = _moved(place, (value,)) if option == "-C" else place
-            is_wrapped = step.name.partition(" ")[0].removesuffix(".exe") not in ("git", "gh")  # perhaps by ssh
+            is_wrapped = paths.file_name(step.words[0].strip("\"'")) not in ("git", "gh")  # perhaps by ssh
             yield _Run(call, place == cwd and not is_wrapped, prints_first)
         prints_first = False
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from agent_history_core.extract import failures, paths, shell
+from agent_history_core.extract import failures, paths, powershell_errors, shell
 from agent_history_core.extract.file_names import file_names
 from agent_history_core.extract.topics import topics
 from agent_history_core.sources.events import Kind, Message
 
 _PROSE_CHARS = 20_000
+_LONGEST_COMPLAINT = 500
+_LONGEST_RECORD = 1200  # PowerShell says much more about each error
 # Each of these captures the package in an import. `\n[+ ]` is the start of an added or unchanged line of a diff.
 _PYTHON_IMPORT = re.compile(r"\n[+ ]\s{0,16}(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*+))")
 _SCRIPT_IMPORT = re.compile(r"""(?:from |require\(|import )['"]((?:@[\w.-]{1,60}/)?(?!http)[a-z][\w.:-]{0,60})[/'"]""")
@@ -38,10 +40,16 @@ def errors(message: Message) -> list[str]:
     if message.kind is not Kind.COMMAND or not message.output:
         return []
     if shell.only_looks(message.text):  # what it prints is a file's content, unless it failed outright
-        failed_outright = message.failed and bool(message.exit_code) and len(message.output) < 500
+        failed_outright = message.failed and bool(message.exit_code) and _is_only_a_complaint(message.output)
         if not failed_outright:
             return []
     return failures.error_lines(message.output, message.failed)
+
+
+def _is_only_a_complaint(output: str) -> bool:
+    if len(output) < _LONGEST_COMPLAINT:
+        return True
+    return len(output) < _LONGEST_RECORD and bool(powershell_errors.messages(output))
 
 
 def entities(message: Message, tokens: list[bytes], error_lines: list[str], cwd: str) -> Iterator[str]:

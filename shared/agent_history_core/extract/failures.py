@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from agent_history_core.extract import shell_errors
+from agent_history_core.extract import powershell_errors, shell_errors
 from agent_history_core.extract.redact import ascii_lower
 
 _LONGEST_LINE = 600
@@ -12,7 +12,7 @@ _MOST_HINTS = 3
 _REPORT_CUES = (
     "err", "fail", "fatal", "panic", "exception", "not found", "no such", "denied", "not permitted", ".go:",
     "segmentation", "conflict (", "rejected]", "\ne   ", "not recognized", "fish: ", "no matches", "unbound var",
-    "can't cd",
+    "can't cd", "the system cannot", "the process cannot", "syntax of the command", "cannot be loaded",
 )  # fmt: skip
 # Looser wording, which counts only in the output of a command that failed.
 _HINT_CUES = (
@@ -34,6 +34,7 @@ _REPORT = re.compile(
     r"|^(?:--- FAIL:|FAILED|\(fail\)|FAIL {1,3}\S{1,200} >) \S|^E {3}\w|^\S{1,200}\.go:\d{1,6}:\d{1,4}: \S"
     # the shell and the system
     r"|: (?:command not found|No such file or directory|[Pp]ermission denied|[Oo]peration not permitted)"
+    r"|^(?:The (?:system cannot find the|process cannot access the|syntax of the command is) |Access is denied\.)"
     # crashes, and git
     r"|^Segmentation fault|^thread '.{1,99}' panicked|^CONFLICT \(|^! \[(?:remote )?rejected\]"
 )
@@ -111,11 +112,13 @@ def error_lines(text: str, failed: bool, limit: int = 12) -> list[str]:
     reports: dict[str, str] = {}  # both hold the first line with each signature
     hints: dict[str, str] = {}
     cues = _REPORT_CUES + _HINT_CUES if failed else _REPORT_CUES
-    for line in _cued_lines(text, cues):
+    text = text.replace("\r\n", "\n")
+    records = dict.fromkeys(line[:_LONGEST_LINE] for line in powershell_errors.messages(text))
+    for line in (*records, *_cued_lines(text, cues)):
         is_code = line.endswith(("{", ";", ",", "(")) and not line.endswith("external command,")
-        if is_code or _NOT_A_REPORT.match(line):
+        if line not in records and (is_code or _NOT_A_REPORT.match(line)):
             continue
-        if _REPORT.search(line) or shell_errors.common_wording(line):
+        if line in records or _REPORT.search(line) or shell_errors.common_wording(line):
             group = reports
         elif failed and len(hints) < _MOST_HINTS:
             group = hints
@@ -153,7 +156,7 @@ def _cued_lines(text: str, cues: tuple[str, ...]) -> list[str]:
 def signature(line: str) -> str:
     """The line without line numbers, ids, times and paths, and the same whichever shell worded it."""
     line = line[:_LONGEST_LINE]
-    line = shell_errors.common_wording(line.strip()) or line
+    line = shell_errors.common_wording(line.strip()) or powershell_errors.without_speaker(line.strip())
     for pattern, replacement in _VARYING_PARTS:
         line = pattern.sub(replacement, line)
     return _OPENING.sub("", " ".join(line.split()))[:200]

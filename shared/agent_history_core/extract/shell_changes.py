@@ -7,8 +7,9 @@ from agent_history_core.extract.file_names import file_names
 from agent_history_core.extract.here_documents import here_documents
 
 _NAMED_FILES = 2
-_FILE_COMMAND = re.compile(r"rm|mv|cp|patch|sed|perl|git (?:rm|mv|apply|stash(?: push| pop)?)")
-_EDITS_EACH = re.compile(r" (?:sed|perl) -p?i")
+_FILE_COMMAND = re.compile(r"rm|mv|cp|patch|g?sed|perl|git (?:rm|mv|apply|stash(?: push| pop)?)")
+_IN_PLACE = re.compile(r"-[a-zA-Z0-9]{0,3}i|--in-place")
+_FILTERS = frozenset({"tee", "sort", "uniq", "awk", "gawk", "yq"})  # where these do more than look, they write a file
 _SUBSTITUTION = re.compile(r"""['"]s\W""")
 _WRITING_SCRIPT = re.compile(r"\.write(?:_text|_bytes)?\(|writeFile")
 _FORMATTERS = frozenset({"black", "isort", "rustfmt", "swiftformat"})
@@ -19,7 +20,7 @@ _REWRITING_TASK = re.compile(
     r" (?:add|remove|uninstall|update|require)\b|^(?:npm|pnpm|yarn) version"
 )
 _LEAVES_THE_PROJECT_ALONE = re.compile(r"--check|--dry-run|--diff|--verify-no-changes|--global| -g ")
-_SCRATCH = re.compile(r"/tmp\b|/var/folders/|TMPDIR|TEMP\b|^~|\.git/|node_modules|\$\w")
+_SCRATCH = re.compile(r"/tmp\b|/var/folders/|/Temp/|TMPDIR|TEMP\b|^~|\.git/|node_modules|\$\w")
 
 
 def changing_steps(command: str) -> list[str]:
@@ -27,14 +28,15 @@ def changing_steps(command: str) -> list[str]:
     steps = shell.steps(command)
     if any(step.name == "cd" and _SCRATCH.search(" ".join(step.words)) for step in steps):
         return []
-    lines = [_in_words(step) for step in steps if _changes_files(step)]
-    return [line for line in lines if not _LEAVES_THE_PROJECT_ALONE.search(line)] + _writing_documents(command)
+    documents = _writing_documents(command)
+    lines = [_in_words(step) for step in steps if _changes_files(step) and not (documents and step.name == "tee")]
+    return [line for line in lines if not _LEAVES_THE_PROJECT_ALONE.search(line)] + documents
 
 
 def _in_words(step: shell.Step) -> str:
     """An editor's script would take the room of the files that it changed."""
-    is_scripted = step.name.partition(" ")[0] in ("sed", "perl", "xargs", "find")
-    return " ".join("…" if is_scripted and _SUBSTITUTION.match(word) else word for word in step.words)
+    is_scripted = step.program in ("sed", "gsed", "perl")
+    return " ".join("…" if is_scripted and _SUBSTITUTION.match(word) else word for word in step.typed)
 
 
 def _writing_documents(command: str) -> list[str]:
@@ -51,17 +53,17 @@ def _writing_documents(command: str) -> list[str]:
 
 
 def _changes_files(step: shell.Step) -> bool:
-    if step.name in ("xargs", "find"):
-        return bool(_EDITS_EACH.search(" ".join(step.words)))
     if step.looks:
         return False
     if _FILE_COMMAND.fullmatch(step.name):
-        is_in_place = step.name not in ("sed", "perl") or any(word.startswith(("-i", "-pi")) for word in step.words)
-        return is_in_place and not _SCRATCH.search(step.words[-1])
+        is_in_place = step.name not in ("sed", "gsed", "perl") or any(map(_IN_PLACE.match, step.words))
+        return is_in_place and not _SCRATCH.search(step.target)
+    if step.name in _FILTERS:
+        return not step.redirections and not _SCRATCH.search(step.target)
     if step.name in ("gofmt", "goimports", "gofumpt"):
         return "-w" in step.words
     return (
-        step.name.partition(" ")[0] in _FORMATTERS
+        step.program in _FORMATTERS
         or not _REWRITING_OPTIONS.isdisjoint(step.words)
         or bool(_REWRITING_TASK.search(step.name))
         or step.words[-2:] == ("ruff", "format")

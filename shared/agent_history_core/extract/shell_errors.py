@@ -42,7 +42,19 @@ _AFTER_THE_SPEAKER = {
     "permission denied": _any_of(r"permission denied: (?P<name>.+)", rf"{_PATH}: permission denied$"),
     "unbound variable": _any_of(rf"{_NAME}: (?:unbound variable|parameter not set)$"),
 }
-_CUES = ("not found", "not recogn", "unknown com", "no match", "no such", "can't cd", "denied", "unbound", "not set")
+# PowerShell's wordings. They are plain with or without the name of a cmdlet before them.
+_OF_POWERSHELL = {
+    "cd: no such file or directory": r"^(?:cd|set-location|push-location) ?: cannot find path '(?P<name>[^']{1,300})'",
+    "permission denied": r"(?:^|: |\| )access to the path '(?P<name>[^']{1,300})' is denied",
+    "running scripts is disabled on this system": r"\b(?P<name>[\w-]{1,99}+\.psm?1) cannot be loaded because running",
+    "unknown option": r"a parameter cannot be found that matches parameter name '(?P<name>[^']{1,99})'",
+    "parse error near": r"the token '(?P<name>[^']{1,9})' is not a valid statement separator",
+}
+_POWERSHELL_WORDINGS = {common: re.compile(wording, re.IGNORECASE) for common, wording in _OF_POWERSHELL.items()}
+_CUES = (
+    "not found", "not recogn", "unknown com", "no match", "no such", "can't cd", "denied", "unbound", "not set",
+    "cannot find path", "cannot be ", "the token ",
+)  # fmt: skip
 
 
 def common_wording(line: str) -> str:
@@ -53,6 +65,9 @@ def common_wording(line: str) -> str:
     for wording in _MISSING_PROGRAM:
         if found := wording.search(line):
             return f"command not found: {found['name']}"
+    for common, wording in _POWERSHELL_WORDINGS.items():
+        if found := wording.search(line):
+            return f"{common}: {found['name']}"
     speaker = _SPEAKER.match(line)
     if not speaker and not line.startswith("cd: "):
         return ""

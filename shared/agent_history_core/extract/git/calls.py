@@ -44,15 +44,21 @@ class Call(NamedTuple):
         return next(iter(self.values(letter, option)), "")
 
 
+def mentions(run: Message, *programs: str) -> bool:
+    """A quick test that rules out most commands. Windows takes a program's name in any case."""
+    text = run.text.lower()
+    return any(program in text for program in programs)
+
+
 def calls_of(run: Message, *programs: str) -> list[Call]:
     """The calls of the programs, also through a wrapper, in their order."""
-    if run.kind is not Kind.COMMAND or not any(program in run.text for program in programs):
+    if run.kind is not Kind.COMMAND or not mentions(run, *programs):
         return []
     calls = []
     shell_folder = run.folder
     for step in shell.steps(run.text):
         if step.name == "cd" and len(step.words) > 1:
-            shell_folder = unquoted(step.words[1])
+            shell_folder = unquoted(step.target)
         words, folder = _after_program(step, programs), shell_folder
         while words and words[0].startswith("-"):
             if words[0] == "-C" and len(words) > 1:

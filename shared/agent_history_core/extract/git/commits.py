@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_history_core.extract import shell
-from agent_history_core.extract.git.calls import Call, calls_of
+from agent_history_core.extract.git.calls import Call, calls_of, mentions
 from agent_history_core.extract.git.hashes import SUBJECT_CHARS, Sighting, is_same_hash, sightings
 from agent_history_core.extract.here_documents import here_documents
 from agent_history_core.sources.events import Kind, Message
@@ -23,7 +23,7 @@ _TROUBLE = re.compile(r"fatal|error|fail|abort|nothing (?:added )?to commit|git 
 _STOPPED_BY_HOOK = re.compile(
     r"^FAILED: git commit|\b(?:pre-commit|commit-msg) (?:script|hook) (?:failed|exited)", re.MULTILINE
 )
-_SCRATCH_FOLDER = re.compile(r"mktemp|/tmp\b|\$TMP")
+_SCRATCH_FOLDER = re.compile(r"mktemp|/tmp\b|\$TMP|\$env:TE?MP|%TE?MP%|GetTempPath")
 _TRAILER = re.compile(r"^(?:\w{1,20}(?:-\w{1,20}){1,3}: |\W{0,3}Generated with ).*", re.MULTILINE)
 _REPLAYING = ("cherry-pick", "revert")
 _MERGING = ("merge", "pull")
@@ -60,7 +60,7 @@ def commits_among(messages: Iterable[Message]) -> list[tuple[int, Commit]]:
     last_is_head = False
     earlier: list[Message] = []
     for position, run in enumerate(messages):
-        if run.kind is not Kind.COMMAND or "git" not in run.text:
+        if run.kind is not Kind.COMMAND or not mentions(run, "git"):
             continue
         calls = calls_of(run, "git")
         made = _attempts(run, calls, earlier)
@@ -146,8 +146,8 @@ def _messages(calls: list[Call], command: str) -> list[str]:
             message = next(inline, "")
         elif file:
             message = next((body for opening, body in documents if file in opening), "")
-        elif message.startswith("$"):
-            message = ""
+        elif message.startswith("$"):  # PowerShell may have put a here-string into the variable
+            message = next((body for opening, body in documents if opening.partition("=")[0].strip() == message), "")
         messages.append(message.strip())
     return messages
 

@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 STEPS_PER_COMMAND = 16  # a step's position is its message's times this, plus its place in the command line
 WORD_SEPARATOR = "\x1f"
-_MOST_WORDS = 24
-_WORD_CHARS = 80
+CUT_MARK = "\n"  # ends a word that is not kept whole: one that is too long, or has several lines
+PIPED_INPUT = "<input> |"  # stands for the command whose output a step reads
+_FURTHER_WORDS = "<further arguments>"
+_MOST_WORDS = 40
+_WORD_CHARS = 240
+_CUT_WORD_CHARS = 40
 
 
 class StepRow(NamedTuple):
@@ -58,8 +62,19 @@ def _steps(found: Analysed) -> Iterator[tuple[int, str, str, str]]:
     working = [step for step in shell.steps(run.text) if not step.looks][:STEPS_PER_COMMAND]
     error = failures.signature(found.errors[0]) if found.errors and len(working) == 1 else ""
     for number, step in enumerate(working):
-        command = WORD_SEPARATOR.join(word[:_WORD_CHARS] for word in step.words[:_MOST_WORDS])
+        command = WORD_SEPARATOR.join(_words(step))
         yield found.position * STEPS_PER_COMMAND + number, shell.without_target(step.name), command, error
+
+
+def _words(step: shell.Step) -> Iterator[str]:
+    """As they were typed. Whatever is left out is marked."""
+    if step.piped:
+        yield PIPED_INPUT
+    words = step.in_full
+    for word in words[:_MOST_WORDS]:
+        yield word if len(word) <= _WORD_CHARS and "\n" not in word else word[:_CUT_WORD_CHARS] + CUT_MARK
+    if len(words) > _MOST_WORDS:
+        yield _FURTHER_WORDS
 
 
 def working_positions(snapshot: "Snapshot", block: int) -> list[int]:

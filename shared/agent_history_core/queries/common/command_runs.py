@@ -3,6 +3,7 @@
 import re
 
 from agent_history_core.extract import entities, shell
+from agent_history_core.extract.here_documents import here_documents
 from agent_history_core.sources.events import Message
 
 # How tools sum up a run: `ok`, `3 passed` or `0 errors`, against `FAIL`, `2 errors` or `exit code 1`.
@@ -30,9 +31,18 @@ def plain_words(step: shell.Step) -> tuple[str, ...]:
     return tuple(word for word in step.words if word not in _NOISE)
 
 
+def typed_words(step: shell.Step) -> tuple[str, ...]:
+    """The same, as they were typed: `npm.cmd` may work where `npm` does not."""
+    return tuple(word for word in step.typed if word not in _NOISE)
+
+
 def script(command: str) -> str:
-    """The lines below a command that opens a here-document."""
-    return command.partition("<<")[2].partition("\n")[2]
+    """The lines below a command that opens a here-document, or the text of its here-strings."""
+    if not (documents := here_documents(command)):
+        return ""
+    if "<<" in documents[0].opening:
+        return command.partition("<<")[2].partition("\n")[2]
+    return "\n".join(document.body for document in documents)
 
 
 def identity(command: str) -> Identity:

@@ -19,8 +19,8 @@ from agent_history_core.sources.events import digest
 
 # Housekeeping, and interpreters given an inline script, are steps of no workflow.
 _CHORES = re.compile(
-    r"rm|cp|mv|mkdir|rmdir|touch|ln|chmod|p?kill|open|cat|echo|printf|sed|awk|jq|perl|python|node|bash|sh"
-    r"|git (?:reset|restore|rm|mv|config)|gh auth status|(?:npm|pnpm|yarn) (?:view|whoami|ls|list)"
+    r"rm|cp|mv|mkdir|rmdir|touch|ln|chmod|p?kill|open|cat|echo|printf|tee|g?sed|g?awk|jq|sort|uniq|perl|python|node|bash|sh"
+    r"|git (?:diff|log|show|reset|restore|rm|mv|config)|gh auth status|(?:npm|pnpm|yarn) (?:view|whoami|ls|list)"
 )
 _EVERYDAY = {"git add", "git commit", "git push", "git pull", "git fetch"}  # every agent does these unasked
 _ALIKE = 0.5

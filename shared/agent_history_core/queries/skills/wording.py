@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 
+from agent_history_core.index.projections.commands import CUT_MARK
 from agent_history_core.queries.skills.types import Skill
 
 # What a step is for, by the words in its name. The first match counts.
@@ -51,6 +52,10 @@ _SHAPES = [
 ]
 # A placeholder's name, by the word before the argument.
 _AFTER_FLAG = {"-m": "message", "-am": "message", "-b": "branch", "origin": "branch", "-t": "tag"}
+_BEFORE_THE_PROGRAM = re.compile(r"\w+=|[<&]|sudo$")
+_SYNTAX = re.compile(r"[\d&*]?[<>]|&$|sudo$")  # redirections and the like, which no placeholder stands for
+_NAMED_VALUE = re.compile(r"(?:-[\w.:-]+|[A-Z_][A-Z\d_]*)=")
+_OPTION = re.compile(r"-[\w-]*")
 
 
 def purposes(names: tuple[str, ...]) -> list[str]:
@@ -98,14 +103,21 @@ def template(uses: list[tuple[str, ...]]) -> str:
 def _shape(use: tuple[str, ...], steady: set[str]) -> tuple[str, ...]:
     """One use of a step, with placeholders for the words that are not `steady` across its uses."""
     words: list[str] = []
+    program_at = next((number for number, word in enumerate(use) if not _BEFORE_THE_PROGRAM.match(word)), 0)
     for number, word in enumerate(use):
-        if word.startswith("-") and word not in steady:
-            word = re.sub(r"=.*", "=<value>", word, flags=re.DOTALL)
-        elif number > 0 and (word not in steady or "\n" in word):
-            word = f"<{_placeholder_name(word, before=use[number - 1])}>"
-        if not words or word != words[-1]:
-            words.append(word)
+        is_kept = word in steady or number == program_at or _SYNTAX.match(word)
+        shown = word if is_kept and CUT_MARK not in word else _placeholder(word, before=use[number - 1])
+        if shown == word or shown not in words[-1:]:
+            words.append(shown)
     return tuple(words)
+
+
+def _placeholder(word: str, before: str) -> str:
+    if named := _NAMED_VALUE.match(word):
+        return f"{named[0]}<value>"
+    if option := _OPTION.match(word):
+        return f"{option[0]} <value>" if CUT_MARK in word else word
+    return f"<{_placeholder_name(word, before)}>"
 
 
 def _placeholder_name(word: str, before: str) -> str:
@@ -116,14 +128,18 @@ def _placeholder_name(word: str, before: str) -> str:
     return next((name for pattern, name in _SHAPES if pattern.match(word)), "name")
 
 
+def _as_code(text: str) -> str:
+    """Markdown that shows the text as it is: between more backticks than it holds in a row."""
+    marks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{marks} {text} {marks}" if "`" in text else f"{marks}{text}{marks}"
+
+
 def draft(skill: Skill) -> str:
     description = f"{skill.title}. Use when asked to {skill.title[0].lower()}{skill.title[1:]}."
     lines = ["---", f"name: {skill.slug}", f"description: {json.dumps(description[:1000])}", "---", ""]
     lines += [f"# {skill.title}", "", "## When to use", "", *(f"- {line}" for line in skill.when_to_use), ""]
     lines += ["## Steps", "", "Fill in each `<placeholder>`, and stop at the first step that fails.", ""]
-    for number, step in enumerate(skill.steps, 1):
-        without_backticks = step.replace("`", "'")
-        lines.append(f"{number}. `{without_backticks}`")
+    lines += [f"{number}. {_as_code(step)}" for number, step in enumerate(skill.steps, 1)]
     if skill.failures:
-        lines += ["", "## Usual failures", "", *(f"- {failure}" for failure in skill.failures)]
+        lines += ["", "## Usual failures", "", *(f"- {_as_code(failure)}" for failure in skill.failures)]
     return "\n".join([*lines, ""])

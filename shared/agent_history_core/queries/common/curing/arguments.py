@@ -71,7 +71,7 @@ def _from_the_program_on(step: shell.Step) -> list[str]:
 
 def program(word: str) -> str:
     """A program's name without its folder, version and extension."""
-    name = paths.file_name(word.strip("\"'")).removesuffix(".exe")
+    name = paths.file_name(word.strip("\"'"))
     return _WRAPPERS.get(name) or name.rstrip("0123456789.") or name
 
 

@@ -18,7 +18,7 @@ _NAME = re.compile(r"\w{3,}")
 _LEAVES_OUT = re.compile(r"\bnot |^!")
 # A line that says where something failed: a test runner's heading for a file or a package, or a place in a file.
 _PLACES_A_FAILURE = re.compile(
-    r"^\W{0,9}FAIL(?:ED)?\s+(\S+)|([\w./-]*(?:[tT]est|spec)[\w./-]*\.\w{1,6}):\d", re.MULTILINE
+    r"^\W{0,9}FAIL(?:ED)?\s+(\S+)|([\w./\\-]*(?:[tT]est|spec)[\w./\\-]*\.\w{1,6}):\d", re.MULTILINE
 )
 
 
@@ -59,5 +59,5 @@ def _own_places(failure: FailedRun) -> set[str]:
 
 def _all_places(failure: FailedRun) -> set[str]:
     """Of all failures in the run. A bare file name says nothing of its folder."""
-    found = {heading or place for heading, place in _PLACES_A_FAILURE.findall(failure.run.output)}
+    found = {(heading or place).replace("\\", "/") for heading, place in _PLACES_A_FAILURE.findall(failure.run.output)}
     return {place for place in found if "/" in place}

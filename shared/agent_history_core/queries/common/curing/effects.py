@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from itertools import pairwise
 
 from agent_history_core.extract import shell
 from agent_history_core.queries.common import command_runs
@@ -30,7 +31,7 @@ _VERBS = {
     ),
     Effect.FORMATS: shell.word_set("fmt format gofmt goimports black isort rustfmt oxfmt --write --fix fix"),
     Effect.STATE: shell.word_set(
-        """kill pkill killall taskkill start restart up down stop enable login trust allow init setup clean prune reset
+        """kill pkill killall setx start restart up down stop enable login trust allow init setup clean prune reset
         update upgrade uninstall remove use switch set link createdb dropdb refresh dev serve"""
     ),
 }
@@ -40,13 +41,12 @@ _GIT_VERBS = {
     ),
     Effect.REPOSITORY: shell.word_set("add commit fetch push config remote branch tag init worktree"),
 }
-_MOVERS = shell.word_set("rm mv cp mkdir rmdir ln touch chmod chown tar unzip rsync del remove-item")
-_REWRITERS = command_runs.WRITERS | shell.word_set("sed perl patch set-content")
+_MOVERS = shell.word_set("rm mv cp mkdir rmdir ln touch chmod chown tar unzip rsync")
+_REWRITERS = command_runs.WRITERS | shell.word_set("sed gsed perl patch awk gawk sort uniq yq jq xxd base64")
 _SCRIPT_WRITES = re.compile(r"""write_text|write_bytes|writeFile|\.write\(|open\([^)\n]{1,200}["'][wa]b?["']""")
-_TASK = re.compile(r"(?:make|just|task|rake|mise run) |(?:\w{1,9} )?[\w-]{1,60}\.(?:sh|ps1)\b")
+_TASK = re.compile(r"(?:make|just|task|rake|mise run) |(?:\w{1,9} )?[\w-]{1,60}\.(?:sh|ps1|bat|cmd)\b")
 _READS = re.compile(r"\b(?:get|list|help)\b|--check")
-_SCRATCH = r"""["']?(?:(?:/private)?/(?:tmp|var/folders)\b|\$)"""
-_WRITES_SCRATCH = re.compile(rf"(?:>|\btee )\s?{_SCRATCH}")
+_SCRATCH = r"""["']?(?:(?:/private)?/(?:tmp|var/folders)\b|\$|%TE?MP%|[A-Z]:[^"']{0,99}[/\\]Temp\b)"""
 _VERB_PARTS = re.compile(r"[:-]")
 _WORDS_READ = 5
 
@@ -62,12 +62,12 @@ def effects(run: Message) -> dict[shell.Step, Effect]:
 
 
 def _effect(step: shell.Step, purpose: str, run: Message) -> Effect | None:
-    words = step.words[1:] if step.name == "xargs" else step.words
-    program = words[0].lower() if words else ""
-    if step.looks and step.name != "xargs":
-        return Effect.MOVES if "-delete" in words else None
+    program = step.program
+    if step.looks:
+        return None
     if program == "git":
-        return _first_matching(_GIT_VERBS, set(step.name.split()[1:2]))
+        restores_a_file = Effect.REWRITES if step.name == "git show" else None
+        return _first_matching(_GIT_VERBS, set(step.name.split()[1:2])) or restores_a_file
     if program in _MOVERS:
         return Effect.MOVES
     if program in _REWRITERS:
@@ -76,7 +76,7 @@ def _effect(step: shell.Step, purpose: str, run: Message) -> Effect | None:
         return Effect.REWRITES if _SCRIPT_WRITES.search(run.text) else None
     if purpose:
         return Effect.FORMATS if verbs(step) & _VERBS[Effect.FORMATS] else _effect_of_a_check(purpose)
-    only_reads = step.name != "go get" and _READS.search(" ".join(words[1:_WORDS_READ]))
+    only_reads = step.name != "go get" and _READS.search(" ".join(step.words[1:_WORDS_READ]))
     return None if only_reads else _effect_by_verbs(step)
 
 
@@ -91,7 +91,11 @@ def _effect_by_verbs(step: shell.Step) -> Effect | None:
         return None
     if "config" in step.words[:2] and len(step.words) > 3:
         return Effect.STATE
-    return _first_matching(_VERBS, verbs(step)) or (Effect.BUILDS if _TASK.match(step.name) else None)
+    if effect := _first_matching(_VERBS, verbs(step)):
+        return effect
+    if shell.is_a_cmdlet(step.name):  # its verb has shown that it does more than look
+        return None if step.name.startswith("invoke-") else Effect.STATE
+    return Effect.BUILDS if _TASK.match(step.name) else None
 
 
 def _first_matching(table: dict[Effect, frozenset[str]], words: set[str]) -> Effect | None:
@@ -101,22 +105,33 @@ def _first_matching(table: dict[Effect, frozenset[str]], words: set[str]) -> Eff
 def verbs(step: shell.Step) -> set[str]:
     """Its long options, and the parts of its first few plain words, as in `corepack pnpm run db:migrate`."""
     plain = [word for word in step.words[:_WORDS_READ] if not is_an_option(word) and "/" not in word]
-    return {*(part for word in plain for part in _VERB_PARTS.split(word)), *filter(is_an_option, step.words)}
+    parts = (part for word in (step.program, *plain) for part in _VERB_PARTS.split(word))
+    return {*parts, *filter(is_an_option, step.words)}
 
 
 def operands(step: shell.Step) -> list[str]:
     return [unquoted(word) for word in step.words[len(step.name.split()) :] if not is_an_option(word)]
 
 
+def things_named(step: shell.Step, run: Message) -> list[str]:
+    """Its operands, and those of the commands that pipe their findings into it."""
+    steps = shell.steps(run.text)
+    first = last = steps.index(step)
+    while first and steps[first].piped:
+        first -= 1
+    return [word for one in steps[first : last + 1] for word in operands(one)]
+
+
 def only_touches_scratch(step: shell.Step, run: Message) -> bool:
     """Whether what it writes lies in a temporary folder."""
-    if step.name in command_runs.WRITERS:
-        return bool(_WRITES_SCRATCH.search(run.text))
-    return is_scratch(step.words[-1])
+    written = [file for mark, file in pairwise(step.redirections) if ">" in mark and mark[0] != "2"]
+    return all(map(is_scratch, written or [step.target]))
 
 
 def runs_in_scratch(run: Message) -> bool:
-    return is_scratch(run.folder) or (run.text.startswith("cd ") and is_scratch(run.text.removeprefix("cd ")))
+    return is_scratch(run.folder) or any(
+        step.name == "cd" and is_scratch(step.target) for step in shell.steps(run.text)[:1]
+    )
 
 
 def is_scratch(path: str) -> bool:

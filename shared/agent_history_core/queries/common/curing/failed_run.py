@@ -1,6 +1,7 @@
 """One failure: what its error names, which steps it came from, and whether a later run shows it again."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from agent_history_core.extract import entities, failures, paths, shell, shell_errors
@@ -151,7 +152,7 @@ class FailedRun:
         """Those with an argument that the error names, or else the first whose program it names."""
         steps = shell.steps(self.run.text)
         said = set(_TOKEN.findall(self.error))
-        speaking = [step for step in steps if step.words[0] in said]
+        speaking = [step for step in steps if step.typed[0] in said]
         candidates = speaking or [step for step in steps if self.shell_complaint or not step.looks]
         named = [step for step in candidates if said & set(map(unquoted, step.words[len(step.name.split()) :]))]
         return named or speaking[:1]
@@ -183,7 +184,9 @@ class FailedRun:
 
 
 def _names_file(text: str, path: str) -> bool:
-    return paths.file_name(path.rstrip("/")) in _path_parts(text)
+    """The path may be a pattern, such as `*.lock`."""
+    name, parts = paths.file_name(path.rstrip("/")), _path_parts(text)
+    return name in parts or (0 < name.count("*") <= 2 and any(fnmatchcase(part, name) for part in parts))
 
 
 def _path_parts(text: str) -> set[str]:

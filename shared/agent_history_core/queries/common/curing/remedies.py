@@ -14,7 +14,7 @@ from agent_history_core.queries.common.curing.effects import Effect
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.sources.events import Message
 
-_STOPS = shell.word_set("kill pkill killall taskkill stop down")
+_STOPS = shell.word_set("kill pkill killall stop down")
 _FORMATTING = re.compile(r"format(?:ter|ted|ting)|reformat|prettier|gofmt|goimports|un-?sorted", re.IGNORECASE)
 _PACKAGE_LIST = re.compile(
     r"(?:pyproject|Cargo)\.toml|requirements[\w.-]*\.(?:txt|in)|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml"
@@ -61,11 +61,17 @@ def _is_tied(failure: FailedRun, step: shell.Step, effect: Effect, run: Message)
         return True
     if effect is Effect.FORMATS:
         return is_about_formatting(failure)
-    if effect is Effect.REWRITES:
+    if effect is Effect.REWRITES and not _fills_in_files(step):
         written = [path for path in file_names(run.text, _FILES_READ) if not effects.is_scratch(path)]
         return not effects.only_touches_scratch(step, run) and any(map(failure.complains_of, written))
-    names = [word for word in effects.operands(step) if len(paths.file_name(word.rstrip("/"))) >= _SHORTEST_NAME]
+    names = [
+        word for word in effects.things_named(step, run) if len(paths.file_name(word.rstrip("/"))) >= _SHORTEST_NAME
+    ]
     return effect is not Effect.BUILDS and any(map(failure.complains_of, names))
+
+
+def _fills_in_files(step: shell.Step) -> bool:
+    return step.words[0] in ("find", "fd", "xargs")
 
 
 def installs_what_is_listed(run: Message) -> bool:

@@ -27,6 +27,7 @@ _CONCLUDES_A_MERGE = re.compile(r"git (?:-[cC] \S+ )*(?:commit\b|(?:merge|rebase
 _ABSOLUTE = re.compile(r"[/~$]|[A-Za-z]:")
 _LOST = re.compile(
     r"no such file|enoent|did not match any|not a git repo|missing script|cannot find main|could not find `|no rule"
+    r"|cannot find (?:the )?(?:path|file)"
 )
 _SAME_SCRIPT = 0.75  # the share of their words that two versions of one script have in common
 
@@ -62,9 +63,13 @@ def as_retry(failure: FailedRun, run: Message) -> Retry | None:
         if not _was_in_the_wrong_folder(failure, old_folder, new_folder):
             return None
         change.add(f"+cd {new_folder}")
-    elif _is_lost(failure) and run.text.startswith("cd ") and not failure.run.text.startswith("cd "):
+    elif _is_lost(failure) and _begins_with_cd(run) and not _begins_with_cd(failure.run):
         change.add(f"+cd {new_folder}")  # not every agent records where its shell had got to
     return Retry(run, Match.SAME_WORK, frozenset(change), preparation)
+
+
+def _begins_with_cd(run: Message) -> bool:
+    return any(step.name == "cd" for step in shell.steps(run.text)[:1])
 
 
 def leaves_the_sandbox(failure: FailedRun, run: Message) -> bool:
@@ -94,7 +99,7 @@ def _folder(failure: FailedRun, run: Message, step: shell.Step) -> str:
     folder = paths.portable(run.folder or failure.session_folder or "/")
     for earlier in takewhile(lambda other: other != step, shell.steps(run.text)):
         if earlier.name in ("cd", "pushd"):
-            target = paths.portable(earlier.words[-1].strip("\"'"))
+            target = paths.portable(earlier.target.strip("\"'"))
             folder = posixpath.normpath(target if _ABSOLUTE.match(target) else f"{folder}/{target}")
     return folder
 
@@ -114,9 +119,9 @@ def _preparation(failure: FailedRun, run: Message, first_retried: shell.Step) ->
     known = {step.words for step in shell.steps(failure.run.text)}
     before = takewhile(lambda step: step != first_retried, shell.steps(run.text))
     new = [step for step in before if not step.looks and (step.words not in known or command_runs.script(run.text))]
-    if any(command_runs.runs_a_script(step, run) or step.name in command_runs.WRITERS for step in new):
-        return run.text  # their words do not show what they write
-    return " && ".join(" ".join(step.words) for step in new)
+    if any(command_runs.runs_a_script(step, run) or step.name in command_runs.WRITERS or step.piped for step in new):
+        return run.text  # their words do not show what they change
+    return " && ".join(" ".join(step.in_full) for step in new)
 
 
 def _spelling(failure: FailedRun, run: Message, steps: list[shell.Step]) -> set[str]:
@@ -124,12 +129,15 @@ def _spelling(failure: FailedRun, run: Message, steps: list[shell.Step]) -> set[
     prefixes = {
         word for step in steps for word in step.prefix if not _WATCHING.fullmatch(word) or word in failure.error
     }
-    words = {word for step in steps for word in command_runs.plain_words(step)}
+    words = {word for step in steps for word in command_runs.typed_words(step)}
     if any(command_runs.runs_a_script(step, run) for step in steps) or failure.cause is Cause.USAGE:
         words.update(filter(None, command_runs.script(run.text).split("\n")))
     else:  # how a message is worded cannot be what is wrong
         words = {word for word in words if " " not in word}
     words.update(word for step in shell.steps(run.text) if step.name in command_runs.SETTINGS for word in step.words)
+    complaint, _, token = failure.shell_complaint.partition(": ")
+    if complaint == "parse error near" and token in run.text:
+        words.add(token)
     return prefixes | words
 
 

@@ -102,7 +102,7 @@ def _got_further(failure: Message, run: Message) -> bool:
 
 
 def _trimming(run: Message) -> list[tuple[str, ...]]:
-    return [step.words for step in shell.steps(run.text)[1:] if step.name in _TRIMMERS]
+    return [(step.name, *step.words[1:]) for step in shell.steps(run.text)[1:] if step.name in _TRIMMERS]
 
 
 def _kept_lines(trimmer: tuple[str, ...]) -> int:
