@@ -2,6 +2,8 @@
 
 import re
 
+from agent_history_core.extract import shell
+
 _MESSAGE = re.compile(
     # From version 6 on, the message stands under the marks that point at the fault.
     r"^ {1,9}\| {1,400}+~++\n {1,9}\| (?![ ~^])(?P<marked>.++)"
@@ -13,7 +15,6 @@ _MESSAGE = re.compile(
     r"|^(?P<brief>[A-Z][A-Za-z]{1,11}-[A-Z]\w{1,60}+ ?: \S.*+)",
     re.MULTILINE,
 )
-# It tells the one-line form from a header such as `Content-Type: text/html`.
 _SENTENCE = re.compile(r": (?:\S++ ){2}.*[.)]$")
 _CMDLET_SPEAKS = re.compile(r"-[A-Z]\w{1,60}+ ?: ")
 # Windows PowerShell makes a record of whatever a program writes to its standard error, progress included.
@@ -33,9 +34,14 @@ def messages(output: str) -> list[str]:
             identifier = output[record.end() : record.end() + _RECORD_CHARS].partition("FullyQualifiedErrorId")[2]
             is_an_error = _FROM_A_PROGRAM not in identifier.partition("\n")[0]
         else:
-            is_an_error = record.lastgroup != "brief" or bool(_SENTENCE.search(line))
+            is_an_error = record.lastgroup != "brief" or _is_a_cmdlets_sentence(line)
         found += [line] if is_an_error else []
     return found
+
+
+def _is_a_cmdlets_sentence(line: str) -> bool:
+    """A header such as `Set-Cookie: a=b` is none."""
+    return shell.is_a_cmdlet(line.partition(":")[0].strip().lower()) and bool(_SENTENCE.search(line))
 
 
 def without_speaker(line: str) -> str:

@@ -12,9 +12,8 @@ _PROGRAM = re.compile(r"(?=.*[a-z])[A-Za-z_][\w+-]{0,60}(?:[\d.]{0,9}\d|\.(?:py|
 _SCRIPT = re.compile(r"[\w./@-]{1,200}\.(?:py|[cm]?[jt]s|sh|rb|pl|php|ps1|bat|cmd)")
 # How many subcommands belong to a step's name.
 _DEPTH = {
-    **dict.fromkeys(
-        word_set("git go cargo make just dotnet mvn mvnw gradle gradlew pip pip3 brew apt apt-get ruff"), 1
-    ),
+    **dict.fromkeys(word_set("git go cargo make just dotnet mvn mvnw gradle gradlew ruff"), 1),
+    **dict.fromkeys(word_set("pip pip3 brew apt apt-get winget choco scoop"), 1),
     **dict.fromkeys(word_set("terraform helm systemctl swift flutter rails rake goreleaser golangci-lint alembic"), 1),
     **dict.fromkeys(word_set("npm pnpm yarn bun deno mise uv poetry npx bunx uvx bundle composer pre-commit"), 2),
     **dict.fromkeys(word_set("gh kubectl aws gcloud az fly flyctl wrangler vercel supabase prisma"), 2),

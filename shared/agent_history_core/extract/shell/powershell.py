@@ -20,7 +20,8 @@ _TOKEN = re.compile(
 _CONTINUATION = re.compile(r"`[ \t]*+\n|(?<= )\^\n")
 # What ends a script as soon as a program has failed, and so does the work of `&&`.
 _GUARD = re.compile(
-    r"[;\n]\s{0,20}(?:if ?\((?:\$LASTEXITCODE(?: -ne 0)?|(?:-not |!)\$\?)\)\s{0,20}\{\s{0,20}(?:exit|throw)[^{}]{0,200}\}"
+    r"[;\n]\s{0,20}(?:if ?\((?:\$LASTEXITCODE(?: -ne 0)?|(?:-not |!)\$\?)\)"
+    r"\s{0,20}\{\s{0,20}(?:exit|throw)[^{}]{0,200}\}"
     r"|exit \$LASTEXITCODE\b)[;\s]*+",
     re.IGNORECASE,
 )
@@ -29,7 +30,7 @@ _GUARD = re.compile(
 _QUOTATION = re.compile(r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\[;|&(]""", re.DOTALL)
 _SYNTAX_SIGN = re.compile(
     r"\$(?i:env:|null\b|lastexitcode|psscriptroot|_\.)|> ?(?i:nul)\b|\s`\n|\]::\w|\bif ?\(\$\?\) ?\{"
-    r"|(?:^|[;\n{]) {0,20}(?:\$\w{1,60} ?=|& |(?i:cd /d|if (?:not )?exist) )"
+    r"|(?:^|[;\n{]) {0,20}(?:\$\w{1,60} ?=|& |'' >|(?i:cd /d|if (?:not )?exist) )"
 )
 _FIRST_WORD = re.compile(r"(?:^|[;|&\n({]) {0,20}([^\s;|&(){}]++)")
 _SIGN_IN_A_QUOTATION = re.compile(r"""@['"]\n|`r`n|`n`n|`n- |"(?:[A-Za-z]:|\.)\\[^"\n]{0,260}(?<=[^\\]\\)"(?![^\s;])""")

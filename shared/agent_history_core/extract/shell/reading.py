@@ -83,9 +83,9 @@ def _command_steps(command: SimpleCommand, masked: bool, reading: _Reading) -> l
     words, redirections = _without_redirections(command.words)
     piped = command.before in ("|", "|&")
     writes_file = any(map(_WRITES.match, redirections))
-    found = (
-        _statement_steps(words, piped, masked, reading) if reading.on_windows else _run(words, masked, reading)
-    ) or ([Step("echo", tuple(words), False, masked, typed=tuple(words))] if writes_file and _is_a_value(words) else [])
+    found = _statement_steps(words, piped, masked, reading) if reading.on_windows else _run(words, masked, reading)
+    if not found and writes_file and _is_a_value(words):
+        found = [Step("echo", tuple(words), False, masked, typed=tuple(words))]
     if found and (piped or redirections):
         last = found[-1]
         looks = last.looks and not writes_file

@@ -66,7 +66,7 @@ def _from_the_program_on(step: shell.Step) -> list[str]:
     start = 0
     while start < len(words) - 1 and (program(words[start]) in _LAUNCHERS or is_an_option(words[start])):
         start += 1
-    return [program(words[start]), *map(unquoted, words[start + 1 :])]
+    return [program(words[start] if start else step.program), *map(unquoted, words[start + 1 :])]
 
 
 def program(word: str) -> str:

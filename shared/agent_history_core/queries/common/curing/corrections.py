@@ -93,7 +93,7 @@ def _is_rejected(failure: FailedRun, given: Arguments, word: str) -> bool:
         return False
     parts = word.partition("=")[::2] if is_an_option(word) else word.split(",")
     gone = [part for part in parts if part and all(part not in new.split(",") for new in given.new)]
-    return any(map(failure.complains_of, gone))
+    return any(map(failure.complains_of, gone)) or failure.shell_complaint == f"unknown option: {word[1:]}"
 
 
 def _may_be_added(failure: FailedRun, given: Arguments, word: str, rejected: list[str]) -> bool:
