@@ -1,7 +1,8 @@
 """Search terms: the one tokeniser that the index, the queries and the excerpts share.
 
-A word becomes its Porter stem, without accents. An identifier also gives its parts, and a CJK run
-its character pairs. Changing the result needs a new `schema.DERIVATION`.
+A word becomes its stem, without accents: Porter's in Latin script, and in some others that of the script's main
+language. An identifier also gives its parts, and a CJK run its character pairs. Changing the result needs a new
+`schema.DERIVATION`.
 """
 
 import re
@@ -25,18 +26,42 @@ _SPACED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(25
 _PARTS = re.compile(r"[A-Z]{2,}+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]++|\d++")
 # Thai, Japanese, Chinese and Korean, whose words cannot be found by splitting at spaces.
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_RUNS = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"  # a run of those scripts, or a word in any other
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# The scripts of India and Sri Lanka, without their full stops. Their vowel signs are no letters to a pattern.
+INDIC = "\u0900-\u0963\u0966-\u0df3"
+_RUNS = rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]++|[{INDIC}])++)"  # a run of those scripts, or a word in any other
+# Accents, but for the one that makes the Cyrillic short I; Hebrew and Arabic vowel marks; and joiners in Indic words.
+_ACCENTS = re.compile(
+    "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d]"
+    f"(?<![\u0418\u0438]\u0306)(?<![^{INDIC}][\u200c\u200d])"
+)
+# The Snowball stemmer for each script that shows a word's language well enough, by the script's name in Unicode.
+_STEMMED_AS = {
+    "CYRILLIC": "russian",
+    "GREEK": "greek",
+    "ARABIC": "arabic",
+    "ARMENIAN": "armenian",
+    "DEVANAGARI": "hindi",
+    "TAMIL": "tamil",
+}
+_SHORTEST_INFLECTED = 4
 
 
-class _Stemmer(threading.local):
-    """A stemmer for each thread, since one cannot be shared."""
+class _Stemmers(threading.local):
+    """Stemmers for each thread, since they cannot be shared."""
 
     def __init__(self) -> None:
-        self.stem: Callable[[str], str] = Stemmer.Stemmer("porter", 0).stemWord
+        self.porter: Callable[[str], str] = Stemmer.Stemmer("porter", 0).stemWord
+        self.others: dict[str, Callable[[str], str]] = {}
 
 
-_porter = _Stemmer()
+_stemmers = _Stemmers()
+
+
+def stemmer(language: str) -> Callable[[str], str]:
+    """For a language that the installed PyStemmer lacks, one that changes nothing."""
+    if language not in _stemmers.others:
+        _stemmers.others[language] = Stemmer.Stemmer(language, 0).stemWord if language in Stemmer.algorithms() else str
+    return _stemmers.others[language]
 
 
 def tokens(text: str) -> list[bytes]:
@@ -76,7 +101,7 @@ def _unaccented(text: str) -> str:
 
 def folded(text: str) -> str:
     """Lower case, without accents. An ellipsis stays one character, so most texts keep their length."""
-    return text.lower() if text.isascii() else _unaccented(text.replace("…", ".")).lower()
+    return text.lower() if text.isascii() else _unaccented(text.replace("…", ".")).lower().replace("ς", "\u03c3")
 
 
 def _with_parts(word: str) -> list[str]:
@@ -97,7 +122,10 @@ def is_unspaced(word: str) -> bool:
 
 
 def stem(word: str) -> str:
-    return word if len(word) < 3 or not word.isascii() else _porter.stem(word)
+    if word.isascii():
+        return word if len(word) < 3 else _stemmers.porter(word)
+    language = _STEMMED_AS.get(unicodedata.name(word[-1], "").partition(" ")[0])
+    return (stemmer(language)(word) or word) if language and len(word) >= _SHORTEST_INFLECTED else word
 
 
 def query_words(text: str) -> list[str]:

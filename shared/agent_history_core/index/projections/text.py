@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -151,12 +151,20 @@ def passages_with_phrase(snapshot: "Snapshot", stems: Sequence[str]) -> list[int
     return _matching(snapshot, "passages", phrase(stems))
 
 
+def passages_with_any(snapshot: "Snapshot", phrases: Iterable[Sequence[str]]) -> list[int]:
+    return _matching(snapshot, "passages", " OR ".join(map(phrase, phrases)))
+
+
 def passages_with_all(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
     return _matching(snapshot, "passages", _all_of(stems))
 
 
-def passages_stressing(snapshot: "Snapshot", stem: str) -> list[int]:
-    return _matching(snapshot, "passages", phrase([STRESSED + stem]))
+def passages_stressing(snapshot: "Snapshot", *stems: str) -> list[int]:
+    return passages_with_any(snapshot, ([STRESSED + stem] for stem in stems))
+
+
+def readings_with_any(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
+    return _matching(snapshot, "readings", " OR ".join(phrase([stem]) for stem in stems))
 
 
 def readings_with_all(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:

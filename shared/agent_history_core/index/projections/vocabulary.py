@@ -66,8 +66,8 @@ def uses(snapshot: "Snapshot", word: str) -> int:
     return int(row[0]) if row else 0
 
 
-def words_beginning(snapshot: "Snapshot", lengths: range, letter: str) -> list[str]:
-    return _words(snapshot, lengths, "word >= ? AND word < ?", letter, chr(ord(letter) + 1))
+def words_beginning(snapshot: "Snapshot", lengths: range, letters: str) -> list[str]:
+    return _words(snapshot, lengths, "word >= ? AND word < ?", letters, letters[:-1] + chr(ord(letters[-1]) + 1))
 
 
 def words_beginning_or_ending(snapshot: "Snapshot", lengths: range, letter: str, last_two: str) -> list[str]:

@@ -66,7 +66,7 @@ def match(history: History, question: Question, ref: BlockRef) -> Match:
     total = held = 0.0
     not_in_session, not_in_turn = [], []
     for term in _telling(question):
-        here = 1.0 if term.stem in in_heading else _credit(term, in_turn)
+        here = 1.0 if in_heading.intersection(term.stems) else _credit(term, in_turn)
         credit = here if here == 1 else max(here, _ELSEWHERE_IN_SESSION * _credit(term, in_session))
         if term.stem in corrected:
             credit *= _CORRECTED

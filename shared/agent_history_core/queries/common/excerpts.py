@@ -19,7 +19,9 @@ _OCCURRENCES = 30  # of each term that are considered
 _MISSES_PER_OCCURRENCE = 20  # so many finds inside other words use up as much of the search as one occurrence
 _LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789")
 _ACCENTED = re.compile("[\u00c0-\u024f]")
-_WORD_END = re.compile(r"[a-z]{0,12}|[A-Z]{0,12}")
+# The rest of a word, in any script that has spaces.
+_WORD_END = re.compile(f"[a-zß-öø-ɏ\u0370-\u0588\u0620-\u065f{terms.INDIC}]{{0,12}}")
+_FIRST_WITHOUT_BOUNDS = "\u0590"  # from here on, scripts have no spaces, or their stemmers take off prefixes
 _Place = tuple[int, int, Term]  # where a term's beginning starts and ends in a text
 
 
@@ -95,8 +97,16 @@ def _start_before(text: str, window: _Window) -> int:
 
 
 @lru_cache(maxsize=256)
+def _needles(word: str, stem: str, forms: tuple[str, ...]) -> list[str]:
+    """What a term's forms begin with."""
+    found = {_needle(word, stem), *(_needle(form, terms.stem(form)) for form in forms)}
+    return sorted(needle for needle in found if not needle.startswith(tuple(found - {needle})))
+
+
 def _needle(word: str, stem: str) -> str:
-    """What every form of the word begins with: the stem of `copy` is `copi`."""
+    """What every form of the word begins with: the stem of `copy` is `copi`. An Arabic one may lack a prefix."""
+    if stem in word:
+        return stem if len(stem) > 1 else word[:2]
     differing = (number for number, (one, other) in enumerate(zip(word, stem, strict=False)) if one != other)
     return word[: max(next(differing, len(stem)), 2)]
 
@@ -113,17 +123,27 @@ def places(text: str, found: list[Term]) -> list[_Place]:
     """Where each term begins a word, or a part of an identifier."""
     lower, matches = _lower_in_place(text, found), []
     for term in found:
-        needle, at, effort = _needle(term.word, term.stem), -1, _OCCURRENCES * _MISSES_PER_OCCURRENCE
-        size, has_word_bounds = len(needle), needle.isascii()
-        while effort > 0 and (at := lower.find(needle, at + 1)) >= 0:
-            is_inside_a_word = at and lower[at - 1] in _LETTERS and not text[at].isupper()
-            is_a_short_prefix = size < 3 and lower[at + size : at + size + 1] in _LETTERS
-            if has_word_bounds and (is_inside_a_word or is_a_short_prefix):
-                effort -= 1
-            else:
-                effort -= _MISSES_PER_OCCURRENCE
-                matches.append((at, at + size, term))
+        needles = _needles(term.word, term.stem, term.forms)
+        if "ß" in lower:  # the index spells it as two letters
+            needles = needles + [needle.replace("ss", "ß") for needle in needles if "ss" in needle]
+        for needle in needles:
+            matches += [(at, at + len(needle), term) for at in _starts(needle, text, lower)]
     return matches
+
+
+def _starts(needle: str, text: str, lower: str) -> list[int]:
+    starts, at, effort = [], -1, _OCCURRENCES * _MISSES_PER_OCCURRENCE
+    size, has_word_bounds = len(needle), needle[:1] < _FIRST_WITHOUT_BOUNDS
+    is_a_letter = _LETTERS.__contains__ if needle.isascii() else str.isalpha
+    while effort > 0 and (at := lower.find(needle, at + 1)) >= 0:
+        is_inside_a_word = at and is_a_letter(lower[at - 1]) and not text[at].isupper()
+        is_a_short_prefix = size < 3 and lower[at + size : at + size + 1] in _LETTERS
+        if has_word_bounds and (is_inside_a_word or is_a_short_prefix):
+            effort -= 1
+        else:
+            effort -= _MISSES_PER_OCCURRENCE
+            starts.append(at)
+    return starts
 
 
 def _word_end(text: str, position: int) -> int:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Container
-from itertools import pairwise
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from agent_history_core.errors import UsageError
@@ -13,6 +13,7 @@ from agent_history_core.index.passages import BLOCK_SHIFT, field_of
 from agent_history_core.index.projections import text as text_index
 from agent_history_core.index.projections import vocabulary
 from agent_history_core.index.store.snapshot import Snapshot
+from agent_history_core.queries.common.inflections import Inflections
 from agent_history_core.queries.common.spelling import correct
 from agent_history_core.queries.common.types import Correction
 from agent_history_core.system import limits
@@ -28,6 +29,7 @@ _LEAST_COMMON = 300
 _ALL_TO_UNREAD = 1.5  # estimates a word's uses from those outside readings
 _MOST_PHRASES = 8
 _MOST_PAIRS = 10
+_MOST_FORMS_OF_A_PAIR = 36
 _MOST_CORRECTIONS = 4
 _HASH = re.compile(r"(?=[a-f]*\d)[0-9a-f]{4,64}|[a-f]{7,64}")  # a commit's, or any beginning of it that git would take
 _PRINTED_HASH = 7  # the shortest form that git prints
@@ -41,6 +43,11 @@ class Term(NamedTuple):
     weight: float  # inverse document frequency
     rows: list[int]  # in rising order
     complete: bool  # the readings that hold it are among its rows
+    forms: tuple[str, ...] = ()  # the word's other forms that have stems of their own. Its rows include theirs
+
+    @property
+    def stems(self) -> list[str]:
+        return list(dict.fromkeys([self.stem, *map(terms.stem, self.forms)]))
 
 
 def checked(name: str, text: str) -> str:
@@ -109,7 +116,7 @@ class Question:
         return [term for term in map(self._pair, rarest) if term.rows]
 
     def stressed(self, term: Term) -> list[int]:
-        return text_index.passages_stressing(self._snapshot, term.stem)
+        return text_index.passages_stressing(self._snapshot, *term.stems)
 
     def phrase_rows(self, phrase: str) -> list[int]:
         """The passages that may hold a phrase. Stems and stop words make this a superset."""
@@ -125,15 +132,17 @@ class Question:
         """The term with its readings too."""
         if term.complete:
             return term
-        rows = sorted(term.rows + text_index.readings_with_all(self._snapshot, [term.stem]))
+        rows = sorted(term.rows + text_index.readings_with_any(self._snapshot, term.stems))
         return term._replace(rows=rows, complete=True)
 
     def _look_up(self, asking: set[int], spelling: bool) -> dict[str, Term]:
-        """The terms that have hits, by stem. A word that has none is corrected, unless it is quoted."""
+        """The terms that have hits, by stem. An unquoted word also finds its other forms, or is corrected."""
         quoted = {word for phrase in self.phrases for word in terms.query_words(phrase)}
+        inflections = Inflections(self._snapshot, self.text)
         found: dict[str, Term] = {}
         for word in self._words_to_search():
-            term = found.get(self._stems[word]) or self._term(word, self._stems[word])
+            forms = () if word in quoted else inflections.other_forms(word)
+            term = found.get(self._stems[word]) or self._term(word, self._stems[word], forms)
             correctable = spelling and word not in quoted and len(self.corrections) < _MOST_CORRECTIONS
             unheard_of = term.complete and all(row >> BLOCK_SHIFT in asking for row in term.rows)
             if _HASH.fullmatch(word) and (unheard_of or (len(word) >= _PRINTED_HASH and not word.isdigit())):
@@ -160,16 +169,18 @@ class Question:
         rows = text_index.rows_with_any(self._snapshot, [stem, *shorter], or_beginning=word)
         return Term(word[:_PRINTED_HASH], stem, self._weight(len(rows)), rows, complete=True)
 
-    def _term(self, word: str, stem: str) -> Term:
+    def _term(self, word: str, stem: str, forms: tuple[str, ...] = ()) -> Term:
         """At first, readings are searched for the rarer words only: a common one in them tells little, at much cost."""
-        rows = text_index.passages_with_phrase(self._snapshot, [stem])
-        term = Term(word, stem, 0, rows, complete=False)
+        term = Term(word, stem, 0, [], complete=False, forms=forms)
+        rows = text_index.passages_with_any(self._snapshot, ([one] for one in term.stems))
+        term = term._replace(rows=rows)
         if len(rows) <= self._common:
             term = self.in_full(term)
         return term._replace(weight=self._weight(max(len(term.rows), len(rows) * _ALL_TO_UNREAD)))
 
     def _pair(self, stems: tuple[str, str]) -> Term:
-        rows = text_index.passages_with_phrase(self._snapshot, stems)
+        forms = product(*(self._found[stem].stems for stem in stems))
+        rows = text_index.passages_with_any(self._snapshot, islice(forms, _MOST_FORMS_OF_A_PAIR))
         return Term("", " ".join(stems), self._weight(len(rows)), self._in_fields(rows), complete=True)
 
     def _weight(self, uses: float) -> float:
