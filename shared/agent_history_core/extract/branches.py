@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from agent_history_core.extract import paths, shell
@@ -75,7 +75,7 @@ def _runs(command: Message, cwd: str) -> Iterator[_Run]:
             continue
         alone = Message(Kind.COMMAND, " ".join(step.words), exit_code=None if step.masked else command.exit_code)
         for call in calls_of(alone, "git", "gh"):
-            before_subcommand = step.words[: step.words.index(call.subcommand)]
+            before_subcommand = takewhile(call.subcommand.__ne__, step.words)
             place = folder
             for option, value in pairwise(before_subcommand):
                 place = _moved(place, (value,)) if option == "-C" else place

@@ -37,11 +37,11 @@ _LANGUAGES = {
         r"[áâãàéêíóôõúç]|\w{3}(?:cao|coes)$|\w{3}idades?$",
     ),
     "italian": _Language(
-        "il lo la le gli un una di del della delle dei nel nella che con e è sono questo questa perché alla sul più",
+        "il lo la le gli un una di del della delle dei nel nella che con e è sono questo perché alla sul più non",
         r"[àèìòù]|[sz]ion[ei]$|\w{3}(?:menti|aggio|ezza)$",
     ),
     "dutch": _Language(
-        "de het een en van niet dat die dit deze met voor op naar zijn wordt worden ik wij waarom bij ook te geen",
+        "de het een en van niet dat die dit deze met voor op naar zijn wordt worden ik wij waarom bij te geen is of",
         r"\w{3}ingen$|\w{3}(?:heid|heden)$|lijke?$",
     ),
     "swedish": _Language(

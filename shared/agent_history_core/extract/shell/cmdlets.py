@@ -1,6 +1,7 @@
 """PowerShell's cmdlets and cmd's own commands: what each does, and which POSIX program does the same."""
 
 import re
+from functools import lru_cache
 
 from agent_history_core.extract.shell.step import word_set
 
@@ -68,6 +69,7 @@ _FILE_METHOD = re.compile(r"\[(?:system\.)?io\.(?:file|directory)\]::(write|appe
 _METHOD_TWINS = {"write": "tee", "append": "tee", "delete": "rm", "move": "mv", "copy": "cp", "create": "touch"}
 
 
+@lru_cache(maxsize=256)
 def is_unmistakable(word: str) -> bool:
     """Whether only Windows has a command of that name. In lower case, `update-grub` looks like any cmdlet."""
     lower = word.lower()

@@ -1,6 +1,7 @@
 """Programs and paths as Windows spells them, and the shells that one command starts for another."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent_history_core.extract.shell import names, powershell
@@ -32,6 +33,7 @@ def with_slashes(word: str) -> str:
     return _BACKSLASHES.sub("/", word) if "\\" in word and _PATH.fullmatch(word) else word
 
 
+@lru_cache(maxsize=256)
 def program_word(word: str, ignore_case: bool) -> str:
     """The word that names a program, without the extension and the capitals that make no difference on Windows."""
     path = with_slashes(word).strip("\"'")
