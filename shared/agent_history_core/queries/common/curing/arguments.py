@@ -66,12 +66,12 @@ def _from_the_program_on(step: shell.Step) -> list[str]:
     start = 0
     while start < len(words) - 1 and (program(words[start]) in _LAUNCHERS or is_an_option(words[start])):
         start += 1
-    return [program(words[start]), *map(unquoted, words[start + 1 :])]
+    return [program(words[start] if start else step.program), *map(unquoted, words[start + 1 :])]
 
 
 def program(word: str) -> str:
     """A program's name without its folder, version and extension."""
-    name = paths.file_name(word.strip("\"'")).removesuffix(".exe")
+    name = paths.file_name(word.strip("\"'"))
     return _WRAPPERS.get(name) or name.rstrip("0123456789.") or name
 
 
