@@ -7,7 +7,7 @@ memory speed, and reads a bounded stretch around it unless that proves to be a s
 from collections.abc import Iterable
 
 from agent_history_core.extract.redact import addresses, commands, named, nameless, private_keys, tables, tokens
-from agent_history_core.extract.redact.scanning import Span, ascii_lower, long_runs
+from agent_history_core.extract.redact.scanning import Span, ascii_lower
 from agent_history_core.system.secrets import KEY_MARK, MARK
 
 __all__ = ["MARK", "ascii_lower", "redact", "redact_nameless"]
@@ -33,17 +33,18 @@ def redact_nameless(text: str) -> str:
 
 
 def _redacted_once(text: str) -> str:
-    runs = long_runs(text)
-    text = _replaced(text, private_keys.find(text, runs), KEY_MARK)
-    lower = ascii_lower(text)
+    ascii_text = text.encode("ascii", "replace")
+    if keys := private_keys.find(text, ascii_text):
+        text = _replaced(text, keys, KEY_MARK)
+        ascii_text = text.encode("ascii", "replace")
     spans = [
-        *tokens.find(text, runs),
+        *tokens.find(text, ascii_text),
         *addresses.find(text),
         *commands.find(text),
-        *named.find(text, lower),
+        *named.find(text, ascii_text.lower().decode()),
         *tables.find(text),
     ]
-    return _replaced(text, spans, MARK)
+    return _replaced(text, spans, MARK) if spans else text
 
 
 def _replaced(text: str, spans: Iterable[Span], mark: str) -> str:
@@ -53,4 +54,4 @@ def _replaced(text: str, spans: Iterable[Span], mark: str) -> str:
         if start > position or not pieces:  # one that touches the last shares its mark
             pieces += [text[position:start], mark]
         position = max(position, end)
-    return "".join([*pieces, text[position:]]) if pieces else text
+    return "".join([*pieces, text[position:]])

@@ -12,7 +12,7 @@ _HOST = r"""(?=@(?:[\w.${}%-]++|\[[\da-f:]++\]|<[\w-]++>|(?=/))(?![^\s/?"',]{0,9
 _URL_PASSWORD = re.compile(rf"""://{_USER}:((?:(?!://|["'],)[^\s"])+?){_HOST}""")
 _URL_TOKEN = re.compile(r"://([\w.~-]{20,}+)(?::|:x-oauth-basic)?@")
 _PORT = re.compile(r"(?:\d{1,5}|\$\{?\w+\}?|\{\w+\})(?:[/?#,;)\\]|$)")
-_GO_PASSWORD = re.compile(r"""(?<![^\s"'=`])\w{1,64}:([^\s"]{1,200})@(?:tcp|unix)\(""")  # Go's driver for MySQL
+_GO_PASSWORD = re.compile(r"""(?<![^\s"'=`])\w{1,64}:([^\s"]{1,2000})@(?:tcp|unix)\(""")  # Go's driver for MySQL
 _PGPASS = re.compile(r":(?:[56]43\d|\*):[\w*-]{1,64}+:[\w*.@-]{1,64}+:(\S++)$", re.MULTILINE)
 
 

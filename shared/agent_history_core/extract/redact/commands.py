@@ -25,26 +25,18 @@ _PROGRAMS = {
 }
 _USER = re.compile(r"""[^\s:%"']{0,200}+[:%]""")
 _COMMAND_END = re.compile(r" [|;&]|; ")
-_ECHOED = re.compile(
-    r"(?:echo|printf)(?: -n)? (?=[^\n|]{1,999}\| ?(?:sudo -S|[^\n|]{0,200}(?:--password-stdin|--with-token)))"
-)
-_OTHER_PLACES = (
-    ("echo ", _ECHOED),
-    (
-        "htpasswd",
-        re.compile(
-            r"htpasswd(?: -\w{1,9})*? -[ac-zA-Z]{0,5}b\w{0,5}(?: -\w{1,9})* (?:\S{1,200} ){1,2}(?=\S++ *(?:$|[>|&;]))",
-            re.M,
-        ),
-    ),
-    ("ConvertTo-SecureString", re.compile(r"ConvertTo-SecureString (?:-String )?(?=[\"'])")),
-    (
-        "uth",
-        re.compile(
-            r"""uth(?:(?<=auth) ?= ?|(?<=BasicAuth)|(?<=DigestAuth))\((?:"[^"\n]{0,99}"|'[^'\n]{0,99}'|\w{1,40}), ?(?=["'])"""
-        ),
-    ),
-)
+_WORD = r"""(?:'[^'\n]{0,2000}+'|"[^"\n]{0,2000}+"|\\"[^"\n]{0,2000}+"|[^\s|]{1,2000})"""
+_READS_ONE = r"(?:sudo -S|[^\n|]{0,200}(?:--password-stdin|--with-token))"
+# Each ends where the password begins. It is tried only on a text that has the word beside it.
+_OTHER_PLACES = [
+    (word, re.compile(pattern))
+    for word, pattern in (
+        ("echo ", rf"echo (?:-n )?(?={_WORD} ?\| ?{_READS_ONE})"),
+        ("htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
+        ("ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
+        ("uth", rf"""uth(?:(?<=auth) ?= ?|(?<=BasicAuth))\({_WORD}, ?(?=["'])"""),
+    )
+]
 _REACH = 400
 
 
@@ -78,7 +70,8 @@ def _argument(text: str, flag: re.Match[str]) -> Span | None:
 def _program(text: str, flag: re.Match[str]) -> re.Match[str] | None:
     """The program that takes a password by this flag, if the flag is among its arguments."""
     before = text[max(0, flag.start() - _REACH) : flag.start()]
-    programs = list(re.finditer(rf"\b(?:{_PROGRAMS[flag['flag']]})(?=[\s\"'\\]|\.exe)", before))
+    programs = list(re.finditer(rf"(?:{_PROGRAMS[flag['flag']]})(?=[\s\"'\\]|\.exe)", before))
+    programs = [found for found in programs if not before[: found.start()].removesuffix("\\n")[-1:].isalnum()]
     if not programs:
         return None
     between = before[programs[-1].end() :].replace("\\\n", " ")

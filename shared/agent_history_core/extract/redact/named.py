@@ -6,20 +6,30 @@ from collections.abc import Iterator
 
 from agent_history_core.extract.redact.scanning import Span, line_before
 from agent_history_core.extract.redact.values import QUOTE, Name, secret_at, string_at
-from agent_history_core.system.secrets.names import STEMS, Secrecy, secrecy
+from agent_history_core.system.secrets.names import OTHER_STEMS, PASSWORD_STEMS, Secrecy, level_within, secrecy
 from agent_history_core.system.secrets.verdicts import is_secret
 
 _NAME_CHARS = string.ascii_letters + string.digits + "_.-"
+_MOST_ITEMS = 50
 _REST_OF_NAME = r"[a-z0-9_-]{0,60}+(?:\.(?:prod|dev|staging|test|value|\d)[a-z]{0,9}+)?"
-# Most words such as "key" stand in prose, with a plain word after them, or at the end of a sentence.
-_NOT_IN_PROSE = r"(?![.;)/]|,? (?!is |was |for |value|string|str )[a-z]{1,7}[ .,])"
-_CANDIDATES = [(stem, re.compile(stem + _REST_OF_NAME + _NOT_IN_PROSE)) for stem in STEMS]
+# A name is looked at only if a value may follow. That of a password may be a plain word, and any other is long.
+_OTHER_WORD = r"(?!(?<=pass)(?:ed|es|ing)\b|(?<=auth)(?:or(?!iz)|en)|(?<=token)iz|(?<=_pat)[a-z]|(?<=sig)(?!(?:nature)?=))"
+_ANY_VALUE = r"(?![.;)/])"
+_LONG_VALUE = r"""(?=[\\"'`*\]]{0,9}+(?:
+      [ \t]{0,80}+(?: [:=]{1,2}+(?![ ]?[a-z_.]{1,12}+[,;)\n]) | [?+]= | [<>|&\[{\n] | [,(]\s{0,40}+(?:[\\"']|\w{0,9}value) )
+    | [ \t]{1,40}+(?: (?:is|was|for)[ ] | (?:as[ ])?str | [(\\"'`] | -- | [a-z]++= | (?![a-z]{1,15}+[\s.,:;)(])\S{8} )
+    | (?<=\\)n ))"""
+_CANDIDATES = [
+    (stem, re.compile(stem + _OTHER_WORD + _REST_OF_NAME + value, re.VERBOSE))
+    for stems, value in ((PASSWORD_STEMS, _ANY_VALUE), (OTHER_STEMS, _LONG_VALUE))
+    for stem in stems
+]
 
 _Q = r"""(?:\\{0,7}["'`]|&quot;)"""
 _NEWLINE = r"(?:\n|\\{1,4}n)"
 _CLOSER = rf"(?:{_Q}|\*\*|\[\d{{0,4}}\]|\]| \([\w ]{{1,20}}\)|</\w{{1,6}}>){{0,3}}+"
-_TYPE = r"(?:\??: ?[A-Za-z&][\w.&'<>\[\]|?, ]{0,40}?| (?:string|str|\[\]byte|As String))(?= ?= ?[^=>])"
-_SIGN = r"(?:[:?+!=]?==?>?|<-|:-(?=\w)|:(?!:)|：)"
+_TYPE = rf"(?:\??: ?[A-Za-z&][\w.&'<>\[\]|?, ]{{0,40}}?| (?:string|str|\[\]byte|As String))(?= = | ?= ?{_Q})"
+_SIGN = r"(?:[!=]==?(?=[ "'\\])|[:?+]?=>?|<-|:-(?=\w)|:(?!:)|：)"
 # Each layout is matched at the end of a name, and ends where the value begins.
 _ASSIGNED = re.compile(
     rf"{_CLOSER}(?:{_TYPE})?(?P<sign>[ \t]{{0,80}}+{_SIGN}(?:\*\*(?= )|</\w{{1,6}}>)?[ \t]{{0,80}}+)(?:\*\*(?=\w))?"
@@ -34,16 +44,19 @@ _LABELLED = re.compile(
         (?:<{_VALUE_FIELD}>|{_Q}?{_VALUE_FIELD}{_Q}?[ ]{{0,40}}[:=][ ]?|(?<=--){_VALUE_FIELD}[ ])""",
     re.VERBOSE,
 )
-_CHANGED_VALUE = re.compile(rf"{_Q}?,?\n\+ {{0,40}}{_Q}?value{_Q}? {{0,40}}[:=] ?")  # the next line of a diff
-_ARGUMENT = re.compile(rf"(?:{_Q}\]?\)?(?:, ?| \|\| | \?\? | or )|\(| (?:\|\||\?\?) )\s{{0,40}}(?=[bruf]?{_Q})")
+_CHANGED_VALUE = re.compile(rf"{_NEWLINE}\+ {{0,40}}{_Q}?value{_Q}? {{0,40}}[:=] ?")  # the next line of a diff
+_REST_OF_LINE = re.compile(rf"(?:(?!{_NEWLINE}).){{0,999}}+")
+_ARGUMENT = re.compile(rf"(?:(?!`){_Q}\]?\)?(?:, ?| \|\| | \?\? | or )|\(| (?:\|\||\?\?) )\s{{0,40}}(?=[bruf]?{_Q})")
 _SPACED = re.compile(rf"(?:{_Q}|\*\*)?(?:(?: for [\w@.-]{{1,60}})?(?: is| was|:)?[ \t]{{1,40}}+|\n)(?:\*\*)?")
 # Before a string: a list's bracket, or calls that only wrap it, as in `SecretStr(` and `[]byte(`.
-_WRAPPER = re.compile(r"(?:(?:new )?[\w.:\[\]]{0,40}\(|[\[{]|!!\w{1,9} |&\w{1,40} ){1,3}\s{0,80}")
-_NEXT_ITEM = re.compile(rf"(?:[\s,+]|{_NEWLINE}){{1,80}}+")
+_WRAPPER = re.compile(r"(?:(?:new )?[\w.:\[\]]{0,40}\(|[\[{]|!!\w{1,9} |&\w{1,40} ){1,3}(?:\s|\\{1,4}n){0,80}")
+_NEXT_ITEM = re.compile(rf"(?:[\s,+:]|{_NEWLINE}){{1,80}}+")
 _BLOCK = re.compile(rf"(?P<scalar>[|>][+-]?\d?|<<[-~]?['\"]?[A-Z]{{1,9}}['\"]?)? {{0,9}}(?={_NEWLINE})")
-_BLOCK_LINE = re.compile(rf"{_NEWLINE}(?P<margin>[+-]?[ \t]{{0,200}}+)(?P<item>- )?(?P<text>(?:(?!{_NEWLINE}).)++)")
+_BLOCK_LINE = re.compile(rf"{_NEWLINE}(?: {{0,9}}\d{{1,9}}[→\t:])?(?P<margin>[+-]?[ \t]{{0,200}}+)(?P<item>- )?(?P<text>(?:(?!{_NEWLINE}).)++)")
+_OPENS_BLOCK = re.compile(r""": [|>][+-]?$|^[\w-]++:$|[=:] ?<<[-~]?['"]?[A-Z]{1,9}['"]?$""")
 _BEARER = re.compile(r"bearer +(?=[\w.~+/=-]{12})")
 _SQL = re.compile(rf"identified (?:with \w{{1,40}} )?(?:by|as) (?:password )?(?={_Q}|\w{{1,99}};)")
+_ANNOUNCING = (("bearer", _BEARER, Secrecy.LIKELY), ("identified", _SQL, Secrecy.PASSWORD))
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
@@ -53,7 +66,7 @@ def find(text: str, lower: str) -> Iterator[Span]:
             for span in _values(text, name, end):
                 covered = max(covered, span[1])
                 yield span
-    for word, pattern, level in (("bearer", _BEARER, Secrecy.LIKELY), ("identified", _SQL, Secrecy.PASSWORD)):
+    for word, pattern, level in _ANNOUNCING:
         position = lower.find(word)
         while position >= 0 and (found := pattern.search(lower, position)):
             secret = secret_at(text, found.end(), Name(word, level, found.start()))
@@ -62,13 +75,11 @@ def find(text: str, lower: str) -> Iterator[Span]:
 
 
 def _candidates(lower: str) -> list[Span]:
-    """From the last stem in each name to the name's end."""
-    starts = {
-        found.end(): found.start()
-        for stem, pattern in _CANDIDATES
-        if stem in lower
-        for found in pattern.finditer(lower)
-    }
+    """From a stem in each name to the name's end."""
+    starts: dict[int, int] = {}
+    for stem, pattern in _CANDIDATES:
+        if (first := lower.find(stem)) >= 0:
+            starts |= {found.end(): found.start() for found in pattern.finditer(lower, first)}
     return [(starts[end], end) for end in sorted(starts)]
 
 
@@ -123,18 +134,25 @@ def _assigned(text: str, start: int, name: Name, sign: str) -> list[Span]:
 
 def _strings(text: str, position: int, name: Name) -> Iterator[Span]:
     """The secrets among the first strings of a list, or of a call's arguments."""
-    for _ in range(50):
+    level = name.level
+    for _ in range(_MOST_ITEMS):
         if not (quote := QUOTE.match(text, position)):
             return
-        yield from _one(text, position, name)
-        if not (comma := _NEXT_ITEM.match(text, string_at(text, quote)[1])):
+        (start, end), after = string_at(text, quote)
+        comma = _NEXT_ITEM.match(text, after)
+        if comma and ":" in comma[0]:
+            level = level_within(text[start:end], name.level)
+        else:
+            yield from _one(text, position, name.at_most(level))
+        if not comma:
             return
         position = comma.end()
 
 
 def _block(text: str, opening: re.Match[str], name: Name) -> Iterator[Span]:
     """The lines below a name: YAML's block scalars and lists, or a value that did not fit on the name's line."""
-    depth = len(line_before(text, name.start).rpartition("\\n")[2])
+    before = line_before(text, name.start).rstrip("\"'")
+    depth = len(before) - len(before.rstrip(" +-"))
     is_scalar = bool(opening["scalar"])
     position = opening.end()
     while (line := _BLOCK_LINE.match(text, position)) and not _opens_block(line["text"]):
@@ -153,7 +171,7 @@ def _block(text: str, opening: re.Match[str], name: Name) -> Iterator[Span]:
 
 def _opens_block(line: str) -> bool:
     """Whether a line opens a block of its own, which is then read by its own name."""
-    return line[-3:].rstrip("+- ").endswith(("|", ">", ":")) or "<<" in line
+    return bool(_OPENS_BLOCK.search(line))
 
 
 def _labelled(text: str, field: re.Match[str], name: Name) -> list[Span]:
@@ -164,7 +182,7 @@ def _labelled(text: str, field: re.Match[str], name: Name) -> list[Span]:
         return list(_block(text, block, name._replace(start=field.end() - len("value: "))))
     is_in_code = text[name.start - 1 : name.start] in ("(", " ") and field[0].startswith(",")
     spans = _one(text, field.end(), name, " = " if is_in_code else "")
-    old = re.compile(r"[^\n]{0,999}+").match(text, field.end())
+    old = _REST_OF_LINE.match(text, field.end())
     if old and (changed := _CHANGED_VALUE.match(text, old.end())):
         spans += _one(text, changed.end(), name)
     return spans
@@ -185,12 +203,12 @@ def _spaced(text: str, space: re.Match[str], name: Name) -> list[Span]:
         return [] if is_flag or is_prose else _one(text, start, name)
     if space[0] == "\n" and not re.fullmatch(r"\s*", before):
         return []
-    is_directive = re.search(r"(?:\blogin \S+|^\W*(?:ENV|setenv)|\bconfig\w* set|(?i:\bwith|encrypted)) +\Z", before)
-    is_quoted = text.startswith(("'", '"'), start) and name.text.isupper()
+    is_directive = re.search(r"(?:\blogin \S+|\bENV|\bsetenv|\bconfig\w* set|(?i:\bwith|encrypted)) +\Z", before)
+    is_quoted = QUOTE.match(text, start) and name.text.isupper() and text[start] != "`"
     if space[0].isspace() and (is_quoted or name.text in ("requirepass", "masterauth")):
         return _one(text, start, name)
-    if is_directive and space[0] == " " and (name.level is Secrecy.PASSWORD or name.text.isupper()):
-        is_prose = before.lower().endswith(("with ", "encrypted ")) and not text.startswith(("'", '"'), start)
+    if is_directive and space[0] == " ":
+        is_prose = before.lower().endswith(("with ", "encrypted ")) and not QUOTE.match(text, start)
         if not is_prose:
             return _one(text, start, name)
     is_sure = name.level >= Secrecy.KEY and space[0] != "\n"

@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator
 
-from agent_history_core.extract.redact.scanning import Span, line_before
+from agent_history_core.extract.redact.scanning import Runs, Span, line_before
 from agent_history_core.system.secrets import KEY_MARK, shapes
 
 _LABEL = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
@@ -14,9 +14,10 @@ _LONGEST_KEY = 20_000
 _WIDTHS = (64, 70)  # of a line in PEM, and in OpenSSH's format
 _LONG = 40
 _BASE64 = "[A-Za-z0-9+/=]"
-_LINE = re.compile(rf"(?<!\\){_BASE64}{{{_LONG},}}+")
+_RUNS = Runs("+/=")
+_LINE = re.compile(rf"(?:(?<![A-Za-z0-9+/=\\])|(?<=\\[nrt])){_BASE64}{{{_LONG},}}+")
 # What can stand before a line of a key: a file's name, a line number, a diff's mark, a comment's, or a quote.
-_MARGIN = r"""(?:[\w./-]{1,99}[:-](?=\d{1,9}[:-])|[\w./-]{1,99}:)?(?:[ \t→|>#*"'`:-]|\d{1,9}[ \t→|:-]|\+ |// ){0,60}+"""
+_MARGIN = r"""(?:[\w./-]{1,99}[:-](?=\d{1,9}[:-])|[\w./-]{1,99}:)?(?:[ \t→|>#*"'`:-]|\d{1,9}(?:[ \t→|:-]|\\t)|\\t|\+ |// ){0,60}+"""
 _BREAK = rf"""(?:(?:[ \t"',+;]|\\{{1,4}}["']|\\\n){{0,12}}+(?:\n|\\{{1,4}}[nr])){{1,3}}{_MARGIN}"""
 _HEADERS = rf"(?:{_BREAK}\+?(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,99}}+){{0,3}}"
 _NEXT_LINE = re.compile(rf"""{_HEADERS}(?:{_BREAK}\+?{_BREAK}|{_BREAK}| ?)({_BASE64}{{2,}}+)(?![\w-]|\.\w)""")
@@ -33,14 +34,18 @@ def _in_base64(words: bytes) -> list[str]:
 
 # How the encodings of keys begin (PKCS 1 and 8, elliptic curves, OpenSSH), and a PEM file that was encoded again.
 _KEY_START = r"MII...IBA(?:AK|DAN)|MIG.AgEAMB|MHcCAQEE|MIGkAgEBBD|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE"
-_TELLING = re.compile("|".join([rf"^\+?(?:{_KEY_START})", *_in_base64(b"PRIVATE KEY-")]))
+_TELLING = re.compile("|".join([_KEY_START, *_in_base64(b"PRIVATE KEY-")]))
 
 
-def find(text: str, runs: list[str]) -> Iterator[Span]:
-    if "PRIVATE KEY" in text:
-        yield from _with_first_line(text)
-    if _LINE.search(" ".join([run for run in runs if len(run) >= _LONG])):
-        yield from _without_first_line(text)
+def find(text: str, ascii_text: bytes) -> list[Span]:
+    has_label = "PRIVATE KEY" in text
+    keys = list(_with_first_line(text)) if has_label else []
+    position = 0
+    for start, end in _RUNS.within(ascii_text, _LONG if has_label else min(_WIDTHS)):
+        if start >= position and (line := _LINE.search(text, start, end)):
+            key, position = _without_first_line(text, line)
+            keys += filter(None, [key])
+    return keys
 
 
 def _with_first_line(text: str) -> Iterator[Span]:
@@ -75,18 +80,15 @@ def _is_base64(line: str, text: str, end: int) -> bool:
     return is_padded or (shapes.looks_random(line) and not shapes.is_identifying(line.lstrip("+")))
 
 
-def _without_first_line(text: str) -> Iterator[Span]:
-    position = 0
-    while line := _LINE.search(text, position):
-        start, position = line.span()
-        if _TELLING.search(line[0]):
-            start += _before_value(line[0])
-            position = _end_of_body(text, position)
-            yield start, position
-        elif _is_line_of_pem(text, line):
-            position = _end_of_body(text, position)
-            if not _is_public(text, start, position):
-                yield _start_of_body(text, start + _before_value(line[0])), position
+def _without_first_line(text: str, line: re.Match[str]) -> tuple[Span | None, int]:
+    """The key that begins with a line of base64, if any, and how far the text was read."""
+    is_telling = _TELLING.search(line[0], 0, _LONGEST_KEY)
+    if not is_telling and not _is_line_of_pem(text, line):
+        return None, line.end()
+    start, end = line.start() + _before_value(line[0]), _end_of_body(text, line.end())
+    if is_telling:
+        return (start, end), end
+    return None if _is_public(text, line.start(), end) else (_start_of_body(text, start), end), end
 
 
 def _before_value(line: str) -> int:
@@ -99,12 +101,11 @@ def _before_value(line: str) -> int:
 def _is_line_of_pem(text: str, line: re.Match[str]) -> bool:
     """It has the width of one and a line to itself, or is followed by another or by a key's last line."""
     body = line[0][_before_value(line[0]) :]
-    if body.islower() or body.isupper() or not shapes.looks_random(body) or shapes.is_identifying(body):
+    is_last = _CLOSING.match(text, line.end())
+    if not (is_last or len(body) in _WIDTHS) or body.islower() or body.isupper() or not shapes.looks_random(body):
         return False
-    if _CLOSING.match(text, line.end()):
+    if is_last:
         return True
-    if len(body) not in _WIDTHS:
-        return False
     following = _NEXT_LINE.match(text, line.end())
     if following and (len(following[1]) == len(line[0]) or _CLOSING.match(text, following.end())):
         return True

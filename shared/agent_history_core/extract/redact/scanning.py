@@ -4,26 +4,28 @@ import string
 
 Span = tuple[int, int]
 
-# The table turns each character that a token or base64 can hold into an `x`, and every other byte into a space.
-_TOKEN_BYTES = (string.ascii_letters + string.digits + "_-+/=.").encode()
-_AS_RUNS = bytes(ord("x" if byte in _TOKEN_BYTES else " ") for byte in range(256))
-_RUN = b"x" * 20
-
 
 def ascii_lower(text: str) -> str:
     """A lower-case copy in which every character keeps its place. Non-ASCII ones become `?`."""
     return text.encode("ascii", "replace").lower().decode()
 
 
-def long_runs(text: str) -> list[str]:
-    """The stretches of 20 or more token characters. Every token lies within one, so most text needs no other search."""
-    shape = text.encode("ascii", "replace").translate(_AS_RUNS) + b" "
-    runs = []
-    end = 0
-    while (start := shape.find(_RUN, end)) >= 0:
-        end = shape.find(b" ", start)
-        runs.append(text[start:end])
-    return runs
+class Runs:
+    """Finds the long stretches of certain characters, far faster than a regex does."""
+
+    def __init__(self, symbols: str) -> None:
+        """The characters are ASCII's letters and digits, and `symbols`."""
+        members = (string.ascii_letters + string.digits + symbols).encode()
+        self._table = bytes(ord("x" if byte in members else " ") for byte in range(256))
+
+    def within(self, ascii_text: bytes, shortest: int) -> list[Span]:
+        shape, run = ascii_text.translate(self._table) + b" ", b"x" * shortest
+        runs = []
+        end = 0
+        while (start := shape.find(run, end)) >= 0:
+            end = shape.find(b" ", start)
+            runs.append((start, end))
+        return runs
 
 
 def line_before(text: str, position: int, most: int = 200) -> str:

@@ -7,13 +7,16 @@ from agent_history_core.extract.redact.scanning import Span
 from agent_history_core.system.secrets.names import Secrecy, secrecy
 from agent_history_core.system.secrets.verdicts import is_secret
 
+_NAME_CHARS = 60
 _RULE = re.compile(r"[-+|: ]++")
 _CELL = re.compile(r"[^|]*+\|?")
 _MARKUP = " \t|*`"
-_NAME_CHARS = 60
 
 
 def find(text: str) -> Iterator[Span]:
+    if "|" not in text or " | " not in text:
+        return
+    text = text.replace("|\\n", "| \n").replace('"|', "\n|")  # a table in a string of JSON; each cell keeps its place
     headings: list[str] = []
     end = -1
     while (bar := text.find(" | ", end + 1)) >= 0:
@@ -35,7 +38,11 @@ def _in_row(text: str, start: int, end: int, headings: list[str]) -> Iterator[Sp
     before = ""
     for column, cell in enumerate(_CELL.finditer(text, start, end)):
         value = cell[0].strip(_MARKUP)
-        if value and any(_names(name, value) for name in [before, *headings[column : column + 1]]):
+        if (
+            len(value) >= 8
+            and " " not in value
+            and any(_names(name, value) for name in [before, *headings[column : column + 1]])
+        ):
             first = cell.start() + cell[0].index(value)
             yield first, first + len(value)
         before = value
@@ -44,4 +51,4 @@ def _in_row(text: str, start: int, end: int, headings: list[str]) -> Iterator[Sp
 def _names(name: str, value: str) -> bool:
     """A table often describes a secret and does not give it, so the value must look like one."""
     level = secrecy(name) if len(name) <= _NAME_CHARS and name.count(" ") < 3 else Secrecy.NONE
-    return is_secret(name, min(level, Secrecy.LIKELY), value)
+    return bool(level) and is_secret(name, min(level, Secrecy.LIKELY), value)

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from agent_history_core.extract.redact.scanning import Span
+from agent_history_core.extract.redact.scanning import Runs, Span
 from agent_history_core.system.secrets import MARK, shapes
 
-# Each prefix with what follows it. Together they are at least 20 characters, all of which `long_runs` takes.
-_TOKENS = {
+_RUNS, _SHORTEST = Runs("_-."), 20
+# Each prefix with what follows it. Every match lies within one of those runs, so most text needs no other search.
+_WITHOUT_SLASH = {
     "sk-": r"[\w-]{17,}+",
     "sk_": r"(?:(?:live|test)_[A-Za-z0-9]{12,}+|[A-Za-z0-9]{32,}+)",
     "rk_": r"(?:live|test)_[A-Za-z0-9]{12,}+",
-    "gh": r"[pousr]_[A-Za-z0-9]{20,}+",
+    **{f"gh{kind}_": r"[A-Za-z0-9]{20,}+" for kind in "pousr"},
     "github_pat_": r"\w{20,}+",
-    "gl": r"(?:pat|rt|dt|ptt|cbt|oas)-[\w-]{16,}+(?:\.[\w-]++)*+",
+    **{f"gl{kind}-": r"[\w-]{16,}+(?:\.[\w-]++)*+" for kind in ("pat", "rt", "dt")},
     "glsa_": r"\w{30,}+",
     "xox": r"[abceprs]-[\w-]{15,}+",
     "xapp-": r"\d-[\w-]{13,}+",
@@ -30,25 +31,29 @@ _TOKENS = {
     "gsk_": r"[A-Za-z0-9]{30,}+",
     "xai-": r"[A-Za-z0-9]{30,}+",
     "pplx-": r"[A-Za-z0-9]{30,}+",
-    "whsec_": r"[A-Za-z0-9+/=]{20,}+",
     "dop_v1_": r"[0-9a-f]{40,}+",
     "dckr_pat_": r"[\w-]{20,}+",
     "shp": r"(?:at|ca|pa|ss)_[0-9a-f]{32,}+",
     "hvs.": r"[\w-]{24,}+",
     "SG.": r"[\w-]{16,99}+\.[\w-]{16,}+",
     "eyJ": r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)*+",  # a JSON web token
+}
+_WITH_SLASH = {
+    "whsec_": r"[A-Za-z0-9+/=]{20,}+",
     "hooks.slack.com/": r"(?:services|workflows|triggers)/[\w/]{20,}+",
     "discord.com/api/webhooks/": r"\d++/[\w-]{20,}+",
 }
+_TOKENS = _WITHOUT_SLASH | _WITH_SLASH
 _AFTER_MARK = re.compile(rf"{re.escape(MARK)}([\w+/=-]++(?:\.[\w+/=-]++)*+)", re.ASCII)
 _UNBROKEN = re.compile(r"[A-Za-z0-9]{20}")
 
 
-def find(text: str, runs: list[str]) -> Iterator[Span]:
-    if suspects := " ".join(runs):
-        for prefix in _TOKENS:
-            if prefix in suspects:
-                yield from (found.span() for found in _pattern(prefix).finditer(text) if not _is_name(found[0]))
+def find(text: str, ascii_text: bytes) -> Iterator[Span]:
+    suspects = " ".join([text[start:end] for start, end in _RUNS.within(ascii_text, _SHORTEST)])
+    prefixes = [prefix for prefix in _WITHOUT_SLASH if prefix in suspects] if suspects else []
+    prefixes += [prefix for prefix in _WITH_SLASH if prefix in text]
+    for prefix in prefixes:
+        yield from (found.span() for found in _pattern(prefix).finditer(text) if not _is_name(found[0]))
     if MARK in text:  # the rest of a token whose start arrived, and was redacted, before it
         yield from (found.span() for found in _AFTER_MARK.finditer(text) if _is_rest(found[1]))
 

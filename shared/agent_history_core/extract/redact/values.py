@@ -25,7 +25,7 @@ class Name(NamedTuple):
 QUOTE = re.compile(r"""(?:[bruf]{1,2}|[NEL@$])?("{3}|'{3}|\\{0,7}["'`])|(&quot;|“|‘)""")
 _CLOSERS = {"“": "”", "‘": "’"}
 # What ends any value that has no quotes: an escaped newline, a closing tag, or the end of a string around it.
-_ENDS = r"""\\+[nr]|</[a-z]|<br|\\*["'`][,:\]})]++\\*["'{\[]"""
+_ENDS = r"""\\+(?:[nr]|["'](?![\w]))|</[a-z]{1,30}+>|<br>|["'][}\]]++(?!\S)|\\*["'`][,:\]})]++\\*["'{\[]"""
 _NEXT_VARIABLE = r"[;&,][A-Z][A-Z_]{2,40}="
 _NEXT_FIELD = r"""[;&,](?:amp;)?(?:[A-Za-z][a-z_]{1,20}+(?:[ A-Z][A-Za-z][a-z_]{0,20}+){0,3}|[A-Z_]{3,40})[=:]"""
 _PUNCTUATION = ",;&.\\\"'`)]}>*|"  # that of the text around a value
@@ -47,7 +47,7 @@ def secret_at(text: str, start: int, name: Name, sign: str = "") -> Span | None:
         return _quoted(text, quote, name)
     if name.level < Secrecy.PASSWORD and (scheme := SCHEME.match(text, start)):
         start, name, sign = scheme.end(), name._replace(level=Secrecy.LIKELY), ""
-    pattern = _bare_value(_ending(text, name))
+    pattern = _bare_value(_ending(text, name, bool(sign)))
     found = pattern.match(text, start, start + shapes.JUDGED_CHARS)
     if not found:
         return None
@@ -68,14 +68,14 @@ def _without(value: str, punctuation: str) -> str:
     return kept + "]" if kept.endswith(MARK[:-1]) and kept != value else kept
 
 
-def _ending(text: str, name: Name) -> str:
+def _ending(text: str, name: Name, is_assigned: bool) -> str:
     """What else ends the value, by what stands before its name."""
     before = text[name.start - 1 : name.start]
     if before in ("?", "&"):
         return r"""[&#"']"""
     if before in ('"', "'", "`") and not text.startswith(before, name.start + len(name.text)):
         return rf"{before}|{_NEXT_FIELD}"
-    return _NEXT_VARIABLE if name.text.isupper() and before != ";" else _NEXT_FIELD
+    return _NEXT_VARIABLE if before != ";" and (name.text.isupper() or not is_assigned) else _NEXT_FIELD
 
 
 @cache
@@ -132,7 +132,7 @@ def _is_code(text: str, start: int, value: str, name: Name, sign: str) -> bool:
     expression = _EXPRESSION.fullmatch(value)
     if shapes.looks_random(value):
         names = expression["names"] if expression else ""
-        return len(names) >= 6 and not shapes.looks_random(names)
+        return len(names) >= 6 and shapes.has_word(names) and not shapes.looks_random(names)
     if _TYPE.fullmatch(value) or value[0] in "([{<|":
         return True
     if not expression:

@@ -22,11 +22,12 @@ def _set(listed: str) -> frozenset[str]:
 
 
 # Each word that makes a secret's name holds one of these, so a text is searched for them alone.
-STEMS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "cookie", "psk", "_pat", "sig", "salt", "sess")
+PASSWORD_STEMS = ("pass", "pw", "secret", "psk")
+OTHER_STEMS = ("token", "key", "cred", "auth", "cookie", "_pat", "sig")
 _PASSWORDS = _set("password passwd passphrase passcode passwort secret psk requirepass masterauth")
 _SHORT_FOR_PASSWORD = _set("pass pwd pw")
 _LIKELY = _set("token credential cred auth oauth authorization cookie pat")
-_FAINT = _set("key sig signature salt sessionid sessid")
+_FAINT = _set("key sig signature")
 _TELLING = _PASSWORDS | _SHORT_FOR_PASSWORD | _LIKELY | _FAINT
 # Words that say, before `key`, `token` or `pass`, that it opens something.
 _OPENING = _set(
@@ -54,7 +55,7 @@ _WHICH = _set(
     "secondary backup default admin root base value val data string str plain plaintext raw b hex confirm confirmation"
 )
 _GLUED = re.compile(
-    rf"(.*?)(password|passwd|passphrase|secret|token|sessid)(key|{'|'.join(sorted(_WHICH))})?"
+    rf"(.*?)(password|passwd|passphrase|secret|token)(key|{'|'.join(sorted(_WHICH))})?"
     rf"|((?:{'|'.join(sorted(_OPENING))})+)(key|pass|pwd|pw)"
 )
 
@@ -62,8 +63,8 @@ _GLUED = re.compile(
 @lru_cache(maxsize=4096)
 def secrecy(name: str) -> Secrecy:
     parts = _parts(name)
-    if parts[-2:] in (["session", "id"], ["secret", "id"]):  # often a plain name or a UUID
-        return Secrecy.FAINT if parts[-2] == "secret" or "cookie" in parts else Secrecy.NONE
+    if parts[-2:] == ["secret", "id"]:  # to some a password, to others a secret's name
+        return Secrecy.LIKELY
     last = max((place for place, part in enumerate(parts) if part in _TELLING), default=None)
     if last is None:
         return Secrecy.NONE
@@ -105,6 +106,11 @@ def _parts(name: str) -> list[str]:
         glued = _GLUED.fullmatch(word)
         parts += filter(None, glued.groups()) if glued else [word]
     return parts
+
+
+def level_within(field: str, outer: Secrecy) -> Secrecy:
+    """That of a field of an object which has a secret's name, as in `"tokens": {"prod": ...}`."""
+    return min(outer, Secrecy.LIKELY) if outer and secrecy(f"token {field[:60]}") else Secrecy.NONE
 
 
 def mentions_secret(text: str) -> bool:

@@ -1,6 +1,7 @@
 """What a value looks like, whatever it is called. Only the start of a long value is read."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 JUDGED_CHARS = 300
@@ -20,6 +21,8 @@ _SYMBOL = re.compile(r"[!@#$%^&*+~?|;`]")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _HEX = re.compile(r"(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}", re.IGNORECASE)
 _SEPARATED = re.compile(r"[\w@]*+(?:[-_./:,=+][\w@]*+)++|\w*_\w*")
+_SHORT_WORDS_ONLY = re.compile(r"(?:(?:[A-Z]{1,9}|[A-Z]?[a-z]{1,9})(?:[-_./:]|$))+")  # as in `TLS/SSH/xyz`
+_PATTERN = re.compile(r"\(\?(?:[:=!]|<[=!]|i\))\S*\)|\[\^?(?:a-z|A-Z|0-9)|\\[dsw][+*{]")
 _URL = re.compile(r"[a-z][a-z0-9+.-]{1,20}://|arn:|urn:|data:")
 _PATH = re.compile(r"(?:~|\.{1,2}|[A-Za-z]:|\$\{?\w+\}?)?[/\\][\w./\\@ ~-]*|[\w./\\@-]+\.[a-z]{2,4}\d{0,2}")
 _NUMBERS = re.compile(r"[v^~<>=+-]{0,2}\d[\d.,:_/TZ+-]*(?:[a-z]{1,5}[\d.]{0,4}|%)?")  # also dates and versions
@@ -45,10 +48,22 @@ def looks_random(value: str) -> bool:
     """Whether it has too much that words and identifiers seldom have: rare pairs of letters, seams and symbols."""
     value = value[:JUDGED_CHARS]
     runs = _RUN.findall(value)
-    oddities = sum(map(_oddities, runs)) + (len(_SYMBOL.findall(value)) if runs else 0)
-    return oddities >= max(3, sum(map(len, runs)) / 5) or (len(value) >= 16 and is_identifying(value))
+    if len(value) >= 16 and is_identifying(value):
+        return True
+    length = sum(map(len, runs))
+    oddities = sum(map(_oddities, runs)) + len(_SYMBOL.findall(value))
+    return oddities >= max(3, length / 5) and 2 * sum(map(len, filter(_is_word, words(value)))) < length
 
 
+def has_word(value: str) -> bool:
+    return any(map(_is_word, words(value)))
+
+
+def _is_word(piece: str) -> bool:
+    return len(piece) >= 4 and piece.isalpha() and not _oddities(piece)
+
+
+@lru_cache(maxsize=4096)
 def _oddities(run: str) -> int:
     pieces = words(run)
     rare_pairs = sum(
@@ -78,7 +93,9 @@ def _has_plain_parts(parts: list[str]) -> bool:
 
 
 def is_placeholder(value: str) -> bool:
-    """What only stands for a secret: `$TOKEN`, `${{ secrets.X }}`, `<key>`, `****`, `your-key`, `null`."""
+    """What only stands for a secret: `$TOKEN`, `${{ secrets.X }}`, `<key>`, `****`, `null`, a regex."""
+    if _PATTERN.search(value):
+        return True
     if _BLANK.fullmatch(value):
         return value.startswith(("[", "-----")) or not looks_random(value.rstrip("xX*.#_-"))
     if not _STAND_IN.fullmatch(value):
@@ -93,7 +110,7 @@ def looks_like_password(value: str) -> bool:
         return False
     if is_identifying(value):
         return True
-    if _NUMBERS.fullmatch(value):
+    if _NUMBERS.fullmatch(value) or _SHORT_WORDS_ONLY.fullmatch(value):
         return False
     if looks_random(value):
         return True
@@ -104,4 +121,6 @@ def looks_like_password(value: str) -> bool:
 def looks_generated(value: str) -> bool:
     """One long word that a program made up, as it does a key."""
     longest = max(map(len, _RUN.findall(value[:JUDGED_CHARS])), default=0)
-    return len(value) >= 16 and longest >= 8 and looks_random(value) and looks_like_password(value)
+    if len(value) < 16 or longest < 8 or not (looks_random(value) and looks_like_password(value)):
+        return False
+    return is_identifying(value) or sum(map(_is_word, _RUN.findall(value[:JUDGED_CHARS]))) < 2

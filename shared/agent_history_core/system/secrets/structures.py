@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent_history_core.system.secrets import MARK
-from agent_history_core.system.secrets.names import Secrecy, secrecy
+from agent_history_core.system.secrets.names import Secrecy, level_within, secrecy
 from agent_history_core.system.secrets.shapes import words
 from agent_history_core.system.secrets.verdicts import start_of_secret
 
@@ -45,8 +45,8 @@ def _fields(outer: str, outer_level: Secrecy, fields: dict[str, Any]) -> Iterato
         level = _level(name)
         if label_level > level and _last_word(name) in _CONTENTS:
             yield label, label_level, item
-        elif outer_level >= Secrecy.LIKELY > level and not _is_label(name, item):
-            yield outer, Secrecy.LIKELY, item
+        elif (inherited := level_within(name, outer_level)) > level:
+            yield outer, inherited, item
         else:
             yield name, level, item
 
