@@ -13,7 +13,9 @@ _NAME_CHARS = string.ascii_letters + string.digits + "_.-"
 _MOST_ITEMS = 50
 _REST_OF_NAME = r"[a-z0-9_-]{0,60}+(?:\.(?:prod|dev|staging|test|value|\d)[a-z]{0,9}+)?"
 # A name is looked at only if a value may follow. That of a password may be a plain word, and any other is long.
-_OTHER_WORD = r"(?!(?<=pass)(?:ed|es|ing)\b|(?<=auth)(?:or(?!iz)|en)|(?<=token)iz|(?<=_pat)[a-z]|(?<=sig)(?!(?:nature)?=))"
+_OTHER_WORD = (
+    r"(?!(?<=pass)(?:ed|es|ing)\b|(?<=auth)(?:or(?!iz)|en)|(?<=token)iz|(?<=_pat)[a-z]|(?<=sig)(?!(?:nature)?=))"
+)
 _ANY_VALUE = r"(?![.;)/])"
 _LONG_VALUE = r"""(?=[\\"'`*\]]{0,9}+(?:
       [ \t]{0,80}+(?: [:=]{1,2}+(?![ ]?[a-z_.]{1,12}+[,;)\n]) | [?+]= | [<>|&\[{\n] | [,(]\s{0,40}+(?:[\\"']|\w{0,9}value) )
@@ -29,7 +31,7 @@ _Q = r"""(?:\\{0,7}["'`]|&quot;)"""
 _NEWLINE = r"(?:\n|\\{1,4}n)"
 _CLOSER = rf"(?:{_Q}|\*\*|\[\d{{0,4}}\]|\]| \([\w ]{{1,20}}\)|</\w{{1,6}}>){{0,3}}+"
 _TYPE = rf"(?:\??: ?[A-Za-z&][\w.&'<>\[\]|?, ]{{0,40}}?| (?:string|str|\[\]byte|As String))(?= = | ?= ?{_Q})"
-_SIGN = r"(?:[!=]==?(?=[ "'\\])|[:?+]?=>?|<-|:-(?=\w)|:(?!:)|：)"
+_SIGN = r"""(?:[!=]==?(?=[ "'\\])|[:?+]?=>?|<-|:-(?=\w)|:(?!:)|：)"""
 # Each layout is matched at the end of a name, and ends where the value begins.
 _ASSIGNED = re.compile(
     rf"{_CLOSER}(?:{_TYPE})?(?P<sign>[ \t]{{0,80}}+{_SIGN}(?:\*\*(?= )|</\w{{1,6}}>)?[ \t]{{0,80}}+)(?:\*\*(?=\w))?"
@@ -52,7 +54,9 @@ _SPACED = re.compile(rf"(?:{_Q}|\*\*)?(?:(?: for [\w@.-]{{1,60}})?(?: is| was|:)
 _WRAPPER = re.compile(r"(?:(?:new )?[\w.:\[\]]{0,40}\(|[\[{]|!!\w{1,9} |&\w{1,40} ){1,3}(?:\s|\\{1,4}n){0,80}")
 _NEXT_ITEM = re.compile(rf"(?:[\s,+:]|{_NEWLINE}){{1,80}}+")
 _BLOCK = re.compile(rf"(?P<scalar>[|>][+-]?\d?|<<[-~]?['\"]?[A-Z]{{1,9}}['\"]?)? {{0,9}}(?={_NEWLINE})")
-_BLOCK_LINE = re.compile(rf"{_NEWLINE}(?: {{0,9}}\d{{1,9}}[→\t:])?(?P<margin>[+-]?[ \t]{{0,200}}+)(?P<item>- )?(?P<text>(?:(?!{_NEWLINE}).)++)")
+_BLOCK_LINE = re.compile(
+    rf"{_NEWLINE}(?: {{0,9}}\d{{1,9}}[→\t:])?(?P<margin>[+-]?[ \t]{{0,200}}+)(?P<item>- )?(?P<text>(?:(?!{_NEWLINE}).)++)"
+)
 _OPENS_BLOCK = re.compile(r""": [|>][+-]?$|^[\w-]++:$|[=:] ?<<[-~]?['"]?[A-Z]{1,9}['"]?$""")
 _BEARER = re.compile(r"bearer +(?=[\w.~+/=-]{12})")
 _SQL = re.compile(rf"identified (?:with \w{{1,40}} )?(?:by|as) (?:password )?(?={_Q}|\w{{1,99}};)")
