@@ -9,6 +9,15 @@
       <Enabled>true</Enabled>
       <UserId>user</UserId>
     </LogonTrigger>
+    <!-- RestartOnFailure covers only a launch that fails. This starts a daemon that has crashed. -->
+    <TimeTrigger>
+      <Enabled>true</Enabled>
+      <StartBoundary>2026-01-01T00:00:00</StartBoundary>
+      <Repetition>
+        <Interval>PT5M</Interval>
+        <StopAtDurationEnd>false</StopAtDurationEnd>
+      </Repetition>
+    </TimeTrigger>
   </Triggers>
   <Principals>
     <Principal id="Author">

@@ -1,4 +1,4 @@
-"""The SDK's replies to the requests that open a connection, as `scripts/record_handshake.py` recorded them.
+"""The requests that open a connection, and the SDK's replies as `scripts/record_handshake.py` recorded them.
 
 Codex begins its first turn without a server that has not listed its tools within a second, and importing the SDK
 takes longer. So with no daemon the shim gives these, and starts a child only for a request that needs one.
@@ -15,6 +15,7 @@ from agent_history_core.transport import protocol
 PATH = os.path.join(os.path.dirname(__file__), "handshake.json")
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 RECORDED_FOR = "recorded for"
+REPLAY_ID = "agent-history-replay"  # marks a repeated request, whose answer the agent must not see
 
 
 def installed() -> list[str]:
@@ -34,11 +35,47 @@ def _field(value: Any, name: str) -> Any:
     return value.get(name) if isinstance(value, dict) else None
 
 
-def recorded(request: dict[str, Any], initialize: dict[str, Any]) -> Any:
-    """The result of a request, or None. `initialize` is the request that this connection began with, if any."""
-    method, params = request.get("method"), request.get("params")
-    if method == "initialize":
-        version = None if initialize else _field(params, "protocolVersion")
-    else:
-        version = _field(initialize.get("params"), "protocolVersion") or _field(_field(params, "_meta"), VERSION_KEY)
-    return None if _field(params, "cursor") else _results().get(f"{method} {version}")
+def _stateless_version(request: dict[str, Any]) -> Any:
+    return _field(_field(request.get("params"), "_meta"), VERSION_KEY)
+
+
+class Opening:
+    """How the agent opened its connection: with `initialize`, or with a request that carries its own version.
+
+    A backend keeps to the style of the first request that it meets, so each new one is opened in the same way.
+    """
+
+    def __init__(self) -> None:
+        self._request: dict[str, Any] = {}
+        self._notification: dict[str, Any] = {}
+
+    @property
+    def is_initialized(self) -> bool:
+        return self._request.get("method") == "initialize"
+
+    def note(self, message: dict[str, Any]) -> None:
+        """Take in a request that was answered with a result, or the notification that follows `initialize`."""
+        if message.get("method") == "notifications/initialized":
+            self._notification = message
+        elif message.get("method") == "initialize":
+            self._request = {**message, "id": REPLAY_ID}
+        elif not self._request and _stateless_version(message):
+            params = {"_meta": message["params"]["_meta"]}
+            self._request = {"jsonrpc": "2.0", "id": REPLAY_ID, "method": "server/discover", "params": params}
+
+    def replay(self) -> list[bytes]:
+        """What a new backend is sent first."""
+        if not self._request:
+            return []
+        return [protocol.encode(message) for message in (self._request, self._notification) if message]
+
+    def recorded(self, request: dict[str, Any]) -> Any:
+        """The result of a request, or None if the SDK must answer."""
+        method, params = request.get("method"), request.get("params")
+        if method == "initialize":
+            version = None if self.is_initialized else _field(params, "protocolVersion")
+        elif self.is_initialized:
+            version = None if _stateless_version(request) else _field(self._request.get("params"), "protocolVersion")
+        else:
+            version = _stateless_version(request)
+        return None if _field(params, "cursor") else _results().get(f"{method} {version}")

@@ -10,30 +10,37 @@ from contextlib import suppress
 from agent_history_core import locations
 from agent_history_core.errors import HistoryError
 from agent_history_core.system import timeouts
-from agent_history_core.system.files import is_locked
 from agent_history_core.system.processes import NO_WINDOW, module_command
-from agent_history_core.transport import protocol
+from agent_history_core.transport import holder, protocol
 
 MODULE = "agent_history_daemon"
-LOCK = "daemon.lock"
+LOCK = holder.LOCK
+pid_path = holder.pid_path
+is_running = holder.is_held
 
 
-def pid_path(index: str) -> str:
-    return locations.runtime_path(index, "daemon.pid")
+class ElsewhereError(HistoryError):
+    """The daemon that holds the index cannot be reached or signalled from here."""
 
-
-def is_running(index: str) -> bool:
-    return is_locked(locations.runtime_path(index, LOCK))
+    def __init__(self, index: str, daemon: holder.Holder) -> None:
+        super().__init__(
+            f"a daemon {daemon.whereabouts()} holds {index}; queries from here are answered inline, "
+            "and `agent-history daemon stop` must be run there"
+        )
 
 
 def recorded_pid(index: str) -> int | None:
-    """The daemon's PID. The file is trusted only while the lock is held."""
-    try:
-        with open(pid_path(index), encoding="ascii") as file:
-            pid = int(file.read())
-    except (OSError, ValueError):
-        return None
-    return pid if pid > 1 and is_running(index) else None
+    """The daemon's PID, on whichever host it runs."""
+    daemon = holder.find(index)
+    return daemon.pid if daemon else None
+
+
+def require_here(index: str) -> holder.Holder | None:
+    """The daemon, if one runs. Raises ElsewhereError unless it is a process that can be seen from here."""
+    daemon = holder.find(index)
+    if daemon and not daemon.is_here:
+        raise ElsewhereError(index, daemon)
+    return daemon
 
 
 def ask(index: str, kind: str = "cli") -> dict[str, object]:
@@ -49,6 +56,7 @@ def start(index: str) -> tuple[int, bool]:
     """Returns once the daemon listens: its PID, and whether this call started it."""
     child, errors = None, locations.runtime_path(index, "daemon.err")
     deadline = time.monotonic() + (timeouts.DAEMON_STOP if is_running(index) else timeouts.DAEMON_START)
+    patience = time.monotonic() + timeouts.STOP_BY_ASKING  # a daemon that has just begun has not signed yet
     while not isinstance(pid := ask(index).get("pid"), int):
         if not is_running(index):
             if child is None:
@@ -56,6 +64,8 @@ def start(index: str) -> tuple[int, bool]:
             elif child.poll() is not None:
                 with open(errors, encoding="utf-8", errors="replace") as file:
                     raise HistoryError("the daemon did not start: " + file.read().strip().rpartition("\n")[2])
+        elif time.monotonic() > patience and (child is None or child.poll() is not None):
+            require_here(index)
         if time.monotonic() > deadline:
             raise HistoryError("a daemon holds the lock but does not answer; run `agent-history daemon stop`")
         time.sleep(0.05)
@@ -81,18 +91,18 @@ def _spawn(index: str, errors: str) -> "subprocess.Popen[bytes]":
 
 
 def stop(index: str) -> bool:
-    """Returns once the daemon has ended; False if none was running."""
+    """Returns once the daemon has ended; False if none was running. Raises ElsewhereError."""
     if not is_running(index):
         return False
     deadline = time.monotonic() + timeouts.DAEMON_STOP
     asked, patience = False, time.monotonic() + timeouts.STOP_BY_ASKING
     while is_running(index):
         asked = asked or bool(ask(index, "stop"))
-        if not asked and time.monotonic() > patience and (pid := recorded_pid(index)):
+        if not asked and time.monotonic() > patience and (daemon := require_here(index)):
             with suppress(ProcessLookupError):  # it is suspended or hung
-                os.kill(pid, signal.SIGTERM)
+                os.kill(daemon.pid, signal.SIGTERM)
                 if sys.platform != "win32":
-                    os.kill(pid, signal.SIGCONT)
+                    os.kill(daemon.pid, signal.SIGCONT)
             asked = True
         if time.monotonic() > deadline:
             raise HistoryError(

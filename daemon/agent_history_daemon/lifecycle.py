@@ -15,10 +15,9 @@ from agent_history_core.errors import BusyError, HistoryError, NewerIndexError
 from agent_history_core.index.refresh.refresher import Refresher
 from agent_history_core.index.store.store import Store
 from agent_history_core.system import timeouts
-from agent_history_core.system.files import write_private
 from agent_history_core.system.processes import module_command
-from agent_history_core.transport import protocol
-from agent_history_daemon import control, log
+from agent_history_core.transport import holder, protocol
+from agent_history_daemon import control, descriptors, log
 from agent_history_daemon.listener import Host
 from agent_history_daemon.log import LOG
 from agent_history_daemon.scheduler import Scheduler
@@ -29,19 +28,20 @@ _RESTARTED = "AGENT_HISTORY_RESTARTED_FROM"
 def run(index: str) -> None:
     """Serve until told to stop."""
     os.umask(0o077)
+    descriptors.raise_limit()
     store = Store(index, locations.caller_roots(), locations.config_path())
     try:
-        lock = store.database.lock(control.LOCK, timeouts.DAEMON_LOCK)
+        lock = store.database.lock(holder.LOCK, timeouts.DAEMON_LOCK)
     except BusyError:
+        control.require_here(index)
         raise HistoryError(f"a daemon is already running for {index}") from None
     except OSError as error:
         raise HistoryError(f"cannot use {index}.d: {error.strerror}") from error
     with lock:
-        write_private(control.pid_path(index), str(os.getpid()).encode())
+        holder.sign(index)
         log.start(index)
         restart = _Daemon(store).serve()
-        with suppress(OSError):
-            os.remove(control.pid_path(index))
+        holder.unsign(index)
     if restart:
         os.environ.update({_RESTARTED: protocol.VERSION, locations.INDEX_VARIABLE: index})
         command = module_command(control.MODULE)

@@ -18,8 +18,11 @@ from agent_history_core.frontends.mcp import connection
 from agent_history_core.operations import BY_COMMAND, Operation
 from agent_history_core.queries.common.style import Style
 from agent_history_core.sources import SPECS
-from agent_history_core.system import limits, timeouts
+from agent_history_core.system import timeouts
 from agent_history_core.transport import Channel, Listener, protocol
+from agent_history_daemon import descriptors
+
+_SPARE_CONNECTIONS = 8  # so that a full daemon can still say so, and be told to stop
 
 
 class Host:
@@ -33,21 +36,25 @@ class Host:
         on_error: Callable[[Exception], None],
     ) -> None:
         self._engine, self._stop, self._outdated, self._on_error = engine, stop, outdated, on_error
-        self._places = threading.Semaphore(limits.CONNECTIONS)
+        self._most_callers = descriptors.most_callers()
+        self._places = threading.Semaphore(self._most_callers)
+        self._connections = threading.Semaphore(self._most_callers + _SPARE_CONNECTIONS)
 
     def run(self, listener: Listener) -> None:
         with suppress(ChannelError):
             while True:
                 channel = listener.accept()
-                if self._places.acquire(blocking=False):
+                if self._connections.acquire(blocking=False):
                     threading.Thread(target=self._serve, args=(channel,), daemon=True, name="connection").start()
                 else:
                     channel.close()  # the client is served inline
 
     def _serve(self, channel: Channel) -> None:
+        has_place = False
         try:
             greeting = protocol.decode(channel.receive(timeouts.CLIENT_GREETING) or b"")
-            refusal = self._refusal(greeting)
+            has_place = self._places.acquire(blocking=False)
+            refusal = self._refusal(greeting, has_place)
             channel.send(
                 protocol.encode({"ok": not refusal, "reason": refusal, "pid": os.getpid(), "version": protocol.VERSION})
             )
@@ -66,13 +73,17 @@ class Host:
             self._on_error(error)
         finally:
             channel.close()
-            self._places.release()
+            if has_place:
+                self._places.release()
+            self._connections.release()
 
-    def _refusal(self, greeting: dict[str, Any]) -> str:
+    def _refusal(self, greeting: dict[str, Any], has_place: bool) -> str:
         if greeting.get("kind") == "stop":
             return ""
         if not protocol.can_serve(greeting):
             return "it runs another version"
+        if not has_place:
+            return f"it already serves the {self._most_callers} callers that it has room for"
         try:
             roots = msgspec.convert(greeting.get("roots"), list[locations.Root])
         except msgspec.ValidationError:

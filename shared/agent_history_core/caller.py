@@ -27,10 +27,15 @@ class Caller(Struct, frozen=True):
     thread_id: str = ""  # and some the session
     patient: bool = False  # unless a request says otherwise, it has no deadline and needs a complete index
     progress: Callable[[int, int], None] = lambda done, total: None
+    zone_rules: bytes = b""  # its zone as the content of a zone file, since its files need not be ours
 
 
 def from_greeting(greeting: dict[str, Any]) -> Caller:
     offset = greeting.get("utc_offset")
     if type(offset) is not int or abs(offset) >= _SECONDS_IN_A_DAY:
         offset = 0
-    return Caller(str(greeting.get("cwd", "/")), str(greeting.get("zone", "")), offset)
+    try:
+        rules = bytes.fromhex(greeting.get("zone_rules", ""))
+    except (TypeError, ValueError):
+        rules = b""
+    return Caller(str(greeting.get("cwd", "/")), str(greeting.get("zone", "")), offset, zone_rules=rules)

@@ -8,9 +8,10 @@ import time
 
 from agent_history_core import locations
 from agent_history_core.caller import from_greeting
-from agent_history_core.engine import Engine
 from agent_history_core.errors import ChannelError
+from agent_history_core.frontends.inline_engine import InlineEngine
 from agent_history_core.frontends.mcp.connection import serve
+from agent_history_core.frontends.mcp.piped_loop import PipedLoop
 from agent_history_core.index.refresh.refresher import Refresher
 from agent_history_core.index.store.store import Store
 from agent_history_core.transport import protocol
@@ -38,7 +39,8 @@ def main() -> None:
     store = Store(locations.index_path(), locations.caller_roots(), locations.config_path())
     threading.Thread(target=_release_when_idle, args=(store,), daemon=True).start()
     channel = _ParentChannel(sys.stdin.buffer, sys.stdout.buffer)
-    serve(channel, Engine(Refresher(store)), from_greeting(protocol.greeting("mcp")), lambda error: None)
+    engine, caller = InlineEngine(Refresher(store)), from_greeting(protocol.greeting("mcp"))
+    serve(channel, engine, caller, lambda error: None, None if sys.platform == "win32" else PipedLoop)
     os._exit(0)
 
 

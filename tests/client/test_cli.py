@@ -246,3 +246,19 @@ def test_the_skills_script_prints_the_evidence(machine, session):
         encoding="utf-8",
     )
     assert "Solution: Rescheduled" in done.stdout and "Commands Run: make" in done.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_an_index_path_that_is_not_utf8_keeps_its_bytes(machine, session):
+    index = machine.home / os.fsdecode(b"caf\xe9") / os.fsdecode(b"\xff.sqlite")
+    ways = [(["--index", str(index)], {}), ([f"--index={index}"], {}), ([], {"AGENT_HISTORY_GRAPH_DB": str(index)})]
+    assert ids(machine.json("search", "ferry", "--index", index)) == ["s1-long"]
+    try:
+        machine.cli("--index", index, "daemon", "start")
+        assert [machine.json("status", *words, env=env)["mode"] for words, env in ways] == ["daemon"] * 3
+    finally:
+        machine.cli("daemon", "stop", "--index", index)
+    assert "not UTF-8" in machine.cli("setup", "--yes", "--index", index, code=2).stderr
+    assert list(machine.home.glob("caf*/*.sqlite")) == [index]
+    machine.cli("uninstall", "--yes", "--purge", "--index", index)
+    assert not list(index.parent.iterdir())

@@ -162,6 +162,7 @@ def test_the_launchd_agent_has_only_documented_keys():
         "RunAtLoad": bool,
         "KeepAlive": dict,
         "ThrottleInterval": int,
+        "SoftResourceLimits": dict,
         "Nice": int,
         "LowPriorityIO": bool,
         "Umask": int,
@@ -183,3 +184,31 @@ def test_the_logon_task_opens_no_console_and_quotes_awkward_paths():
     assert (
         task.findtext(".//{*}LogonTrigger/{*}Enabled") == "true" and task.findtext(".//{*}ExecutionTimeLimit") == "PT0S"
     )
+
+
+def test_the_logon_task_is_started_again_for_ever_and_never_twice():
+    manager = service.LogonTask()
+    task = ElementTree.fromstring(manager.render(AWKWARD))
+    repetition = task.find(".//{*}TimeTrigger/{*}Repetition")
+    assert repetition.findtext("{*}Interval") == "PT5M" and "5 minutes" in manager.after_a_stop
+    assert repetition.find("{*}Duration") is None and task.find(".//{*}EndBoundary") is None
+    assert task.findtext(".//{*}MultipleInstancesPolicy") == "IgnoreNew"
+
+
+@linux
+@pytest.mark.parametrize("from_second", [False, True])
+def test_a_command_that_is_left_to_do_acts_on_its_own_account(machine, tools, from_second):
+    account = machine.home / "Sam's work"
+    account.mkdir()
+    second = {"CLAUDE_CONFIG_DIR": str(account)}
+    for env in ({}, second):
+        machine.cli("setup", "--yes", env=env)
+    shell = second if from_second else {}
+    (machine.bin / "claude").rename(machine.bin / "away")
+    lines = machine.cli("uninstall", "--yes", env=shell).stdout.splitlines()
+    (machine.bin / "away").rename(machine.bin / "claude")
+    (machine.bin / "env").symlink_to("/usr/bin/env")
+    commands = [line for line in lines if "claude mcp remove" in line]
+    assert len(commands) == 2
+    subprocess.run("\n".join(commands), shell=True, env=machine.env | shell, check=True)
+    assert not any("agent-history" in (folder / ".claude.json").read_text() for folder in (machine.home, account))

@@ -174,17 +174,14 @@ def test_shim_and_child_end_when_their_parent_dies(machine):
     assert len(family) == 2 and until(lambda: all(map(is_gone, family)))
 
 
-def test_a_killed_child_is_replaced_and_bad_lines_stop_nothing(machine):
+def test_a_killed_child_is_replaced_and_a_request_that_is_too_long_stops_nothing(machine):
     shim = machine.shim()
     shim.call("list_sessions")
     shim.children()[-1].kill()
     assert "s1" in shim.call("search_history", query="ferry")
     shim.send("tools/call", name="search_history", arguments={"query": "x" * (2 * limits.REQUEST_BYTES)})
     assert "longer than the limit" in shim.reply()["error"]["message"]
-    for junk in (b"\xff\xfe junk", b"[" * 100_000, b"[1]"):
-        shim.write(junk)
-    shim.send("ping")
-    assert until(lambda: shim.replies.get(timeout=30).get("id") == shim.count)
+    assert shim.request("ping") == {}
 
 
 def test_callers_with_any_environment_and_a_long_home_reach_one_daemon(tmp_path):

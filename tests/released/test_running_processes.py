@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import signal
 import subprocess
 import sys
 import tarfile
@@ -61,3 +62,13 @@ def test_a_shim_with_a_server_of_its_own_asks_for_a_restart_until_a_daemon_runs(
     assert "restart this agent" in search(shim).lower()
     machine.daemon()
     until(lambda: "s1 turn 1" in search(shim))
+
+
+@pytest.mark.parametrize("suspended", [False, True])
+def test_a_daemon_of_the_release_can_be_stopped(machine, suspended):
+    daemon = machine.spawn([sys.executable, "-m", "agent_history_daemon"])
+    until(lambda: machine.json("status")["mode"] == "daemon")
+    if suspended:
+        daemon.send_signal(signal.SIGSTOP)
+    install(machine)
+    assert "has stopped" in machine.cli("daemon", "stop").stdout and daemon.wait(30) == 0

@@ -14,6 +14,7 @@ from agent_history_core.queries.transcript.types import SessionResult
 from agent_history_core.sources import SPECS
 from agent_history_daemon import control
 from agent_history_mcp.cli import arguments, client, launch
+from agent_history_mcp.setup import service
 from agent_history_mcp.setup.commands import setup, uninstall
 
 _TAKE_OVER = (
@@ -33,6 +34,8 @@ def daemon(given: Namespace) -> None:
         print(f"The daemon {'is running' if started else 'was already running'} (pid {pid}).")
     else:
         print("The daemon has stopped." if control.stop(index) else "No daemon was running.")
+        if (manager := service.manager()).after_a_stop and manager.is_loaded():
+            print(manager.after_a_stop)
 
 
 def resume(given: Namespace) -> None:

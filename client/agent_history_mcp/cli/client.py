@@ -32,7 +32,7 @@ def ask(operation: Operation, arguments: dict[str, Any], sample: bool = False, t
 
 def _ask_inline(index: str, roots: list[locations.Root], config: str | None, request: Request) -> Answer:
     from agent_history_core.caller import from_greeting
-    from agent_history_core.engine import Engine
+    from agent_history_core.frontends.inline_engine import InlineEngine
     from agent_history_core.index.refresh.refresher import Refresher
     from agent_history_core.index.store.store import Store
 
@@ -40,7 +40,7 @@ def _ask_inline(index: str, roots: list[locations.Root], config: str | None, req
     try:
         with Progress() as progress:
             caller = msgspec.structs.replace(from_greeting(protocol.greeting("cli")), patient=True, progress=progress)
-            return Engine(Refresher(store)).run(request, caller)
+            return InlineEngine(Refresher(store)).run(request, caller)
     finally:
         store.database.close()
 

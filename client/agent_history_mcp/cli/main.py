@@ -14,7 +14,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     terminal.use_utf8()
     try:
-        code = _run(sys.argv[1:] if sys.platform == "win32" else [_as_utf8(word) for word in sys.argv[1:]])
+        code = _run(sys.argv[1:] if sys.platform == "win32" else _as_text(sys.argv[1:]))
         if sys.stdout:
             sys.stdout.flush()
     except HistoryError as error:
@@ -32,8 +32,12 @@ def main() -> None:
     os._exit(code)  # tearing the interpreter down would take longer than the search did
 
 
-def _as_utf8(word: str) -> str:
-    return os.fsencode(word).decode(errors="replace")
+def _as_text(argv: list[str]) -> list[str]:
+    """The words as UTF-8, whatever the locale. The index's path names a file, so it keeps its bytes."""
+    return [
+        word if before == "--index" or word.startswith("--index=") else os.fsencode(word).decode(errors="replace")
+        for before, word in zip(["", *argv], argv, strict=False)
+    ]
 
 
 def _is_plain_query(argv: list[str]) -> bool:

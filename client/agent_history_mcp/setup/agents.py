@@ -41,6 +41,11 @@ class Agent(NamedTuple):
         """The agent's own home. Our variables that only say where history lies do not move it."""
         return Path(self.named_home or locations.expand(SPECS[self.name].homes[0]))
 
+    @property
+    def variables(self) -> dict[str, str]:
+        """What its own CLI needs in order to act on this account."""
+        return {self.registration.account_variable: self.named_home}
+
     def is_installed(self) -> bool:
         return bool(shutil.which(self.registration.program)) or self.home.is_dir()
 
@@ -105,7 +110,7 @@ def register(agent: Agent, index: str, record: Record) -> list[Step]:
             )
         if current_state == "outdated":
             attempt(agent.remove_command())
-        run_all(command)
+        run_all(command, variables=agent.variables)
         record.registered[agent.key] = command
 
     return [Step(f"Register the MCP server with {agent.title}", run)]
@@ -125,7 +130,7 @@ def accounts(record: Record) -> list[Agent]:
 
 def unregister(agent: Agent, index: str, record: Record) -> list[Step]:
     def run() -> None:
-        run_all(agent.remove_command(), variables={agent.registration.account_variable: agent.named_home})
+        run_all(agent.remove_command(), variables=agent.variables)
         record.registered.pop(agent.key, None)
 
     if state(agent, index, record) in ("registered", "outdated"):

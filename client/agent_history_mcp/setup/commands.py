@@ -29,6 +29,7 @@ def setup(dry_run: bool, yes: bool, archive: bool) -> None:
     from agent_history_mcp.setup import settings
 
     index = locations.index_path()
+    _require_utf8(index)
     record = Record.load()
     style = Style(*terminal.looks())
     found = [agent for agent in agents.AGENTS if agent.is_installed()]
@@ -53,6 +54,15 @@ def setup(dry_run: bool, yes: bool, archive: bool) -> None:
     else:
         _say(style, "Set up. New sessions of your agents can search their history.", look="green")
     _say(style, "Try: agent-history recent" if found else "Run setup again once an agent is installed.")
+
+
+def _require_utf8(index: str) -> None:
+    try:
+        index.encode()
+    except UnicodeEncodeError:
+        raise UsageError(
+            f"the path {index} is not UTF-8, so the agents' settings cannot name it; use another"
+        ) from None
 
 
 def _setup_steps(style: Style, found: list[agents.Agent], index: str, record: Record) -> list[Step]:
@@ -83,12 +93,13 @@ def uninstall(dry_run: bool, yes: bool, purge: bool) -> None:
         steps.append(Step("Stop the daemon", lambda: _stop(index)))
     data = _data_paths(index)
     if purge:
-        steps += [_deletion(path) for path in data]
+        steps += [_deletion(path, index) for path in data]
     if not _agreed(style, "uninstall", steps, dry_run, yes, default=False):
         return
     _run(style, steps)
     record.remove_folders()
-    if record.registered or (not purge and index != locations.default_index_path()):
+    data_stays = not purge or os.path.exists(index)
+    if record.registered or (data_stays and index != locations.default_index_path()):
         record.save()  # a later uninstall needs to know what is left, and where the data is
     else:
         record.path().unlink(missing_ok=True)
@@ -117,8 +128,10 @@ def _data_paths(index: str) -> list[str]:
     return [path for path in paths if os.path.lexists(path)]
 
 
-def _deletion(path: str) -> Step:
+def _deletion(path: str, index: str) -> Step:
     def run() -> None:
+        if control.is_running(index):
+            raise LeftToDo("A daemon still uses it. Stop that, and run `agent-history uninstall --purge` again.")
         with suppress(FileNotFoundError):
             if os.path.isdir(path):
                 shutil.rmtree(path)
@@ -160,7 +173,7 @@ def _run(style: Style, steps: list[Step]) -> int:
     for step in steps:
         try:
             step.run()
-        except (LeftToDo, OSError) as error:
+        except (LeftToDo, control.ElsewhereError, OSError) as error:
             left += 1
             reason, *commands = str(error).split("\n")
             _say(style, f"! Left to do: {step.description}", look="yellow")

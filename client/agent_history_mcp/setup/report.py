@@ -1,7 +1,9 @@
 """The part of `status` that only the caller's own environment can tell."""
 
 from agent_history_core import locations
+from agent_history_core.frontends.inline_engine import OWN_INDEX_ADVICE
 from agent_history_core.queries.status.types import DaemonState, Problem, StatusResult
+from agent_history_core.transport import holder
 from agent_history_daemon import control
 from agent_history_mcp.setup import agents, service, skill
 from agent_history_mcp.setup.steps import Record
@@ -12,13 +14,22 @@ def complete(status: StatusResult) -> None:
     for agent in agents.AGENTS:
         status.registrations[agent.name] = agents.state(agent, index, record)
         status.skills[agent.name] = skill.state(agent, index, record)
-    status.service = service.state(service.manager())
+    status.service = service.state(service.manager(), index)
     outdated = [name for name, state in status.registrations.items() if state == "outdated"]
     if outdated:
         message = f"the server is registered with another command or index in {' and '.join(outdated)}"
         status.problems.append(Problem("registration", message, "Run `agent-history setup`, unless you meant it so."))
-    if status.mode == "inline" and (pid := control.recorded_pid(index)):
-        status.daemon = DaemonState(running=True, pid=pid)
-        reason = control.ask(index).get("reason") or "it does not answer"
-        advice = "Answers come inline meanwhile. Run `agent-history setup` in this shell, or restart the daemon."
-        status.problems.append(Problem("daemon", f"the daemon does not serve this caller: {reason}", advice))
+    if status.mode == "inline" and (daemon := holder.find(index)):
+        status.daemon = DaemonState(running=True, pid=daemon.pid)
+        status.problems.append(_why_inline(index, daemon))
+        status.notes = [note for note in status.notes if not note.endswith(OWN_INDEX_ADVICE)]  # the problem says it
+
+
+def _why_inline(index: str, daemon: holder.Holder) -> Problem:
+    advice = "Answers come inline meanwhile."
+    if reason := control.ask(index).get("reason") or (daemon.is_here and "it does not answer, or cannot be reached"):
+        advice += " Run `agent-history setup` in this shell, or restart the daemon."
+        return Problem("daemon", f"the daemon does not serve this caller: {reason}", advice)
+    if daemon.is_on_another_host:
+        advice += f" {OWN_INDEX_ADVICE}"
+    return Problem("daemon", f"a daemon {daemon.whereabouts()} holds the index", advice)

@@ -6,11 +6,13 @@ import plistlib
 import re
 import subprocess
 import sys
+import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from agent_history_core import locations
+from agent_history_core.system import timeouts
 from agent_history_core.system.processes import module_command
 from agent_history_daemon import control
 from agent_history_mcp.setup.steps import LeftToDo, Record, Step, attempt, run_all, spelled
@@ -39,10 +41,26 @@ class Manager(ABC):
     check: list[str]  # succeeds while the manager has the service
     start: list[list[str]]
     stop: list[list[str]]
+    after_a_stop = ""  # what to tell whoever stops the daemon, if the manager will start it again
 
     @abstractmethod
     def render(self, command: list[str]) -> bytes:
         """The content of the file for a service that runs this command."""
+
+    def is_loaded(self) -> bool:
+        """Whether the manager has the service, and must let go of it before it takes a new file."""
+        return self.path.is_file() and not attempt(self.check).failure
+
+    def is_active(self, index: str) -> bool:
+        """Whether its daemon runs."""
+        return self.is_loaded()
+
+    def load(self) -> None:
+        """Hand the file to the manager, and start the service. Raises LeftToDo."""
+        run_all(*self.start)
+
+    def unload(self) -> None:
+        run_all(*self.stop)
 
 
 class Systemd(Manager):
@@ -75,6 +93,8 @@ class Launchd(Manager):
     """macOS: an agent in the user's login session."""
 
     kind = "launchd agent"
+    _RUNNING = re.compile(r"(?m)^\s*state = running\s*$")
+    _STILL_UNLOADING = re.compile(r"failed: (5|37):")
 
     def __init__(self, user: int) -> None:
         label = "local.agent-history"
@@ -82,15 +102,41 @@ class Launchd(Manager):
         self.check = ["launchctl", "print", f"gui/{user}/{label}"]
         self.start = [["launchctl", "bootstrap", f"gui/{user}", str(self.path)]]
         self.stop = [["launchctl", "bootout", f"gui/{user}/{label}"]]
+        self._kickstart = ["launchctl", "kickstart", f"gui/{user}/{label}"]
+
+    def is_loaded(self) -> bool:
+        return not attempt(self.check).failure  # a job outlives both its process and its file
+
+    def is_active(self, index: str) -> bool:
+        return bool(self._RUNNING.search(attempt(self.check).output))
+
+    def load(self) -> None:
+        """launchd refuses a job for some seconds after it was unloaded, and may load one without starting it."""
+        deadline = time.monotonic() + timeouts.DAEMON_STOP * 2
+        while True:
+            try:
+                super().load()
+                break
+            except LeftToDo as error:
+                if not self._STILL_UNLOADING.search(str(error)) or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.5)
+        attempt(self._kickstart)
+
+    def unload(self) -> None:
+        attempt(self.stop[0])  # it also fails while the job is still ending; `load` shows whether it has gone
 
     def render(self, command: list[str]) -> bytes:
         return plistlib.dumps({**plistlib.loads(_template(self.path.name)), "ProgramArguments": command})
 
 
 class LogonTask(Manager):
-    """Windows: a scheduled task that starts when the user logs on."""
+    """Windows: a scheduled task that starts when the user logs on, and every few minutes while it is not running."""
 
     kind = "logon task"
+    after_a_stop = (
+        "The logon task starts it again within 5 minutes. To keep it off: schtasks /Change /TN agent-history /DISABLE"
+    )
 
     def __init__(self) -> None:
         task = ["/TN", "agent-history"]
@@ -98,6 +144,9 @@ class LogonTask(Manager):
         self.check = ["schtasks", "/Query", *task]
         self.start = [["schtasks", "/Create", "/F", *task, "/XML", str(self.path)], ["schtasks", "/Run", *task]]
         self.stop = [["schtasks", "/Delete", "/F", *task]]
+
+    def is_active(self, index: str) -> bool:
+        return self.is_loaded() and control.is_running(index)  # schtasks gives a task's state in the user's language
 
     def render(self, command: list[str]) -> bytes:
         program, *arguments = command
@@ -121,34 +170,28 @@ def manager() -> Manager:
     return Launchd(os.getuid()) if sys.platform == "darwin" else Systemd()
 
 
-def state(service: Manager) -> str:
+def state(service: Manager, index: str) -> str:
     if not service.path.exists():
         return "not installed"
-    activity = "active" if _is_active(service) else "installed but not active"
+    activity = "active" if service.is_active(index) else "installed but not active"
     return f"{service.kind}, {activity}"
-
-
-def _is_active(service: Manager) -> bool:
-    failure = attempt(service.check)
-    return not failure
 
 
 def install(service: Manager, index: str, record: Record) -> list[Step]:
     wanted = service.render(daemon_command(index))
     current = service.path.is_file() and service.path.read_bytes() == wanted
-    active = service.path.is_file() and _is_active(service)
-    if current and active:
+    if current and service.is_active(index):
         return []
 
     def run() -> None:
-        if active:
-            run_all(*service.stop)
+        if service.is_loaded():
+            service.unload()
         if not current:
             record.write(service.path, wanted)
         record.service = str(service.path)
         by_hand = control.stop(index)  # a daemon that was started by hand would keep the service from starting
         try:
-            run_all(*service.start)
+            service.load()
         except LeftToDo:
             if by_hand:
                 control.start(index)
@@ -162,12 +205,12 @@ def remove(service: Manager, record: Record) -> list[Step]:
     path = Path(record.service or service.path)
 
     def run() -> None:
-        active = _is_active(service)
-        outcomes = [attempt(command) for command in service.stop]
+        loaded = not attempt(service.check).failure
+        outcomes = [attempt(command).failure for command in service.stop]
         failures = [failure for failure in outcomes if failure]
         path.unlink(missing_ok=True)
         record.service = ""
-        if active and failures:
+        if loaded and failures:
             raise LeftToDo(f"{failures[0]}. When you can, run:\n{spelled(service.stop[0])}")
 
     return [Step(f"Stop and remove the {service.kind} {path}", run)] if path.exists() else []

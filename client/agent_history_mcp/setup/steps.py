@@ -18,6 +18,8 @@ from agent_history_core.errors import HistoryError
 from agent_history_core.system import timeouts
 from agent_history_core.system.files import write_private
 
+_QUOTE = "'"
+
 
 class LeftToDo(HistoryError):
     """A step could not be done. The message says how to do it by hand."""
@@ -70,13 +72,26 @@ class Record(Struct):
         self.folders = []
 
 
-def spelled(command: list[str]) -> str:
-    """A command as it would be typed in this system's shell."""
-    return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
+def spelled(command: list[str], variables: dict[str, str] | None = None) -> str:
+    """A command as it would be typed in this system's shell, with these variables set or, if empty, unset."""
+    needed = {name: value for name, value in (variables or {}).items() if value or os.environ.get(name)}
+    if sys.platform == "win32":  # for PowerShell, where an empty value removes a variable
+        settings = [f"$env:{name} = '{value.replace(_QUOTE, _QUOTE * 2)}'; " for name, value in needed.items()]
+        return "".join(settings) + subprocess.list2cmdline(command)
+    unset = [word for name, value in needed.items() if not value for word in ("-u", name)]
+    settings = [f"{name}={shlex.quote(value)}" for name, value in needed.items() if value]
+    return " ".join([*(["env", *unset] if unset else []), *settings, shlex.join(command)])
 
 
-def attempt(command: list[str], variables: dict[str, str] | None = None) -> str:
-    """Run a command, with these variables set or, if empty, unset. Returns why it failed, or nothing."""
+class Outcome(NamedTuple):
+    """What a command printed, and why it failed, if it did."""
+
+    failure: str
+    output: str = ""
+
+
+def attempt(command: list[str], variables: dict[str, str] | None = None) -> Outcome:
+    """Run a command, with these variables set or, if empty, unset."""
     env = dict(os.environ)
     for name, value in (variables or {}).items():
         if value:
@@ -85,7 +100,7 @@ def attempt(command: list[str], variables: dict[str, str] | None = None) -> str:
             env.pop(name, None)
     program = shutil.which(command[0])
     if not program:
-        return f"`{command[0]}` is not on PATH"
+        return Outcome(f"`{command[0]}` is not on PATH")
     try:
         done = subprocess.run(
             [program, *command[1:]],
@@ -95,16 +110,17 @@ def attempt(command: list[str], variables: dict[str, str] | None = None) -> str:
             timeout=timeouts.SETUP_COMMAND,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        return f"`{command[0]}` did not finish ({type(error).__name__})"
+        return Outcome(f"`{command[0]}` did not finish ({type(error).__name__})")
     if done.returncode == 0:
-        return ""
+        return Outcome("", done.stdout.decode(errors="replace"))
     said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[:200]
     reason = said or f"exit code {done.returncode}"
-    return f"`{command[0]}` failed: {reason}"
+    return Outcome(f"`{command[0]}` failed: {reason}")
 
 
 def run_all(*commands: list[str], variables: dict[str, str] | None = None) -> None:
     """Run commands in order. If one fails, it and the rest are left to do."""
     for number, command in enumerate(commands):
-        if reason := attempt(command, variables):
-            raise LeftToDo(f"{reason}. When you can, run:\n" + "\n".join(spelled(left) for left in commands[number:]))
+        if reason := attempt(command, variables).failure:
+            lines = [spelled(left, variables) for left in commands[number:]]
+            raise LeftToDo("\n".join([f"{reason}. When you can, run:", *lines]))

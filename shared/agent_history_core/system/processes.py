@@ -1,7 +1,9 @@
-"""Starting this product's own child processes. Standard library only."""
+"""Starting this product's own processes, and recognising them. Standard library only."""
 
+import os
 import subprocess
 import sys
+from contextlib import suppress
 from typing import IO
 
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -19,6 +21,26 @@ def spawn(module: str) -> tuple["subprocess.Popen[bytes]", IO[bytes], IO[bytes]]
     )
     assert process.stdin and process.stdout
     return process, process.stdin, process.stdout
+
+
+def has_open(pid: int, path: str, patience: float) -> bool | None:
+    """Whether a process that can be seen from here has a file open. None if this system cannot tell."""
+    if os.path.isdir("/proc/self/fd"):
+        return _is_among_descriptors(f"/proc/{pid}/fd", path)
+    if sys.platform == "darwin":
+        with suppress(OSError, subprocess.TimeoutExpired):
+            command = ["/usr/sbin/lsof", "-t", "-a", "-p", str(pid), "--", path]
+            return bool(subprocess.run(command, capture_output=True, timeout=patience).stdout.strip())
+    return None
+
+
+def _is_among_descriptors(folder: str, path: str) -> bool:
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            with suppress(OSError):  # it was closed meanwhile
+                if os.path.samefile(os.path.join(folder, name), path):
+                    return True
+    return False
 
 
 def return_memory() -> None:

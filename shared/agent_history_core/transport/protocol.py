@@ -11,7 +11,7 @@ from typing import Any
 
 from agent_history_core import __version__, locations
 from agent_history_core.errors import ChannelError
-from agent_history_core.system import timeouts
+from agent_history_core.system import timeouts, zones
 from agent_history_core.transport import Channel, connect
 
 VERSION = f"{__version__}/1"  # the release, and this protocol
@@ -58,6 +58,7 @@ def greeting(kind: str) -> dict[str, Any]:
         "kind": kind,
         "cwd": cwd,
         "zone": os.environ.get("TZ", ""),
+        "zone_rules": zones.own_rules().hex(),
         "utc_offset": time.localtime().tm_gmtoff,
         "roots": locations.caller_roots(),
     }

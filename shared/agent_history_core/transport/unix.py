@@ -147,9 +147,12 @@ def listen(index: str) -> Listener:
 
 def connect(index: str, timeout: float) -> Channel:
     path = socket_path(index)
-    client = socket.socket(socket.AF_UNIX)
     try:
         _check_folder(path)
+        client = socket.socket(socket.AF_UNIX)
+    except OSError as error:  # a sandbox may refuse even to make a socket
+        raise ChannelError(f"no daemon can be reached on {path}") from error
+    try:
         client.settimeout(timeout)
         client.connect(path)
         if not _is_own(client):

@@ -108,7 +108,13 @@ def _server(engine: Engine, caller: Caller, on_error: Callable[[Exception], None
     )
 
 
-def serve(channel: Channel, engine: Engine, caller: Caller, on_error: Callable[[Exception], None]) -> None:
+def serve(
+    channel: Channel,
+    engine: Engine,
+    caller: Caller,
+    on_error: Callable[[Exception], None],
+    make_loop: Callable[[], asyncio.AbstractEventLoop] | None = None,
+) -> None:
     """Answer until the client goes."""
 
     async def run() -> None:
@@ -119,4 +125,5 @@ def serve(channel: Channel, engine: Engine, caller: Caller, on_error: Callable[[
                 await server.run(incoming, outgoing, server.create_initialization_options())
         channel.close()
 
-    asyncio.run(run())
+    with asyncio.Runner(loop_factory=make_loop) as runner:
+        runner.run(run())

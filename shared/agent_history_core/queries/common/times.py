@@ -1,12 +1,15 @@
 """Times as callers write them and as results give them."""
 
+import io
 import os
 import re
 import time
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 
 from agent_history_core.caller import Caller
 from agent_history_core.errors import UsageError
+from agent_history_core.system import zones
 
 _AGO = re.compile(r"(\d{1,5}) ?([hdw])")  # 12h, 3d or 2w
 _HOURS = {"h": 1, "d": 24, "w": 168}
@@ -19,15 +22,25 @@ def iso(milliseconds: int) -> str | None:
 
 
 def zone_of(caller: Caller) -> tzinfo | None:
-    """The caller's zone. None stands for this process's own, which knows its daylight saving rules."""
+    """The caller's zone, by the rules that it sent. None stands for this process's own, where a system has no files."""
+    rules = caller.zone_rules or (zones.rules_of(caller.zone) if caller.zone else b"")
+    if rules and (zone := _zone_with(rules)):
+        return zone
     if caller.zone == os.environ.get("TZ", "") and caller.utc_offset == time.localtime().tm_gmtoff:
         return None
+    return timezone(timedelta(seconds=caller.utc_offset))
+
+
+@lru_cache(maxsize=8)
+def _zone_with(rules: bytes) -> tzinfo | None:
     from zoneinfo import ZoneInfo
 
     try:
-        return ZoneInfo(caller.zone.lstrip(":"))
-    except (KeyError, ValueError, OSError):
-        return timezone(timedelta(seconds=caller.utc_offset))
+        zone = ZoneInfo.from_file(io.BytesIO(rules + b"\n"))  # it would wait for ever for a last newline
+        datetime.now(zone)
+    except Exception:  # it reports bad rules in many ways
+        return None
+    return zone
 
 
 def bound(name: str, text: str, caller: Caller) -> int:
