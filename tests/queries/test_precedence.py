@@ -137,3 +137,9 @@ def test_an_error_in_an_imported_copy_is_found_once(machine):
     machine.claude("original").turn(f"I get this:\n{ERROR}")
     imported(machine, f"I get this:\n{ERROR}")
     assert ids(machine.ask("fix", error=ERROR)) == ["original"]
+
+
+def test_a_session_that_only_opens_with_the_same_prompt_is_no_original(machine):
+    machine.claude("other").turn("Have a look", "All is well.")
+    imported(machine, "Have a look")
+    assert machine.found("reed") == [COPY]

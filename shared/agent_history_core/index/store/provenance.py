@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import msgspec
 
-from agent_history_core.index.blocks import HASH_BYTES
+from agent_history_core.index.blocks import HASH_BYTES, split_hashes
 from agent_history_core.index.selection import AMONG, as_list
 from agent_history_core.index.store.snapshot import Snapshot
 
@@ -43,22 +43,25 @@ def originals(snapshot: Snapshot) -> dict[int, int]:
 
 
 def _opening_alike(snapshot: Snapshot, projects: set[str]) -> dict[int, int]:
+    """Many sessions open with the same prompt, so a reply must be the same too, if the copy has any."""
     rows = snapshot.db.execute(
-        f"SELECT sessions.id, sessions.source, imported_from, project, {_FIRST_HASH} FROM {_WITH_CONTENTS}"
+        f"SELECT sessions.id, sessions.source, imported_from, project, message_hashes FROM {_WITH_CONTENTS}"
         f" WHERE project {AMONG} AND agent = '' AND seq = 0 AND blocks.messages ORDER BY sessions.started, sid",
         (as_list(projects),),
-    ).fetchall()
-    candidates = defaultdict(list)
-    for session, source, imported_from, *opening in rows:
-        if not imported_from:
-            candidates[tuple(opening)].append((session, source))
-    return {
-        copy: original
-        for copy, source, imported_from, *opening in rows
-        if imported_from
-        for original, original_source in reversed(candidates[tuple(opening)])
-        if original_source != source
-    }
+    )
+    copies, others = [], defaultdict(list)
+    for session, source, imported_from, project, hashes in rows:
+        prompt, *replies = split_hashes(hashes)
+        if imported_from:
+            copies.append((session, source, (project, prompt), set(replies)))
+        else:
+            others[project, prompt].append((session, source, replies))
+    found: dict[int, int] = {}
+    for copy, source, opening, own_replies in copies:
+        for other, other_source, replies in others[opening]:
+            if other_source != source and (not own_replies or own_replies.intersection(replies)):
+                found.setdefault(copy, other)
+    return found
 
 
 def copied_blocks(snapshot: Snapshot, copies: dict[int, int]) -> set[int]:
