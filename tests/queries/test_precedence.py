@@ -134,7 +134,7 @@ def test_the_list_of_imports_may_come_later_and_the_original_may_go(machine):
 
 
 def test_an_error_in_an_imported_copy_is_found_once(machine):
-    machine.claude("original").turn(f"I get this:\n{ERROR}")
+    machine.claude("original").turn(f"I get this:\n{ERROR}", "A reed blocks it.")
     imported(machine, f"I get this:\n{ERROR}")
     assert ids(machine.ask("fix", error=ERROR)) == ["original"]
 
