@@ -45,6 +45,15 @@ def test_the_upgrade_leaves_no_old_bytes_and_loses_and_doubles_nothing(machine, 
     assert machine.ask("status", verify=True)["verified"]
 
 
+@pytest.mark.parametrize("keep_index", [True, False])
+def test_machine_text_that_only_the_archive_has_is_no_prompt(machine, keep_index):
+    machine.claude("live").path.unlink()
+    if not keep_index:
+        machine.index.unlink()
+    assert prompts(machine, "live") == ["moor the sloop with **Password:** [REDACTED]", ""]
+    assert machine.found("watch the tide") == ["live"]
+
+
 def test_an_archive_that_comes_back_from_a_backup_is_redacted_too(machine):
     archive = machine.data / "history_graph.archive.sqlite"
     shutil.copy(archive, machine.home / "backup")

@@ -8,6 +8,10 @@ from collections.abc import Collection, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from agent_history_core.sources.values import json_object
+
+# The keys by which a program's message says what it is, or what it concerns.
+_ENVELOPE_KEY = re.compile(r"type|kind|event|from|\w+(?:_id|Id|_type)")
 _NAME = r"[A-Za-z][\w.:-]{0,79}"
 _OPENING = re.compile(rf'<({_NAME})(\s(?:[^<>"]|"[^"\n]{{0,500}}"){{0,500}})?/?>')
 _CLOSING = re.compile(rf"</({_NAME})(?:\s[^<>]{{0,2000}})?>")  # some programs repeat the attributes here
@@ -69,6 +73,11 @@ def split(text: str, known: Collection[str] = ()) -> Parts:
         trailing = list(takewhile(lambda found: found[0].name in known, trailing))
     back, end = _taken(trailing, words, known, len(text))
     return Parts(text[start:end].strip(), front + back[::-1])
+
+
+def is_envelope(text: str) -> bool:
+    """Whether the text is one JSON object on one line, in the form of a program's message."""
+    return text.endswith("}") and "\n" not in text and any(map(_ENVELOPE_KEY.fullmatch, json_object(text)))
 
 
 def section_at(text: str, start: int) -> tuple[Section, int] | None:

@@ -8,7 +8,7 @@ from agent_history_core.index.blocks import StoredBlock, split_hashes
 from agent_history_core.index.forgotten import is_telling
 from agent_history_core.index.store.archive_file import ArchiveFile, Copy
 from agent_history_core.sources import SOURCES
-from agent_history_core.sources.events import Kind
+from agent_history_core.sources.events import NOTICE, Kind
 
 _LIVE_BLOCKS = (
     "FROM blocks JOIN contents ON block = blocks.id JOIN files ON files.id = file"
@@ -47,6 +47,7 @@ def _has_both_ends(archive: ArchiveFile, index: sqlite3.Connection, copy: Copy) 
     turn_keys = {turn_key for turn_key, _, _ in rows}
     hashes = {found for _, joined, _ in rows for found in split_hashes(joined)}
     blocks = [archive.block(copy.id, keys.seq) for keys in archive.block_keys(copy)]
+    blocks = [block for block in blocks if not block or any(one.name != NOTICE for one in block.opened().messages)]
     if not rows or not blocks or not blocks[0] or not blocks[-1]:
         return False
     lasts_as_long = max(message.time for message in blocks[-1].opened().messages) <= max(row[2] for row in rows)

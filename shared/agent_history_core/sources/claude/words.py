@@ -35,8 +35,6 @@ _PASTED = re.compile(r"<(pasted[\w-]{0,30})(?:\s[^<>]{0,200})?>\n?")
 _TAG_AT_LINE_START = re.compile(r"^[ \t]*(?=<[a-z]+[-_])", re.MULTILINE)
 _ANNOUNCES = re.compile(r"\b(?:sent|received|arrived|incoming|message from|notification)\b[^\n]*:$", re.IGNORECASE)
 _PREAMBLE_CHARS = 300
-# The keys by which a program's message says what it is, or what it concerns.
-_ENVELOPE_KEY = re.compile(r"type|kind|event|from|\w+(?:_id|Id|_type)")
 # The parts of a task's notification that say what happened, if it has no result.
 _NEWS = ("summary", "event", "error", "output")
 # The openings of what stands for the person's reply to a question that got none.
@@ -99,7 +97,7 @@ def _part(text: str, author: Author) -> wrappers.Parts:
         return wrappers.Parts(unwrapped, [])
     if author is not Author.PERSON and (delivered := _delivered(text, author)):
         return wrappers.Parts("", delivered)
-    if author in (Author.UNKNOWN, Author.PROGRAM) and (_FROM_A_HOOK.match(text) or _is_envelope(text)):
+    if author in (Author.UNKNOWN, Author.PROGRAM) and (_FROM_A_HOOK.match(text) or wrappers.is_envelope(text)):
         return wrappers.Parts("", [Section("", "", text)])
     parts = wrappers.split(text)
     if parts.words and any(_belongs_to_the_words(section, author) for section in parts.sections):
@@ -140,11 +138,6 @@ def _delivered(text: str, author: Author) -> list[Section]:
     if not is_delivery and not (section.names_sender and author is not Author.UNKNOWN):
         return []
     return list(wrappers.sections_in(text, first.end()))
-
-
-def _is_envelope(text: str) -> bool:
-    """Whether the text is one JSON object on one line, in the form of a program's message."""
-    return text.endswith("}") and "\n" not in text and any(map(_ENVELOPE_KEY.fullmatch, json_object(text)))
 
 
 def _note(section: Section) -> Message:
