@@ -108,6 +108,12 @@ class FailedRun:
         """Whether a file, a package or an option is named in this error's details."""
         return _names_file(" ".join(self.details + self.conflicts), path)
 
+    def complains_of_any(self, pattern: str) -> bool:
+        """The same for a name that may have wildcards, such as `*.lock`."""
+        name = paths.file_name(pattern)
+        parts = _path_parts(" ".join(self.details)) if 0 < name.count("*") <= 2 else ()
+        return self.complains_of(pattern) or any(fnmatchcase(part, name) for part in parts)
+
     @cached_property
     def test_files(self) -> list[str]:
         """Those in which a failed test stands, if its report names them."""
@@ -184,9 +190,7 @@ class FailedRun:
 
 
 def _names_file(text: str, path: str) -> bool:
-    """The path may be a pattern, such as `*.lock`."""
-    name, parts = paths.file_name(path.rstrip("/")), _path_parts(text)
-    return name in parts or (0 < name.count("*") <= 2 and any(fnmatchcase(part, name) for part in parts))
+    return paths.file_name(path.rstrip("/")) in _path_parts(text)
 
 
 def _path_parts(text: str) -> set[str]:

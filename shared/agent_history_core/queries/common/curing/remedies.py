@@ -67,7 +67,7 @@ def _is_tied(failure: FailedRun, step: shell.Step, effect: Effect, run: Message)
     names = [
         word for word in effects.things_named(step, run) if len(paths.file_name(word.rstrip("/"))) >= _SHORTEST_NAME
     ]
-    return effect is not Effect.BUILDS and any(map(failure.complains_of, names))
+    return effect is not Effect.BUILDS and any(map(failure.complains_of_any, names))
 
 
 def _fills_in_files(step: shell.Step) -> bool:
