@@ -83,6 +83,7 @@ def test_a_run_that_the_agent_began_for_itself_is_not_listed(machine, header):
     machine.codex("errand", start=LATER, **header).prompt("millrace gate jams").run("cat millrace").answer("Fine.")
     listed = machine.ask("list")
     assert (ids(listed), listed["total"]) == (["person"], 1)
+    assert (machine.ask("recent")["total"], machine.ask("show", session_id="last")["session_id"]) == (1, "person")
     assert machine.found("millrace gate jams") == ["person", "errand"]
     assert machine.found("millrace", said_by="user") == ["person"]
 

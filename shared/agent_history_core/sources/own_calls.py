@@ -16,16 +16,32 @@ _CLI = rf"""agent-history(?:\.exe)?["']?\s+(?:{"|".join(map(re.escape, _COMMANDS
 _SKILL_SCRIPT = r"search_history\.py"
 _OWN_COMMAND = re.compile(f"{_COMMAND_START}{_ASSIGNMENTS}{_LAUNCHERS}{_FOLDER}(?:{_CLI}|{_SKILL_SCRIPT})")
 
-
-def is_ours(server: str, tool: str) -> bool:
-    """Our server may be registered under any name. But other servers too have tools of one word, such as `blame`."""
-    return tool in TOOLS and ("_" in tool or "history" in server.lower())
+_OUR_SERVER = re.compile(r"(?i)agent[-_ ]?history")
+# Many servers have a tool of one word, or one for their own kind of session.
+_COMMON_TOOL = re.compile(f"(?:{'|'.join(tool for tool in sorted(TOOLS) if '_' not in tool or 'session' in tool)})$")
+# The time in the line below a session's title, or that there is no session.
+_OUR_RESULT = re.compile(r"(?:·|\\u00b7) (?:\d{4}-\d\d-\d\d \d\d:\d\dZ|undated)|\bNo sessions\.|no session has the id")
+_TEXT_BLOCK = re.compile(r'"text",\s{0,99}"text":\s?"')  # some agents record a result with its envelope
 
 
 def is_own_tool(name: str) -> bool:
-    """True for our tools as `mcp__SERVER__TOOL`."""
-    server, _, tool = name.rpartition("__")
-    return name.startswith("mcp__") and is_ours(server, tool)
+    """Whether `mcp__SERVER__TOOL` may be ours. Our server can be registered under any name."""
+    return name.startswith("mcp__") and name.rpartition("__")[2] in TOOLS
+
+
+def lookup(name: str, arguments: str, call: str) -> Message:
+    """A call to a tool that is named like one of ours. Unless its server is too, it keeps its name, and is in doubt."""
+    return Message(Kind.LOOKUP, arguments, call=call, name="" if _OUR_SERVER.search(name) else name)
+
+
+def is_anothers(call: Message, result: str) -> bool:
+    """Whether a lookup's result shows that another server gave it. Ours are laid out alike, and are never JSON."""
+    if not call.name or not result.strip() or _OUR_RESULT.search(result):
+        return False
+    if "history" not in call.name.lower() and _COMMON_TOOL.search(call.name):
+        return True
+    text_block = _TEXT_BLOCK.search(result, 0, 200)
+    return result[text_block.end() if text_block else 0 :].lstrip().startswith(("{", "["))
 
 
 def is_own_command(command: str) -> bool:
@@ -43,7 +59,7 @@ def command_message(command: str, call: str, was_refused: bool = False) -> Messa
 
 
 def tool_message(name: str, arguments: str, call: str, kind: Kind = Kind.TOOL, path: str = "") -> Message:
-    """A tool's call: a lookup if the tool is one of this product's."""
+    """A tool's call: a lookup if the tool may be one of this product's."""
     if is_own_tool(name):
-        return Message(Kind.LOOKUP, arguments, call=call)
+        return lookup(name, arguments, call)
     return Message(kind, arguments, call=call, name=name, path=path)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from agent_history_core.extract import paths
 from agent_history_core.extract.text import scrub, scrub_within
 from agent_history_core.sources.events import REFUSED_COMMAND, Facts, Kind, Message, Outcome, Plan, PlanStep
+from agent_history_core.sources.own_calls import is_anothers
 from agent_history_core.system import limits
 
 _KEPT_WHOLE = (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.REMARK, Kind.NOTE)
@@ -52,6 +53,8 @@ def clean(message: Message, facts: Facts) -> None:
 
 
 def take_result(message: Message, outcome: Outcome) -> None:
+    if message.kind is Kind.LOOKUP and outcome.final and is_anothers(message, outcome.output):
+        message.kind = Kind.TOOL
     message.settled = outcome.final or message.kind is Kind.LOOKUP
     message.exit_code, message.failed = outcome.exit_code, outcome.failed
     message.name = outcome.action or message.name

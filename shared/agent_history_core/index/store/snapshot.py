@@ -153,13 +153,16 @@ class Snapshot:
         return int(self.db.execute("SELECT session FROM files WHERE id = ?", (file,)).fetchone()[0])
 
     def latest_sessions(self, selection: Selection, limit: int, offset: int) -> tuple[list[SessionRow], int]:
-        """A page of the sessions that have a message in the selection, and how many there are in all."""
+        """A page of the sessions that have a message in the selection, and how many there are in all.
+
+        A run that an agent began for itself is no session of the person's.
+        """
         if selection.parts_sessions or selection.session is not None:
             condition, values = selection.condition()
             condition = f"EXISTS (SELECT 1 FROM {PLACED_BLOCKS} WHERE session = listed.id AND messages AND {condition})"
         else:
             condition, values = selection.condition("listed")
-        chosen = f"FROM sessions AS listed WHERE messages AND {condition}"
+        chosen = f"FROM sessions AS listed WHERE messages AND (turns OR NOT machine_run) AND {condition}"
         total = self.db.execute(f"SELECT count(*) {chosen}", values).fetchone()[0]
         order = f"{_true_update()} DESC, updated DESC, sid, source"
         page = f"SELECT {_SESSION_COLUMNS} {chosen} ORDER BY {order} LIMIT ? OFFSET ?"

@@ -6,6 +6,7 @@ from datetime import datetime
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
 from agent_history_core.index.selection import BlockRef
+from agent_history_core.index.store import provenance
 from agent_history_core.queries.common import projects, times
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.scope import Scope
@@ -24,8 +25,10 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
     if since is None:  # the last week in which there was any work
         since = max(0, snapshot.latest_time(scope.selection) - _DEFAULT_SPAN)
     sessions: dict[int, list[BlockRef]] = defaultdict(list)
+    errands = provenance.errands(snapshot)
     for ref in snapshot.selected_blocks(scope.selection._replace(since=since)):
-        sessions[ref.session].append(ref)
+        if ref.session not in errands:
+            sessions[ref.session].append(ref)
     latest = sorted(sessions.values(), key=lambda refs: (-_last_start(refs), refs[0].sid))
     homes, grouped = projects.homes(snapshot), defaultdict(list)
     for refs in latest[: request.limit]:

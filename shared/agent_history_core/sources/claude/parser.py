@@ -171,7 +171,7 @@ class ClaudeParser(Parser):
                 yield Message(Kind.THOUGHT, string(block.thinking))
             elif block.type == "tool_use":
                 message = tools.call(block)
-                is_own_call = message and message.kind is Kind.LOOKUP
+                is_own_call = message and message.kind is Kind.LOOKUP and not message.name
                 # A call to this product is noted under the name of a tool whose output is not kept.
                 remember(open_calls, string(block.id), "ToolSearch" if is_own_call else string(block.name))
                 self._state.dialogue.shells.note_call(block)

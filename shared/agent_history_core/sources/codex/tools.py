@@ -62,7 +62,7 @@ class Tools(Struct):
             self._await_records(text, call, cwd, scrub)
             yield from self._script(text, call, cwd)
         elif own_calls.is_own_tool(name):
-            yield Message(Kind.LOOKUP, flatten(given), call=call)
+            yield own_calls.lookup(name, flatten(given), call)
         else:
             kind = Kind.NOTE if name in _DELEGATES else Kind.TOOL
             plan = plans.todo_list(given.get("plan"), "step") if name == "update_plan" else None
@@ -93,11 +93,13 @@ class Tools(Struct):
 
     def _script(self, script: str, call: str, cwd: str) -> Iterator[Event]:
         """Each command that a script spells out becomes a call of its own, with the id `CALL/NUMBER`."""
-        is_own_call = any(own_calls.is_own_tool(name) for name in _SCRIPT_TOOL.findall(script))
-        commands = [] if is_own_call else scripts.commands(script)
-        if not commands:
+        own_tools = list(filter(own_calls.is_own_tool, _SCRIPT_TOOL.findall(script)))
+        commands = [] if own_tools else scripts.commands(script)
+        if own_tools:
+            yield own_calls.lookup(" ".join(own_tools), script, call)
+        elif not commands:
             text = "" if "tools.apply_patch" in script else script  # its edits are messages of their own
-            yield Message(Kind.LOOKUP if is_own_call else Kind.TOOL, text, call=call, name="exec")
+            yield Message(Kind.TOOL, text, call=call, name="exec")
         if polled := self.script_processes.get(scripts.polled_process(script)):
             self.script_polls[call] = polled
         self.parts[call] = len(commands)

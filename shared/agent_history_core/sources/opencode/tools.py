@@ -31,7 +31,10 @@ _VERDICT = re.compile(r"\n{0,2}^Exited with code -?\d{1,10}\s{0,2}\Z", re.MULTIL
 _GUTTER = re.compile(r"^\d{1,9}(?::|\|) ?", re.MULTILINE)  # the line numbers of a file that was read
 _FRAME_LINE = r"</(?:file|content)>|<(path|type)>.{0,999}</\1>|\((?:End of file|Showing lines) .{0,99}\)"
 _READ_FRAME = re.compile(rf"^(?:<(?:file|content)>|(?:{_FRAME_LINE})$)\n?", re.MULTILINE)
-_CALLED_IN_CODE = re.compile(r"""(?:\.|\[["'])(\w{1,60})(?:["']\])?\(""")
+_CALLED_IN_CODE = re.compile(
+    r"""([\w-]{0,60}+)(?:["']\])?(?:\.|\[["'])(\w{1,60})(?:["']\])?\("""
+)  # a server and its tool
+_OWN_ENDINGS = tuple(joint + tool for tool in own_calls.TOOLS for joint in "._")
 
 
 class Call(NamedTuple):
@@ -85,7 +88,7 @@ def events(call: Call, cwd: str) -> Iterator[Event]:
         return
     messages = _messages(call, cwd)
     yield from messages
-    is_own = any(message.kind is Kind.LOOKUP for message in messages)
+    is_own = any(message.kind is Kind.LOOKUP and not message.name for message in messages)
     if call.was_refused or (is_own and call.has_ended):
         yield Outcome(call.id, failed=call.was_refused)
         yield Message(Kind.REMARK, call.feedback)
@@ -105,8 +108,8 @@ def _messages(call: Call, cwd: str) -> list[Message]:
         return [message]
     if call.name in _EDITORS:
         return _edits(call, cwd)
-    if _is_own(call):
-        return [Message(Kind.LOOKUP, flatten(given), call=call.id)]
+    if name := _name_like_ours(call):
+        return [own_calls.lookup(name, flatten(given), call.id)]
     kind = Kind.NOTE if call.name in _DELEGATES else Kind.TOOL
     path = string(given.get("filePath") or given.get("path")) if call.name == "read" else ""
     wrote_todos = call.name == "todowrite" and call.status != "error"
@@ -114,14 +117,13 @@ def _messages(call: Call, cwd: str) -> list[Message]:
     return [Message(kind, flatten(given), call=call.id, name=call.name, path=path, plan=plan)]
 
 
-def _is_own(call: Call) -> bool:
+def _name_like_ours(call: Call) -> str:
     """An MCP tool is called SERVER_TOOL. By default 2.x calls it from the code of its `execute` tool."""
-    if call.name != "execute":
-        return any(own_calls.is_ours(call.name, tool) for tool in own_calls.TOOLS if call.name.endswith(f"_{tool}"))
-    recorded = [string(mapping(inner).get("tool")) for inner in sequence(call.metadata.get("toolCalls"))]
-    code = string(call.given.get("code"))
-    is_recorded = any(own_calls.is_ours(name, name.rpartition(".")[2]) for name in recorded)
-    return is_recorded or any(own_calls.is_ours(code, tool) for tool in _CALLED_IN_CODE.findall(code))
+    names = [call.name]
+    if call.name == "execute":
+        names = [string(mapping(inner).get("tool")) for inner in sequence(call.metadata.get("toolCalls"))]
+        names += [".".join(called) for called in _CALLED_IN_CODE.findall(string(call.given.get("code")))]
+    return " ".join(name for name in dict.fromkeys(names) if name.endswith(_OWN_ENDINGS))
 
 
 def _edits(call: Call, cwd: str) -> list[Message]:
