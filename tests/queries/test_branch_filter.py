@@ -49,6 +49,14 @@ def test_every_block_of_a_long_turn_belongs_to_each_branch_that_it_was_on(machin
         assert machine.found("caulk", branch=branch) == machine.found("oakum", branch=branch) == ["s1"]
 
 
+def test_a_first_prompt_that_waited_in_the_queue_gets_its_branch(machine):
+    session = machine.claude("s1", branch="tides").queue("enqueue", "chart the fjord")
+    machine.ask("refresh")
+    session.queue("dequeue").raw(session.record("user", "chart the fjord", uuid=None))
+    machine.assert_equals_fresh_build("fjord")
+    assert machine.found("fjord", branch="tides") == ["s1"]
+
+
 def test_where_records_name_the_branch_they_alone_count(machine):
     session = machine.claude("s1").prompt("caulk the bow").run("git switch stone", "Switched to branch 'stone'")
     session.branch = "keel"  # the person switched between two turns

@@ -27,11 +27,12 @@ _WORDINGS = {
     Cause.BUSY: re.compile(
         r"\.lock\b.{0,9}file exists|is locked|already in use|eaddrinuse|\bbusy\b|timed out|etimedout|rate limit"
         r"|connection reset|econnreset|temporarily|try again|(?:http|status|error:?) 50[234]\b"
+        r"|being used by another process"
     ),
     Cause.MISSING: re.compile(
         r"command not found|no such file|\benoent\b|no module named|cannot find (?:module|package)|not installed"
         r"|module_not_found|no required module|missing go\.sum|did not match any file|not a git repository"
-        r"|directory not found|does not exist|could not find|: not found"
+        r"|directory not found|does not exist|could not find|: not found|cannot find the (?:file|path)"
     ),
     Cause.USAGE: re.compile(
         r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|bad|no such) (?:sub)?(?:command|option|flag|argument)"

@@ -54,6 +54,12 @@ def test_of_a_withdrawn_turn_reports_keep_only_what_git_did(rewound, command, ar
     assert [word in report for word in ("driftwood", "chains", "Add a cleat", "quay.py")] == [False, False, True, True]
 
 
+def test_a_hit_and_its_passages_in_a_withdrawn_turn_are_marked(rewound):
+    [hit] = rewound.search("driftwood holds")["results"]
+    assert hit["withdrawn"] and all(passage["withdrawn"] == (passage["turn"] == 2) for passage in hit["passages"])
+    assert rewound.cli("search", "driftwood holds").stdout.count("withdrawn") >= 2
+
+
 def test_a_go_ahead_accepts_what_stood_before_the_rewind(rewound):
     assert "quay" in rewound.ask("file", path="quay.py")["results"][0]["prompt"]
     assert rewound.search("tied")["results"][0]["problem"].startswith("Weigh the ways")

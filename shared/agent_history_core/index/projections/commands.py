@@ -37,7 +37,7 @@ class Commands(TableProjection):
     """Owns `steps`."""
 
     name = "commands"
-    version = 2
+    version = 3
     tables = ("steps",)
     schema = """
 CREATE TABLE steps (

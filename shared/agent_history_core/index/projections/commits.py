@@ -44,7 +44,7 @@ class Commits(Projection[Rows]):
     """Owns `commits`, `sightings` and `pull_requests`."""
 
     name = "commits"
-    version = 1
+    version = 2
     tables = ("commits", "sightings", "pull_requests")
     schema = """
 CREATE TABLE commits (

@@ -42,7 +42,7 @@ class Entities(Projection[Mentions]):
     """Owns `entities` and `mentions`."""
 
     name = "entities"
-    version = 2
+    version = 3
     tables = ("entities", "mentions")
     schema = """
 CREATE TABLE entities (id INTEGER PRIMARY KEY, name TEXT NOT NULL, blocks INT NOT NULL);

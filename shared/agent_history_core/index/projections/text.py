@@ -28,7 +28,7 @@ class Text(Projection[Passages]):
     """Owns `passages` and `readings`. They keep no text, so a row is deleted by giving its terms again."""
 
     name = "text"
-    version = 2
+    version = 3
     tables = ("passages", "readings")
     schema = f"""
 CREATE VIRTUAL TABLE passages USING fts5 (terms, content='', columnsize=0, tokenize="ascii tokenchars '_'");

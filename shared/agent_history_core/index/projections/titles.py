@@ -16,7 +16,7 @@ class Titles(Projection[None]):
     """Owns `titles`, whose rowid is the session's. It takes nothing from single blocks."""
 
     name = "titles"
-    version = 1
+    version = 2
     tables = ("titles",)
     schema = "CREATE VIRTUAL TABLE titles USING fts5 (terms, tokenize=ascii);\n"
 

@@ -17,7 +17,7 @@ class Vocabulary(Projection[str]):
     """Owns `words`. A block's words travel as one string, parted by spaces, which is quickest to pickle."""
 
     name = "vocabulary"
-    version = 1
+    version = 2
     tables = ("words",)
     schema = (
         "CREATE TABLE words (length INT, word TEXT, uses INT NOT NULL, PRIMARY KEY (length, word)) WITHOUT ROWID;\n"

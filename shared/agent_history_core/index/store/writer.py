@@ -280,7 +280,8 @@ class Writer:
             ).lastrowid  # fmt: skip
         else:
             old = self.indexer.derived(key, mask)
-            db.execute("UPDATE blocks SET digest = ? WHERE id = ?", (block.digest(), key))
+            update = "UPDATE blocks SET time = ?, branch = ?, digest = ? WHERE id = ?"  # a queued prompt had no branch
+            db.execute(update, (block.time, block.branch, block.digest(), key))
         assert key is not None
         if file in self._usual_folders:
             folder = "" if block.cwd == self._usual_folders[file] else block.cwd

@@ -6,7 +6,7 @@ import time
 import unicodedata
 from datetime import UTC, datetime
 
-from agent_history_core.queries.common.types import Answer, Place, Session
+from agent_history_core.queries.common.types import WITHDRAWN, Answer, Place, Session
 
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
 _LABEL_WIDTH = 14
@@ -145,6 +145,8 @@ class Style:
         facts = [session.source, clip(self.path(session.project), 120), self.date(when)]
         if session.archived:
             facts.append("archived")
+        if isinstance(session, Place) and session.withdrawn:
+            facts.append(WITHDRAWN)
         details = " · ".join(filter(None, [*facts, *extras]))
         if self.agent:
             return [title, f"{where} · {details}"]

@@ -31,7 +31,7 @@ def repeatable(run: Message) -> list[Repeatable]:
     if whole := _as_a_whole(run):
         return [Repeatable(whole, steps)]
     is_a_script = "\n" in run.text.strip()
-    alone = {" ".join(step.words): step for step in steps if _stands_alone(step, run)}
+    alone = {_as_typed(step): step for step in steps if _stands_alone(step, run)}
     wanted = [text for text in alone if not is_a_script or check_steps(text)]
     return [Repeatable(_with_variables(text, run), [alone[text]]) for text in wanted]
 
@@ -46,8 +46,12 @@ def _as_a_whole(run: Message) -> str:
     return text if is_plain and not _OF_ITS_MOMENT.search(text) else ""
 
 
+def _as_typed(step: shell.Step) -> str:
+    return " ".join(step.typed or step.words)
+
+
 def _stands_alone(step: shell.Step, run: Message) -> bool:
-    text = " ".join(step.words)
+    text = _as_typed(step)
     reads_a_script = bool(command_runs.script(run.text)) and step.words[1:] in ((), ("-",))
     needs_input = reads_a_script or f"| {text}" in run.text
     return _is_short(text) and not needs_input and not _OF_ITS_MOMENT.search(text)

@@ -31,7 +31,9 @@ def hit(history: History, terms: list[Term], ranked: Ranked) -> Hit:
         whole = passage.text or passage.message.path
         text = whole[shown.start : shown.start + excerpts.CHARS].strip()
         kind = "output" if passage.is_output else kind_of(passage.message, ref)
-        passages.append(Quotation(turn=place["turn"], text=text, cursor=cursor, kind=kind, cut=text != whole.strip()))
+        quotation = Quotation(turn=place["turn"], text=text, cursor=cursor, kind=kind, cut=text != whole.strip())
+        quotation.withdrawn = place["withdrawn"]
+        passages.append(quotation)
     else:
         shown, matched_in, cursor = excerpts.excerpt(place["title"], terms), "title", str(Cursor(place["turn"]))
     return Hit(

@@ -93,6 +93,7 @@ def quoted(history: History, chosen: list[Candidate], later: list[Candidate]) ->
                 text=text[start:end].strip(),
                 cursor=str(Cursor.at(said.ref, said.position, said.message, False, start)),
                 kind=kind_of(said.message, said.ref),
+                withdrawn=history.is_withdrawn(said.ref),
                 cut=len(text[start:end].strip()) < len(text.strip()),
                 later=any(candidate.order in changes for candidate in run),
             )

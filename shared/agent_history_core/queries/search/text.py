@@ -6,6 +6,7 @@ import msgspec
 
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.style import Style, clip
+from agent_history_core.queries.common.types import WITHDRAWN
 from agent_history_core.queries.search.types import Hit, Quotation, SearchResult
 
 _PAGE_CHARS, _USUAL_HITS = 4000, 5  # what an agent's usual reply stays within
@@ -109,7 +110,8 @@ def _labelled(passages: list[Quotation]) -> list[tuple[str, str]]:
 
 def _label(passage: Quotation) -> str:
     speaker = _SPEAKERS.get(passage.kind, passage.kind)
-    return ", ".join(filter(None, [f"{'Later, turn' if passage.later else 'Turn'} {passage.turn}", speaker]))
+    turn = f"{'Later, turn' if passage.later else 'Turn'} {passage.turn}"
+    return ", ".join(filter(None, [turn, speaker, WITHDRAWN if passage.withdrawn else ""]))
 
 
 def _plain(passage: Quotation) -> str:

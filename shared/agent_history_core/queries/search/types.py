@@ -37,6 +37,7 @@ class Quotation(Struct, kw_only=True):
     kind: str  # as in `matched_in`
     cut: bool = False  # its message has more
     later: bool = False  # it comes after the best passage, and may change what that one says
+    withdrawn: bool = False  # its turn was taken back
 
     @property
     def is_prose(self) -> bool:

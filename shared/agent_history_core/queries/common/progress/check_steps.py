@@ -46,8 +46,8 @@ _ONLY_LISTING = frozenset({"--list", "-list", "--list-tests", "--listTests", "--
 _WORDS_READ = 10
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z0-9]+")
 _TASK = re.compile(r":?[A-Za-z][\w:-]*")
-_SCRIPT = re.compile(r"[\w-]+\.(?:sh|py|[cm]?[jt]s|rb|ps1|bat)")
-_VERSION = re.compile(r"(?<=python)[\d.]+$|(?<=.)@[\w.^~-]+$|\.(?:exe|cmd)$")
+_SCRIPT = re.compile(r"[\w-]+\.(?:sh|py|[cm]?[jt]s|rb|ps1|bat|cmd)")
+_VERSION = re.compile(r"(?<=python)[\d.]+$|(?<=.)@[\w.^~-]+$|\.exe$")
 # Options that choose some of the tests by name.
 _FILTERS = frozenset({"-run", "-k", "-t", "--filter", "--grep", "--tests", "--test-name-pattern", "--testNamePattern"})
 _EVERYTHING = frozenset({"", ".", "./", "./...", "...", "//..."})
