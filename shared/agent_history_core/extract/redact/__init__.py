@@ -1,7 +1,7 @@
 """Best-effort removal of secrets. docs/redaction.md says what is found.
 
 Each module finds the places of one kind of secret. A search begins with a literal, which the regex engine finds at
-memory speed, and reads a bounded stretch around it unless that proves to be a secret. So the work is linear in the text.
+memory speed, and reads a bounded stretch around it unless that proves to be a secret. So the work is linear.
 """
 
 from collections.abc import Iterable
@@ -48,7 +48,7 @@ def _redacted_once(text: str) -> str:
 
 
 def _replaced(text: str, spans: Iterable[Span], mark: str) -> str:
-    pieces = []
+    pieces: list[str] = []
     position = 0
     for start, end in sorted(spans):
         if start > position or not pieces:  # one that touches the last shares its mark

@@ -1,95 +1,95 @@
 """Passwords on command lines, where only the program says what an argument is."""
 
 import re
-from collections.abc import Iterator
 
 from agent_history_core.extract.redact.scanning import Span
-from agent_history_core.extract.redact.values import QUOTE, Name, secret_at, string_at
+from agent_history_core.extract.redact.values import QUOTE, Name, secrets_at, string_at
+from agent_history_core.system.secrets import shapes
 from agent_history_core.system.secrets.names import Secrecy
 
 # Arguments are parted by spaces, or stand in a list, or one a line.
-_APART = r"""(?:\\{0,3}["'],\s{0,40}|[ \n=]|[ ]\\\n {0,40})"""
-_FLAG = re.compile(rf"""-(?<![^\s"']-)(?P<flag>-user|-proxy-user|[puUaPwb])(?P<apart>{_APART})?""")
-_MYSQL = r"mysql\w{0,9}|mariadb[\w-]{0,9}|7z[az]?|unrar"
-# For each flag, the programs to which it gives a password.
+_APART = r"""\\{0,3}["'],\s{0,40}(?=\\{0,3}["'])|[ ]\\\n {0,40}|[ \n=]"""
+_FLAG = re.compile(
+    rf"""-(?<![^\s"']-)(?P<flag>-user|-proxy-user|p(?!rint|rune|erm|ath|ort|assword)|[uUaPwb])(?P<apart>{_APART})?"""
+)
+_LOGINS = r"(?:docker|podman|buildah|skopeo|nerdctl|registry|az|oc|cf)\W{1,4}login"
+# For each flag, the programs to which it gives a password. Those marked `joined` take it only with no space between,
+# and those marked `user` take it after a user's name.
 _PROGRAMS = {
-    "p": rf"(?P<glued>{_MYSQL})|sshpass|(?:docker|podman|buildah|skopeo|nerdctl|registry|az|oc|cf)\W{{1,4}}login|mongo\w{{0,7}}",
+    "p": rf"(?P<joined>mysql\w{{0,9}}|mariadb[\w-]{{0,9}}|7z[az]?|unrar)|sshpass|{_LOGINS}|mongo\w{{0,7}}",
     "P": r"sqlcmd|bcp|isql|zip|unzip|mosquitto_[ps]ub|ipmitool",
-    "a": r"(?:redis|valkey)-cli|https?(?= )",
+    "a": r"(?:redis|valkey)-cli|(?P<user>https?)",
     "w": r"ldap[a-z]{3,7}|add-generic-password",
-    "b": r"curl",
-    "u": r"curl",
-    "U": r"curl|smbclient",
-    "-user": r"curl",
-    "-proxy-user": r"curl",
+    "b": r"(?P<cookie>curl)",
+    "u": r"(?P<user>curl)",
+    "U": r"(?P<user>curl|smbclient)",
+    "-user": r"(?P<user>curl)",
+    "-proxy-user": r"(?P<user>curl)",
 }
-_USER = re.compile(r"""[^\s:%"']{0,200}+[:%]""")
-_COMMAND_END = re.compile(r" [|;&]|; ")
-_WORD = r"""(?:'[^'\n]{0,2000}+'|"[^"\n]{0,2000}+"|\\"[^"\n]{0,2000}+"|[^\s|]{1,2000})"""
+_REACH = 1000  # from a program to its flag
+_NO_PASSWORD = re.compile(
+    r"""--?[a-z][a-z-]*+(?![^\s="'])|["']?[\d.]++:\d++"""
+)  # another flag, or the ports of a container
+_USER = re.compile(r"""([^\s:%"']{0,200}+)[:%](?!//)""")
+_COMMAND_END = re.compile(r" [|;&]+ |; ")
+_WORD = r"""(?:'[^'\n]{0,2000}+'|\\?"[^"\n]{0,2000}+"|[\w.\[\]'"]{1,80}+)"""
 _READS_ONE = r"(?:sudo -S|[^\n|]{0,200}(?:--password-stdin|--with-token))"
 # Each ends where the password begins. It is tried only on a text that has the word beside it.
-_OTHER_PLACES = [
-    (word, re.compile(pattern))
-    for word, pattern in (
-        ("echo ", rf"echo (?:-n )?(?={_WORD} ?\| ?{_READS_ONE})"),
-        ("htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
-        ("ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
-        ("uth", rf"""uth(?:(?<=auth) ?= ?|(?<=BasicAuth))\({_WORD}, ?(?=["'])"""),
-    )
-]
-_REACH = 400
+_OTHER_PLACES = (
+    ("echo ", rf"echo (?:-n )?(?=(?:{_WORD}|\S{{1,2000}}+) ?\| ?{_READS_ONE})"),
+    ("htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
+    ("ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
+    ("uth", rf"""uth(?:(?<=auth) ?= ?|(?<=BasicAuth))\({_WORD}, ?(?=["'])"""),
+)
 
 
-def find(text: str) -> Iterator[Span]:
-    position = 0
-    while flag := _FLAG.search(text, position):
-        span = _argument(text, flag)
-        position = max(flag.end(), span[1] if span else 0)
-        yield from filter(None, [span])
+def find(text: str) -> list[Span]:
+    spans: list[Span] = []
+    for flag in _FLAG.finditer(text):
+        if not spans or flag.start() >= spans[-1][1]:
+            spans += _argument(text, flag)
     for word, pattern in _OTHER_PLACES:
         if word in text:
-            spans = (secret_at(text, found.end(), _password(found)) for found in pattern.finditer(text))
-            yield from filter(None, spans)
+            spans += [span for found in re.finditer(pattern, text) for span in _password(text, found.end())]
+    return spans
 
 
-def _password(found: re.Match[str]) -> Name:
-    return Name("PASSWORD", Secrecy.PASSWORD, found.start())
+def _password(text: str, start: int) -> list[Span]:
+    return secrets_at(text, start, Name("PASSWORD", Secrecy.PASSWORD, 0))
 
 
-def _argument(text: str, flag: re.Match[str]) -> Span | None:
+def _argument(text: str, flag: re.Match[str]) -> list[Span]:
     program = _program(text, flag)
-    if not program or (program.lastgroup == "glued" and flag["apart"]) or text.startswith("-", flag.end()):
-        return None
-    if flag["flag"] == "b":
-        return secret_at(text, flag.end(), Name("cookie", Secrecy.LIKELY, flag.start()))
-    if program[0] in ("curl", "smbclient", "http", "https"):
-        return _after_user(text, flag)
-    return secret_at(text, flag.end(), _password(flag))
+    if not program or (program.lastgroup == "joined" and flag["apart"]) or _NO_PASSWORD.match(text, flag.end()):
+        return []
+    if program.lastgroup == "cookie":
+        return secrets_at(text, flag.end(), Name("cookie", Secrecy.LIKELY, flag.start()))
+    return _after_user(text, flag.end()) if program.lastgroup == "user" else _password(text, flag.end())
 
 
 def _program(text: str, flag: re.Match[str]) -> re.Match[str] | None:
     """The program that takes a password by this flag, if the flag is among its arguments."""
     before = text[max(0, flag.start() - _REACH) : flag.start()]
-    programs = list(re.finditer(rf"(?:{_PROGRAMS[flag['flag']]})(?=[\s\"'\\]|\.exe)", before))
-    programs = [found for found in programs if not before[: found.start()].removesuffix("\\n")[-1:].isalnum()]
-    if not programs:
+    before = before.rpartition(f" -{flag['flag']} " if flag["apart"] else f" -{flag['flag']}")[2]  # it is given once
+    before = before.replace("\\\\\\n", " ").replace("\\\n", " ")
+    is_one_a_line = before.rstrip("\"' ").endswith("\n")
+    command = before if is_one_a_line else before.rpartition("\n")[2]
+    named = list(re.finditer(rf"""(?:{_PROGRAMS[flag["flag"]]})(?=[\s"'\\]|\.exe)""", command))
+    if not named or command[: named[-1].start()].removesuffix("\\n")[-1:].isalnum():
         return None
-    between = before[programs[-1].end() :].replace("\\\n", " ")
-    is_one_a_line = between.endswith("\n") or between.strip("\"', \n").count("\n") == between.count('",\n') - 1
-    is_other_command = _COMMAND_END.search(between) or ("\n" in between and not is_one_a_line)
-    is_its_command = programs[-1][0] == "sshpass" and re.search(r"\w\w", between)  # `ssh -p` gives a port
-    return None if is_other_command or is_its_command else programs[-1]
+    between = command[named[-1].end() :]
+    is_other_command = _COMMAND_END.search(between) or (is_one_a_line and between.lstrip("\"',")[:1] != "\n")
+    is_its_command = named[-1][0] == "sshpass" and re.search(r"\w\w", between)  # `ssh -p` gives a port
+    return None if is_other_command or is_its_command else named[-1]
 
 
-def _after_user(text: str, flag: re.Match[str]) -> Span | None:
+def _after_user(text: str, start: int) -> list[Span]:
     """As in `-u name:password`. With no password, the name may be a key."""
-    quote = QUOTE.match(text, flag.end())
-    start = quote.end() if quote else flag.end()
-    user = _USER.match(text, start)
-    if not user or text.startswith("//", user.end()):
-        return None
+    quote = QUOTE.match(text, start)
+    user = _USER.match(text, quote.end() if quote else start)
+    if not user:
+        return []
     if text[user.end() : user.end() + 1] in " \n\"'":
-        span = secret_at(user[0][:-1], 0, Name("", Secrecy.LIKELY, 0))
-        return (start, user.end() - 1) if span else None
-    span = secret_at(text, user.end(), _password(flag))
-    return (span[0], max(span[0] + 1, string_at(text, quote)[0][1])) if span and quote else span
+        return [user.span(1)] if shapes.looks_generated(user[1]) else []
+    spans = _password(text, user.end())
+    return [(user.end(), max(user.end() + 1, string_at(text, quote)[0][1]))] if spans and quote else spans

@@ -9,6 +9,7 @@ _ORDINARY = re.compile(
     r"""[0-9a-f]{7,12}|[0-9a-f]{40}|.*[0-9a-f]{8}-[0-9a-f]{4}-.*  # a commit or a UUID
       | [\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]+|@?[a-z][\w./-]*@[\d^~][\d.]*\.[\dx]+  # a mail address, a package
       | --?[a-z][a-z-]*\d?|\#[0-9A-Fa-f]{6,8}  # a flag, a colour
+      | `.*|\*\*[/A-Za-z].*[*:}]  # Markdown, or a pattern of files
       | (?:toolu|call|msg|req|resp|ses|prt)_\w+  # the ids that agents give their own records
     """,
     re.VERBOSE,

@@ -17,7 +17,8 @@ _BASE64 = "[A-Za-z0-9+/=]"
 _RUNS = Runs("+/=")
 _LINE = re.compile(rf"(?:(?<![A-Za-z0-9+/=\\])|(?<=\\[nrt])){_BASE64}{{{_LONG},}}+")
 # What can stand before a line of a key: a file's name, a line number, a diff's mark, a comment's, or a quote.
-_MARGIN = r"""(?:[\w./-]{1,99}[:-](?=\d{1,9}[:-])|[\w./-]{1,99}:)?(?:[ \t→|>#*"'`:-]|\d{1,9}(?:[ \t→|:-]|\\t)|\\t|\+ |// ){0,60}+"""
+_FILE_NAME = r"[\w./-]{1,99}(?::|-(?=\d{1,9}-))"
+_MARGIN = f"(?:{_FILE_NAME})?" + r"""(?:[ \t→|>#*"'`:-]|\d{1,9}(?:[ \t→|:-]|\\t)|\\t|\+ |// ){0,60}+"""
 _BREAK = rf"""(?:(?:[ \t"',+;]|\\{{1,4}}["']|\\\n){{0,12}}+(?:\n|\\{{1,4}}[nr])){{1,3}}{_MARGIN}"""
 _HEADERS = rf"(?:{_BREAK}\+?(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,99}}+){{0,3}}"
 _NEXT_LINE = re.compile(rf"""{_HEADERS}(?:{_BREAK}\+?{_BREAK}|{_BREAK}| ?)({_BASE64}{{2,}}+)(?![\w-]|\.\w)""")

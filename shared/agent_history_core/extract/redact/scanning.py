@@ -3,6 +3,9 @@
 import string
 
 Span = tuple[int, int]
+# Parts of patterns. A text may lie within a string of JSON, and that within another, with backslashes to show for it.
+ANY_QUOTE = r"""(?:\\{0,7}["'`]|&quot;)"""
+NEWLINE = r"(?:\n|\\{1,4}n)"
 
 
 def ascii_lower(text: str) -> str:

@@ -28,26 +28,33 @@ _CLOSERS = {"“": "”", "‘": "’"}
 _ENDS = r"""\\+(?:[nr]|["'](?![\w]))|</[a-z]{1,30}+>|<br>|["'][}\]]++(?!\S)|\\*["'`][,:\]})]++\\*["'{\[]"""
 _NEXT_VARIABLE = r"[;&,][A-Z][A-Z_]{2,40}="
 _NEXT_FIELD = r"""[;&,](?:amp;)?(?:[A-Za-z][a-z_]{1,20}+(?:[ A-Z][A-Za-z][a-z_]{0,20}+){0,3}|[A-Z_]{3,40})[=:]"""
-_PUNCTUATION = ",;&.\\\"'`)]}>*|"  # that of the text around a value
+_PUNCTUATION = ",;:&.\\\"'`)]}>*|"  # that of the text around a value
 _LINE_START = re.compile(r"(?:\A|\\n)[\s\d→:+#>*\"'-]*(?:export |set |ENV |ARG )?\Z")
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z|\\+n| #)")
 _MORE_COOKIES = re.compile(r"""(?:[;,] [\w.-]++=[^\s;"'\\]*+)*+""")
 _NAMES = r"[A-Za-z_$@][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]*+)*+"
 _EXPRESSION = re.compile(rf"[&*!(\[{{]*+(?P<names>{_NAMES})(?:[!?]|(?P<call>!?[(\[<{{].*))?")
+_NO_CODE = re.compile(r"\w[)}]\w|\w\]\d")
+_CALL = re.compile(r"[a-z_.]{3,}\(")
 _TYPE = re.compile(
     r"(?:str|string|text|bytes?|char|varchar|bool|boolean|number|u?int|[uif]|float|any|unknown|object|never|secret"
     r"|required|optional|yes|no|off|same|inherit|await|new)\d{0,3}"
-    r"|(?:[A-Z][a-z]*)*(?:Str|String|Text|Bytes|Field|Type|Input|Option|Optional|Value|Hash|Schema|Config|Ref)",
+    r"|(?:[A-Z][a-z]*)*(?:Str|String|Text|Bytes|Field|Type|Input|Option|Optional|Value|Hash|Schema|Config|Ref)"
+    r"|[A-Z]\w*(?:Key|Token|Types?)",
 )
 
 
-def secret_at(text: str, start: int, name: Name, sign: str = "") -> Span | None:
-    """The secret that begins at a place. `sign` is what assigns it, with its spaces; without one it is no code."""
-    if quote := QUOTE.match(text, start):
-        return _quoted(text, quote, name)
+def secrets_at(text: str, start: int, name: Name, sign: str = "") -> list[Span]:
+    """The secret that begins at a place, if any. `sign` assigns it, with its spaces; without one it is no code."""
+    quote = QUOTE.match(text, start)
+    span = _quoted(text, quote, name) if quote else _bare(text, start, name, sign)
+    return [span] if span else []
+
+
+def _bare(text: str, start: int, name: Name, sign: str) -> Span | None:
     if name.level < Secrecy.PASSWORD and (scheme := SCHEME.match(text, start)):
         start, name, sign = scheme.end(), name._replace(level=Secrecy.LIKELY), ""
-    pattern = _bare_value(_ending(text, name, bool(sign)))
+    pattern = _bare_value(_ending(text, name, sign in ("=", ":")))
     found = pattern.match(text, start, start + shapes.JUDGED_CHARS)
     if not found:
         return None
@@ -68,14 +75,14 @@ def _without(value: str, punctuation: str) -> str:
     return kept + "]" if kept.endswith(MARK[:-1]) and kept != value else kept
 
 
-def _ending(text: str, name: Name, is_assigned: bool) -> str:
-    """What else ends the value, by what stands before its name."""
+def _ending(text: str, name: Name, is_packed: bool) -> str:
+    """What else ends the value, by what stands before its name. Fields that are packed have no spaces between."""
     before = text[name.start - 1 : name.start]
     if before in ("?", "&"):
         return r"""[&#"']"""
     if before in ('"', "'", "`") and not text.startswith(before, name.start + len(name.text)):
         return rf"{before}|{_NEXT_FIELD}"
-    return _NEXT_VARIABLE if before != ";" and (name.text.isupper() or not is_assigned) else _NEXT_FIELD
+    return _NEXT_VARIABLE if before != ";" and (name.text.isupper() or not is_packed) else _NEXT_FIELD
 
 
 @cache
@@ -119,6 +126,8 @@ def _quoted(text: str, quote: re.Match[str], name: Name) -> Span | None:
         if not value[:1].isalnum() and not value.startswith(MARK) and not shapes.looks_generated(value):
             return None
         name = name if " " not in value else name.at_most(Secrecy.LIKELY)
+    if quote[1] == "`" and " " in value and not SCHEME.match(value):  # a command, or words about code
+        return None
     offset = start_of_secret(name.text, name.level, value.strip("\n"))
     return None if offset is None else (start + offset, end)
 
@@ -132,7 +141,10 @@ def _is_code(text: str, start: int, value: str, name: Name, sign: str) -> bool:
     expression = _EXPRESSION.fullmatch(value)
     if shapes.looks_random(value):
         names = expression["names"] if expression else ""
-        return len(names) >= 6 and shapes.has_word(names) and not shapes.looks_random(names)
+        is_call = sign != "=" and _CALL.match(value) and text[start : start + len(value) + 1].count(")")
+        return bool(is_call) or (len(names) >= 6 and shapes.has_word(names) and not shapes.looks_random(names))
+    if _NO_CODE.search(value) and _is_setting(text, start, value, name, sign):
+        return False
     if _TYPE.fullmatch(value) or value[0] in "([{<|":
         return True
     if not expression:
@@ -149,7 +161,7 @@ def _is_code(text: str, start: int, value: str, name: Name, sign: str) -> bool:
 def _is_setting(text: str, start: int, value: str, name: Name, sign: str) -> bool:
     """Whether a value of plain words is laid out as in a shell, a `.env` file or YAML."""
     end = start + len(value)
-    if name.level < Secrecy.PASSWORD and not name.text.isupper():
+    if name.level < Secrecy.PASSWORD and not name.text.isupper() and not re.fullmatch("[a-z]{12,}", value):
         return False
     if sign == "=":
         return not text.startswith((",", ")"), end)

@@ -28,20 +28,25 @@ _PASSWORDS = _set("password passwd passphrase passcode passwort secret psk requi
 _SHORT_FOR_PASSWORD = _set("pass pwd pw")
 _LIKELY = _set("token credential cred auth oauth authorization cookie pat")
 _FAINT = _set("key sig signature")
+_HAVE_PATS = _set("github gh gitlab git azure devops ado docker jira")  # personal access tokens
 _TELLING = _PASSWORDS | _SHORT_FOR_PASSWORD | _LIKELY | _FAINT
 # Words that say, before `key`, `token` or `pass`, that it opens something.
 _OPENING = _set(
     "api access secret private priv auth oauth refresh bearer session client consumer master admin root app account "
-    "license licence signing sign encryption encrypt crypto decryption subscription service shared preshared deploy bot "
-    "webhook jwt hmac aes ssh gpg security personal user db database mysql pg postgres redis smtp mail ftp ldap proxy "
-    "store github gitlab slack npm vault"
+    "license licence signing sign encryption encrypt crypto decryption subscription service shared preshared deploy "
+    "bot webhook jwt hmac aes ssh gpg security personal user db database mysql pg postgres redis smtp mail ftp ldap "
+    "proxy store github gitlab slack npm vault"
 )
-# Words that say, before it, that it is something else.
-_OTHER_KIND = _set(
-    "public pub publishable cache primary foreign sort partition idempotency row map lookup object repo project issue "
-    "routing group dedup unique hash index storage s3 file host site page next continuation cancel cancellation "
-    "max min num total is has use show hide forgot invalid existing pull require"
-)
+# Words that say, before any of them, that the value is a setting or a switch.
+_SWITCHING = _set("max min num total is has no use ask with skip show hide forgot invalid existing pull require")
+# Words that say, before `key` or `token`, that it opens nothing.
+_OTHER_KINDS = {
+    "key": _set(
+        "public pub publishable cache primary foreign sort partition idempotency row map lookup object repo project "
+        "issue routing group dedup unique hash index file host site"
+    ),
+    "token": _set("page next continuation cancel cancellation"),
+}
 # Words that say, after it, that the value only describes the secret.
 _DESCRIBING = _set(
     "file filename path dir folder name id arn ref url uri endpoint host domain type kind format algorithm alg method "
@@ -68,38 +73,37 @@ def secrecy(name: str) -> Secrecy:
     last = max((place for place, part in enumerate(parts) if part in _TELLING), default=None)
     if last is None:
         return Secrecy.NONE
+    word, before = parts[last], parts[last - 1] if last else ""
+    level = _of_word(word, before, name.isupper())
     after = [part for part in parts[last + 1 :] if not part.isdigit() and part not in _WHICH]
-    if after and after[-1].removesuffix("s") in _DESCRIBING:
-        return Secrecy.NONE
-    level = _of_word(parts[last], parts[last - 1] if last else "", name.isupper())
-    is_plural = f"{parts[last]}s" in name.lower()
-    return min(level, Secrecy.LIKELY) if after or is_plural else level
+    if after and after[-1].removesuffix("s") in _DESCRIBING and after[0] not in ("for", "of"):
+        return min(level, Secrecy.FAINT) if word == "password" else Secrecy.NONE
+    if f"{word}s" in name.lower():
+        return min(level, Secrecy.LIKELY)
+    if after:
+        return min(level, Secrecy.KEY if word == "password" and name.isupper() else Secrecy.LIKELY)
+    return level
 
 
 def _of_word(word: str, before: str, is_upper_case: bool) -> Secrecy:
-    is_qualified = before in _OPENING
-    if word in _PASSWORDS:
-        return (
-            Secrecy.FAINT
-            if before in _OTHER_KIND - {"repo", "project", "storage", "host", "site", "primary", "cache"}
-            else Secrecy.PASSWORD
-        )
-    if before in _OTHER_KIND:
-        return (
-            Secrecy.FAINT if is_upper_case and before not in ("public", "pub", "publishable", "cache") else Secrecy.NONE
-        )
-    if word in _SHORT_FOR_PASSWORD:
-        return Secrecy.PASSWORD if is_qualified or (before and is_upper_case) else Secrecy.LIKELY
-    if word == "key" and before == "secret":
+    """In upper case, a name is most often that of an environment variable."""
+    is_qualified, is_variable = before in _OPENING, bool(before) and is_upper_case
+    if before in _SWITCHING or (word == "pat" and before not in _HAVE_PATS):
+        return Secrecy.FAINT if word in _PASSWORDS else Secrecy.NONE
+    if before in _OTHER_KINDS.get(word, ()):
+        return Secrecy.NONE
+    if word in _PASSWORDS or (before, word) == ("secret", "key"):
         return Secrecy.PASSWORD
-    if word in ("key", "token") and (is_qualified or (word == "token" and is_upper_case)):
+    if word in _SHORT_FOR_PASSWORD:
+        return Secrecy.PASSWORD if is_qualified or is_variable else Secrecy.LIKELY
+    if word in ("key", "token") and (is_qualified or (word == "token" and is_variable)):
         return Secrecy.KEY
-    return Secrecy.LIKELY if word in _LIKELY or (word == "key" and before and is_upper_case) else Secrecy.FAINT
+    return Secrecy.LIKELY if word in _LIKELY or (word == "key" and is_upper_case) else Secrecy.FAINT
 
 
 def _parts(name: str) -> list[str]:
     """Its words in the singular, with those such as `pgpassword` and `apikey` taken apart."""
-    parts = []
+    parts: list[str] = []
     for word in words(name):
         if word not in _TELLING and word.removesuffix("s").endswith(tuple(_TELLING)):
             word = word.removesuffix("s")

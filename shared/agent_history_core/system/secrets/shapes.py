@@ -8,9 +8,9 @@ JUDGED_CHARS = 300
 
 # For each letter, those that often follow it in English words and in the names of programs.
 _FOLLOWERS = (
-    "a:bcdfgiklmnprstuvwxy b:aceijloprstuy c:acehiklmorstuy d:abdefgilmnorstuvy e:abcdefghiklmnopqrstuvwxy f:aefilorstuy "
-    "g:aeghilmnorsu h:aeimorstuy i:abcdefgklmnoprstvxz j:aeosu k:aeilnosw l:acdefilnopstuvy m:abdeilmopstu "
-    "n:abcdefghiklmnoprstuvy o:abcdefgiklmnoprstuvwx p:acehiloprstuy q:lu r:abcdefgiklmnoprstuvwy "
+    "a:bcdfgiklmnprstuvwxy b:aceijloprstuy c:acehiklmorstuy d:abdefgilmnorstuvy e:abcdefghiklmnopqrstuvwxy "
+    "f:aefilorstuy g:aeghilmnorsu h:aeimorstuy i:abcdefgklmnoprstvxz j:aeosu k:aeilnosw l:acdefilnopstuvy "
+    "m:abdeilmopstu n:abcdefghiklmnoprstuvy o:abcdefgiklmnoprstuvwx p:acehiloprstuy q:lu r:abcdefgiklmnoprstuvwy "
     "s:acdefghiklmnopqstuwy t:acdefhilmnoprstuwy u:abcdefgilmnoprst v:aeio w:aehilnors x:aceipt y:ceilmnpst z:aeio"
 )
 _USUAL_PAIRS = frozenset((entry[0], second) for entry in _FOLLOWERS.split() for second in entry[2:])
@@ -22,18 +22,21 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
 _HEX = re.compile(r"(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}", re.IGNORECASE)
 _SEPARATED = re.compile(r"[\w@]*+(?:[-_./:,=+][\w@]*+)++|\w*_\w*")
 _SHORT_WORDS_ONLY = re.compile(r"(?:(?:[A-Z]{1,9}|[A-Z]?[a-z]{1,9})(?:[-_./:]|$))+")  # as in `TLS/SSH/xyz`
-_PATTERN = re.compile(r"\(\?(?:[:=!]|<[=!]|i\))\S*\)|\[\^?(?:a-z|A-Z|0-9)|\\[dsw][+*{]")
+_PATTERN = re.compile(r"\(\?(?:[:=!]|<[=!]|i\))\S*\)|a-zA-Z|A-Za-z|\[\^?(?:a-z|A-Z|0-9)|\\[dsw][+*{]")
 _URL = re.compile(r"[a-z][a-z0-9+.-]{1,20}://|arn:|urn:|data:")
-_PATH = re.compile(r"(?:~|\.{1,2}|[A-Za-z]:|\$\{?\w+\}?)?[/\\][\w./\\@ ~-]*|[\w./\\@-]+\.[a-z]{2,4}\d{0,2}")
+_PATH = re.compile(
+    r"(?:~|\.{1,2}|[A-Za-z]:|\$\{?\w+\}?)?[/\\][\w./\\@ ~-]*|[\w./\\@-]+\.[a-z]{2,4}\d{0,2}|id_[a-z0-9]{3,7}"
+)
 _NUMBERS = re.compile(r"[v^~<>=+-]{0,2}\d[\d.,:_/TZ+-]*(?:[a-z]{1,5}[\d.]{0,4}|%)?")  # also dates and versions
 _STAND_IN = re.compile(
     r"""\$\{[\w{!#].*\}|\$\{\{.*|\$\([a-z_ ]{2}.*|\$\([A-Z_]+\)|\{\{[ .a-z_-].*\}|\{\{-?|\{%-?|<%=?|\$\{\w+
       | [{<\[(][\w .:|/-]*[}>\])]? | [\#%]\{[\w.\[\]:'"]+\}? | %\(\w+\)s | %\w+% | %[sdvq] | \$\d | @@\w+@@ | __\w+__
-      | \\?\$(?:env:)?[\w.>-]+ | [:@]\w+""",
+      | \\?\$(?![a-z]+\d{2,}$)(?:env:)?[\w.>-]+ | [:@]\w+ | (?=\S*?(?:\{[a-z_.]{3,}\}|%s\b))\S*+""",
     re.VERBOSE,
 )
 _BLANK = re.compile(
-    r"""[\w-]{0,12}(?:[*•●.…x_#-]{3,}|…)|\W{0,3}|(?:your|insert|replace)[ _-].*|.*[ _-]here|\[redacted.*|-----begin.*
+    r"""[\w-]{0,12}(?:[*•●.…x_#-]{3,}|…)|\*{4,}\w{0,6}|\W{0,3}
+      | (?:your|insert|replace)[ _-].*|.*[ _-]here|\[redacted.*|-----begin.*
       | true|false|null|none|nil|undefined|redacted|hidden|masked|empty|unset|todo|n/a""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
@@ -47,9 +50,9 @@ def words(name: str) -> list[str]:
 def looks_random(value: str) -> bool:
     """Whether it has too much that words and identifiers seldom have: rare pairs of letters, seams and symbols."""
     value = value[:JUDGED_CHARS]
-    runs = _RUN.findall(value)
     if len(value) >= 16 and is_identifying(value):
         return True
+    runs = _RUN.findall(value)
     length = sum(map(len, runs))
     oddities = sum(map(_oddities, runs)) + len(_SYMBOL.findall(value))
     return oddities >= max(3, length / 5) and 2 * sum(map(len, filter(_is_word, words(value)))) < length
@@ -83,11 +86,11 @@ def is_location(value: str) -> bool:
     """A URL or a path. A key in base64 can begin with a slash too."""
     if _URL.match(value):
         return True
-    parts = re.split(r"[/\\]", value)
-    return bool(_PATH.fullmatch(value)) and (not looks_random(value) or _has_plain_parts(parts))
+    return bool(_PATH.fullmatch(value)) and (not looks_random(value) or _has_plain_parts(value))
 
 
-def _has_plain_parts(parts: list[str]) -> bool:
+def _has_plain_parts(path: str) -> bool:
+    parts = re.split(r"[/\\]", path)
     plain = [part for part in parts if len(part) >= 3 and part.islower() and not _oddities(part)]
     return len(plain) >= 2 or parts[1:2] == ["tmp"]
 
@@ -97,7 +100,7 @@ def is_placeholder(value: str) -> bool:
     if _PATTERN.search(value):
         return True
     if _BLANK.fullmatch(value):
-        return value.startswith(("[", "-----")) or not looks_random(value.rstrip("xX*.#_-"))
+        return value.startswith(("[", "-----", "****")) or not looks_random(value.rstrip("xX*.#_-"))
     if not _STAND_IN.fullmatch(value):
         return False
     is_variable = value.lstrip("\\").startswith("$") and value.isupper() and ("_" in value or len(value) < 9)
@@ -114,7 +117,7 @@ def looks_like_password(value: str) -> bool:
         return False
     if looks_random(value):
         return True
-    is_mixed = re.search(r"[0-9]|[!@#$%^&*]\w", value) and re.search(r"[A-Za-z]", value)
+    is_mixed = re.search(r"[0-9]|\w[!@#$%^&*]\w", value) and re.search(r"[A-Za-z]", value)
     return bool(is_mixed) and not _SEPARATED.fullmatch(value) and not re.search(r"""[(\[{<"']""", value)
 
 

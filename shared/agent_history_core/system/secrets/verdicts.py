@@ -7,6 +7,7 @@ from agent_history_core.system.secrets.names import Secrecy, mentions_secret
 
 # What stands before the secret in an `Authorization` header.
 SCHEME = re.compile(r"(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|key|bot|oauth|ssws|splunk) +(?=\S)", re.I)
+_SHORTEST = {Secrecy.FAINT: 16, Secrecy.LIKELY: 8, Secrecy.KEY: 8, Secrecy.PASSWORD: 4}
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
 _SENTENCE = re.compile(r"\S+ \S+ .*[.?:]|.*: ?")
 _OF_TOKEN = re.compile(r"(?:token|bearer|authorization)$", re.IGNORECASE)
@@ -21,16 +22,16 @@ def is_secret(name: str, level: Secrecy, value: str) -> bool:
         return False
     if value.startswith(MARK):  # what an earlier redaction left of one
         return True
-    if len(value) < 4 or shapes.is_placeholder(value) or shapes.is_location(value):
+    if len(value) < _SHORTEST[level] or shapes.is_placeholder(value) or shapes.is_location(value):
         return False
     if "cookie" in name.lower() and (cookies := _COOKIE_VALUE.findall(value)):
         return any(cookie.startswith(MARK) or shapes.looks_like_password(cookie) for cookie in cookies)
     if level is Secrecy.FAINT:
-        may_be_hash = "key" in name.lower() and len(name) > 4 and len(value) == 32
+        may_be_hash = len(name) > len("key") and name.lower().endswith("key")
         return shapes.looks_generated(value) and (may_be_hash or not shapes.is_identifying(value))
     if level is Secrecy.LIKELY:
         return shapes.looks_like_password(value) or bool(_OF_TOKEN.search(name) and _NUMBERED_WORDS.fullmatch(value))
-    if level is Secrecy.KEY and (len(value) < 8 or len(value.split()) > 1):
+    if level is Secrecy.KEY and len(value.split()) > 1:
         return False
     return not _only_names_one(name, value)
 
@@ -40,7 +41,7 @@ def _only_names_one(name: str, value: str) -> bool:
     if shapes.looks_random(value):
         return False
     if " " in value:
-        return mentions_secret(value) or bool(_SENTENCE.fullmatch(value))
+        return (mentions_secret(value) and not value[-1].isdigit()) or bool(_SENTENCE.fullmatch(value))
     repeats_name = set(shapes.words(value)) <= set(shapes.words(name)) and value.isascii()
     return repeats_name or bool(_VARIABLE.fullmatch(value) and mentions_secret(value))
 
@@ -48,7 +49,5 @@ def _only_names_one(name: str, value: str) -> bool:
 def start_of_secret(name: str, level: Secrecy, value: str) -> int | None:
     """Where the secret begins in a value that is data: after any scheme, such as `Bearer`. None if it is no secret."""
     if level and (scheme := SCHEME.match(value)) and level is not Secrecy.PASSWORD:
-        rest = value[scheme.end() :]
-        is_one = is_secret("cookie" if ", " in rest else name, Secrecy.LIKELY, rest)
-        return scheme.end() if is_one else None
+        return scheme.end() if is_secret(name, Secrecy.LIKELY, value[scheme.end() :]) else None
     return 0 if is_secret(name, level, value) else None
