@@ -156,7 +156,12 @@ def private_key(rng: random.Random) -> Leak:
         encoded = b64encode("\n".join(lines).encode()).decode()
         return Leak("private key", f"data: {encoded}", encoded)
     lines = rng.choice([lines, lines[:5], lines[3:], lines[3:7]])
-    margin = rng.choice(["", "+", "-", "    ", "> ", "{:6}\t", "id.pem:{}:"])
+    if rng.random() < 0.2:  # as an agent cuts a long output
+        whole = "\n".join(lines)
+        cut = rng.randrange(len(whole) // 2)
+        text = f"{whole[:cut]}…40 tokens truncated…{whole[cut + 160 :]}"
+        return Leak("private key", text, " ".join(line for line in text.split("\n") if " " not in line))
+    margin = rng.choice(["", "+", "-", "    ", "> ", "{:6}\t", "id.pem:{}:", "10:15:{:02}Z app-1 says "])
     text = "\n".join(margin.format(number) + line for number, line in enumerate(lines, 8))
     return Leak("private key", f"before\n{text}\nafter", " ".join(line for line in lines if " " not in line))
 

@@ -49,8 +49,9 @@ def find(text: str) -> list[Span]:
         if not spans or flag.start() >= spans[-1][1]:
             spans += _argument(text, flag)
     for word, pattern in _OTHER_PLACES:
-        if word in text:
-            spans += [span for found in re.finditer(pattern, text) for span in _password(text, found.end())]
+        if (first := text.find(word)) >= 0:
+            places = re.compile(pattern).finditer(text, first)
+            spans += [span for place in places for span in _password(text, place.end())]
     return spans
 
 

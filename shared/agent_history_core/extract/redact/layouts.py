@@ -27,19 +27,23 @@ _LONGEST_ELEMENT = 20_000
 # The name is itself a value, and a field such as `value` follows, perhaps after a few that describe it.
 _BETWEEN_FIELDS = rf"(?:[\s,{{>+-]|{NEWLINE}|# [^\n\\]{{0,200}}+|</\w{{1,20}}>|\d{{1,9}}[→\t]){{1,60}}+"
 _OTHER_FIELD = (
-    rf"""{_Q}?(?:type|description|sensitive|id|class){_Q}?(?:\s{{0,40}}[:=]\s?|\s)(?:{_Q}[^"\n]{{0,200}}+"|\w++)"""
+    rf"""{_Q}?(?:type|description|sensitive|id|class|ref){_Q}?(?:\s{{0,40}}[:=]\s?|\s)(?:{_Q}[^"\n]{{0,200}}+"|\w++)"""
 )
-_VALUE = r"(?:(?:Parameter|Secret)?[Vv]alue|default|content|secret-string|body|string)"
+_VALUE = r"(?:(?:Parameter|Secret)?[Vv]alue|default|content|secret-string|body|string|text)"
 _VALUE_FIELD = rf"<{_VALUE}>|{_Q}?{_VALUE}{_Q}? {{0,40}}[:=] ?|(?<=--){_VALUE} "
-_LABELLED = re.compile(rf"{_Q}?{_BETWEEN_FIELDS}(?:{_OTHER_FIELD}{_BETWEEN_FIELDS}){{0,3}}(?:{_VALUE_FIELD})")
+_LABELLED = re.compile(
+    rf"(?: (?:field|input))?{_Q}?{_BETWEEN_FIELDS}(?:{_OTHER_FIELD}{_BETWEEN_FIELDS}){{0,3}}(?:{_VALUE_FIELD})"
+)
 _CHANGED_VALUE = re.compile(rf"(?:(?!{NEWLINE}).){{0,2000}}+{NEWLINE}\+ {{0,40}}{_Q}?value{_Q}? {{0,40}}[:=] ?")
 _LABEL = rf"{_Q}?\b(?:name|key){_Q}? ?[:=] ?{_Q}?\Z"
 _ENDS_LABEL = re.compile(_LABEL)
 _VALUE_FIRST = re.compile(rf"value{_Q}? ?[:=] ?((?:(?!value)[^\s,}}])++),?\s{{0,40}}+{_LABEL}")
 _LONGEST_VALUE_FIRST = 400
 # A string that follows as the next argument, as a default, or in a call such as `setPassword(`.
-_ARGUMENT = re.compile(rf"(?:{_Q}[\])]?(?:,| \|\|| \?\?| or)|\(| \|\|| \?\?)\s{{0,40}}(?=[bruf]?\\{{0,7}}[\"'])")
-_OPENS_PAIR = re.compile(r"""[(\[]\s*\\*["']\Z""")
+_ARGUMENT = re.compile(
+    rf"(?:{_Q}[\])]?(?:,| \|\|| \?\?| or|\.fill\()|\(| \|\|| \?\?)\s{{0,40}}(?=[bruf]?\\{{0,7}}[\"'])"
+)
+_OPENS_PAIR = re.compile(r"""[(\[]\s*\\*["']#?\Z""")
 _ANOTHER_NAME = re.compile(r"""\\*["'](?:[A-Z_]+|--[a-z-]+)\\*["']""")
 _SPACED = re.compile(rf"(?:{_Q}|\*\*)?(?:(?: for [\w@.-]{{1,60}})?(?: is| was|:)?[ \t]{{1,40}}+|\n)(?:\*\*)?")
 # After a flag: another flag, the name of its argument in a usage text, or a word of a sentence about it.
@@ -124,7 +128,7 @@ def _spaced(text: str, space: re.Match[str], name: Name) -> list[Span]:
             return [] if _NO_ARGUMENT.match(text, start) else secrets_at(text, start, name)
         if space[0] != "\n" and _is_statement(text, start, name, before):
             return secrets_at(text, start, name)
-    if space[0] == "\n" and before.rpartition("\n")[2].strip():
+    if text.startswith("(", start) or (space[0] == "\n" and before.rpartition("\n")[2].strip()):
         return []
     is_sure = name.level >= Secrecy.KEY and space[0] != "\n"
     return secrets_at(text, start, Name("", Secrecy.LIKELY if is_sure else Secrecy.FAINT, name.start), " ")

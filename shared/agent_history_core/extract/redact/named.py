@@ -16,7 +16,7 @@ _OTHER_WORD = r"""(?! (?<=pass)(?:ed|es|ing)\b | (?<=auth)(?:or(?!iz)|en) | (?<=
                     | (?<=pw)(?!d)[a-z]{3} | (?<=sig)(?!(?:nature)?=) )"""
 _REST_OF_NAME = rf"[a-z0-9_-]{{0,{_REACH}}}+(?:\.(?:prod|dev|staging|test|value|\d)[a-z]{{0,9}}+)?"
 # To save time, a name is passed over if no secret can follow. A password may be any word, but other secrets are long.
-_ANY_VALUE = r"(?![.;)/])"
+_ANY_VALUE = r"(?![.;)/] | ,[ ](?!type)[a-z]{1,4}+\W | [ ](?!(?:is|was|for|as|str)[ ])[a-z]{1,3}+[.,]?\s)"
 _LONG_VALUE = r"""(?=[\\"'`*\]]{0,9}+(?:
       [ \t]{0,80}+(?:
           [:=]{1,3}+ (?! [ ]*+(?: [a-z_.]{1,12}+[,;)\n] | \d{1,7}+[\s,}] | [a-z_.]{3,40}+\((?![\\"'\n]) ) )
@@ -45,8 +45,8 @@ def find(text: str, lower: str) -> list[Span]:
                 spans.append(span)
                 heapq.heappush(ahead, span)
     for word, pattern, level in _ANNOUNCING:
-        if word in lower:
-            spans += _announced(text, pattern.finditer(lower), word, level)
+        if (first := lower.find(word)) >= 0:
+            spans += _announced(text, pattern.finditer(lower, first), word, level)
     return spans
 
 
@@ -54,8 +54,8 @@ def _candidates(lower: str) -> list[Span]:
     """From a stem in each name to the name's end."""
     stems: dict[int, int] = {}
     for stem, pattern in _CANDIDATES:
-        if stem in lower:
-            for found in pattern.finditer(lower):
+        if (first := lower.find(stem)) >= 0:
+            for found in pattern.finditer(lower, first):
                 stems[found.end()] = found.start()
     return [(stems[end], end) for end in sorted(stems)]
 

@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator
 
-from agent_history_core.extract.redact.scanning import Runs, Span, line_before
+from agent_history_core.extract.redact.scanning import NEWLINE, Runs, Span, line_before
 from agent_history_core.system.secrets import KEY_MARK, shapes
 
 _LABEL = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
@@ -18,14 +18,16 @@ _RUNS = Runs("+/=")
 _LINE = re.compile(rf"(?:(?<![A-Za-z0-9+/=\\])|(?<=\\[nrt])){_BASE64}{{{_LONG},}}+")
 # What can stand before a line of a key: a file's name, a line number, a diff's mark, a comment's, or a quote.
 _FILE_NAME = r"[\w./-]{1,99}(?::|-(?=\d{1,9}-))"
-_MARGIN = f"(?:{_FILE_NAME})?" + r"""(?:[ \t→|>#*"'`:-]|\d{1,9}(?:[ \t→|:-]|\\t)|\\t|\+ |// ){0,60}+"""
+_MARGIN = f"(?:{_FILE_NAME})?" + r"""(?:[ \t→|>#*"'`:]|-(?!---)|\d{1,9}(?:[ \t→|:-]|\\t)|\\t|\+ |// ){0,60}+"""
 _BREAK = rf"""(?:(?:[ \t"',+;]|\\{{1,4}}["']|\\\n){{0,12}}+(?:\n|\\{{1,4}}[nr])){{1,3}}{_MARGIN}"""
 _HEADERS = rf"(?:{_BREAK}\+?(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,99}}+){{0,3}}"
 _NEXT_LINE = re.compile(rf"""{_HEADERS}(?:{_BREAK}\+?{_BREAK}|{_BREAK}| ?)({_BASE64}{{2,}}+)(?![\w-]|\.\w)""")
 _CLOSING = re.compile(rf"(?:{_BREAK}| ?)\+?-?-----?+ ?END ([A-Z0-9 ]{{1,50}}) ?-{{4,5}}")
 _PUBLIC_BEGIN = re.compile(rf"BEGIN (?![A-Z0-9 ]*PRIVATE)[A-Z0-9 ]{{1,50}}-----{_HEADERS}(?:{_BREAK}| ?)\Z")
-_STARTS_LINE = re.compile(rf"(?:\A|\\[nr]){_MARGIN}\Z")
-_ENDS_LINE = re.compile(r"""[ "',+]{0,4}(?:\n|\\{1,4}[nr]|\Z|…)""")
+_ONLY_MARGIN = re.compile(_MARGIN)
+_NEWLINE = re.compile(NEWLINE)
+_AFTER_MARGIN = re.compile(rf"(?<= )({_BASE64}{{2,}}+)(?={NEWLINE}|\Z)")
+_ENDS_LINE = re.compile(r"""[ "',+]{0,4}(?:\n|\\{1,4}[nr]|\Z|…|(?<=")[}\]])""")
 
 
 def _in_base64(words: bytes) -> list[str]:
@@ -64,9 +66,22 @@ def _with_first_line(text: str) -> Iterator[Span]:
         position += len(opening) + len(rest)
 
 
-def _end_of_body(text: str, position: int) -> int:
+def _next_line(text: str, position: int, margin: str) -> re.Match[str] | None:
+    """In a log, each line has a margin like that of the line before, such as a time and a program's name."""
+    if margin.endswith(" ") and (newline := _NEWLINE.match(text, position)):
+        start = newline.end() + len(margin)
+        if not _NEWLINE.search(text, newline.end(), start) and (line := _AFTER_MARGIN.match(text, start)):
+            return line
+    return _NEXT_LINE.match(text, position)
+
+
+def _margin(text: str, start: int) -> str:
+    return line_before(text, start).rpartition("\\n")[2]
+
+
+def _end_of_body(text: str, position: int, margin: str = "") -> int:
     """Where the lines of base64 end that follow a position. The last may be short."""
-    while (line := _NEXT_LINE.match(text, position)) and _is_base64(line[1], text, line.end()):
+    while (line := _next_line(text, position, margin)) and _is_base64(line[1], text, line.end()):
         position = line.end()
     closing = _CLOSING.match(text, position) if position else None
     return closing.end() if closing and "PRIVATE" in closing[1] else position
@@ -86,7 +101,8 @@ def _without_first_line(text: str, line: re.Match[str]) -> tuple[Span | None, in
     is_telling = _TELLING.search(line[0], 0, _LONGEST_KEY)
     if not is_telling and not _is_line_of_pem(text, line):
         return None, line.end()
-    start, end = line.start() + _before_value(line[0]), _end_of_body(text, line.end())
+    start = line.start() + _before_value(line[0])
+    end = _end_of_body(text, line.end(), _margin(text, line.start()))
     if is_telling:
         return (start, end), end
     return None if _is_public(text, line.start(), end) else (_start_of_body(text, start), end), end
@@ -107,12 +123,13 @@ def _is_line_of_pem(text: str, line: re.Match[str]) -> bool:
         return False
     if is_last:
         return True
-    following = _NEXT_LINE.match(text, line.end())
+    margin = _margin(text, line.start())
+    following = _next_line(text, line.end(), margin)
     if following and (len(following[1]) == len(line[0]) or _CLOSING.match(text, following.end())):
         return True
-    margin = line_before(text, line.start())
-    is_alone = _STARTS_LINE.search(margin) and not margin.rstrip("\"' ").endswith(":") and '"' not in margin
-    return bool(is_alone and _ENDS_LINE.match(text, line.end()))
+    if margin.endswith('"'):  # it begins a string, which may be an id
+        return text.startswith("\\n", line.end())
+    return bool(_ONLY_MARGIN.fullmatch(margin) and not margin.endswith(": ") and _ENDS_LINE.match(text, line.end()))
 
 
 def _is_public(text: str, start: int, end: int) -> bool:

@@ -53,7 +53,8 @@ def find(text: str, ascii_text: bytes) -> Iterator[Span]:
     prefixes = [prefix for prefix in _WITHOUT_SLASH if prefix in suspects] if suspects else []
     prefixes += [prefix for prefix in _WITH_SLASH if prefix in text]
     for prefix in prefixes:
-        yield from (found.span() for found in _pattern(prefix).finditer(text) if not _is_name(found[0]))
+        matches = _pattern(prefix).finditer(text, text.find(prefix))
+        yield from (found.span() for found in matches if not _is_name(found[0]))
     if MARK in text:  # the rest of a token whose start arrived, and was redacted, before it
         yield from (found.span() for found in _AFTER_MARK.finditer(text) if _is_rest(found[1]))
 

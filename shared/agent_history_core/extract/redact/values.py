@@ -31,7 +31,8 @@ _NEXT_FIELD = r"""[;&,](?:amp;)?(?:[A-Za-z][a-z_]{1,20}+(?:[ A-Z][A-Za-z][a-z_]{
 _PUNCTUATION = ",;:&.\\\"'`)]}>*|"  # that of the text around a value
 _LINE_START = re.compile(r"(?:\A|\\n)[\s\d→:+#>*\"'-]*(?:export |set |ENV |ARG )?\Z")
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z|\\+n| #)")
-_MORE_COOKIES = re.compile(r"""(?:[;,] [\w.-]++=[^\s;"'\\]*+)*+""")
+_COOKIES = re.compile(r"""[^\s;"'\\]++(?:;[^\s;"'\\]++)*+(?:[;,] [\w.-]++=[^\s;"'\\]*+)*+""")
+_WORD = re.compile(r"\S*+")
 _NAMES = r"[A-Za-z_$@][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]*+)*+"
 _EXPRESSION = re.compile(rf"[&*!(\[{{]*+(?P<names>{_NAMES})(?:[!?]|(?P<call>!?[(\[<{{].*))?")
 _NO_CODE = re.compile(r"\w[)}]\w|\w\]\d")
@@ -91,10 +92,9 @@ def _bare_value(ending: str) -> re.Pattern[str]:
 
 
 def _cookies(text: str, start: int, name: Name) -> Span | None:
-    found = re.compile(rf"""[^\s;"'\\]++(?:;[^\s;"'\\]++)*+{_MORE_COOKIES.pattern}""")
-    judged = found.match(text, start, start + shapes.JUDGED_CHARS)
+    judged = _COOKIES.match(text, start, start + shapes.JUDGED_CHARS)
     if judged and is_secret(name.text, name.level, judged[0]):
-        return (found.match(text, start) or judged).span()
+        return (_COOKIES.match(text, start) or judged).span()
     return None
 
 
@@ -104,7 +104,7 @@ def _string_body(quote: str) -> re.Pattern[str]:
     if quote in ('"""', "'''"):
         return re.compile(rf"(?:(?!{closer}).)*+(?P<closer>{closer})?", re.DOTALL)
     if len(quote) == 1:
-        return re.compile(rf"(?:[^{closer}\\\n]++|\\.|{closer}{closer}(?=\w))*+(?P<closer>{closer})?")
+        return re.compile(rf"(?:[^{quote}{closer}\\\n]++|\\.|{closer}{closer}(?=\w))*+(?P<closer>{closer})?")
     return re.compile(rf"(?:(?!{closer})(?:\\++[^\n]|[^\n]))*+(?P<closer>{closer})?")
 
 
@@ -114,7 +114,7 @@ def string_at(text: str, quote: re.Match[str]) -> tuple[Span, int]:
     body = _string_body(quote[1] or quote[2]).match(text, start)
     if body and body["closer"]:
         return (start, body.start("closer")), body.end()
-    word = re.compile(r"\S*+").match(text, start)
+    word = _WORD.match(text, start)
     end = word.end() if word else start
     return (start, end), end
 

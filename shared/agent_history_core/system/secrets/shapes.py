@@ -123,7 +123,12 @@ def looks_like_password(value: str) -> bool:
 
 def looks_generated(value: str) -> bool:
     """One long word that a program made up, as it does a key."""
-    longest = max(map(len, _RUN.findall(value[:JUDGED_CHARS])), default=0)
-    if len(value) < 16 or longest < 8 or not (looks_random(value) and looks_like_password(value)):
+    runs = _RUN.findall(value[:JUDGED_CHARS])
+    if (
+        len(value) < 16
+        or max(map(len, runs), default=0) < 8
+        or not (looks_random(value) and looks_like_password(value))
+    ):
         return False
-    return is_identifying(value) or sum(map(_is_word, _RUN.findall(value[:JUDGED_CHARS]))) < 2
+    is_composed = sum(map(_is_word, runs)) >= 2 or (len(runs) >= 5 and _is_word(runs[0]))  # as the key of a cache is
+    return is_identifying(value) or not is_composed

@@ -10,8 +10,7 @@ SCHEME = re.compile(r"(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|key|b
 _SHORTEST = {Secrecy.FAINT: 16, Secrecy.LIKELY: 8, Secrecy.KEY: 8, Secrecy.PASSWORD: 4}
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
 _SENTENCE = re.compile(r"\S+ \S+ .*[.?:]|.*: ?")
-_OF_TOKEN = re.compile(r"(?:token|bearer|authorization)$", re.IGNORECASE)
-_NUMBERED_WORDS = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{12,}")
+_JOINED_WORDS = re.compile(r"(?=.*[A-Za-z])[\w-]{12,}")
 _COOKIE_VALUE = re.compile(r"(?:^|[;,] ?)[\w.-]++=([^\s;]++)")
 
 
@@ -30,10 +29,19 @@ def is_secret(name: str, level: Secrecy, value: str) -> bool:
         may_be_hash = len(name) > len("key") and name.lower().endswith("key")
         return shapes.looks_generated(value) and (may_be_hash or not shapes.is_identifying(value))
     if level is Secrecy.LIKELY:
-        return shapes.looks_like_password(value) or bool(_OF_TOKEN.search(name) and _NUMBERED_WORDS.fullmatch(value))
+        return shapes.looks_like_password(value) or _is_token_of_words(name.lower(), value)
     if level is Secrecy.KEY and len(value.split()) > 1:
         return False
     return not _only_names_one(name, value)
+
+
+def _is_token_of_words(name: str, value: str) -> bool:
+    """Such as `my-shared-phrase-2`, which a person made up."""
+    if not _JOINED_WORDS.fullmatch(value) or _VARIABLE.fullmatch(value):
+        return False
+    if any(map(str.isdigit, value)):
+        return name.endswith(("token", "bearer", "authorization"))
+    return name.endswith("token") and len(value) >= 16 and not value.lower().endswith("token")
 
 
 def _only_names_one(name: str, value: str) -> bool:
