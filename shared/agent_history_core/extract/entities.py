@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from agent_history_core.extract import failures, paths, shell
+from agent_history_core.extract import failures, paths, powershell_errors, shell
+from agent_history_core.extract.file_names import file_names
 from agent_history_core.extract.topics import topics
 from agent_history_core.sources.events import Kind, Message
 
 _PROSE_CHARS = 20_000
+_LONGEST_COMPLAINT = 500
+_LONGEST_RECORD = 1200  # PowerShell says much more about each error
 # Each of these captures the package in an import. `\n[+ ]` is the start of an added or unchanged line of a diff.
 _PYTHON_IMPORT = re.compile(r"\n[+ ]\s{0,16}(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*+))")
 _SCRIPT_IMPORT = re.compile(r"""(?:from |require\(|import )['"]((?:@[\w.-]{1,60}/)?(?!http)[a-z][\w.:-]{0,60})[/'"]""")
@@ -37,10 +40,16 @@ def errors(message: Message) -> list[str]:
     if message.kind is not Kind.COMMAND or not message.output:
         return []
     if shell.only_looks(message.text):  # what it prints is a file's content, unless it failed outright
-        failed_outright = message.failed and bool(message.exit_code) and len(message.output) < 500
+        failed_outright = message.failed and bool(message.exit_code) and _is_only_a_complaint(message.output)
         if not failed_outright:
             return []
     return failures.error_lines(message.output, message.failed)
+
+
+def _is_only_a_complaint(output: str) -> bool:
+    if len(output) < _LONGEST_COMPLAINT:
+        return True
+    return len(output) < _LONGEST_RECORD and bool(powershell_errors.messages(output))
 
 
 def entities(message: Message, tokens: list[bytes], error_lines: list[str], cwd: str) -> Iterator[str]:
@@ -50,14 +59,14 @@ def entities(message: Message, tokens: list[bytes], error_lines: list[str], cwd:
     if message.kind is Kind.COMMAND:
         for step in shell.steps(text):
             plain_words = [word for word in step.words if " " not in word and "*" not in word]
-            files += paths.file_names(" ".join(plain_words), limit=6)
+            files += file_names(" ".join(plain_words), limit=6)
             if not step.looks:
                 yield f"command:{step.name}"
                 yield from (f"api:{name}" for name in _installed(step))
     elif message.kind is Kind.EDIT:
         yield from (f"api:{name}" for name in _imported(message.path, text))
     elif message.kind in (Kind.PROMPT, Kind.ANSWER, Kind.REMARK):
-        files += paths.file_names(text, limit=12)
+        files += file_names(text, limit=12)
         yield from (f"topic:{name}" for name in topics(text, tokens))
         yield from (f"api:{route}" for route in _routes(text))
     elif message.name.startswith("mcp__"):
@@ -65,7 +74,7 @@ def entities(message: Message, tokens: list[bytes], error_lines: list[str], cwd:
     for line in error_lines:
         yield from error_entities(line)
         yield from (f"api:{name}" for name in _MISSING_MODULE.findall(line))
-        files += paths.file_names(line, limit=2)
+        files += file_names(line, limit=2)
     yield from (f"path:{paths.relative(path, cwd)}" for path in files)
 
 

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
+from agent_history_core.extract.file_names import file_names as file_names
 from agent_history_core.sources import SPECS
 
 # The folders in which each agent keeps its git worktrees: inside the project, or in its own home.
@@ -12,23 +14,34 @@ _HOMES = [folder.removesuffix("/").rpartition("/")[0] + "/" for folder in _IN_HO
 _WORKTREE_FOLDERS = "|".join(map(re.escape, [*_IN_PROJECT, "/.worktrees"]))
 # What a worktree adds to its project's path: `/.worktrees/NAME`, or `-worktrees/NAME` for a folder beside the project.
 _WORKTREE = re.compile(rf"(?:{_WORKTREE_FOLDERS}|[.-]worktrees)/[^/]+")
-_EXTENSIONS = (
-    "py pyi js jsx mjs cjs ts tsx go rs java kt swift c h cc cpp hpp cs csproj sln rb php sh ps1 sql html css scss vue "
-    "svelte astro md mdx rst txt json jsonc jsonl yaml yml toml ini cfg conf xml lock tf proto gradle ipynb lua dart "
-    "ex exs scala zig csv service plist"
-)
-# A known extension that ends a name: not the `.json` of `response.json()`.
-_ENDING = re.compile(rf"\.(?:{_EXTENSIONS.replace(' ', '|')})(?![\w(/-]|\.\w)")
-_PATH_CHARACTERS = re.compile(r"[\w./@~+-]{1,240}")
-_PRODUCTS = re.compile(r"(?:node|next|vue|nuxt|react|three|d3|chart|express|nest|transformers|\.?)\.js", re.IGNORECASE)
+_HOME_VARIABLE = re.compile(r"(?:\$(?:env:)?(?:HOME|USERPROFILE)\b|\$\{HOME\}|%(?:HOME|USERPROFILE)%)", re.IGNORECASE)
+_VERBATIM = ("//?/", "//./")
+_IGNORES_CASE = re.compile(r"[a-z]:|//(?!wsl)|/(?:users|volumes|mnt/[a-z])(?:/|$)", re.IGNORECASE)
 
 
 def portable(path: str) -> str:
-    """Forward slashes, composed accents, no trailing slash."""
+    """Forward slashes, composed accents, no trailing slash, and no prefix for a long Windows path."""
     path = unicodedata.normalize("NFC", path).replace("\\", "/")
+    if path.startswith(_VERBATIM):
+        path = "/" + path[7:] if path[4:8].upper() == "UNC/" else path[4:]
     if path[1:2] == ":":
         path = path[0].upper() + path[1:]
     return path.rstrip("/") or path
+
+
+def with_users_home(path: str, home: str) -> str:
+    """The path with a leading `$HOME` filled in, as any shell spells it. A service would lack other variables."""
+    variable = _HOME_VARIABLE.match(path)
+    return home + path[variable.end() :] if variable else path
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith("/") or path[1:2] == ":"
+
+
+def comparable(path: str) -> str:
+    """A portable path in lower case if it is one of Windows or macOS, where case makes no difference."""
+    return path.lower() if _IGNORES_CASE.match(path) else path
 
 
 def file_name(path: str) -> str:
@@ -37,7 +50,18 @@ def file_name(path: str) -> str:
 
 
 def is_within(path: str, folder: str) -> bool:
+    path, folder = comparable(path), comparable(folder)
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def is_among(path: str, others: Iterable[str]) -> bool:
+    return comparable(path) in map(comparable, others)
+
+
+def ends_with(path: str, last_parts: str) -> bool:
+    if _IGNORES_CASE.match(path):
+        path, last_parts = path.lower(), last_parts.lower()
+    return f"/{path}".endswith(f"/{last_parts}")
 
 
 def in_main_checkout(path: str) -> str:
@@ -60,33 +84,6 @@ def home_worktree_project(path: str) -> str:
 def relative(path: str, cwd: str) -> str:
     """The path from the project's folder if it lies there, so that it is the same in every checkout."""
     path, folder = in_main_checkout(path), in_main_checkout(cwd)
-    if folder and path.startswith(folder + "/"):
-        return path.removeprefix(folder + "/")
+    if folder and comparable(path).startswith(comparable(folder) + "/"):
+        return path[len(folder) + 1 :]
     return path.removeprefix("./")
-
-
-def file_names(text: str, limit: int) -> list[str]:
-    """The file paths in a text, found by their endings."""
-    found: dict[str, None] = {}
-    for ending in _ENDING.finditer(text):
-        stem, extension = _path_before(text, ending.start()), ending[0]
-        if not stem or stem.startswith("//") or stem.endswith((".", "/")):  # a URL, or an extension alone
-            continue
-        if "/" in stem or not _only_resembles_a_file(stem, extension):
-            found[stem + extension] = None
-            if len(found) >= limit:
-                break
-    return list(found)
-
-
-def _path_before(text: str, end: int) -> str:
-    """The part of a path that ends at `end`. A pattern only reads forwards, so it is given the text reversed."""
-    backwards = text[max(0, end - 240) : end][::-1]
-    found = _PATH_CHARACTERS.match(backwards)
-    return found[0][::-1].lstrip("@+-") if found else ""
-
-
-def _only_resembles_a_file(stem: str, extension: str) -> bool:
-    """True for a name without a folder that is likelier code or a product: `a.c`, `res.json`, `Node.js`."""
-    one_letter = len(extension) == 2
-    return one_letter or bool(_PRODUCTS.fullmatch(stem + extension)) or stem.startswith(("res", "req"))

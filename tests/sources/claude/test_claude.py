@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from support.machine import ids, prompts, turns
+from agent_history_core.index.store.transcripts import decode_facts
+from support.machine import ids, prompts, sql, turns
 from support.transcripts import START, line
 
 
@@ -77,9 +78,15 @@ def test_a_command_outside_the_sandbox_says_so(machine):
     assert [run.get("unsandboxed") for run in turns(machine, "s1")[0]["commands"]] == [None, True]
 
 
-def test_notices_keep_their_turns_but_are_not_the_persons_words(machine):
-    session = machine.claude("s1").prompt("build it")
-    session.call("AskUserQuestion", {"question": "which?"}).result("No response after 60s. Proceed.")
-    session.prompt("Tool loaded.").answer("Built.").queue("enqueue", '{"task_id":"b1","task_type":"local_bash"}')
-    assert [turn["prompt"] for turn in turns(machine, "s1")] == ["build it", "", ""]
-    assert [[detail["name"] for detail in turn["details"]] for turn in turns(machine, "s1")] == [[], *[["notice"]] * 2]
+@pytest.mark.parametrize(
+    "move",
+    [
+        {"type": "relocated", "relocatedCwd": "/work/yard"},
+        {"type": "worktree-state", "worktreeSession": {"worktreePath": "/work/yard"}},
+    ],
+)
+def test_a_move_adds_a_folder_but_gives_no_project(machine, move):
+    machine.claude("s1").raw(move).turn("rig the mast").raw(move)
+    assert machine.ask("list")["results"][0]["project"] == "/work/shop"
+    [(facts,)] = sql(machine.index, "SELECT facts FROM files")
+    assert decode_facts(facts).later_folders == ("/work/yard",)

@@ -2,7 +2,8 @@
 
 import re
 
-from agent_history_core.extract import paths, shell
+from agent_history_core.extract import shell
+from agent_history_core.extract.file_names import file_names
 from agent_history_core.queries.common.curing.arguments import Arguments, is_an_option
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.progress.check_steps import CheckStep
@@ -17,7 +18,7 @@ _NAME = re.compile(r"\w{3,}")
 _LEAVES_OUT = re.compile(r"\bnot |^!")
 # A line that says where something failed: a test runner's heading for a file or a package, or a place in a file.
 _PLACES_A_FAILURE = re.compile(
-    r"^\W{0,9}FAIL(?:ED)?\s+(\S+)|([\w./-]*(?:[tT]est|spec)[\w./-]*\.\w{1,6}):\d", re.MULTILINE
+    r"^\W{0,9}FAIL(?:ED)?\s+(\S+)|([\w./\\-]*(?:[tT]est|spec)[\w./\\-]*\.\w{1,6}):\d", re.MULTILINE
 )
 
 
@@ -53,10 +54,10 @@ def _all_within(places: set[str], folders: list[str]) -> bool:
 
 
 def _own_places(failure: FailedRun) -> set[str]:
-    return set(paths.file_names(failure.error, limit=1))
+    return set(file_names(failure.error, limit=1))
 
 
 def _all_places(failure: FailedRun) -> set[str]:
     """Of all failures in the run. A bare file name says nothing of its folder."""
-    found = {heading or place for heading, place in _PLACES_A_FAILURE.findall(failure.run.output)}
+    found = {(heading or place).replace("\\", "/") for heading, place in _PLACES_A_FAILURE.findall(failure.run.output)}
     return {place for place in found if "/" in place}
