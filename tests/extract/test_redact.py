@@ -251,6 +251,8 @@ def test_hostile_text_is_redacted_to_its_end(unit):
         "mysql -u root -p shop",
         "docker run --name mongo -p 27017:27017 mongo",
         "find /var/lib/mysql -print",
+        "arn:aws:secretsmanager:*:*:secret:shop-db-*",
+        'token = state.push("bullet_list_open", "ul")',
         "arn:aws:logs:*:*:log-group:shop",
         "task-management-system-for-everyone",
         "/srv/sk-proj-payments-gateway-v3/app",

@@ -25,7 +25,7 @@ _MOST_HARMLESS = 8  # values that are no secrets, after which the rest is not re
 def in_brackets(text: str, start: int, name: Name) -> list[Span]:
     """The secrets among the first strings of a list, an object or a call's arguments."""
     spans: list[Span] = []
-    name = name.at_most(Secrecy.LIKELY)
+    name = name.by_look_alone()
     level, harmless = name.level, 0
     before = _OPENING.match(text, start)
     while before and harmless < _MOST_HARMLESS and (quote := QUOTE.match(text, before.end())):

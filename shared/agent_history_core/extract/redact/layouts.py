@@ -71,7 +71,8 @@ def secrets_of(text: str, name: Name, end: int) -> list[Span]:
 
 
 def _assigned(text: str, start: int, name: Name, sign: str) -> list[Span]:
-    if sign[0] == ":" and (text.endswith("/", 0, name.start) or name.text == "PASS"):  # a file's name, a test's result
+    is_in_path = text.endswith("/", 0, name.start) or (sign == ":" and text.endswith(":", 0, name.start))
+    if sign[0] == ":" and (is_in_path or name.text == "PASS"):  # a file's or a resource's name, a test's result
         name = name.at_most(Secrecy.FAINT)
     if "==" in sign or "!=" in sign:
         return secrets_at(text, start, name.at_most(Secrecy.LIKELY)) if QUOTE.match(text, start) else []
@@ -111,7 +112,7 @@ def _argument(text: str, joint: re.Match[str], name: Name) -> list[Span]:
     if is_listed and not is_flag:
         name = name.at_most(Secrecy.FAINT)
     elif not (is_flag or name.text.isupper() or name.text.rpartition(".")[2].startswith(("set", "with"))):
-        name = name.at_most(Secrecy.LIKELY)
+        name = name.by_look_alone()
     return secrets_at(text, joint.end(), name)
 
 

@@ -20,6 +20,10 @@ class Name(NamedTuple):
     def at_most(self, level: Secrecy) -> "Name":
         return self._replace(level=min(self.level, level))
 
+    def by_look_alone(self) -> "Name":
+        """For a value that is only near the name, and so must look like a password."""
+        return Name("", min(self.level, Secrecy.LIKELY), self.start)
+
 
 # A string's opening, with any prefix such as `b`. In JSON within JSON, backslashes stand before the quote.
 QUOTE = re.compile(r"""(?:[bruf]{1,2}|[NEL@$])?("{3}|'{3}|\\{0,7}["'`])|(&quot;|“|‘)""")
