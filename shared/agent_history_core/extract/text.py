@@ -40,6 +40,11 @@ def scrub(text: str) -> str:
     return redact(_BASE64.sub(";base64,…", printable(text)))
 
 
+def scrub_start(text: str, limit: int) -> str:
+    """The first `limit` characters, scrubbed with a margin so that no secret is cut in two."""
+    return scrub(text[: limit + _MARGIN])[:limit]
+
+
 def scrub_within(text: str, limit: int) -> str:
     """Scrub, and keep at most `limit` characters: the head, the tail and the lines between that report trouble."""
     reach = max(limit, _TROUBLE_SCAN) + _MARGIN

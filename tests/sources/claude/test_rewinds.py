@@ -57,7 +57,9 @@ def test_of_a_withdrawn_turn_reports_keep_only_what_git_did(rewound, command, ar
 def test_a_hit_and_its_passages_in_a_withdrawn_turn_are_marked(rewound):
     [hit] = rewound.search("driftwood holds")["results"]
     assert hit["withdrawn"] and all(passage["withdrawn"] == (passage["turn"] == 2) for passage in hit["passages"])
-    assert rewound.cli("search", "driftwood holds").stdout.count("withdrawn") >= 2
+    assert rewound.cli("search", "driftwood holds").stdout.count("withdrawn by a rewind") == 1
+    rewound.claude("s1").prompt("is the paint dry", uuid="last", timestamp="2026-03-11T09:00:00Z")
+    assert "Turn 2, withdrawn by a rewind: " in rewound.cli("search", "paint dry").stdout
 
 
 def test_a_go_ahead_accepts_what_stood_before_the_rewind(rewound):

@@ -128,18 +128,19 @@ def test_a_skill_without_arguments_begins_a_turn(machine, message_first):
     ]
 
 
-@pytest.mark.parametrize("command", [slash("clear"), slash("model", "large"), slash("novel"), slash("novel", "on")])
-def test_a_built_in_command_begins_no_turn(machine, command):
+@pytest.mark.parametrize(("name", "arguments"), [("clear", ""), ("model", "large"), ("novel", ""), ("novel", "on")])
+def test_a_built_in_command_begins_a_turn_only_with_arguments(machine, name, arguments):
+    command, typed = slash(name, arguments), [f"/{name} {arguments}"] if arguments else []
     session = machine.claude("s1").prompt("<local-command-caveat>Ignore.</local-command-caveat>", isMeta=True)
     session.prompt(command).prompt("<local-command-stdout>Set.</local-command-stdout>").turn("chart the bay")
-    assert prompts(machine, "s1") == ["chart the bay"]
+    assert prompts(machine, "s1") == [*typed, "chart the bay"]
 
 
 def test_a_built_in_command_that_the_model_answers_is_a_prompt(machine):
     session = machine.claude("s1").prompt("<local-command-caveat>Ignore.</local-command-caveat>", isMeta=True)
-    session.prompt(slash("goal", "reach port")).prompt("<local-command-stdout>Set.</local-command-stdout>")
+    session.prompt(slash("goal"))
     session.answer("Sailing.")
-    assert prompts(machine, "s1") == ["/goal reach port"]
+    assert prompts(machine, "s1") == ["/goal"]
 
 
 def test_an_image_alone_begins_a_turn_but_gives_no_title(machine):

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from agent_history_core.extract import paths
-from agent_history_core.extract.text import scrub, scrub_within
+from agent_history_core.extract.text import scrub_start, scrub_within
 from agent_history_core.sources.events import REFUSED_COMMAND, Facts, Kind, Message, Outcome, Plan, PlanStep
 from agent_history_core.sources.own_calls import is_anothers
 from agent_history_core.system import limits
@@ -14,20 +14,20 @@ _BRANCH_CHARS = 300
 _NAME_CHARS = 200
 _STEP_CHARS = 1000
 _MOST_STEPS = 200
-_scrub_name = lru_cache(maxsize=256)(scrub)  # the same few paths and tools recur
+_scrub_name = lru_cache(maxsize=256)(scrub_start)  # the same few paths and tools recur
 
 
 def clean_path(path: str) -> str:
-    return _scrub_name(path[:_PATH_CHARS])
+    return _scrub_name(path, _PATH_CHARS)
 
 
 def clean_branch(branch: str) -> str:
-    return _scrub_name(branch[:_BRANCH_CHARS])
+    return _scrub_name(branch, _BRANCH_CHARS)
 
 
 def clean_plan(plan: Plan) -> Plan:
     steps = [
-        PlanStep(scrub_within(step.text, _STEP_CHARS), step.state, _scrub_name(step.key[:_NAME_CHARS]))
+        PlanStep(scrub_within(step.text, _STEP_CHARS), step.state, _scrub_name(step.key, _NAME_CHARS))
         for step in plan.steps[:_MOST_STEPS]
     ]
     return Plan(steps, plan.is_change, scrub_within(plan.proposal, limits.MESSAGE_CHARS))
@@ -44,7 +44,7 @@ def clean(message: Message, facts: Facts) -> None:
         message.output = scrub_within(message.output, limits.OUTPUT_CHARS)
     message.time = message.time or facts.time
     if message.path or message.name:
-        message.path, message.name = clean_path(message.path), _scrub_name(message.name[:_NAME_CHARS])
+        message.path, message.name = clean_path(message.path), _scrub_name(message.name, _NAME_CHARS)
     if message.folder:
         is_usual = paths.portable(message.folder) == paths.portable(facts.cwd)
         message.folder = "" if is_usual else clean_path(message.folder)
@@ -62,7 +62,7 @@ def take_result(message: Message, outcome: Outcome) -> None:
         _never_ran(message)
     if outcome.step_key and message.plan:
         for step in message.plan.steps:
-            step.key = _scrub_name(outcome.step_key[:_NAME_CHARS])
+            step.key = _scrub_name(outcome.step_key, _NAME_CHARS)
     if message.kind is Kind.LOOKUP:
         message.text = ""
     elif outcome.output and (message.kind is not Kind.EDIT or outcome.failed):

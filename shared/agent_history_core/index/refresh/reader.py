@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 import msgspec
 
 from agent_history_core.errors import unexpected
-from agent_history_core.extract.text import scrub
+from agent_history_core.extract.text import scrub, scrub_start
 from agent_history_core.index import blocks
 from agent_history_core.index.blocks import Block, StoredBlock
 from agent_history_core.index.projections import Derived, derive
@@ -132,7 +132,7 @@ class _Slicer:
         if not piece.omitted:
             piece.cursor, piece.position = reading.cursor(), msgspec.structs.replace(self._assembly.position)
             piece.blocks = self._blocks()
-            piece.anchors, piece.captions = anchors, [(key, scrub(title)[:1000]) for key, title in captions]
+            piece.anchors, piece.captions = anchors, [(key, scrub_start(title, 1000)) for key, title in captions]
         self._token, self._starts_anew = piece.token, False
         self._indexed = frozenset()  # the writer drops every old block that the first slice does not hold
         self._bytes_read, self._unchanged, self._changed = 0, {}, {}

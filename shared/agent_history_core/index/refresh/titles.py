@@ -3,7 +3,7 @@
 import os
 from functools import lru_cache
 
-from agent_history_core.extract.text import scrub
+from agent_history_core.extract.text import scrub_start
 from agent_history_core.index.refresh.plan import TitleChange
 from agent_history_core.index.store.transcripts import titled_files
 from agent_history_core.index.store.writer import Writer
@@ -19,7 +19,7 @@ def title_of(transcript: Transcript, facts: Facts) -> str:
     if facts.agent:
         return ""
     path = SOURCES[transcript.source].title_file(transcript.home, transcript.path)
-    return scrub(_titles(transcript.source, path).get(facts.session, "")[:_TITLE_CHARS])
+    return scrub_start(_titles(transcript.source, path).get(facts.session, ""), _TITLE_CHARS)
 
 
 def retitle(writer: Writer, change: TitleChange) -> None:
@@ -28,7 +28,7 @@ def retitle(writer: Writer, change: TitleChange) -> None:
     titles = _titles(source, change.path)
     may_have_lost_a_title = os.path.dirname(change.path) == home or not titles
     for file in titled_files(writer.db, home, list(titles), with_any_title=may_have_lost_a_title):
-        title = scrub(titles.get(file.sid, "")[:_TITLE_CHARS])
+        title = scrub_start(titles.get(file.sid, ""), _TITLE_CHARS)
         if title != file.side_title and SOURCES[source].title_file(home, file.path) == change.path:
             writer.set_side_title(file.id, title)
     writer.note_title_file(change.path, change.revision)

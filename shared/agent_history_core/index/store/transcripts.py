@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from agent_history_core.extract.text import scrub
+from agent_history_core.extract.text import scrub_start
 from agent_history_core.index.blocks import OPEN_BLOCKS, StoredBlock
 from agent_history_core.index.policy import Policy
 from agent_history_core.index.slices import Checkpoint, EarlierReading, Job, Position
@@ -46,8 +46,7 @@ def scrubbed_facts(facts: Facts) -> Facts:
 
 
 def _scrubbed(fact: str) -> str:
-    """It is cut only after a margin has been scrubbed with it, so that no secret is cut in two."""
-    return scrub(fact[: 8 * _FACT_CHARS])[:_FACT_CHARS]
+    return scrub_start(fact, _FACT_CHARS)
 
 
 def untitled(facts: bytes) -> bytes:

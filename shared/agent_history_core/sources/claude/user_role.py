@@ -20,12 +20,11 @@ _MOST_EARLY_NOTES = 8
 
 
 class _Command(Struct, array_like=True):
-    """A slash command that is a prompt only if the model answers it."""
+    """A slash command without arguments, which is a prompt only if the model answers it."""
 
     text: str
     time: int
     origin: str
-    has_arguments: bool
 
 
 class Dialogue(Struct):
@@ -66,17 +65,16 @@ class UserRole:
         is_local = state.after_caveat or record.type == "system"
         state.after_caveat = whole.startswith(slash_commands.LOCAL_CAVEAT)
         if whole.startswith(slash_commands.LOCAL_OUTPUT):
-            if state.command and not state.command.has_arguments:
-                state.command = None
+            state.command = None
         elif record.is_meta:
             if state.queue.entries:
                 state.queue.discard(_key(texts))
             yield from self._notes(words.read(texts, state.marks.author(record)))
         elif command := slash_commands.read(whole, is_local):
-            yield from self._unanswered_command()
+            state.command = None
             yield from self._slash_command(record, command)
         elif record.type == "user":
-            yield from self._unanswered_command()
+            state.command = None
             yield from self._other_text(record, texts, whole, attached)
 
     def _other_text(self, record: Record, texts: list[str], whole: str, attached: str) -> Iterator[Event]:
@@ -133,13 +131,10 @@ class UserRole:
             facts.fallback_title = facts.fallback_title or command.name
         if command.is_skill:
             yield from self._recorded_prompt(record, command.text)
+        elif command.arguments:  # the person's own words, though no model answers them
+            yield from self._turn(_prompt(command.text), None if facts.agent else record)
         else:
-            self._state.command = _Command(self._scrub(command.text), facts.time, self.origin, bool(command.arguments))
-
-    def _unanswered_command(self) -> Iterator[Event]:
-        command, self._state.command = self._state.command, None
-        if command and command.has_arguments:
-            yield from self._note(words.notice(command.text, command.time))
+            self._state.command = _Command(self._scrub(command.text), facts.time, self.origin)
 
     def before_the_model_speaks(self) -> Iterator[Event]:
         """The prompts that only the model's answer shows to be such."""
