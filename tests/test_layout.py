@@ -50,3 +50,13 @@ def test_each_module_and_public_class_says_what_it_is():
     assert [name for name, tree in MODULES.items() if not ast.get_docstring(tree)] == []
     classes = [(place, node) for place, node in nodes(()) if isinstance(node, ast.ClassDef)]
     assert [place for place, node in classes if not node.name.startswith("_") and not ast.get_docstring(node)] == []
+
+
+def test_no_sql_needs_more_than_sqlite_3_34():
+    later = re.compile(
+        r"\b(RETURNING|MATERIALIZED|DROP COLUMN|STRICT|(RIGHT|FULL)( OUTER)? JOIN|ON CONFLICT DO)\b"
+        r"|->>|\b(unixepoch|unhex|octet_length|concat|string_agg|timediff|jsonb\w*|ln|pow|sqrt|floor|ceil)\("
+    )
+    strings = [(place, node.value) for place, node in nodes(()) if isinstance(node, ast.Constant)]
+    in_sql = [(place, text) for place, text in strings if place.startswith((INDEX, SOURCES)) and isinstance(text, str)]
+    assert [place for place, text in in_sql if later.search(text)] == []

@@ -30,6 +30,8 @@ def read_text(path: str) -> str:
         with open(path, "rb") as file:
             data = file.read()
     except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path):
+            raise ConfigError(f"cannot read {path}: it links to a file that is missing") from None
         return ""
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from error

@@ -52,7 +52,7 @@ def test_a_damaged_block_costs_that_block(machine, archive, column, then):
     assert verified(machine)
 
 
-@pytest.mark.parametrize("occasion", ["verify", "rebuild", "deleted index", "deleted transcript"])
+@pytest.mark.parametrize("occasion", ["verify", "refresh", "rebuild", "deleted index", "deleted transcript"])
 def test_a_transcript_that_still_exists_mends_its_copy(machine, archive, occasion):
     session = machine.claude("s1").turn("first fjord").turn("second inlet")
     machine.ask("refresh")
@@ -64,7 +64,9 @@ def test_a_transcript_that_still_exists_mends_its_copy(machine, archive, occasio
         machine.index.unlink()
     elif occasion == "deleted transcript":
         session.path.unlink()
-    machine.ask("refresh", rebuild=occasion == "rebuild")
+    if occasion in ("refresh", "rebuild"):
+        machine.ask("refresh", rebuild=occasion == "rebuild")
+    machine.ask("list")
     session.path.unlink(missing_ok=True)
     machine.index.unlink()
     assert prompts(machine, "s1") == ["first fjord", "second inlet"] and verified(machine)
@@ -76,7 +78,32 @@ def test_damaged_facts_cost_no_text(machine, archive):
     session.path.unlink()
     machine.index.unlink()
     sql(archive, "UPDATE copies SET facts = x'c1c1', title = CAST(x'ff' AS TEXT)")
-    assert machine.found("fjord") == ["s1"]
+    assert machine.found("fjord") == ["s1"] and not verified(machine)
+
+
+def test_damaged_facts_are_mended_from_the_index(machine, archive):
+    machine.claude("s1").turn("fjord")
+    machine.ask("refresh")
+    [(facts,)] = sql(archive, "SELECT facts FROM copies")
+    sql(archive, f"UPDATE copies SET facts = x'{facts.replace(b'shop', b'shoq').hex()}'")
+    machine.ask("refresh")
+    assert sql(archive, "SELECT facts FROM copies") == [(facts,)]
+
+
+@pytest.mark.parametrize("written_over_by", ["nothing", "a backup"])
+def test_an_archive_that_is_written_over_in_place_is_filled_and_purged_again(machine, archive, written_over_by):
+    machine.claude("private").turn("zanzibarqx")
+    machine.ask("refresh")
+    backup = archive.read_bytes()
+    gone = machine.claude("gone").turn("fjord")
+    machine.ask("forget", session_id="private")
+    gone.path.unlink()
+    machine.ask("refresh")
+    archive.write_bytes(backup if written_over_by == "a backup" else b"")
+    machine.ask("refresh")
+    assert b"anzibarqx" not in machine.stored_bytes()
+    machine.index.unlink()
+    assert ids(machine.ask("list")) == ["gone"]
 
 
 def test_a_damaged_page_costs_the_sessions_on_it(machine, archive):

@@ -39,10 +39,6 @@ def worktree(main, tree, record=".git/worktrees/tree"):
     return str(tree)
 
 
-def forget_the_disk():
-    checkouts._main_checkout.cache_clear()
-
-
 @pytest.mark.parametrize(
     "pattern",
     [
@@ -104,7 +100,7 @@ def test_a_worktree_goes_with_its_project_even_after_it_is_removed(machine, patt
     machine.ask("refresh")
     for folder in trees if removed else ():
         shutil.rmtree(folder)
-        forget_the_disk()
+        checkouts.look_at_the_disk_again()
     assert len(machine.found(PRIVATE, project=str(main))) == 2
     exclude(machine, pattern)
     assert_kept_out(machine)
@@ -121,6 +117,49 @@ def test_a_bare_repositorys_worktree_and_a_link_go_with_their_project(machine):
     assert len(machine.found(PRIVATE, project=str(main))) == 2
     exclude(machine, main)
     assert_kept_out(machine)
+
+
+@pytest.mark.posix
+def test_links_and_repositories_inside_a_worktree_or_below_a_wildcard_count(machine):
+    tree = machine.home / "feature"
+    worktree(machine.home / "jobs/vault", tree)
+    (tree / "vendor/.git").mkdir(parents=True)
+    (machine.home / "shortcut").symlink_to(tree / "vendor")
+    (machine.home / "disk").mkdir()
+    (machine.home / "jobs/safe").symlink_to(machine.home / "disk")
+    for number, folder in enumerate(["feature/vendor", "shortcut", "disk"]):
+        machine.claude(f"s{number}", cwd=str(machine.home / folder)).turn(PRIVATE)
+    exclude(machine, "~/jobs/*")
+    assert_kept_out(machine)
+
+
+@pytest.mark.posix
+def test_a_folder_that_has_just_become_an_excluded_worktree_counts(machine):
+    exclude(machine, "~/vault")
+    machine.claude("main", cwd=str(machine.home / "vault")).turn(PRIVATE)
+    folder = worktree(machine.home / "dock", machine.home / "review")
+    machine.claude("before", cwd=folder).turn("open words")
+    assert machine.found("open") == ["before"]
+    shutil.rmtree(folder)
+    machine.claude("after", cwd=worktree(machine.home / "vault", machine.home / "review")).turn(PRIVATE)
+    assert machine.found(PRIVATE) == []
+
+
+def test_an_unreadable_forgotten_list_holds_up_no_exclusion(machine):
+    machine.claude("s1", cwd="/work/vault").turn(f"{PRIVATE} plans")
+    machine.claude("s2").turn("open plans")
+    machine.ask("refresh")
+    (machine.data / "history_graph.forgotten.json").write_text("{")
+    exclude(machine, "/work/vault")
+    result = machine.search("plans")
+    assert ids(result) == ["s2"] and "forgotten.json" in result["index"]["reason"]
+
+
+@pytest.mark.posix
+def test_settings_that_link_to_nothing_stop_queries(machine):
+    machine.data.mkdir()
+    (machine.data / "config.toml").symlink_to(machine.home / "unmounted/config.toml")
+    assert "links to a file that is missing" in machine.cli("list", code=1).stderr
 
 
 def test_a_worktree_that_was_never_seen_goes_with_the_checkout_of_its_name(machine):

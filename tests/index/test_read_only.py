@@ -75,7 +75,7 @@ def test_an_exclusion_holds_though_it_cannot_be_written(machine, trouble):
 def test_an_earlier_releases_index_answers_though_it_cannot_be_upgraded(machine, trouble):
     shutil.copytree(FROZEN / "v1", machine.data)
     result = asked(machine, trouble, "search", "fjord")
-    assert ids(result) == ["archived-1"] and result["index"]["stale"]
+    assert ids(result) == ["archived-1"] and "cannot use the index" in result["index"]["reason"]
 
 
 def test_a_sandbox_that_cannot_reach_the_daemon_sees_what_it_has_written(machine):

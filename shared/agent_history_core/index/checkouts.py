@@ -18,6 +18,7 @@ from agent_history_core.system.guarded_folders import is_in_reach, real_path
 _WORKTREES_BY_PROJECT = re.compile(r"/(?:worktrees|conductor/workspaces)/([^/]+)/[^/]")
 # A worktree's own folder inside the repository's. It captures the main checkout, or else a bare repository.
 _WORKTREE_RECORD = re.compile(r"(.+?)(?:/\.git|/\.bare)?/worktrees/[^/]+")
+_WILDCARD = re.compile(r"[*?]")
 _DRIVE_MOUNT = re.compile(r"/(?:mnt/|cygdrive/)?([a-zA-Z])(?=/)")  # a Windows drive in WSL, Cygwin or Git Bash
 
 
@@ -28,7 +29,17 @@ def _minute() -> int:
 
 def main_checkout(path: str) -> str:
     """The same place in the repository's main checkout, as far as the path and the disk show it."""
-    return _main_checkout(paths.in_main_checkout(path), _minute())
+    minute, path = _minute(), paths.in_main_checkout(path)
+    for place in _spellings(path, minute):  # a link may lead into a worktree
+        if (home := _main_checkout(place, minute)) != place:
+            return home
+    return path
+
+
+def look_at_the_disk_again() -> None:
+    """A worktree's folder may have been made, or put to other use, a moment ago."""
+    for remembered in (_main_checkout, _spellings, _matches):
+        remembered.cache_clear()
 
 
 @lru_cache(maxsize=8192)
@@ -36,13 +47,11 @@ def _main_checkout(path: str, minute: int) -> str:
     """A worktree elsewhere is known by its `.git` file, which is read for that."""
     folder = path
     while is_in_reach(folder) and (parent := os.path.dirname(folder)) != folder:
-        if os.path.isdir(marker := os.path.join(folder, ".git")):
-            break
-        if pointer := _pointer(marker):
+        if pointer := _pointer(os.path.join(folder, ".git")):
             record = _WORKTREE_RECORD.fullmatch(paths.portable(os.path.normpath(os.path.join(folder, pointer))))
             if record:
                 return record[1] + path[len(folder) :]
-        folder = parent  # a submodule's leads on to the checkout that holds it
+        folder = parent  # a submodule or a nested repository goes with the checkout that holds it
     return path
 
 
@@ -65,6 +74,21 @@ def _spellings(folder: str, minute: int) -> tuple[str, ...]:
     if mount := _DRIVE_MOUNT.match(folder):
         found.append(f"{mount[1].upper()}:{folder[mount.end() :]}")
     return tuple(dict.fromkeys(found))
+
+
+def places_of(pattern: str) -> set[str]:
+    """A pattern's spellings, and where the links lead that its wildcards match."""
+    return {*spellings(pattern), *_matches(pattern, _minute())}
+
+
+@lru_cache(maxsize=256)
+def _matches(pattern: str, minute: int) -> list[str]:
+    folder, _, name = pattern.rpartition("/")  # only that one is listed, so no wildcard leads into a guarded folder
+    if not is_in_reach(pattern) or _WILDCARD.search(folder) or not _WILDCARD.search(name):
+        return []
+    from glob import glob
+
+    return [paths.portable(real_path(found)) for found in glob(pattern) if os.path.islink(found)]
 
 
 def worktree_project(path: str) -> str:

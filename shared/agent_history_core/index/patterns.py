@@ -21,7 +21,7 @@ def covers(pattern: str, folder: str, home: str) -> bool:
     return any(
         any(_fits(form.casefold(), place) for place in places) or (bool(name) and _holds_project(form, name))
         for written in _written_forms(pattern, os.path.expanduser("~"))
-        for form in checkouts.spellings(written)
+        for form in checkouts.places_of(written)
     )
 
 
@@ -29,8 +29,9 @@ def covers(pattern: str, folder: str, home: str) -> bool:
 def _written_forms(pattern: str, users_home: str) -> set[str]:
     """A stored folder is redacted, so one with a secret's shape in its name fits only the redacted pattern."""
     pattern = paths.portable(paths.with_users_home(pattern.strip(), users_home))
-    pattern = _ANYWHERE.sub("", _ALL_BELOW.sub("", pattern))
-    return {form for whole in (pattern, scrub(pattern)) for form in (whole, whole.replace("/**/", "/"))}
+    folder = _ANYWHERE.sub("", _ALL_BELOW.sub("", pattern))
+    wholes = {folder, scrub(folder), *([pattern] if paths.is_absolute(pattern) else [])}
+    return {form for whole in wholes for form in (whole, whole.replace("/**/", "/"))}
 
 
 def _fits(pattern: str, place: str) -> bool:

@@ -22,7 +22,7 @@ from agent_history_core.index.store.rescrub import rescrubbed
 from agent_history_core.index.store.transcripts import scrubbed_facts, stored_blocks
 from agent_history_core.index.store.writer import Writer, Written
 from agent_history_core.locations import archive_path
-from agent_history_core.system.stamps import stamp_of
+from agent_history_core.system.stamps import signature, stamp_of
 
 PATH_PREFIX = "archive:"  # of an archived transcript's path in the index
 _RESTORED_BYTES_PER_BATCH = 2 << 20
@@ -45,15 +45,13 @@ class Archive:
     def exists(self) -> bool:
         return os.path.exists(self.path)
 
-    def identity(self) -> str:
-        """Changes when its file is put there by other hands."""
-        found = stamp_of(self.path)
-        return str(found.inode) if found else ""
+    def revision(self) -> str:
+        return signature(stamp_of(self.path))
 
     def state(self) -> str:
-        """Changes with its identity, and when it is turned on or off."""
-        if identity := self.identity():
-            return f"{self.enabled} {identity}"
+        """Changes when it is turned on or off, and when its file comes or goes."""
+        if self.exists():
+            return "on" if self.enabled else "off"
         return "wanted" if self.enabled else ""
 
     @contextmanager
@@ -106,6 +104,7 @@ class Archive:
                 elif copy.generation not in restored and not writer.exclusions.keeps_out(
                     copy.source, copy.opened_facts()
                 ):
+                    copy = copy if archive.is_sound(copy) else copy.marked_as_damaged()
                     room -= _restore(writer, copy, _sound_blocks(archive, index, copy))
                     if room < 0:
                         return True
@@ -120,10 +119,11 @@ class Archive:
 
     def mend(self, index: sqlite3.Connection) -> Damage:
         """Check every block, and replace each damaged one that the index has too."""
-        if not self.exists():
-            return Damage()
-        with self._open() as archive:
-            found = [_mend(archive, index, copy) for copy in archive.copies()]
+        found = []
+        if self.exists():
+            with self._open() as archive:
+                found = [_mend(archive, index, copy) for copy in archive.copies()]
+        meta.set_setting(index, meta.ARCHIVE_UNCHECKED, 0)
         damage = Damage(sum(one.mended for one in found), sum(one.lost for one in found))
         meta.set_setting(index, meta.ARCHIVE_LOSSES, damage.lost)
         return damage
@@ -171,13 +171,22 @@ def _save(archive: ArchiveFile, index: sqlite3.Connection, file: int, written: W
 
 def _mend(archive: ArchiveFile, index: sqlite3.Connection, copy: Copy) -> Damage:
     damaged = [keys.seq for keys in archive.block_keys(copy) if archive.block(copy.id, keys.seq) is None]
-    if not damaged:
+    is_sound = archive.is_sound(copy)
+    if is_sound and not damaged:
         return Damage()
-    rows = index.execute("SELECT id FROM files WHERE generation = ? AND session", (copy.generation,)).fetchall()
-    whole = [block for (file,) in rows[:1] for seq in damaged for block in stored_blocks(index, file, seq, seq + 1)]
+    select = "SELECT id FROM files WHERE generation = ? AND session"
+    [file] = index.execute(select, (copy.generation,)).fetchone() or [0]
+    whole = [block for seq in damaged for block in stored_blocks(index, file, seq, seq + 1)]
     for block in whole:
         archive.put_block(copy.id, block)
-    return Damage(len(whole), len(damaged) - len(whole))
+    mended, lost = len(whole), len(damaged) - len(whole)
+    if is_sound:
+        return Damage(mended, lost)
+    known = _as_copy(index, file)
+    if known is None or known.opened_facts().damaged:  # as they are once they were restored from this very row
+        return Damage(mended, lost + 1)
+    archive.put_copy(known._replace(id=copy.id, token=copy.token, blocks=copy.blocks))
+    return Damage(mended + 1, lost)
 
 
 def _sound_blocks(archive: ArchiveFile, index: sqlite3.Connection, copy: Copy) -> Iterator[StoredBlock]:

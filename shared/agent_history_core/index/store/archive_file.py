@@ -9,7 +9,7 @@ from agent_history_core.errors import ArchiveError, CorruptError
 from agent_history_core.index.blocks import StoredBlock, unpack
 from agent_history_core.index.store.database import connect, is_damage
 from agent_history_core.index.store.transcripts import decode_facts
-from agent_history_core.sources.events import Facts
+from agent_history_core.sources.events import Facts, digest
 
 APPLICATION_ID = 0x41484D41  # "AHMA"
 # The statements that lead to each version, from an empty file on.
@@ -29,9 +29,11 @@ PRAGMA application_id = {APPLICATION_ID}""",
     """
 ALTER TABLE copies ADD COLUMN derivation INT NOT NULL DEFAULT 0;
 ALTER TABLE copies ADD COLUMN source_version INT NOT NULL DEFAULT 0;
+ALTER TABLE copies ADD COLUMN digest INT;
 ALTER TABLE blocks ADD COLUMN digest INT""",
 ]
 VERSION = len(_STEPS)
+_COPY = "id, generation, source, session, title, offset, blocks, facts, derivation, source_version"
 
 
 class Copy(NamedTuple):
@@ -53,7 +55,14 @@ class Copy(NamedTuple):
         try:
             return decode_facts(self.facts)
         except (msgspec.DecodeError, UnicodeDecodeError, TypeError):
-            return Facts(self.session, damaged=1)
+            return Facts(self.session)
+
+    def marked_as_damaged(self) -> "Copy":
+        return self._replace(facts=msgspec.msgpack.encode(msgspec.structs.replace(self.opened_facts(), damaged=1)))
+
+    def digest(self) -> int:
+        """Of what it says about its session."""
+        return digest(repr((self.source, self.session, self.title, self.facts)))
 
 
 class BlockKeys(NamedTuple):
@@ -118,13 +127,20 @@ class ArchiveFile:
             raise
 
     def copies(self) -> list[Copy]:
-        return list(map(Copy._make, self._run("SELECT * FROM copies")))
+        return list(map(Copy._make, self._run(f"SELECT {_COPY} FROM copies")))
 
     def copy_of(self, generation: str) -> Copy | None:
-        return next(map(Copy._make, self._run("SELECT * FROM copies WHERE generation = ?", generation)), None)
+        return next(map(Copy._make, self._run(f"SELECT {_COPY} FROM copies WHERE generation = ?", generation)), None)
+
+    def is_sound(self, copy: Copy) -> bool:
+        """Of its own row. Version 1 kept no digest."""
+        return all(
+            stored in (None, copy.digest())
+            for (stored,) in self._run("SELECT digest FROM copies WHERE id = ?", copy.id)
+        )
 
     def put_copy(self, copy: Copy) -> int:
-        self._run(f"INSERT OR REPLACE INTO copies VALUES ({', '.join('?' * len(copy))})", *copy)
+        self._run(f"INSERT OR REPLACE INTO copies VALUES ({'?, ' * len(copy)}?)", *copy, copy.digest())
         return int(self._run("SELECT last_insert_rowid()")[0][0])
 
     def delete(self, copy: int | None) -> None:
@@ -145,14 +161,14 @@ class ArchiveFile:
         rows = self._run_past_damage(f"SELECT {columns} FROM blocks WHERE copy = ? AND seq = ?", copy, seq)
         if not rows:
             return None
-        digest, *fields = rows[0]
+        stored, *fields = rows[0]
         try:
             block = msgspec.convert(fields, StoredBlock)
-            if digest is None:  # version 1 has only the checksum of the compressed text
+            if stored is None:  # version 1 has only the checksum of the compressed text
                 unpack(block.payload)
         except (msgspec.ValidationError, CorruptError):
             return None
-        return block if digest in (None, block.digest()) else None
+        return block if stored in (None, block.digest()) else None
 
     def put_block(self, copy: int | None, block: StoredBlock) -> None:
         insert = "INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"

@@ -12,9 +12,9 @@ from agent_history_core.index.meta import set_setting, setting
 from agent_history_core.index.store.archive import Archive, Damage, keep_in_index
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.index.store.writer import Writer
-from agent_history_core.system.stamps import stamp_of
 
 _SAVED_PER_BATCH = 200
+_DONE, _UNKNOWN = "done", "unknown"
 
 
 class Standing(NamedTuple):
@@ -34,8 +34,14 @@ def standing(archive: Archive, snapshot: Snapshot) -> Standing:
     return Standing(is_being_restored, fault, setting(db, meta.ARCHIVE_LOSSES))
 
 
+def _owe_reconciling(db: sqlite3.Connection) -> None:
+    """With no value, it is owed already if there is an archive."""
+    if setting(db, meta.RECONCILED):
+        set_setting(db, meta.RECONCILED, meta.OWED)
+
+
 def _attempt(archive: Archive) -> str:
-    return f"{stamp_of(archive.path)} {time.time() // 60}"
+    return f"{archive.revision()} {time.time() // 60}"
 
 
 @contextmanager
@@ -45,7 +51,7 @@ def _noting_faults(archive: Archive, db: sqlite3.Connection) -> Iterator[None]:
     except ArchiveError as error:
         set_setting(db, meta.ARCHIVE_FAULT, str(error))
         set_setting(db, meta.ARCHIVE_TRIED, _attempt(archive))
-        set_setting(db, meta.RECONCILED, meta.OWED)
+        _owe_reconciling(db)
 
 
 def has_just_failed(archive: Archive, db: sqlite3.Connection) -> bool:
@@ -59,17 +65,31 @@ def is_reconciled(archive: Archive, db: sqlite3.Connection) -> bool:
 
 
 def is_purged(archive: Archive, db: sqlite3.Connection) -> bool:
-    return not archive.exists() or setting(db, meta.ARCHIVE_PURGED) == archive.identity()
+    return not archive.exists() or (setting(db, meta.ARCHIVE_PURGED) == _DONE and _is_as_left(archive, db))
 
 
-def save_written(archive: Archive, writer: Writer) -> None:
+def _is_as_left(archive: Archive, db: sqlite3.Connection) -> bool:
+    return bool(setting(db, meta.ARCHIVE_REVISION, "") == archive.revision())
+
+
+def begin(archive: Archive, db: sqlite3.Connection) -> None:
+    """Other hands may have emptied the file, damaged it, or copied a backup over it."""
+    if not _is_as_left(archive, db):
+        _owe_reconciling(db)
+        set_setting(db, meta.ARCHIVE_UNCHECKED, 1)
+        if setting(db, meta.ARCHIVE_PURGED) == _DONE:
+            set_setting(db, meta.ARCHIVE_PURGED, _UNKNOWN)
+
+
+def finish(archive: Archive, writer: Writer) -> None:
     with _noting_faults(archive, writer.db):
         archive.save(writer.db, writer.written)
+    if not _is_as_left(archive, writer.db):
+        set_setting(writer.db, meta.ARCHIVE_REVISION, archive.revision())
 
 
 def before_loss(archive: Archive, writer: Writer, file: int) -> None:
-    if archive.state():
-        set_setting(writer.db, meta.RECONCILED, meta.OWED)
+    _owe_reconciling(writer.db)
     with _noting_faults(archive, writer.db):
         archive.save_for_good(writer.db, file, writer.written.get(file))
         return
@@ -79,7 +99,7 @@ def before_loss(archive: Archive, writer: Writer, file: int) -> None:
 def purge(archive: Archive, writer: Writer) -> None:
     with _noting_faults(archive, writer.db):
         archive.purge(writer, vacuum=setting(writer.db, meta.ARCHIVE_PURGED) == meta.OWED)
-        set_setting(writer.db, meta.ARCHIVE_PURGED, archive.identity())
+        set_setting(writer.db, meta.ARCHIVE_PURGED, _DONE)
 
 
 def reconcile(archive: Archive, writer: Writer) -> bool:
@@ -90,11 +110,22 @@ def reconcile(archive: Archive, writer: Writer) -> bool:
         archive.save(db, dict.fromkeys(unsaved[:_SAVED_PER_BATCH]))
         if len(unsaved) > _SAVED_PER_BATCH or archive.restore(writer):
             return True
-        if setting(db, meta.RECONCILED) != meta.OWED or setting(db, meta.ARCHIVE_LOSSES):  # it, or the index, is new
+        index_is_new = not setting(db, meta.RECONCILED)
+        if index_is_new or setting(db, meta.ARCHIVE_LOSSES):
             archive.mend(db)
         set_setting(db, meta.RECONCILED, archive.state())
         set_setting(db, meta.ARCHIVE_FAULT, "")
     return False
+
+
+def is_unchecked(snapshot: Snapshot) -> bool:
+    """Whether other hands have changed the file since its blocks were last checked."""
+    return bool(setting(snapshot.db, meta.ARCHIVE_UNCHECKED))
+
+
+def mend(archive: Archive, writer: Writer) -> None:
+    with _noting_faults(archive, writer.db):
+        archive.mend(writer.db)
 
 
 def check(archive: Archive, db: sqlite3.Connection) -> Damage:

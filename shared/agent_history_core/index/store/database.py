@@ -90,6 +90,7 @@ class Database:
         """A consistent snapshot, whose statements end at the deadline."""
         with self._using(), self._reader() as db:
             if not versions.is_current(db, self.path):
+                self.require_writable()
                 db.rollback()
                 with self.writing(timeouts.MAINTENANCE_LOCK):
                     db.execute("BEGIN")

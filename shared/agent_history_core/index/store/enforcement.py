@@ -7,7 +7,7 @@ import os
 import sqlite3
 from contextlib import suppress
 
-from agent_history_core.index import meta
+from agent_history_core.index import checkouts, meta
 from agent_history_core.index.meta import set_setting, setting
 from agent_history_core.index.projections import all_projections
 from agent_history_core.index.store.database import Database, checkpoint
@@ -21,6 +21,7 @@ def apply_policy(writer: Writer) -> None:
     if setting(db, meta.POLICY) == policy.key:
         return
     if setting(db, meta.OMISSIONS) != policy.omissions_key:
+        checkouts.look_at_the_disk_again()
         writer.exclusions.lift_outdated()
         # What an earlier policy kept out is read again, and kept out again if this one says so.
         db.execute("UPDATE files SET stale = 1, revision = '' WHERE (omitted OR blanked OR withheld) AND NOT archived")

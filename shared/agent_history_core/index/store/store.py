@@ -1,7 +1,7 @@
 """The index together with what governs it: the settings, the forgotten list and the archive."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from agent_history_core import config
@@ -53,9 +53,14 @@ class Store:
         stamps = [stamp_of(path) for path in (self.config_path, forgotten_path(index)) if path]
         if stamps != self._loaded:
             loaded = config.load(self.config_path) if self.config_path else config.Config()
-            forgotten = load_forgotten(index)
+            exclude = tuple(sorted(set(loaded.exclude)))
+            try:
+                forgotten = load_forgotten(index)
+            except StorageError:  # nothing is written until it can be read, but answers still obey `exclude`
+                self.policy = Policy(exclude, ())
+                raise
             outdated = tuple(entry for entry in forgotten if entry.reading != versions.reading_of(entry.source))
-            self.policy = Policy(tuple(sorted(set(loaded.exclude))), forgotten, outdated)
+            self.policy = Policy(exclude, forgotten, outdated)
             self.config, self.archive, self._loaded = loaded, Archive(index, loaded.archive), stamps
             self.revision += 1
 
@@ -67,6 +72,8 @@ class Store:
     @contextmanager
     def obedient_snapshot(self, deadline: Deadline = NEVER) -> Iterator[Snapshot]:
         """One that holds nothing that the policy omits, even if the index cannot be written to make it so."""
+        with suppress(StorageError):  # the thread that writes may have been too busy to do this
+            self.reload()
         with ExitStack() as stack:
             try:
                 db = stack.enter_context(self.database.reading(deadline))
@@ -89,11 +96,12 @@ class Store:
             self.reload()
             archive = self.archive
             writer: Writer = Writer(db, self.policy, lambda file: archive_upkeep.before_loss(archive, writer, file))
+            archive_upkeep.begin(archive, db)
             yield writer
             if writer.exclusions.additions:
                 enforcement.remove_omitted(writer)
             writer.finish()
-            archive_upkeep.save_written(archive, writer)
+            archive_upkeep.finish(archive, writer)
 
     def upgrade(self) -> None:
         """Make the index, or bring it to this release's format, as any transaction does first."""
@@ -148,6 +156,14 @@ class Store:
                 archive_upkeep.purge(archive, writer)
         with self.database.writing(timeout) as db:
             enforcement.erase(self.database, db, patience=min(timeout / 4, timeouts.SQLITE_BUSY))
+
+    def mend_archive(self) -> None:
+        """If other hands have changed it."""
+        with self.snapshot() as snapshot:
+            if not archive_upkeep.is_unchecked(snapshot):
+                return
+        with self.batch(timeouts.MAINTENANCE_LOCK) as writer:
+            archive_upkeep.mend(self.archive, writer)
 
     def tidy(self, timeout: float = timeouts.WRITE_LOCK) -> None:
         """Do all of `tidy_steps`."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from agent_history_core.index import meta
+from agent_history_core.index import checkouts, meta
 from agent_history_core.index.blocks import StoredBlock
 from agent_history_core.index.policy import Policy
 from agent_history_core.index.projections import Derived
@@ -83,6 +83,8 @@ class Writer:
             return Verdict.OVERTAKEN
         if piece.revision == state.revision and not must_start_anew and not state.failures:
             return Verdict.NOT_NEEDED
+        if piece.starts_anew:
+            checkouts.look_at_the_disk_again()
         omitted = self.exclusions.keeps_out(transcript.source, piece.facts) or piece.omitted
         folders.remember_worktrees(self.db, piece.facts)
         if omitted:

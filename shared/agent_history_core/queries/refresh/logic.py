@@ -13,6 +13,8 @@ def refresh(access: IndexAccess, request: Refresh, caller: Caller) -> RefreshRes
         access.write(refresher.rebuild)
     plan = access.write(refresher.update)
     access.wait_for_backlog(timeouts.REFRESH_TOOL)
+    if not refresher.state.has_backlog:
+        access.write(access.store.mend_archive)
     after = refresher.totals
     result = RefreshResult(
         files_seen=len(plan.seen),
