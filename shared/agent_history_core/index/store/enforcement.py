@@ -10,6 +10,7 @@ from contextlib import suppress
 from agent_history_core.index import checkouts, meta
 from agent_history_core.index.meta import set_setting, setting
 from agent_history_core.index.projections import all_projections
+from agent_history_core.index.store import omitting
 from agent_history_core.index.store.database import Database, checkpoint
 from agent_history_core.index.store.transcripts import decode_facts, stored_blocks
 from agent_history_core.index.store.writer import Writer
@@ -28,7 +29,7 @@ def apply_policy(writer: Writer) -> None:
         set_setting(db, meta.OMISSIONS, policy.omissions_key)
     remove_omitted(writer)
     for anchor in policy.anchors:
-        writer.withhold_captions(anchor)
+        omitting.withhold_captions(writer, anchor)
     for turn_key in policy.traces.turn_keys:
         for file, seq in db.execute("SELECT file, seq FROM blocks WHERE turn_key = ?", (turn_key,)).fetchall():
             for block in list(stored_blocks(db, file, seq, seq + 1)):
@@ -44,7 +45,7 @@ def remove_omitted(writer: Writer) -> None:
         additions = writer.exclusions.additions
         for file, source, stored in writer.db.execute("SELECT id, source, facts FROM files WHERE session").fetchall():
             if writer.exclusions.keeps_out(source, facts := decode_facts(stored)):
-                writer.expel(file, facts)
+                omitting.expel(writer, file, facts)
 
 
 def erase(database: Database, db: sqlite3.Connection, patience: float) -> None:

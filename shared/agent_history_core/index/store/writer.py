@@ -14,10 +14,10 @@ from agent_history_core.index.blocks import StoredBlock
 from agent_history_core.index.policy import Policy
 from agent_history_core.index.projections import Derived
 from agent_history_core.index.slices import Slice
-from agent_history_core.index.store import folders, forks, sessions
+from agent_history_core.index.store import folders, forks, omitting, sessions
 from agent_history_core.index.store.indexer import Indexer
 from agent_history_core.index.store.rewrite import Rewrite
-from agent_history_core.index.store.transcripts import BEYOND_EVERY_BLOCK, decode_facts, untitled
+from agent_history_core.index.store.transcripts import BEYOND_EVERY_BLOCK, untitled
 from agent_history_core.locations import Root
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Facts
@@ -64,7 +64,7 @@ class Writer:
         self.indexer = Indexer(db)
         self.exclusions = folders.Exclusions(db, policy.omissions)
         self.written: dict[int, Written] = {}  # by transcript
-        self._before_loss = before_loss  # called with a transcript that is about to lose messages
+        self.before_loss = before_loss  # called with a transcript that is about to lose messages
         self._usual_folders: dict[int, str] = {}  # by transcript: the one that its blocks need not name
         self._sessions: set[int] = set()  # to sum up
         self._unsettled: set[int] = set()  # transcripts whose shared turns must be credited anew
@@ -88,7 +88,7 @@ class Writer:
         omitted = self.exclusions.keeps_out(transcript.source, piece.facts) or piece.omitted
         folders.remember_worktrees(self.db, piece.facts)
         if omitted:
-            self._omit(file, transcript.source, piece.facts)
+            omitting.omit(self, file, transcript.source, piece.facts)
         else:
             self._write_content(file, state, transcript.source, piece, side_title)
         self._note_progress(file, piece, version, omitted)
@@ -136,42 +136,6 @@ class Writer:
         else:
             self.db.execute("DELETE FROM checkpoints WHERE file = ?", (file,))
 
-    def _omit(self, file: int, source: str, facts: Facts) -> None:
-        """The policy keeps it out. The same session may have been taken in before that was known."""
-        query = "SELECT sid FROM files JOIN sessions ON sessions.id = session WHERE files.id = ?"
-        held = self.db.execute(query, (file,)).fetchone()
-        if self.policy.omissions.forgets(source, facts) and not self._state(file).revision:
-            meta.set_setting(self.db, meta.FORGOTTEN_COPIED, 1)  # its forks may have been read before it
-        if held and held[0] == facts.session:
-            self.expel(file, facts)
-            return
-        if held:
-            self._before_loss(file)
-        self._leave_only_its_name(file, facts)
-
-    def expel(self, file: int, facts: Facts) -> None:
-        """Remove a transcript that the policy omits, with the titles that other transcripts give it."""
-        for (anchor,) in self.db.execute("SELECT key FROM anchors WHERE file = ?", (file,)).fetchall():
-            self.withhold_captions(anchor)
-        self._leave_only_its_name(file, facts)
-        self.db.execute("DELETE FROM files WHERE id = ? AND archived", (file,))
-        meta.owe_erasure(self.db)
-
-    def _leave_only_its_name(self, file: int, facts: Facts) -> None:
-        """The new token turns away any slice of it that a worker has read meanwhile."""
-        self.written.pop(file, None)
-        self.empty(file)
-        name = msgspec.msgpack.encode(Facts(facts.session, facts.agent))
-        update = "UPDATE files SET omitted = 1, generation = '', token = random(), facts = ? WHERE id = ?"
-        self.db.execute(update, (name, file))
-
-    def withhold_captions(self, anchor: int) -> None:
-        self.db.execute(
-            "UPDATE files SET withheld = 1 WHERE id IN (SELECT file FROM captions WHERE key = ?)", (anchor,)
-        )
-        if self.db.execute("DELETE FROM captions WHERE key = ?", (anchor,)).rowcount:
-            self._touch_captioned([anchor])
-
     def _write_content(self, file: int, state: _FileState, source: str, piece: Slice, side_title: str) -> None:
         self.written.setdefault(file, Written(state.token, set()))
         blocks = piece.blocks
@@ -197,7 +161,7 @@ class Writer:
         """
         rewrite = Rewrite(self.db, file, [block for block, _ in piece.blocks])
         if not piece.only_reread and rewrite.loses_a_message():
-            self._before_loss(file)
+            self.before_loss(file)
             self._begin_generation(file)
         if bool(state.agent) != bool(piece.facts.agent):  # equal blocks are indexed otherwise in a subagent run
             self.empty(file)
@@ -241,7 +205,7 @@ class Writer:
 
     def put(self, file: int, block: StoredBlock, derived: Derived | None) -> None:
         """Store a new or changed block. Without `derived`, or if it is a copy, it is indexed by `finish`."""
-        if self._blank_forgotten(file, block):
+        if omitting.blank_forgotten(self, file, block):
             derived = None
         key, old = self._store(file, block)
         twins = forks.twins(self.db, block.turn_key, file, block.turn)
@@ -252,20 +216,6 @@ class Writer:
         self.indexer.change(file, key, old, derived, 0)
         if not old and self._parts_from_relatives(file, block):
             self._unsettled.add(file)  # that may change which of them came first
-
-    def _blank_forgotten(self, file: int, block: StoredBlock) -> bool:
-        """Take a forgotten session's messages out of a copy of its block. True if there were any."""
-        if not self.policy.traces.may_be_in(block):
-            return False
-        select = "SELECT source, facts, blanked FROM files WHERE id = ?"
-        source, facts, blanked = self.db.execute(select, (file,)).fetchone()
-        if not self.policy.blank(block, blanked or self.policy.is_fork_of_forgotten(source, decode_facts(facts))):
-            return False
-        self.db.execute(
-            "UPDATE files SET blanked = 1, side_title = '', facts = ? WHERE id = ?", (untitled(facts), file)
-        )
-        meta.set_setting(self.db, meta.FORGOTTEN_COPIED, 1)
-        return True
 
     def _store(self, file: int, block: StoredBlock) -> tuple[int, Derived | None]:
         """Write a block's row and content. Returns its id, and what the block in that place gave until now."""
@@ -339,7 +289,7 @@ class Writer:
     def _reset_description(self, file: int) -> None:
         """Clear what a reading from the start tells anew."""
         db = self.db
-        self._touch_captioned([key for (key,) in db.execute("SELECT key FROM captions WHERE file = ?", (file,))])
+        self.touch_captioned([key for (key,) in db.execute("SELECT key FROM captions WHERE file = ?", (file,))])
         for table in ("anchors", "captions"):
             db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
         db.execute(
@@ -349,7 +299,7 @@ class Writer:
         )
 
     def remove(self, file: int) -> None:
-        self._before_loss(file)
+        self.before_loss(file)
         self.drop(file)
 
     def drop(self, file: int) -> None:
@@ -389,11 +339,11 @@ class Writer:
         anchors = [(file, key, moment) for key, moment in piece.anchors]
         self.db.executemany("INSERT OR REPLACE INTO anchors VALUES (?, ?, ?)", anchors)
         self.db.executemany("INSERT OR REPLACE INTO captions VALUES (?, ?, ?)", captions)
-        self._touch_captioned([key for key, _, _ in captions])
+        self.touch_captioned([key for key, _, _ in captions])
         if len(captions) < len(piece.captions):
             self.db.execute("UPDATE files SET withheld = 1 WHERE id = ?", (file,))
 
-    def _touch_captioned(self, keys: list[int]) -> None:
+    def touch_captioned(self, keys: list[int]) -> None:
         for key in keys:
             for (file,) in self.db.execute("SELECT file FROM anchors WHERE key = ?", (key,)).fetchall():
                 self.touch(file)
