@@ -134,6 +134,22 @@ def test_the_list_of_imports_may_come_later_and_the_original_may_go(machine):
     assert machine.found("external session") == []
 
 
+def test_recent_leaves_out_imported_turns_while_their_original_is_indexed(machine):
+    machine.configure("archive = false\n")
+    original = machine.claude("original").turn("The millrace gate jams", "A reed blocks it.")
+    copy = imported(machine, "The millrace gate jams")
+
+    def goals():
+        projects = machine.ask("recent", since="2020-01-01")["projects"]
+        return {work["session_id"]: work["goals"] for project in projects for work in project["sessions"]}
+
+    assert list(goals()) == ["original"]
+    copy.turn("Now order a windlass", "Ordered.")
+    assert goals()[COPY] == ["Now order a windlass"]
+    original.delete()
+    assert "The millrace gate jams" in goals()[COPY]
+
+
 def test_an_error_in_an_imported_copy_is_found_once(machine):
     machine.claude("original").turn(f"I get this:\n{ERROR}", "A reed blocks it.")
     imported(machine, f"I get this:\n{ERROR}")

@@ -31,6 +31,10 @@ FORMS = [
     ("bestand", "Het bestand is leeg", "bestanden", "Verwijder de oude bestanden"),
     ("faktura", "Det är en faktura", "fakturorna", "Skicka alla fakturorna"),
     ("tiedosto", "Miksi tiedosto puuttuu", "tiedostossa", "Virhe on tiedostossa"),
+    ("sunucu", "Bu sunucu neden yavaş", "sunucularda", "Tüm sunucularda dene"),
+    ("harita", "Bu harita çok eski", "haritası", "Şehir haritası yok"),
+    ("ayakkabı", "Bu ayakkabı çok dar", "ayakkabına", "Bir ayakkabına bak"),
+    ("IŞIK", "Bu ışık neden yok", "Işıklar", "Işıklar çok parlak"),
     ("dosya", "Bu dosya neden yok", "dosyaları", "Tüm dosyaları sil"),
 ]
 
@@ -46,6 +50,13 @@ def test_each_form_finds_the_other_as_a_strong_match(machine, word, text, other,
     with machine.history() as history:
         found = Question(history.snapshot, word, set()).terms
     assert excerpts.excerpt(f"{'x ' * 400}{other_text}", found).matches == [other]
+
+
+@pytest.mark.parametrize("forms", [("задвижку", "задвижек"), ("посылка", "посылок"), ("наклейка", "наклеек")])
+def test_a_russian_word_is_found_with_and_without_its_fleeting_vowel(machine, forms):
+    machine.claude("one").turn(forms[0])
+    machine.claude("other").turn(forms[1])
+    assert [sorted(machine.found(form)) for form in forms] == [["one", "other"]] * 2
 
 
 def test_a_quoted_word_finds_only_itself(machine):

@@ -15,10 +15,17 @@ from agent_history_core.sources.wrappers import Section, split
         ('<relay from="ci">Red.</relay>\n<relay from="ci">Green.</relay>', "", ["relay", "relay"]),
         ('<open-panes count="2">\nTwo panes.\n</open-panes>\n\nSort the tides', "Sort the tides", ["open-panes"]),
         ("Sort the tides\n<EDITOR_STATE>\nline 4\n</EDITOR_STATE>", "Sort the tides", ["EDITOR_STATE"]),
-        ("<a_b>1</a_b>\nSort\n<c_d>2</c_d>\n<e_f>3</e_f>", "Sort", ["a_b", "c_d", "e_f"]),
+        (
+            "<git_status>1</git_status>\nSort\n<ide_x>2</ide_x>\n<ui_state>3</ui_state>",
+            "Sort",
+            ["git_status", "ide_x", "ui_state"],
+        ),
+        ('<chart_hint source="app">1</chart_hint>\nSort', "Sort", ["chart_hint"]),
+        ("<chart_hint>The user is viewing Wick.</chart_hint>\nSort", "Sort", ["chart_hint"]),
+        ("<chart_hint>1</chart_hint>\n# My request:\nSort", "# My request:\nSort", ["chart_hint"]),
         ("<pane_state>\n<tab>a</tab>\n</pane_state>\nSort it", "Sort it", ["pane_state"]),
         ('<clip_text n="1">\nwords\n</clip_text n="1">', "", ["clip_text"]),
-        ("<a_b>1</a_b>\n<div>x</div>\nCentre it", "<div>x</div>\nCentre it", ["a_b"]),
+        ("<ide_x>1</ide_x>\n<tide_row>x</tide_row>\nCentre it", "<tide_row>x</tide_row>\nCentre it", ["ide_x"]),
     ],
 )
 def test_a_programs_sections_are_taken_whatever_their_name(text, words, names):
@@ -30,6 +37,12 @@ def test_a_programs_sections_are_taken_whatever_their_name(text, words, names):
     "text",
     [
         "<div>Tides</div>",
+        "<done_when>\nThe tide shows.\n</done_when>\nBuild it.",
+        'widen it\n<app-tide-card size="small">High</app-tide-card>',
+        '<berth_row berth_id="4">Wick</berth_row>\nwhat is wrong here',
+        "<session-config>\n<session-timeout>9</session-timeout>\n</session-config>\nMake it an hour",
+        "<system_requirements>Runs on a boat.</system_requirements>\nPlan it",
+        "<job_description>Chart the bay.</job_description>\n<exit_criteria>It is charted.</exit_criteria>",
         "<TideChart>\n  <Axis />\n</TideChart>\nWhy is it empty?",
         '<tide-chart class="wide">\n</tide-chart>\nWhy is it empty?',
         "<tide-chart>\n  <span>High</span>\n</tide-chart>",

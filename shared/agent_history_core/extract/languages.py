@@ -76,6 +76,7 @@ _RESPELLINGS = {
     "spanish": [(re.compile("acion$"), "ación")],
     "portuguese": [(re.compile("[cç](?:[aã]o|[oõ]es)$"), "ção"), (re.compile("(?:ao|[oõ]es)$"), "ão")],
 }
+_TURKISH_JOINT = re.compile(r"(?<=...[aeiou])[sy]$|(?<=.{5})[iu]$")
 _SIGNS = {name: re.compile(language.sign, re.MULTILINE) for name, language in _LANGUAGES.items()}
 _LATIN_WORD = re.compile(r"(?<!\w)[a-zß-öø-ɏ]{1,40}+(?!\w)")
 _SHORTEST = 3
@@ -126,8 +127,12 @@ def plain(spelling: str) -> str:
     return terms.folded(spelling).casefold()
 
 
-def root(language: str, spelling: str) -> str:
-    """What the forms of a word share in a language. Releases of the stemmers differ, so it is never stored."""
+def roots(language: str, spelling: str) -> set[str]:
+    """The forms of a word share one of these in a language. Releases of the stemmers differ, so none is ever stored."""
     for ending, usual in _RESPELLINGS.get(language, ()):
         spelling = ending.sub(usual, spelling)
-    return plain(terms.stemmer(language)(spelling))
+    root = plain(terms.stemmer(language)(spelling))
+    if language != "turkish":
+        return {root}
+    # Its stemmer takes the end of a bare word for a suffix, and leaves the letter that joins one on.
+    return {root, plain(spelling), _TURKISH_JOINT.sub("", root), _TURKISH_JOINT.sub("", plain(spelling))}

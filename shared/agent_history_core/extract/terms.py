@@ -44,6 +44,9 @@ _STEMMED_AS = {
     "TAMIL": "tamil",
 }
 _SHORTEST_INFLECTED = 4
+# A Russian stem has this vowel before its last K only where no ending follows. After a vowel it stands for a short I.
+_FLEETING_VOWEL = re.compile("(?<=...)[\u043e\u0435]\u043a$")
+_RUSSIAN_VOWELS = "\u0430\u0435\u0438\u043e\u0443\u044b\u044d\u044e\u044f"
 
 
 class _Stemmers(threading.local):
@@ -96,7 +99,8 @@ def words(token: bytes, query: bool = False) -> list[str]:
 
 
 def _unaccented(text: str) -> str:
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    """The Turkish dotless i becomes an i, since both have the same capital once the dot is gone."""
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).replace("\u0131", "i")
 
 
 def folded(text: str) -> str:
@@ -125,7 +129,15 @@ def stem(word: str) -> str:
     if word.isascii():
         return word if len(word) < 3 else _stemmers.porter(word)
     language = _STEMMED_AS.get(unicodedata.name(word[-1], "").partition(" ")[0])
-    return (stemmer(language)(word) or word) if language and len(word) >= _SHORTEST_INFLECTED else word
+    if not language or len(word) < _SHORTEST_INFLECTED:
+        return word
+    return _without_fleeting_vowel(stemmer(language)(word) or word)
+
+
+def _without_fleeting_vowel(root: str) -> str:
+    if not _FLEETING_VOWEL.search(root):
+        return root
+    return root[:-2] + ("\u0439" if root[-3] in _RUSSIAN_VOWELS else "") + root[-1]
 
 
 def query_words(text: str) -> list[str]:

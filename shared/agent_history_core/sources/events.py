@@ -72,6 +72,7 @@ class Message(Struct, array_like=True, omit_defaults=True, gc=False):
     compacted: bool = False  # the model's context was compacted: after this message, or into it
     plan: Plan | None = None
     switches: tuple[str, ...] = ()  # the git branches that were checked out at this point, in their order
+    reported: int = 0  # when a background command's output came, if that was in a later turn
 
 
 class Outcome(Struct, gc=False):
@@ -91,9 +92,10 @@ class Outcome(Struct, gc=False):
 
 
 class Rewind(Struct, gc=False):
-    """The person took back the latest turns that still stood, and went on from before them."""
+    """The person took back the latest turns that still stood, and went on from an earlier place."""
 
     turns: int
+    restored: tuple[int, ...] = ()  # withdrawn turns that lead to that place, by how many turns began after each
 
 
 Event = Message | Outcome | Rewind

@@ -1,6 +1,7 @@
 """Parting a text in the user's role into the sections that a program wrapped in tags, and the remaining words.
 
-A section is told by its form, so a tag need not be known. In doubt it is the person's own markup, and stays.
+A section is told by its form, so a tag need not be known. Beside words, it also takes a sign that a program added it.
+The words that the signs rest on are English. In doubt it is the person's own markup, and stays.
 """
 
 import re
@@ -8,10 +9,8 @@ from collections.abc import Collection, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from agent_history_core.sources.values import json_object
+from agent_history_core.sources.values import json_object, string
 
-# The keys by which a program's message says what it is, or what it concerns.
-_ENVELOPE_KEY = re.compile(r"type|kind|event|from|\w+(?:_id|Id|_type)")
 _NAME = r"[A-Za-z][\w.:-]{0,79}"
 _OPENING = re.compile(rf'<({_NAME})(\s(?:[^<>"]|"[^"\n]{{0,500}}"){{0,500}})?/?>')
 _CLOSING = re.compile(rf"</({_NAME})(?:\s[^<>]{{0,2000}})?>")  # some programs repeat the attributes here
@@ -25,9 +24,6 @@ _MARKUP_ATTRIBUTE = re.compile(
     r"\s(?:class|className|style|slot|href|src|xmlns|on[A-Za-z]+|v-[\w-]+)=|\s[:@#*(\[]|\w:\w+=|=\{"
 )
 _OF_MARKUP = re.compile(r"\b(?:this|that|these|above) (?:xml|html|jsx|markup|tag|element|snippet)")
-_ABOUT_THE_SESSION = re.compile(
-    "context|environment|hook|instruction|notice|notification|reminder|session|state|system"
-)
 _HTML = re.compile(
     "a|article|aside|audio|b|blockquote|body|button|canvas|code|dd|details|dialog|div|dl|dt|em|fieldset|figure|footer"
     "|form|g|h[1-6]|head|header|html|i|iframe|img|input|label|li|link|main|meta|nav|ol|option|p|pre|script|section"
@@ -38,6 +34,63 @@ _HEADING = re.compile(
     "background|constraints|context|data|document|error|examples?|goal|instructions|logs?|objective|output|plan"
     "|problem|prompt|query|question|request|requirements|role|rules|spec|steps|task|text"
 )
+_LONGER_HEADING = re.compile(
+    r"[\w-]+[_-](?:behaviou?r|constraints|criteria|description|examples?|problem|requirements|spec|steps|story)"
+    r"|(?:background|bug|business|domain|problem|product)[_-]context"
+)
+_TAG_AT_LINE_START = re.compile(r"^[ \t]*(?=<[a-z])", re.MULTILINE)
+_LEAD_IN_CHARS = 300
+
+# What an agent runs or talks to. The id of an order or a user is no sign.
+_WORK = "agent|bash|cron|hook|job|monitor|run|session|shell|task|teammate|thread|tool_?use|workflow"
+_WORK_ID = re.compile(rf"(?i)\w*(?:{_WORK})_?(?:id|type)")
+_SENDER_KEY = re.compile("from|sender")
+_KIND_KEYS = ("type", "kind", "event")
+_LOG_KEYS = frozenset({"level", "levelname", "lvl", "severity", "logger", "stack"})
+_AGENT_AS_SENDER = re.compile(rf'\s(?:from|source|sender|origin)=(?!"?\d)|\s\w*(?:{_WORK})[_-]id=')
+_ID = re.compile(r"\s(?:\w+[_-])?(?:id|run|job|task|status)=|^<[\w-]{1,40}[_-]id>")
+
+# These are matched against a name in lower case, with spaces between its words.
+_SURROUNDINGS = re.compile(
+    r"\b(?:ambient|appshot|attached|attachments?|browser|clipboard|context|cursor|cwd|desktop|diagnostics|editor"
+    r"|environment|harness|hook|ide|injected|memories|memory|mentioned|notice|notification|pasted|reminder|runtime"
+    r"|screen|selected|selection|session|system|terminal|viewport|window|workspace|worktree)\b"
+    r"|\b(?:active|current|focused|open|opened|recent|viewed|visible)"
+    r" (?:branch|buffer|date|directory|document|file|page|pane|tab|time|url)s?\b"
+    r"|\b(?:agent|app|client|git|page|pane|plugin|repo|tab|ui|user)"
+    r" (?:info|instructions|metadata|snapshot|state|status)\b"
+    r"|\bin app\b"
+)
+_DESCRIPTION = re.compile(
+    r"\b(?:context|data|details|diagnostics|files?|info|instructions?|memories|memory|metadata|notice|notification"
+    r"|panes|reminder|selection|snapshot|state|status|tabs)$"
+)
+_NEWS = re.compile(
+    r"\b(?:alert|completed?|completion|done|event|finished|fired|message|notice|notification|outcome|reply|report"
+    r"|response|results?|status|trigger|update|wakeup)\b"
+)
+_SAYS_IT_WAS_ADDED = re.compile(
+    r"(?i)\bnot (?:part of|from|written by) the user|\bautomatically (?:added|attached|injected|provided|supplied)"
+    r"|^the user (?:opened|selected|is viewing|is looking at|has [^.\n]{1,80} open)\b"
+)
+
+REQUEST_HEADING = re.compile(
+    r"^#{1,4} My request(?P<addressee> (?:for|to) [^\n:]{1,40})?[ \t\r]{0,9}(?::|$)", re.MULTILINE | re.IGNORECASE
+)
+_A_PERSON_SPEAKS = re.compile(
+    r"(?i)[?？]|```|\b(?:i|me|my|we|our|us|let's|why)\b|^(?:please )?(?:add|change|check|convert|debug|explain|fix"
+    r"|implement|look|make|parse|refactor|remove|rewrite|summari[sz]e|translate|turn|update|write)\b"
+)
+_ANNOUNCEMENT = re.compile(
+    r"(?i)\b(?:arrived|available|completed|delivered|ended|exited|failed|finished|fired|incoming|message from|new"
+    r"|notification|posted|ready|received|replied|reported|returned|scheduled|sent|stopped|triggered)\b[^\n]*[:.]$"
+)
+_HANDLING = re.compile(
+    r"(?i)\b(?:the user|automated|automatically|output file|to (?:retrieve|reply|respond)|do not (?:reply|respond)"
+    r"|no (?:action|reply|response)|(?:available|saved|stored|written) (?:at|in|to)"
+    r"|(?:full|complete) (?:log|output|report|result|transcript))\b"
+)
+_FIXED_CHARS = 600
 
 
 class Section(NamedTuple):
@@ -76,8 +129,34 @@ def split(text: str, known: Collection[str] = ()) -> Parts:
 
 
 def is_envelope(text: str) -> bool:
-    """Whether the text is one JSON object on one line, in the form of a program's message."""
-    return text.endswith("}") and "\n" not in text and any(map(_ENVELOPE_KEY.fullmatch, json_object(text)))
+    """Whether the text is one JSON object in the form of a program's message. A line of a log or an error is none."""
+    given = json_object(text) if text.endswith("}") else {}
+    kind = next((string(given[key]) for key in _KIND_KEYS if key in given), "")
+    has_sender, names_work = any(map(_SENDER_KEY.fullmatch, given)), any(map(_WORK_ID.fullmatch, given))
+    if (_LOG_KEYS.intersection(given) or kind == "error") and not has_sender:
+        return False
+    if "\n" not in text:
+        return bool(kind) or has_sender or names_work
+    # People paste objects that are laid out on several lines, so one of those takes two signs.
+    is_a_message = bool(_NEWS.search(_spaced(kind))) or "_" in kind
+    return (has_sender and is_a_message) or (names_work and (bool(kind) or "status" in given))
+
+
+def announced(text: str) -> list[Section]:
+    """The sections of a text that is a program's news with fixed words before or after it. Otherwise none."""
+    first = _TAG_AT_LINE_START.search(text, 0, _LEAD_IN_CHARS)
+    found = list(_leading(text, (), first.end())) if first else []
+    sections = [section for section, _ in found]
+    if not first or not sections or not all(_is_a_programs(one, "") for one in sections):
+        return []
+    before, after = text[: first.start()].strip(), text[found[-1][1] :].strip()
+    return sections if _is_news(*sections[0]) and _are_fixed_words(before, after) else []
+
+
+def is_a_persons_heading(title: str) -> bool:
+    """Whether people lay out a prompt of their own under such a heading."""
+    name = "_".join(title.lower().split())
+    return bool(_HEADING.fullmatch(name) or _LONGER_HEADING.fullmatch(name))
 
 
 def section_at(text: str, start: int) -> tuple[Section, int] | None:
@@ -104,9 +183,8 @@ def sections_in(text: str, start: int) -> Iterator[Section]:
         start = found[1]
 
 
-def _leading(text: str, known: Collection[str]) -> Iterator[tuple[Section, int]]:
+def _leading(text: str, known: Collection[str], position: int = 0) -> Iterator[tuple[Section, int]]:
     """The sections at the start, each with its end. One that shares its last line with words is part of a sentence."""
-    position = 0
     while found := section_at(text, position):
         section, end = found
         if section.name not in known and not _LINE_END.match(text, end) and not text.startswith("<", end):
@@ -155,27 +233,80 @@ def _is_a_programs(section: Section, words: str) -> bool:
     name = section.name.lower()
     if not _PLAIN_NAME.fullmatch(section.name) or _HTML.fullmatch(name) or _MARKUP_ATTRIBUTE.search(section.attributes):
         return False
+    if words:
+        return _was_added(section, words)
     if section.names_sender:
         return True
-    child = _OPENING.match(section.body)
-    if "_" not in name and child and _is_markup(child, section):
-        return False
-    if child and words and not _ABOUT_THE_SESSION.search(name):  # a document, and a question about it
-        return False
-    if "_" in name or "-" in name:
-        return not _speaks_of(words, name)
-    return not words and not _HEADING.fullmatch(name)
+    return not _holds_markup(section) and not is_a_persons_heading(name)
 
 
-def _is_markup(child: re.Match[str], parent: Section) -> bool:
+def _was_added(section: Section, words: str) -> bool:
+    if is_a_persons_heading(section.name):
+        return False
+    if REQUEST_HEADING.match(words):
+        return True
+    if not _shows_it_was_added(*section):
+        return False
+    if section.names_sender:
+        return True
+    return not section.name.isalnum() and not _holds_markup(section) and not _speaks_of(words, section.name.lower())
+
+
+def _holds_markup(section: Section) -> bool:
     """Whether the first tag inside a section shows it to be a piece of a page or a document."""
+    child = _OPENING.match(section.body)
+    if not child or "_" in section.name:
+        return False
     name = child[1]
     if _HTML.fullmatch(name) or not _PLAIN_NAME.fullmatch(name) or _MARKUP_ATTRIBUTE.search(child[2] or ""):
         return True
-    return "-" not in parent.name and "_" not in name
+    return "-" not in section.name and "_" not in name
 
 
 def _speaks_of(words: str, name: str) -> bool:
     """Whether the words ask about the section, by its name or as markup."""
     start = words[:2000].lower()
     return name in start or bool(_OF_MARKUP.search(start))
+
+
+def _spaced(name: str) -> str:
+    return " ".join(re.findall("[a-z]+", name.lower()))
+
+
+def names_surroundings(name: str) -> bool:
+    """Whether a tag or a heading speaks of the session, the editor, the app or context."""
+    return bool(_SURROUNDINGS.search(_spaced(name)))
+
+
+def _shows_it_was_added(name: str, attributes: str, body: str) -> bool:
+    """Whether a section shows that a program put it beside the person's words.
+
+    One with tags inside may be a piece of configuration, such as `<session-config>`, so its name must say more.
+    """
+    if _AGENT_AS_SENDER.search(attributes) or _SAYS_IT_WAS_ADDED.search(body[:_FIXED_CHARS]):
+        return True
+    if body.startswith("<") and not _DESCRIPTION.search(_spaced(name)):
+        return False
+    return names_surroundings(name) or any(map(names_surroundings, re.findall(r"\s([\w-]+)=", attributes)))
+
+
+def _is_news(name: str, attributes: str, body: str) -> bool:
+    """Whether a section reports on a piece of work. It takes two of: a name for news, one for work, an id, a sender."""
+    spaced = _spaced(name)
+    has_id = _ID.search(attributes) or _ID.match(body)
+    signs = (
+        _NEWS.search(spaced),
+        re.search(rf"\b(?:sub)?(?:{_WORK})\b", spaced),
+        has_id,
+        _AGENT_AS_SENDER.search(attributes),
+    )
+    return "context" not in spaced and sum(map(bool, signs)) >= 2
+
+
+def _are_fixed_words(before: str, after: str) -> bool:
+    """Whether the words around some news only announce it, or tell the model what to do with such news."""
+    if len(before) + len(after) > _FIXED_CHARS or _A_PERSON_SPEAKS.search(before) or _A_PERSON_SPEAKS.search(after):
+        return False
+    if before[:1].islower() or after[:1].islower():
+        return False
+    return bool(_ANNOUNCEMENT.search(before) or _HANDLING.search(f"{before}\n{after}"))

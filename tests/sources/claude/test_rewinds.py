@@ -92,6 +92,31 @@ def test_rewinds_are_found_past_asides_and_count_prompts_from_the_queue(machine)
     machine.assert_equals_fresh_build("anew")
 
 
+@pytest.mark.parametrize("asides", [0, 1, 70])
+def test_the_turns_on_the_path_to_the_latest_prompt_stand(machine, asides):
+    linked, ends = Linked(machine), {}
+    # The turn that each one follows, and those that are withdrawn once it has begun.
+    steps = [
+        (0, []),
+        (1, []),
+        (2, []),
+        (1, [2, 3]),
+        (3, [4]),
+        (4, [2, 3, 5]),
+        (2, [3, 4, 5, 6]),
+        (5, [4, 6, 7]),
+        (8, [4, 6, 7]),
+    ]
+    for number, (follows, expected) in enumerate(steps, 1):
+        linked.tip = ends.get(follows)
+        linked.session.turn(f"leg {number}")
+        for _ in range(asides):
+            linked.aside()
+        ends[number] = linked.tip
+        assert withdrawn(machine) == expected
+    machine.assert_equals_fresh_build("leg")
+
+
 def parallel_calls(linked):
     linked.session.prompt("two").call("Bash", {"command": "a"})
     first = linked.tip

@@ -22,6 +22,9 @@ MACHINE_TEXTS = [
     '<teammate-message teammate_id="a">The buoy has drifted, and',
     '{"event": "timer", "text": "The buoy has drifted."}',
     "Operation stopped by hook: the buoy has drifted.",
+    'The night watch has ended:\n<watch-report id="8">\nThe buoy has drifted.\n</watch-report>',
+    "<job_outcome>The buoy has drifted.</job_outcome>\nThe full log is saved at /tmp/watch.log",
+    '{\n  "kind": "watch_ended",\n  "sender": "lookout",\n  "text": "The buoy has drifted."\n}',
 ]
 
 
@@ -84,6 +87,12 @@ def test_what_is_marked_as_typed_is_the_persons_whatever_it_looks_like(machine, 
     [
         '{\n  "type": "buoy"\n}',
         '{"depth": 4}',
+        '{"severity": "warn", "event": "adrift", "job_id": 4}',
+        '{"buoy_id": 4, "depth": 9}',
+        '{"type": "error", "error": {"message": "no such buoy"}}',
+        'My watch has ended:\n<watch-report id="8">Adrift.</watch-report>',
+        '<watch-report id="8">Adrift.</watch-report>\nFix the anchor and tell the user.',
+        "The build failed:\n<build_output>No anchor.</build_output>",
         '{"type": "buoy"} is rejected',
         "<ul>\n<li>buoy</li>\n</ul>",
         'What is this?\n<teammate-message teammate_id="a">hi</teammate-message>',
@@ -99,6 +108,14 @@ def test_wrappers_go_and_the_words_stay(machine, marks):
     session = machine.claude("s1").prompt("<open-panes>\nTwo are open.\n</open-panes>\nchart the bay", **marks)
     session.answer("Done.").prompt('Read <pasted_content id="1">\n{"type":"a"}\n</pasted_content id="1"> now', **marks)
     assert prompts(machine, "s1") == ["chart the bay", 'Read {"type":"a"} now']
+
+
+@pytest.mark.parametrize("marks", [{}, TYPED])
+def test_a_section_with_no_sign_goes_only_as_a_block_of_its_own(machine, marks):
+    texts = ["<chart_hint>Wick</chart_hint>", "chart the bay"]
+    session = machine.claude("s1").prompt("\n".join(texts), **marks).answer("Done.")
+    session.prompt([{"type": "text", "text": text} for text in texts], **marks)
+    assert prompts(machine, "s1") == ["\n".join(texts), "chart the bay"]
 
 
 def test_a_programs_text_before_the_first_prompt_is_no_turn(machine):

@@ -41,6 +41,7 @@ def say(session, role, text):
         "# Open windows:\n\n## Mail\nhouserule\n\n## My request:\n",
         '<screen-state origin="app">\nhouserule\n</screen-state>\n\n### My request for the agent: ',
         "Notes on the houserule.\n## My request for Codex:\r\n",
+        "# Garden sketches:\n\n## Sketch 1\nhouserule\n\n## My request:\n",
         "<window_context>\nhouserule\n</window_context>\n",
     ],
 )
@@ -58,12 +59,28 @@ def test_context_in_front_of_a_request_is_left_out(machine, generation, context)
         "<greeting>hello</greeting>",
         "<gate_state>open</gate_state>\nwhy does this xml not parse?",
         '{"gate": "open"}',
+        "<done_when>It swings.</done_when>\nOil it",
+        "# The gate\nIt sticks in winter.\n\n## My request:\nOil it",
+        "# Background:\n- It sticks.\n\n## My request:\nOil it",
+        "# What I tried:\n- Soap\n\n## My request:\nOil it",
+        "<context>It sticks.</context>\n## My request:\nOil it",
         "The gate sticks in winter.\n\n## My request:\nOil it",
     ],
 )
 def test_what_the_person_pasted_or_laid_out_stays_their_words(machine, text):
     machine.codex("c1").turn(text)
     assert prompts(machine, "c1") == [text]
+
+
+@pytest.mark.parametrize("is_run_together", [False, True])
+def test_a_section_in_a_block_of_its_own_is_the_apps(machine, is_run_together):
+    texts = ["<gate_hint>It is green.</gate_hint>", "Oil the hinges"]
+    blocks = [{"type": "text", "text": text} for text in texts]
+    session = machine.codex("c1").completed(type="UserMessage", content=blocks)
+    if is_run_together:
+        event(session, "user_message", message="\n".join(texts))
+    session.answer("Oiled.")
+    assert prompts(machine, "c1") == ["Oil the hinges"]
 
 
 def test_comments_on_a_diff_are_the_persons_words(machine):

@@ -26,7 +26,7 @@ class Assembly:
         if isinstance(event, Outcome):
             self._give_result(event)
         elif isinstance(event, Rewind):
-            self._withdraw(event.turns)
+            self._rewind(event)
         elif event.call or event.text.strip():
             self._append(event)
         elif self._open and (event.compacted or event.plan):
@@ -48,10 +48,11 @@ class Assembly:
             blocks.append(block)
         return blocks
 
-    def _withdraw(self, count: int) -> None:
-        facts = self._reading.facts
-        standing = sorted(set(range(1, self.position.turn + 1)).difference(facts.withdrawn), reverse=True)
-        facts.withdrawn = tuple(sorted([*facts.withdrawn, *standing[: max(0, count)]]))
+    def _rewind(self, rewind: Rewind) -> None:
+        facts, latest = self._reading.facts, self.position.turn
+        standing = sorted(set(range(1, latest + 1)).difference(facts.withdrawn), reverse=True)
+        withdrawn = {*facts.withdrawn, *standing[: max(0, rewind.turns)]}
+        facts.withdrawn = tuple(sorted(withdrawn.difference(latest - back for back in rewind.restored)))
 
     def _turn_key(self, first: Message, turn: int) -> int:
         return digest(self._reading.turn_name(first, turn))
@@ -117,6 +118,8 @@ class Assembly:
                 chars_before = len(message.output)
                 shown_before = self._branches_shown(message) if chars_before else []
                 take_result(message, outcome)
+                if outcome.late and outcome.output and block.turn < self.position.turn:
+                    message.reported = self._reading.facts.time
                 self._grew(block, len(message.output) - chars_before)
                 self._follow([name for name in self._branches_shown(message) if name not in shown_before])
         self._note_branch()

@@ -64,10 +64,11 @@ class _Family:
         return self._sharing_the_root(language, words)
 
     def _sharing_the_root(self, language: str, words: list[str]) -> set[str]:
-        roots = self._roots(language, self._word) | {languages.root(language, self._typed)}
+        roots = self._roots(language, self._word) | languages.roots(language, self._typed)
         roots = {root for root in roots if len(root) >= _SHORTEST_ROOT}
         beginnings = tuple(root[:-2] for root in roots)  # a stemmer may change the last letters that it leaves
         return {word for word in words if word.startswith(beginnings) and roots & self._roots(language, word)}
 
     def _roots(self, language: str, word: str) -> set[str]:
-        return {languages.root(language, spelling) for spelling in self._spellings.get(word) or (word,)}
+        spellings = self._spellings.get(word) or (word,)
+        return {root for spelling in spellings for root in languages.roots(language, spelling)}

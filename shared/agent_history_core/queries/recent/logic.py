@@ -26,8 +26,9 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
         since = max(0, snapshot.latest_time(scope.selection) - _DEFAULT_SPAN)
     sessions: dict[int, list[BlockRef]] = defaultdict(list)
     errands = provenance.errands(snapshot)
+    copied = provenance.copied_blocks(snapshot, provenance.originals(snapshot))
     for ref in snapshot.selected_blocks(scope.selection._replace(since=since)):
-        if ref.session not in errands:
+        if ref.session not in errands and ref.id not in copied:
             sessions[ref.session].append(ref)
     latest = sorted(sessions.values(), key=lambda refs: (-_last_start(refs), refs[0].sid))
     homes, grouped = projects.homes(snapshot), defaultdict(list)

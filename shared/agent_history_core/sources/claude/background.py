@@ -7,12 +7,18 @@ from msgspec import Struct
 
 from agent_history_core.sources.claude.memory import remember
 from agent_history_core.sources.claude.records import Block, Record, details
+from agent_history_core.sources.claude.tools import SHELLS
 from agent_history_core.sources.events import Outcome
 from agent_history_core.sources.values import exit_code, mapping, string, tag
 
 _MOST_SHELLS = 64
 _STARTED = re.compile(r"Command [^\n]{0,100}?background(?: by user)?(?: with | \()ID: ([\w-]{1,64})")
-_OUTPUT_FILE = re.compile(r"[/\\]tasks[/\\]([\w-]{1,64})\.output$")
+_OUTPUT_FILE = re.compile(r"[/\\]tasks[/\\]([\w-]{1,64})\.output\b")
+_STEP_BREAK = re.compile(r"&&|[|;\n]")
+_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
+_PRINTS_ALL = ("cat", "get-content", "gc", "type")
+_PRINTS_SOME = ("tail", "head", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "select-string", "select-object")
+_WAITS = ("sleep", "start-sleep", "echo", "true")
 _POLLS = ("TaskOutput", "BashOutput")
 _STREAM = re.compile(r"<(?:output|stdout|stderr)>")
 _STATED_EXIT = re.compile(r"exit code:? (-?\d{1,10})\)?\.?$")
@@ -53,6 +59,8 @@ class Shells(Struct):
             poll = _Poll(task, is_file=False, is_whole=block.name == "TaskOutput")
         elif block.name == "Read" and (named := _OUTPUT_FILE.search(string(given.get("file_path")))):
             poll = _Poll(named[1], is_file=True, is_whole=not given.get("offset") and not given.get("limit"))
+        elif block.name in SHELLS and not given.get("run_in_background"):
+            poll = _printing(string(given.get("command")))
         else:
             return
         if poll.task in self.by_task:
@@ -73,7 +81,7 @@ class Shells(Struct):
             late.output = output if late.replace else f"\n{output}"
             shell.has_output = True
         yield late
-        yield Outcome(outcome.call)
+        yield Outcome(outcome.call, exit_code=outcome.exit_code)
 
     def notified(self, notification: str) -> Iterator[Outcome]:
         """How a shell ended, if the notification is about one."""
@@ -81,6 +89,19 @@ class Shells(Struct):
             stated = _STATED_EXIT.search(tag(notification, "summary"))
             _take_status(shell, tag(notification, "status"), stated[1] if stated else tag(notification, "exit-code"))
             yield _late(shell)
+
+
+def _printing(command: str) -> _Poll:
+    """It names a task only if the command prints one shell's output file, and does nothing else but wait."""
+    tasks = set(_OUTPUT_FILE.findall(command))
+    steps = [step.split() for step in _STEP_BREAK.split(_QUOTED.sub("_", command))] if len(tasks) == 1 else []
+    steps = [words for words in steps if words and words[0].lower() not in _WAITS]
+    if not steps or any(words[0].lower() not in _PRINTS_ALL + _PRINTS_SOME for words in steps):
+        return _Poll("", is_file=True, is_whole=False)
+    is_whole = all(
+        program.lower() in _PRINTS_ALL and not any(word.startswith("-") for word in rest) for program, *rest in steps
+    )
+    return _Poll(tasks.pop(), is_file=True, is_whole=is_whole)
 
 
 def _late(shell: _Shell) -> Outcome:

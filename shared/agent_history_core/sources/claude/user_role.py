@@ -12,7 +12,7 @@ from agent_history_core.sources.claude.prompt_queue import PromptQueue, Queued
 from agent_history_core.sources.claude.records import Attachment, Record
 from agent_history_core.sources.claude.rewinds import Tree
 from agent_history_core.sources.claude.words import Author, Said
-from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, Rewind, compaction, digest
+from agent_history_core.sources.events import Event, Facts, Kind, Message, Outcome, compaction, digest
 from agent_history_core.sources.values import mapping, sequence, tag, text_of
 
 _ATTACHED = {"image": "[Image]", "document": "[Document]"}  # what stands for a prompt with no words
@@ -170,8 +170,8 @@ class UserRole:
     def _turn(self, prompt: Message, record: Record | None = None, entered: int = 0) -> Iterator[Event]:
         """Every prompt passes here, so that the tree counts the same turns as the index."""
         state = self._state
-        if replaced := state.tree.begin_turn(record, prompt.time or self._facts.time, entered):
-            yield Rewind(replaced)
+        if rewind := state.tree.begin_turn(record, prompt.time or self._facts.time, entered):
+            yield rewind
         state.has_prompt = True
         yield prompt
         yield from self._begin()

@@ -95,7 +95,7 @@ def _part(text: str, author: Author) -> wrappers.Parts:
     """A program's text that has no tag is given as a section with no name."""
     if (unwrapped := without_paste_tags(text)) != text:
         return wrappers.Parts(unwrapped, [])
-    if author is not Author.PERSON and (delivered := _delivered(text, author)):
+    if author is not Author.PERSON and (delivered := _delivered(text, author) or wrappers.announced(text)):
         return wrappers.Parts("", delivered)
     if author in (Author.UNKNOWN, Author.PROGRAM) and (_FROM_A_HOOK.match(text) or wrappers.is_envelope(text)):
         return wrappers.Parts("", [Section("", "", text)])
@@ -106,9 +106,8 @@ def _part(text: str, author: Author) -> wrappers.Parts:
 
 
 def _belongs_to_the_words(section: Section, author: Author) -> bool:
-    """A skill's text may end in a section, and a person may ask about a document or about another agent's message."""
-    is_a_document = author is Author.PERSON and section.body.startswith("<")
-    return author is Author.CLIENT or is_a_document or section.name in _DELIVERIES
+    """A skill's text may end in a section, and a person may ask about another agent's message."""
+    return author is Author.CLIENT or section.name in _DELIVERIES
 
 
 def without_paste_tags(text: str) -> str:

@@ -84,7 +84,7 @@ class Dialogue(Struct):
         follows_its_form = self.latest_forms == form
         if said.is_empty:
             return
-        if self._is_copy(Kind.PROMPT, said.request or said.note, form):
+        if self._is_copy(Kind.PROMPT, said.as_one_text or said.request or said.note, form):
             self.shift += follows_its_form
             return
         if said.relayed_by and self.is_spoken:  # it restates what the person said aloud

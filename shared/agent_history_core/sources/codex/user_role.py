@@ -16,7 +16,9 @@ _NO_LABEL = ("", "unknown")
 
 def event_input(event: Payload) -> Input:
     """What was submitted. An image or a skill stands for a request without words."""
-    said = words.submitted(text_of(event.message or event.content))
+    given = event.message or event.content
+    texts = [text_of([block]) for block in given] if isinstance(given, list) else [text_of(given)]
+    said = words.submitted_blocks([text.strip() for text in texts if text])
     if not said.is_empty:
         return said
     blocks = list(map(mapping, sequence(event.content)))
@@ -47,7 +49,7 @@ def item_events(item: Payload, dialogue: Dialogue, facts: Facts, scrub: Callable
         else:
             yield from _injected(text, dialogue)
     if any(labelled):
-        yield from dialogue.input(words.submitted("\n".join(filter(None, labelled + unlabelled))), Form.ITEM)
+        yield from dialogue.input(words.submitted_blocks(list(filter(None, labelled + unlabelled))), Form.ITEM)
     elif request := words.submitted("\n".join(unlabelled)).request or _image_alone(item):
         dialogue.unlabelled("" if dialogue.has_input_events else scrub(request), facts.time)
 

@@ -16,10 +16,9 @@ _UNTAGGED = re.compile(
     r"# AGENTS\.md instructions|Warning: (?:apply_patch was requested|The maximum number of unified)"
 )
 _LONE_TAG = re.compile(r"</?[a-z_]{1,40}(?: [^<>\n]{0,4096})?>")
-_REQUEST_HEADING = re.compile(
-    r"^#{1,4} My request(?P<addressee> (?:for|to) [^\n:]{1,40})?[ \t\r]{0,9}(?::|$)", re.MULTILINE | re.IGNORECASE
-)
-_CONTEXT_OPENING = re.compile(r"<[A-Za-z]|#{1,4} [^\n]{1,200}:[ \t\r]{0,9}(?:\n|\Z)")
+_OPENING_HEADING = re.compile(r"#{1,4} (?P<title>[^\n]{1,200}?)(?P<colon>:?)[ \t\r]{0,9}(?:\n|\Z)")
+_ITEMS = re.compile(r"\s*(?:#{2,4} |[-*] |<|```|\Z)")
+_FIRST_PERSON = re.compile(r"(?i)\b(?:i|we|our)\b")
 _COMMENT = re.compile(r"^(?:Comment|Annotation):[ \t]{0,9}\n?((?:(?!#{1,4} ).*\n?)++)", re.MULTILINE)
 _MENTIONED_FILE = re.compile(r"^## ([^\n]{1,300}?): (?:/|[A-Za-z]:|\\\\)", re.MULTILINE)
 _PLAN_HANDED_OVER = re.compile(
@@ -37,6 +36,7 @@ class Input(NamedTuple):
     note: str = ""  # what a program delivered, or what may be anyone's
     relayed_by: str = ""  # the tag in which the request was passed on, from another thread or from speech
     is_typed: bool = True  # otherwise the request only names what was attached
+    as_one_text: str = ""  # the request in a record that runs its blocks together, if that differs
 
     @property
     def is_empty(self) -> bool:
@@ -56,9 +56,22 @@ def submitted(text: str) -> Input:
     return Input(words, note=inputs.delivered(sections))
 
 
+def submitted_blocks(blocks: list[str]) -> Input:
+    """As `submitted`. A block that is all in a program's tags, beside a typed one, is the app's whatever its name."""
+    said = submitted("\n".join(blocks))
+    if len(blocks) < 2:
+        return said
+    added = [block for block in blocks if block in said.request and not inputs.parted(block).words]
+    typed = submitted("\n".join(block for block in blocks if block not in added)) if added else Input()
+    if not typed.request:
+        return said
+    news = inputs.delivered(section for block in added for section in inputs.parted(block).sections)
+    return typed._replace(note=f"{typed.note}\n{news}".strip(), as_one_text=said.request)
+
+
 def is_injected(block: str) -> bool:
     """Of a block that only the model is known to have been given."""
-    if _UNTAGGED.match(block) or is_lone_tag(block):
+    if _UNTAGGED.match(block) or is_lone_tag(block) or wrappers.announced(block):
         return True
     words, sections = wrappers.split(block, _OWN_TAGS)
     return not words and not any(map(_relays_a_request, sections))
@@ -71,17 +84,30 @@ def is_lone_tag(block: str) -> bool:
 
 def _behind_context(text: str) -> Input | None:
     """Apps put what is open or selected in front of a heading, and the request behind it."""
-    heading = _REQUEST_HEADING.search(text)
+    heading = wrappers.REQUEST_HEADING.search(text)
     if not heading:
         return None
     front, request = text[: heading.start()].strip(), text[heading.end() :].strip()
-    is_context = not front or heading["addressee"] or _CONTEXT_OPENING.match(front)
-    if not is_context:
-        return Input(request, note=front) if front.startswith("#") and request else None
+    if front and not heading["addressee"] and not _is_an_apps(front):
+        return None
     comments = "\n".join(comment.strip() for comment in _COMMENT.findall(front))
     if request:
         return Input(request, remark=comments)
     return Input(comments or " ".join(f"[{name}]" for name in _MENTIONED_FILE.findall(front)), is_typed=bool(comments))
+
+
+def _is_an_apps(front: str) -> bool:
+    """Apps open with a tag, or with a heading that names the surroundings or brings in a list of items."""
+    heading = _OPENING_HEADING.match(front)
+    if not heading:
+        opening = wrappers.section_at(front, 0)
+        return bool(opening and not wrappers.is_a_persons_heading(opening[0].name))
+    if wrappers.is_a_persons_heading(heading["title"]) or _FIRST_PERSON.search(heading["title"]):
+        return False
+    has_items = bool(_ITEMS.match(front, heading.end()))
+    if wrappers.names_surroundings(heading["title"]):
+        return has_items or bool(heading["colon"])
+    return has_items and bool(heading["colon"])
 
 
 def _relays_a_request(section: Section) -> bool:

@@ -90,7 +90,7 @@ class _Trail:
 
     def take(self, message: Message) -> bool:
         """False once the outcome is settled."""
-        self._prompts += message.kind is Kind.PROMPT
+        self._prompts += message.kind is Kind.PROMPT and not self._first_failure.was_pending_at(message)
         if self._prompts > 1 or (message.kind is Kind.PROMPT and self._may_be_gone):
             return False
         if message.kind is Kind.COMMAND and (retry := self._as_retry(message)):

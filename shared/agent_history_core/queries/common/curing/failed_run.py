@@ -163,6 +163,10 @@ class FailedRun:
         named = [step for step in candidates if said & set(map(unquoted, step.words[len(step.name.split()) :]))]
         return named or speaking[:1]
 
+    def was_pending_at(self, later: Message) -> bool:
+        """Whether the command ran in the background, and its error had yet to be seen."""
+        return 0 < later.time <= self.run.reported
+
     def recurs_in(self, later: Message) -> bool:
         if self.signature in reports.signatures(later) or reports.lines_showing(later.output, self.signature):
             return True

@@ -26,6 +26,7 @@ class WorkSince:
 
     def __init__(self, failure: FailedRun, earlier: Sequence[Message]) -> None:
         self._has_moved_on = False  # the person asked for something else
+        self._was_asked_meanwhile = False  # they spoke while the command still ran
         self._was_raced = any(_races(call, failure.run) for call in earlier)
         self.begin_again(failure, failure.run)
         since_the_last_edit = takewhile(lambda message: message.kind not in (Kind.EDIT, Kind.PROMPT), reversed(earlier))
@@ -62,7 +63,7 @@ class WorkSince:
         if _turns_something_down(message):  # what the agent had announced was never done
             self._first_words = self._latest_words = ""
         if message.kind is Kind.PROMPT:
-            self._has_moved_on = not is_go_ahead(message.text)
+            self._take_prompt(message)
         elif message.kind is Kind.ANSWER:
             self._take_words(message.text)
         elif message.kind is Kind.EDIT and not message.failed:
@@ -72,6 +73,13 @@ class WorkSince:
             self._take_command(message, is_sent_along)
         elif _may_edit_unseen(message):
             self._has_unseen_work = True
+
+    def _take_prompt(self, prompt: Message) -> None:
+        """One that came before the error was seen is another request only if work was done for it."""
+        if not self._failure.was_pending_at(prompt):
+            self._has_moved_on = not is_go_ahead(prompt.text)
+        elif not is_go_ahead(prompt.text):
+            self._was_asked_meanwhile = True
 
     def _take_command(self, run: Message, is_sent_along: bool) -> None:
         self._has_rivals = self._has_rivals or self._is_another_fault(run)
@@ -96,6 +104,7 @@ class WorkSince:
             self._first_words = text
 
     def _take_step(self, step: Message) -> None:
+        self._has_moved_on |= self._was_asked_meanwhile and self._failure.was_pending_at(step)
         self.steps.append(step)
         self._words_before[id(step)], self._latest_words = self._latest_words, ""
 
