@@ -24,6 +24,16 @@ def delivered(sections: Iterable[Section]) -> str:
     return "\n".join(section.body for section in sections if not _INSTRUCTING_TAG.search(section.name))
 
 
+def added_blocks(blocks: list[str]) -> list[str]:
+    """Those that are all in a program's tags. Beside a typed one, such a block is the program's whatever its name."""
+    added = [block for block in blocks if not parted(block).words]
+    return added if len(added) < len(blocks) else []
+
+
+def news_in(blocks: list[str]) -> str:
+    return delivered(section for block in blocks for section in parted(block).sections)
+
+
 def messages(text: str, stand_in: str = "") -> list[Message]:
     """An input's prompt, and a note with the sections' news. Without words, `stand_in` names what was attached."""
     words, sections = parted(text)

@@ -99,6 +99,12 @@ def test_a_plugins_sections_are_no_words_and_a_file_alone_begins_a_turn(machine)
     assert (machine.found("houserule"), machine.found("kettle")) == ([], ["s1"])
 
 
+def test_a_part_that_is_all_in_a_tag_beside_a_typed_one_is_a_plugins(machine):
+    parts = [{"type": "text", "text": text} for text in ("<tide_table>\nhigh at noon\n</tide_table>", "Oil it")]
+    Rows(machine.home_of("opencode"), "s1").message("user", *parts).answer("Oiled.")
+    assert (prompts(machine, "s1"), machine.found("noon")) == (["Oil it"], ["s1"])
+
+
 def test_a_skill_begins_a_turn_unless_words_come_with_it(machine):
     session = RowsV2(machine.home_of("opencode"), "s1").typed("skill", name="sand", text="houserule").answer("Sanded.")
     session.typed("skill", name="paint").turn("in green")

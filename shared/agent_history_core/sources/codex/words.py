@@ -61,12 +61,11 @@ def submitted_blocks(blocks: list[str]) -> Input:
     said = submitted("\n".join(blocks))
     if len(blocks) < 2:
         return said
-    added = [block for block in blocks if block in said.request and not inputs.parted(block).words]
+    added = [block for block in inputs.added_blocks(blocks) if block in said.request]
     typed = submitted("\n".join(block for block in blocks if block not in added)) if added else Input()
     if not typed.request:
         return said
-    news = inputs.delivered(section for block in added for section in inputs.parted(block).sections)
-    return typed._replace(note=f"{typed.note}\n{news}".strip(), as_one_text=said.request)
+    return typed._replace(note=f"{typed.note}\n{inputs.news_in(added)}".strip(), as_one_text=said.request)
 
 
 def is_injected(block: str) -> bool:

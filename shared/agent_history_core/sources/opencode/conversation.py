@@ -118,7 +118,11 @@ class Conversation:
                     yield Message(Kind.NOTE, tag(text, "task_result"))
             elif part.get("type") == "text" and not part.get("ignored"):
                 typed.append(text)
-        yield from inputs.messages("\n".join(typed), _attached([part for part in parts if part.get("type") == "file"]))
+        added = inputs.added_blocks(typed)
+        words = "\n".join(text for text in typed if text not in added)
+        yield from inputs.messages(words, _attached([part for part in parts if part.get("type") == "file"]))
+        if added:
+            yield Message(Kind.NOTE, inputs.news_in(added))
 
     def _assistant(self, parts: list[dict[str, Any]], changed: list[Any], is_summary: bool = False) -> Iterator[Event]:
         events: list[Event] = []
