@@ -6,10 +6,11 @@ from agent_history_core.extract.redact.scanning import Span
 from agent_history_core.extract.redact.values import QUOTE, Name, secrets_at, string_at
 from agent_history_core.system.secrets import shapes
 from agent_history_core.system.secrets.names import Secrecy
+from agent_history_core.system.secrets.patterns import lazy
 
 # Arguments are parted by spaces, or stand in a list, or one a line.
 _APART = r"""\\{0,3}["'],\s{0,40}(?=\\{0,3}["'])|[ ]\\\n {0,40}|[ \n=]"""
-_FLAG = re.compile(
+_FLAG = lazy(
     rf"""-(?<![^\s"']-)(?P<flag>-user|-proxy-user|p(?!rint|rune|erm|ath|ort|assword)|[uUaPwb])(?P<apart>{_APART})?"""
 )
 _LOGINS = r"(?:docker|podman|buildah|skopeo|nerdctl|registry|az|oc|cf)\W{1,4}login"
@@ -20,26 +21,37 @@ _PROGRAMS = {
     "P": r"sqlcmd|bcp|isql|zip|unzip|mosquitto_[ps]ub|ipmitool",
     "a": r"(?:redis|valkey)-cli|(?P<user>https?)",
     "w": r"ldap[a-z]{3,7}|add-generic-password",
-    "b": r"(?P<cookie>curl)",
+    "b": r"(?P<cookie>curl)|gh secret set",
     "u": r"(?P<user>curl)",
     "U": r"(?P<user>curl|smbclient)",
     "-user": r"(?P<user>curl)",
     "-proxy-user": r"(?P<user>curl)",
 }
 _REACH = 1000  # from a program to its flag
-_NO_PASSWORD = re.compile(
-    r"""--?[a-z][a-z-]*+(?![^\s="'])|["']?[\d.]++:\d++"""
-)  # another flag, or the ports of a container
-_USER = re.compile(r"""([^\s:%"']{0,200}+)[:%](?!//)""")
-_COMMAND_END = re.compile(r" [|;&]+ |; ")
+_NO_PASSWORD = lazy(r"""--?[a-z][a-z-]*+(?![^\s="'])|["']?[\d.]++:\d++""")  # another flag, or the ports of a container
+_USER = lazy(r"""([^\s:%"']{0,200}+)[:%](?!//)""")
+_COMMAND_END = lazy(r" [|;&]+ |; ")
 _WORD = r"""(?:'[^'\n]{0,2000}+'|\\?"[^"\n]{0,2000}+"|[\w.\[\]'"]{1,80}+)"""
-_READS_ONE = r"(?:sudo -S|[^\n|]{0,200}(?:--password-stdin|--with-token))"
+# A command that reads a secret from its input.
+_READS_ONE = (
+    r"(?:sudo -S|[^\n|;&]{0,200}(?:--password-stdin|--with-token|passwd --stdin"
+    r"|secrets?[ :](?:versions )?(?:set|put|add|create)\b|env[ :](?:add|set) \w{0,60}(?:KEY|TOKEN|SECRET|PASS)))"
+)
+_PRINTS = r"""(?:echo (?:-n )?|printf (?:\\?["']?%s(?:\\{1,2}n)?\\?["']? )?)"""
+_PIPED = rf"{_PRINTS}(?=(?:{_WORD}|\S{{1,2000}}+) ?\| ?{_READS_ONE})"
+_SECOND_ARGUMENT = rf"""\({_WORD}, ?(?=\\{{0,3}}["'])"""
 # Each ends where the password begins. It is tried only on a text that has the word beside it.
 _OTHER_PLACES = (
-    ("echo ", rf"echo (?:-n )?(?=(?:{_WORD}|\S{{1,2000}}+) ?\| ?{_READS_ONE})"),
+    ("echo ", _PIPED),
+    ("printf ", _PIPED),
+    ("chpasswd", r"""echo (?:-n )?\\?["']?[\w.$-]{1,64}+:(?=\S{1,200}+ ?\| ?(?:sudo )?chpasswd)"""),
+    ("secret ", r"secret (?:set|put|create) [^\n|;&<]{1,200}+<<< ?"),
     ("htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
     ("ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
     ("uth", rf"""uth(?:(?<=auth) ?= ?|(?<=BasicAuth))\({_WORD}, ?(?=["'])"""),
+    ("ogin(", rf"ogin{_SECOND_ARGUMENT}"),
+    ("uthenticate(", rf"uthenticate{_SECOND_ARGUMENT}"),
+    ("Credential", rf"Credentials?{_SECOND_ARGUMENT}"),
 )
 
 
@@ -50,7 +62,7 @@ def find(text: str) -> list[Span]:
             spans += _argument(text, flag)
     for word, pattern in _OTHER_PLACES:
         if (first := text.find(word)) >= 0:
-            places = re.compile(pattern).finditer(text, first)
+            places = re.compile(pattern).finditer(text, max(0, first - _REACH))
             spans += [span for place in places for span in _password(text, place.end())]
     return spans
 

@@ -5,20 +5,19 @@ import re
 from agent_history_core.extract.redact.scanning import NEWLINE, Span, line_before
 from agent_history_core.extract.redact.values import QUOTE, Name, secrets_at, string_at
 from agent_history_core.system.secrets.names import Secrecy, level_within
+from agent_history_core.system.secrets.patterns import lazy
 from agent_history_core.system.secrets.verdicts import is_secret
 
 # The end of a name's line, with what begins a YAML block scalar or a here-document.
-BLOCK = re.compile(rf"""(?:(?P<scalar>[|>][+-]?\d?)|<<[-~]?['"]?(?P<last>[A-Z]{{1,9}})['"]?)? {{0,9}}(?={NEWLINE})""")
-_LINE = re.compile(
+BLOCK = lazy(rf"""(?:(?P<scalar>[|>][+-]?\d?)|<<[-~]?['"]?(?P<last>[A-Z]{{1,9}})['"]?)? {{0,9}}(?={NEWLINE})""")
+_LINE = lazy(
     rf"{NEWLINE}(?: {{0,9}}\d{{1,9}}[→\t:])?"  # with a line number
     rf"(?P<margin>[+-]?[ \t]{{0,200}}+)(?P<item>- )?(?P<text>(?:(?!{NEWLINE}).)++)"
 )
 # A list's or an object's bracket, calls that only wrap a string (`SecretStr(`, `[]byte(`), or a YAML tag or anchor.
-_OPENING = re.compile(
-    rf"(?:(?:new )?[\w.:\[\]]{{0,40}}\(|[\[{{]|!!\w{{1,9}} |&\w{{1,40}} ){{1,3}}(?:\s|{NEWLINE}){{0,80}}+"
-)
-_BETWEEN_ITEMS = re.compile(rf"(?:[\s,+:]|{NEWLINE}){{1,80}}+")
-_FIELD = re.compile(r"([\w.-]{1,60}+): ++")
+_OPENING = lazy(rf"(?:(?:new )?[\w.:\[\]]{{0,40}}\(|[\[{{]|!!\w{{1,9}} |&\w{{1,40}} ){{1,3}}(?:\s|{NEWLINE}){{0,80}}+")
+_BETWEEN_ITEMS = lazy(rf"(?:[\s,+:]|{NEWLINE}){{1,80}}+")
+_FIELD = lazy(r"([\w.-]{1,60}+): ++")
 _MOST_HARMLESS = 8  # values that are no secrets, after which the rest is not read
 
 
@@ -58,7 +57,7 @@ def in_block(text: str, opening: re.Match[str], name: Name) -> list[Span]:
             break
         else:
             found = secrets_at(
-                text, line.start("text"), name.at_most(Secrecy.LIKELY if is_inside else Secrecy.FAINT), " "
+                text, line.start("text"), name.at_most(Secrecy.PHRASE if is_inside else Secrecy.FAINT), " "
             )
             if not line["item"]:
                 return spans + found

@@ -9,20 +9,24 @@ from agent_history_core.extract.redact import groups
 from agent_history_core.extract.redact.scanning import ANY_QUOTE, NEWLINE, Span, line_before
 from agent_history_core.extract.redact.values import QUOTE, Name, secrets_at
 from agent_history_core.system.secrets.names import Secrecy
+from agent_history_core.system.secrets.patterns import lazy
 from agent_history_core.system.secrets.verdicts import is_secret
 
 _Q = ANY_QUOTE
 # What may close a name: a quote, bold type, a bracket, a remark such as `(prod)`, a tag, or SQL's `FOR user`.
 _CLOSER = rf"(?:{_Q}|\*\*|\[\d{{0,4}}\]|\]| \([\w ]{{1,20}}\)|</\w{{1,6}}>| FOR \S{{1,80}}){{0,3}}+"
 _TYPE = r"\??: ?[A-Za-z&][\w.&'<>\[\]|?, ]{0,40}?(?= = )|: ?str(?:ing)?(?==)| (?:string|str|\[\]byte|As String)"
-_SIGN = r"""[!=]==?(?=[ "'\\])|[:?+]?=>?|<-|:-(?=\w)|:(?!:)|：|%3[Dd]"""
-_ASSIGNED = re.compile(
+_SIGN = r"""[!=]==?(?=[ "'\\])|[:?+]?=>?|<-|:-(?=[^\s>])|:(?!:)|：|%3[Dd]"""
+_ASSIGNED = lazy(
     rf"{_CLOSER}(?:{_TYPE})?(?P<sign>[ \t]{{0,80}}+(?:{_SIGN})(?:\*\*(?= )|</\w{{1,6}}>)?[ \t]{{0,80}}+)"
     r"(?:\*\*(?=\w)|!![a-z]{1,9} |\\\n {0,40})?"
 )
-_ELEMENT = re.compile(rf"""{_Q}?(?: [\w:-]{{1,30}}={_Q}[^"'<>]{{0,99}}{_Q}){{0,4}}>(?:<!\[CDATA\[)?\s{{0,80}}""")
-_NAMES_ELEMENT = re.compile(rf"(?:<(?:\w+:)?|\b(?:name|key|id)={_Q})\Z")
-_ELEMENT_TEXT = re.compile(r"(?:(?!\]\]>)[^<\n])++(?=\s{0,80}(?:</|\]\]>))")
+_IS_BRANCH = lazy(rf"\s\? {_Q}\Z")  # as in `hidden ? "password" : "text"`
+_SHELL_VARIABLE = lazy(rf"{_Q}?\$\{{\w{{1,80}}+:[-=]")
+_SHELL_DEFAULT = lazy(r"""[^\s"']{1,300}?(?=\}(?:[\s"'\\@:/,]|\Z))""")
+_ELEMENT = lazy(rf"""{_Q}?(?: [\w:-]{{1,30}}={_Q}[^"'<>]{{0,99}}{_Q}){{0,4}}>(?:<!\[CDATA\[)?\s{{0,80}}""")
+_NAMES_ELEMENT = lazy(rf"(?:<(?:\w+:)?|\b(?:name|key|id)={_Q})\Z")
+_ELEMENT_TEXT = lazy(r"(?:(?!\]\]>)[^<\n])++(?=\s{0,80}(?:</|\]\]>))")
 _LONGEST_ELEMENT = 20_000
 # The name is itself a value, and a field such as `value` follows, perhaps after a few that describe it.
 _BETWEEN_FIELDS = rf"(?:[\s,{{>+-]|{NEWLINE}|# [^\n\\]{{0,200}}+|</\w{{1,20}}>|\d{{1,9}}[→\t]){{1,60}}+"
@@ -31,26 +35,25 @@ _OTHER_FIELD = (
 )
 _VALUE = r"(?:(?:Parameter|Secret)?[Vv]alue|default|content|secret-string|body|string|text)"
 _VALUE_FIELD = rf"<{_VALUE}>|{_Q}?{_VALUE}{_Q}? {{0,40}}[:=] ?|(?<=--){_VALUE} "
-_LABELLED = re.compile(
+_LABELLED = lazy(
     rf"(?: (?:field|input))?{_Q}?{_BETWEEN_FIELDS}(?:{_OTHER_FIELD}{_BETWEEN_FIELDS}){{0,3}}(?:{_VALUE_FIELD})"
 )
-_CHANGED_VALUE = re.compile(rf"(?:(?!{NEWLINE}).){{0,2000}}+{NEWLINE}\+ {{0,40}}{_Q}?value{_Q}? {{0,40}}[:=] ?")
+_CHANGED_VALUE = lazy(rf"(?:(?!{NEWLINE}).){{0,2000}}+{NEWLINE}\+ {{0,40}}{_Q}?value{_Q}? {{0,40}}[:=] ?")
 _LABEL = rf"{_Q}?\b(?:name|key){_Q}? ?[:=] ?{_Q}?\Z"
-_ENDS_LABEL = re.compile(_LABEL)
-_VALUE_FIRST = re.compile(rf"value{_Q}? ?[:=] ?((?:(?!value)[^\s,}}])++),?\s{{0,40}}+{_LABEL}")
+_ENDS_LABEL = lazy(_LABEL)
+_VALUE_FIRST = lazy(rf"value{_Q}? ?[:=] ?((?:(?!value)[^\s,}}])++),?\s{{0,40}}+{_LABEL}")
 _LONGEST_VALUE_FIRST = 400
 # A string that follows as the next argument, as a default, or in a call such as `setPassword(`.
-_ARGUMENT = re.compile(
-    rf"(?:{_Q}[\])]?(?:,| \|\|| \?\?| or|\.fill\()|\(| \|\|| \?\?)\s{{0,40}}(?=[bruf]?\\{{0,7}}[\"'])"
-)
-_OPENS_PAIR = re.compile(r"""[(\[]\s*\\*["']#?\Z""")
-_ANOTHER_NAME = re.compile(r"""\\*["'](?:[A-Z_]+|--[a-z-]+)\\*["']""")
-_SPACED = re.compile(rf"(?:{_Q}|\*\*)?(?:(?: for [\w@.-]{{1,60}})?(?: is| was|:)?[ \t]{{1,40}}+|\n)(?:\*\*)?")
+_TYPES_IN = r"\.(?:fill|type|send_keys|sendKeys)\("
+_ARGUMENT = lazy(rf"(?:{_Q}[\])]?(?:,| \|\|| \?\?| or|{_TYPES_IN})|\(| \|\|| \?\?)\s{{0,40}}(?=[bruf]?\\{{0,7}}[\"'])")
+_OPENS_PAIR = lazy(r"""[(\[]\s*\\*["']#?\Z""")
+_ANOTHER_NAME = lazy(r"""\\*["'](?:[A-Z_]+|--[a-z-]+)\\*["']""")
+_SPACED = lazy(rf"(?:{_Q}|\*\*)?(?:(?: for [\w@.-]{{1,60}})?(?: is| was|:)?[ \t]{{1,40}}+|\n)(?:\*\*)?")
 # After a flag: another flag, the name of its argument in a usage text, or a word of a sentence about it.
-_NO_ARGUMENT = re.compile(r"--?[a-z][a-z-]*+(?![^\s=])|(?:[a-z]{1,4}|(?:flag|option|argument)s?|[A-Z_]+)(?![^\s.,\]])")
+_NO_ARGUMENT = lazy(r"--?[a-z][a-z-]*+(?![^\s=])|(?:[a-z]{1,4}|(?:flag|option|argument)s?|[A-Z_]+)(?![^\s.,\]])")
 # Before a name that a space alone parts from its value: `.netrc`, a Dockerfile, a program's `config set`.
-_DIRECTIVE = re.compile(r"(?:\bmachine\s.{1,120}\slogin\s+\S+|\bENV|\bsetenv|\bconfig\w* set)(?:\s|\\n)+\Z", re.DOTALL)
-_SQL_BEFORE = re.compile(r"(?:with|encrypted|login|(?:user|role) \S+) \Z", re.IGNORECASE)
+_DIRECTIVE = lazy(r"(?:\bmachine\s.{1,120}\slogin\s+\S+|\bENV|\bsetenv|\bconfig\w* set)(?:\s|\\n)+\Z", re.DOTALL)
+_SQL_BEFORE = lazy(r"(?:with|encrypted|login|(?:user|role) \S+) \Z", re.IGNORECASE)
 
 
 def secrets_of(text: str, name: Name, end: int) -> list[Span]:
@@ -74,11 +77,23 @@ def _assigned(text: str, start: int, name: Name, sign: str) -> list[Span]:
     is_in_path = text.endswith("/", 0, name.start) or (sign == ":" and text.endswith(":", 0, name.start))
     if sign[0] == ":" and (is_in_path or name.text == "PASS"):  # a file's or a resource's name, a test's result
         name = name.at_most(Secrecy.FAINT)
+    if sign.strip() == ":" and _IS_BRANCH.search(text, max(0, name.start - 12), name.start):
+        name = name.at_most(Secrecy.FAINT)
+    if default := _shell_default(text, start, name, sign):
+        return [default.span()] if is_secret(name.text, name.level, default[0]) else []
     if "==" in sign or "!=" in sign:
         return secrets_at(text, start, name.at_most(Secrecy.LIKELY)) if QUOTE.match(text, start) else []
     if block := groups.BLOCK.match(text, start):
         return groups.in_block(text, block, name)
     return groups.in_brackets(text, start, name) or secrets_at(text, start, name, sign)
+
+
+def _shell_default(text: str, start: int, name: Name, sign: str) -> re.Match[str] | None:
+    """As in `${DB_PASSWORD:-...}`, or in `password: ${OTHER:-...}`."""
+    if sign in (":-", ":=") and text.endswith("${", 0, name.start):
+        return _SHELL_DEFAULT.match(text, start)
+    variable = _SHELL_VARIABLE.match(text, start)
+    return _SHELL_DEFAULT.match(text, variable.end()) if variable else None
 
 
 def _labelled(text: str, field: re.Match[str], name: Name) -> list[Span]:
@@ -105,13 +120,13 @@ def _element_text(text: str, start: int, name: Name) -> list[Span]:
 
 def _argument(text: str, joint: re.Match[str], name: Name) -> list[Span]:
     """In a list of names, the next string is another name. So the name must be a flag, or open its brackets."""
-    is_flag = name.text.startswith("--")
+    is_flag, own_name = name.text.startswith("--"), name.text.rpartition(".")[2]
     is_listed = "," in joint[0] and not _OPENS_PAIR.search(text, max(0, name.start - 40), name.start)
     if _ANOTHER_NAME.match(text, joint.end()):
         return []
     if is_listed and not is_flag:
         name = name.at_most(Secrecy.FAINT)
-    elif not (is_flag or name.text.isupper() or name.text.rpartition(".")[2].startswith(("set", "with"))):
+    elif not (is_flag or own_name.isupper() or own_name.startswith(("set", "with"))):
         name = name.by_look_alone()
     return secrets_at(text, joint.end(), name)
 
@@ -131,8 +146,10 @@ def _spaced(text: str, space: re.Match[str], name: Name) -> list[Span]:
             return secrets_at(text, start, name)
     if text.startswith("(", start) or (space[0] == "\n" and before.rpartition("\n")[2].strip()):
         return []
-    is_sure = name.level >= Secrecy.KEY and space[0] != "\n"
-    return secrets_at(text, start, Name("", Secrecy.LIKELY if is_sure else Secrecy.FAINT, name.start), " ")
+    if name.level < Secrecy.KEY or space[0] == "\n":
+        return secrets_at(text, start, name.by_look_alone().at_most(Secrecy.FAINT), " ")
+    may_be_named = name.text.lower().endswith(("secret", "key")) and space[0].isspace()  # `get secret a-long-name`
+    return secrets_at(text, start, name.by_look_alone().at_most(Secrecy.LIKELY if may_be_named else name.level), " ")
 
 
 def _is_statement(text: str, start: int, name: Name, before: str) -> bool:

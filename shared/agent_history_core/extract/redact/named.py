@@ -1,14 +1,15 @@
-"""Finding the names of secrets in a text. `layouts` reads what is given to each."""
+"""Finding the names of secrets in a text. `layouts` and `prose` read what is given to each."""
 
 import heapq
 import re
 import string
 from collections.abc import Iterator
 
-from agent_history_core.extract.redact import layouts
+from agent_history_core.extract.redact import layouts, margins, prose
 from agent_history_core.extract.redact.scanning import Span
 from agent_history_core.extract.redact.values import Name, secrets_at
 from agent_history_core.system.secrets.names import OTHER_STEMS, PASSWORD_STEMS, Secrecy, secrecy
+from agent_history_core.system.secrets.patterns import lazy
 
 _NAME_CHARS = string.ascii_letters + string.digits + "_.-"
 _REACH = 60  # of a name, to either side of its stem
@@ -16,20 +17,21 @@ _OTHER_WORD = r"""(?! (?<=pass)(?:ed|es|ing)\b | (?<=auth)(?:or(?!iz)|en) | (?<=
                     | (?<=pw)(?!d)[a-z]{3} | (?<=sig)(?!(?:nature)?=) )"""
 _REST_OF_NAME = rf"[a-z0-9_-]{{0,{_REACH}}}+(?:\.(?:prod|dev|staging|test|value|\d)[a-z]{{0,9}}+)?"
 # To save time, a name is passed over if no secret can follow. A password may be any word, but other secrets are long.
-_ANY_VALUE = r"(?![.;)/] | ,[ ](?!type)[a-z]{1,4}+\W | [ ](?!(?:is|was|for|as|str)[ ])[a-z]{1,3}+[.,]?\s)"
+_ANY_VALUE = rf"(?![.;)/] | ,[ ](?!type)[a-z]{{1,4}}+\W | [ ](?!{prose.GOES_ON}|as[ ]|str[ ])[a-z]{{1,3}}+[.,]?\s)"
 _LONG_VALUE = r"""(?=[\\"'`*\]]{0,9}+(?:
       [ \t]{0,80}+(?:
           [:=]{1,3}+ (?! [ ]*+(?: [a-z_.]{1,12}+[,;)\n] | \d{1,7}+[\s,}] | [a-z_.]{3,40}+\((?![\\"'\n]) ) )
         | [?+!]= | [<>|&\[{}%\n] | [,(]\s{0,40}+(?:[\\"']{1,9}+[^\s"']{8}|[\\"']*+\w{0,9}(?:value|type)) )
-    | [ \t]{1,40}+(?: (?:is|was|for)[ ] | (?:as[ ])?str | -- | [a-z]++= | \(\w | (?![a-z]{1,15}+[\s.,:;)("])[^\s$]{8} )
+    | [ \t]{1,40}+(?: (?:as[ ])?str | -- | [a-z]++= | \(\w | (?![a-z]{1,15}+[\s.,:;)("])[^\s$]{8} )
     | (?<=\\)n ) | (?<=cookie)[ ])"""
+_SENTENCE = rf"(?=[ ]{prose.GOES_ON})"
 _CANDIDATES = [
-    (stem, re.compile(stem + _OTHER_WORD + _REST_OF_NAME + value, re.VERBOSE))
-    for stems, value in ((PASSWORD_STEMS, _ANY_VALUE), (OTHER_STEMS, _LONG_VALUE))
+    (stem, lazy(stem + _OTHER_WORD + _REST_OF_NAME + value, re.VERBOSE))
+    for stems, value in ((PASSWORD_STEMS, _ANY_VALUE), (OTHER_STEMS, f"(?:{_LONG_VALUE}|{_SENTENCE})"))
     for stem in stems
 ]
-_BEARER = re.compile(r"bearer +(?=[\w.~+/=-]{12})")
-_SQL = re.compile(r"""identified (?:with \S{1,40} )?(?:by|as) (?:password )?(?=\\{0,3}["']|\w{1,99};)""")
+_BEARER = lazy(r"bearer +(?=[\w.~+/=-]{12})")
+_SQL = lazy(r"""identified (?:with \S{1,40} )?(?:by|as) (?:password )?(?=\\{0,3}["']|\w{1,99};)""")
 # Words that are no names, and yet announce a secret.
 _ANNOUNCING = (("bearer", _BEARER, Secrecy.LIKELY), ("identified", _SQL, Secrecy.PASSWORD))
 
@@ -37,17 +39,33 @@ _ANNOUNCING = (("bearer", _BEARER, Secrecy.LIKELY), ("identified", _SQL, Secrecy
 def find(text: str, lower: str) -> list[Span]:
     spans: list[Span] = []
     ahead: list[Span] = []  # a heap. A name within a secret is not read, or a long one would be read again and again
+    unmargined = None
     for stem, end in _candidates(lower):
         while ahead and ahead[0][1] < end:
             heapq.heappop(ahead)
         if (not ahead or stem < ahead[0][0]) and (name := _name(text, stem, end)):
-            for span in layouts.secrets_of(text, name, end):
+            if margins.after_margin(text, stem) is None:
+                found = _secrets_of(text, name)
+            else:
+                unmargined = unmargined or margins.Unmargined(text)
+                found = _behind_margins(unmargined, stem, end) or _secrets_of(text, name)
+            for span in found:
                 spans.append(span)
                 heapq.heappush(ahead, span)
     for word, pattern, level in _ANNOUNCING:
         if (first := lower.find(word)) >= 0:
             spans += _announced(text, pattern.finditer(lower, first), word, level)
     return spans
+
+
+def _secrets_of(text: str, name: Name) -> list[Span]:
+    end = name.start + len(name.text)
+    return layouts.secrets_of(text, name, end) or prose.secrets_of(text, name, end)
+
+
+def _behind_margins(unmargined: margins.Unmargined, stem: int, end: int) -> list[Span]:
+    name = _name(unmargined.text, unmargined.inner(stem), unmargined.inner(end))
+    return [unmargined.outer(span) for span in _secrets_of(unmargined.text, name)] if name else []
 
 
 def _candidates(lower: str) -> list[Span]:

@@ -3,9 +3,10 @@
 import re
 
 from agent_history_core.system.secrets import MARK, shapes
+from agent_history_core.system.secrets.patterns import lazy
 from agent_history_core.system.secrets.verdicts import SCHEME
 
-_ORDINARY = re.compile(
+_ORDINARY = lazy(
     r"""[0-9a-f]{7,12}|[0-9a-f]{40}|.*[0-9a-f]{8}-[0-9a-f]{4}-.*  # a commit or a UUID
       | [\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]+|@?[a-z][\w./-]*@[\d^~][\d.]*\.[\dx]+  # a mail address, a package
       | --?[a-z][a-z-]*\d?|\#[0-9A-Fa-f]{6,8}  # a flag, a colour
@@ -14,7 +15,7 @@ _ORDINARY = re.compile(
     """,
     re.VERBOSE,
 )
-_PATTERN = re.compile(r"\\[bdswS.(]|\.[*+]|\*\*/|\*\.[a-z{]|[a-z]{3}\|\w{3}")  # of a search
+_PATTERN = lazy(r"\\[bdswS.(]|\.[*+]|\*\*/|\*\.[a-z{]|[a-z]{3}\|\w{3}")  # of a search
 
 
 def is_secret(line: str) -> bool:

@@ -6,28 +6,29 @@ from collections.abc import Iterator
 
 from agent_history_core.extract.redact.scanning import NEWLINE, Runs, Span, line_before
 from agent_history_core.system.secrets import KEY_MARK, shapes
+from agent_history_core.system.secrets.patterns import lazy
 
 _LABEL = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-_BEGIN = re.compile(rf"-----?+ ?BEGIN {_LABEL}")
-_END = re.compile(rf"-----?+ ?END {_LABEL}")
+_BEGIN = lazy(rf"-----?+ ?BEGIN {_LABEL}")
+_END = lazy(rf"-----?+ ?END {_LABEL}")
 _LONGEST_KEY = 20_000
 _WIDTHS = (64, 70)  # of a line in PEM, and in OpenSSH's format
 _LONG = 40
 _BASE64 = "[A-Za-z0-9+/=]"
 _RUNS = Runs("+/=")
-_LINE = re.compile(rf"(?:(?<![A-Za-z0-9+/=\\])|(?<=\\[nrt])){_BASE64}{{{_LONG},}}+")
+_LINE = lazy(rf"(?:(?<![A-Za-z0-9+/=\\])|(?<=\\[nrt])){_BASE64}{{{_LONG},}}+")
 # What can stand before a line of a key: a file's name, a line number, a diff's mark, a comment's, or a quote.
 _FILE_NAME = r"[\w./-]{1,99}(?::|-(?=\d{1,9}-))"
 _MARGIN = f"(?:{_FILE_NAME})?" + r"""(?:[ \t→|>#*"'`:]|-(?!---)|\d{1,9}(?:[ \t→|:-]|\\t)|\\t|\+ |// ){0,60}+"""
 _BREAK = rf"""(?:(?:[ \t"',+;]|\\{{1,4}}["']|\\\n){{0,12}}+(?:\n|\\{{1,4}}[nr])){{1,3}}{_MARGIN}"""
 _HEADERS = rf"(?:{_BREAK}\+?(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,99}}+){{0,3}}"
-_NEXT_LINE = re.compile(rf"""{_HEADERS}(?:{_BREAK}\+?{_BREAK}|{_BREAK}| ?)({_BASE64}{{2,}}+)(?![\w-]|\.\w)""")
-_CLOSING = re.compile(rf"(?:{_BREAK}| ?)\+?-?-----?+ ?END ([A-Z0-9 ]{{1,50}}) ?-{{4,5}}")
-_PUBLIC_BEGIN = re.compile(rf"BEGIN (?![A-Z0-9 ]*PRIVATE)[A-Z0-9 ]{{1,50}}-----{_HEADERS}(?:{_BREAK}| ?)\Z")
-_ONLY_MARGIN = re.compile(_MARGIN)
-_NEWLINE = re.compile(NEWLINE)
-_AFTER_MARGIN = re.compile(rf"(?<= )({_BASE64}{{2,}}+)(?={NEWLINE}|\Z)")
-_ENDS_LINE = re.compile(r"""[ "',+]{0,4}(?:\n|\\{1,4}[nr]|\Z|…|(?<=")[}\]])""")
+_NEXT_LINE = lazy(rf"""{_HEADERS}(?:{_BREAK}\+?{_BREAK}|{_BREAK}| ?)({_BASE64}{{2,}}+)(?![\w-]|\.\w)""")
+_CLOSING = lazy(rf"(?:{_BREAK}| ?)\+?-?-----?+ ?END ([A-Z0-9 ]{{1,50}}) ?-{{4,5}}")
+_PUBLIC_BEGIN = lazy(rf"BEGIN (?![A-Z0-9 ]*PRIVATE)[A-Z0-9 ]{{1,50}}-----{_HEADERS}(?:{_BREAK}| ?)\Z")
+_ONLY_MARGIN = lazy(_MARGIN)
+_NEWLINE = lazy(NEWLINE)
+_AFTER_MARGIN = lazy(rf"(?<= )({_BASE64}{{2,}}+)(?={NEWLINE}|\Z)")
+_ENDS_LINE = lazy(r"""[ "',+]{0,4}(?:\n|\\{1,4}[nr]|\Z|…|(?<=")[}\]])""")
 
 
 def _in_base64(words: bytes) -> list[str]:
@@ -37,7 +38,7 @@ def _in_base64(words: bytes) -> list[str]:
 
 # How the encodings of keys begin (PKCS 1 and 8, elliptic curves, OpenSSH), and a PEM file that was encoded again.
 _KEY_START = r"MII...IBA(?:AK|DAN)|MIG.AgEAMB|MHcCAQEE|MIGkAgEBBD|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE"
-_TELLING = re.compile("|".join([_KEY_START, *_in_base64(b"PRIVATE KEY-")]))
+_TELLING = lazy("|".join([_KEY_START, *_in_base64(b"PRIVATE KEY-")]))
 
 
 def find(text: str, ascii_text: bytes) -> list[Span]:

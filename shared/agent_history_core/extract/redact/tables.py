@@ -1,19 +1,24 @@
-"""Secrets in tables whose cells are parted by bars: beside a secret's name, or below one."""
+"""Secrets in tables whose cells are parted by bars, plain or drawn: beside a secret's name, or below one."""
 
-import re
 from collections.abc import Iterator
 
+from agent_history_core.extract.redact import margins
 from agent_history_core.extract.redact.scanning import Span
 from agent_history_core.system.secrets.names import Secrecy, secrecy
+from agent_history_core.system.secrets.patterns import lazy
 from agent_history_core.system.secrets.verdicts import is_secret
 
 _NAME_CHARS = 60
-_RULE = re.compile(r"[-+|: ]++")
-_CELL = re.compile(r"[^|]*+\|?")
+_RULE = lazy(r"[-+|: ]++")
+_CELL = lazy(r"[^|]*+\|?")
+_DRAWN_BARS = "│┃║"
+_DRAWN_LINES = lazy("[\u2500-\u257f]++")
+_RECORD_FIELD = lazy(r" *+\w++ ++\| \S++ *")  # as psql prints a row that it expands
 _MARKUP = " \t|*`"
 
 
 def find(text: str) -> Iterator[Span]:
+    text = _with_plain_bars(text)
     if "|" not in text or " | " not in text:
         return
     text = text.replace("|\\n", "| \n").replace('"|', "\n|")  # a table in a string of JSON; each cell keeps its place
@@ -28,10 +33,19 @@ def find(text: str) -> Iterator[Span]:
         next_end = text.find("\n", end + 1, end + 2000)
         if _RULE.fullmatch(text, start, end):
             continue
+        first = margins.end_of_margin(text, start)
+        is_framed = text[first:bar].lstrip("+- \t→0123456789").startswith("|")
+        if headings or is_framed or _RECORD_FIELD.fullmatch(text, first, end):
+            yield from _in_row(text, first, end, headings)
         if next_end > 0 and _RULE.fullmatch(text, end + 1, next_end) and not headings:
             headings = [cell.strip(_MARKUP) for cell in text[start:end].split("|")]
-        elif headings or text[start:bar].lstrip("+- ").startswith("|"):
-            yield from _in_row(text, start, end, headings)
+
+
+def _with_plain_bars(text: str) -> str:
+    """A drawn table as it would be typed. Each character keeps its place."""
+    if text.isascii() or not any(f" {bar} " in text for bar in _DRAWN_BARS):
+        return text
+    return _DRAWN_LINES.sub(lambda line: "|" if line[0] in _DRAWN_BARS else "-" * len(line[0]), text)
 
 
 def _in_row(text: str, start: int, end: int, headings: list[str]) -> Iterator[Span]:
@@ -51,4 +65,4 @@ def _in_row(text: str, start: int, end: int, headings: list[str]) -> Iterator[Sp
 def _names(name: str, value: str) -> bool:
     """A table often describes a secret and does not give it, so the value must look like one."""
     level = secrecy(name) if len(name) <= _NAME_CHARS and name.count(" ") < 3 else Secrecy.NONE
-    return bool(level) and is_secret(name, min(level, Secrecy.LIKELY), value)
+    return bool(level) and is_secret(name, min(level, Secrecy.PHRASE), value)

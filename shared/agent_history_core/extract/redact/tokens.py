@@ -6,9 +6,10 @@ from functools import cache
 
 from agent_history_core.extract.redact.scanning import Runs, Span
 from agent_history_core.system.secrets import MARK, shapes
+from agent_history_core.system.secrets.patterns import lazy
 
 _RUNS, _SHORTEST = Runs("_-."), 20
-# Each prefix with what follows it. Every match lies within one of those runs, so most text needs no other search.
+# Each prefix with what follows it. Every match begins with one of those runs, so most text needs no other search.
 _WITHOUT_SLASH = {
     "sk-": r"[\w-]{17,}+",
     "sk_": r"(?:(?:live|test)_[A-Za-z0-9]{12,}+|[A-Za-z0-9]{32,}+)",
@@ -34,6 +35,16 @@ _WITHOUT_SLASH = {
     "dop_v1_": r"[0-9a-f]{40,}+",
     "dckr_pat_": r"[\w-]{20,}+",
     "shp": r"(?:at|ca|pa|ss)_[0-9a-f]{32,}+",
+    "sbp_": r"(?:oauth_|v0_)?[0-9a-f]{40}",
+    "sb_secret_": r"[\w-]{20,}+",
+    "dapi": r"[0-9a-f]{32}",
+    "PMAK-": r"[0-9a-f-]{40,}+",
+    "tskey-": r"[a-z]{3,9}-\w++-\w{20,}+",
+    "dp.": r"(?:st|pt|sa|ct)\.(?:[\w-]{1,40}\.)?[A-Za-z0-9]{40,}+",
+    **dict.fromkeys(("lin_api_", "ntn_", "r8_", "nfp_", "rubygems_", "doo_v1_"), r"[A-Za-z0-9]{30,}+"),
+    **dict.fromkeys(("figd_", "nvapi-", "tvly-", "pcsk_", "lsv2_", "sntryu_", "pscale_pw_"), r"[\w-]{30,}+"),
+    "sntrys_": r"[\w+/=]{40,}+",
+    "ATATT3": r"[\w=-]{40,}+",
     "hvs.": r"[\w-]{24,}+",
     "SG.": r"[\w-]{16,99}+\.[\w-]{16,}+",
     "eyJ": r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)*+",  # a JSON web token
@@ -43,9 +54,10 @@ _WITH_SLASH = {
     "hooks.slack.com/": r"(?:services|workflows|triggers)/[\w/]{20,}+",
     "discord.com/api/webhooks/": r"\d++/[\w-]{20,}+",
 }
+_TELEGRAM = lazy(r":(?<=\d{8}:)(AA[\w-]{32,}+)", re.ASCII)  # after the bot's number
 _TOKENS = _WITHOUT_SLASH | _WITH_SLASH
-_AFTER_MARK = re.compile(rf"{re.escape(MARK)}([\w+/=-]++(?:\.[\w+/=-]++)*+)", re.ASCII)
-_UNBROKEN = re.compile(r"[A-Za-z0-9]{20}")
+_AFTER_MARK = lazy(rf"{re.escape(MARK)}([\w+/=-]++(?:\.[\w+/=-]++)*+)", re.ASCII)
+_UNBROKEN = lazy(r"[A-Za-z0-9]{20}")
 
 
 def find(text: str, ascii_text: bytes) -> Iterator[Span]:
@@ -55,6 +67,8 @@ def find(text: str, ascii_text: bytes) -> Iterator[Span]:
     for prefix in prefixes:
         matches = _pattern(prefix).finditer(text, text.find(prefix))
         yield from (found.span() for found in matches if not _is_name(found[0]))
+    if " AA" in f" {suspects}":
+        yield from (found.span(1) for found in _TELEGRAM.finditer(text))
     if MARK in text:  # the rest of a token whose start arrived, and was redacted, before it
         yield from (found.span() for found in _AFTER_MARK.finditer(text) if _is_rest(found[1]))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agent_history_core.extract.redact.scanning import Span, line_before
 from agent_history_core.system.secrets import MARK, shapes
 from agent_history_core.system.secrets.names import Secrecy, mentions_secret
+from agent_history_core.system.secrets.patterns import lazy
 from agent_history_core.system.secrets.verdicts import SCHEME, is_secret, start_of_secret
 
 
@@ -22,26 +23,27 @@ class Name(NamedTuple):
 
     def by_look_alone(self) -> "Name":
         """For a value that is only near the name, and so must look like a password."""
-        return Name("", min(self.level, Secrecy.LIKELY), self.start)
+        return Name("", min(self.level, Secrecy.PHRASE), self.start)
 
 
 # A string's opening, with any prefix such as `b`. In JSON within JSON, backslashes stand before the quote.
-QUOTE = re.compile(r"""(?:[bruf]{1,2}|[NEL@$])?("{3}|'{3}|\\{0,7}["'`])|(&quot;|“|‘)""")
+QUOTE = lazy(r"""(?:[bruf]{1,2}|[NEL@$])?("{3}|'{3}|\\{0,7}["'`])|(&quot;|“|‘)""")
 _CLOSERS = {"“": "”", "‘": "’"}
 # What ends any value that has no quotes: an escaped newline, a closing tag, or the end of a string around it.
 _ENDS = r"""\\+(?:[nr]|["'](?![\w]))|</[a-z]{1,30}+>|<br>|["'][}\]]++(?!\S)|\\*["'`][,:\]})]++\\*["'{\[]"""
 _NEXT_VARIABLE = r"[;&,][A-Z][A-Z_]{2,40}="
 _NEXT_FIELD = r"""[;&,](?:amp;)?(?:[A-Za-z][a-z_]{1,20}+(?:[ A-Z][A-Za-z][a-z_]{0,20}+){0,3}|[A-Z_]{3,40})[=:]"""
 _PUNCTUATION = ",;:&.\\\"'`)]}>*|"  # that of the text around a value
-_LINE_START = re.compile(r"(?:\A|\\n)[\s\d→:+#>*\"'-]*(?:export |set |ENV |ARG )?\Z")
-_LINE_END = re.compile(r"[ \t]*(?:\n|\Z|\\+n| #)")
-_COOKIES = re.compile(r"""[^\s;"'\\]++(?:;[^\s;"'\\]++)*+(?:[;,] [\w.-]++=[^\s;"'\\]*+)*+""")
-_WORD = re.compile(r"\S*+")
+_LINE_START = lazy(r"(?:\A|\\n)[\s\d→:+#>*\"'-]*(?:export |set |ENV |ARG )?\Z")
+_LINE_END = lazy(r"[ \t]*(?:\n|\Z|\\+n| #)")
+_COOKIES = lazy(r"""[^\s;"'\\]++(?:;[^\s;"'\\]++)*+(?:[;,] [\w.-]++=[^\s;"'\\]*+)*+""")
+_WORD = lazy(r"\S*+")
 _NAMES = r"[A-Za-z_$@][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]*+)*+"
-_EXPRESSION = re.compile(rf"[&*!(\[{{]*+(?P<names>{_NAMES})(?:[!?]|(?P<call>!?[(\[<{{].*))?")
-_NO_CODE = re.compile(r"\w[)}]\w|\w\]\d")
-_CALL = re.compile(r"[a-z_.]{3,}\(")
-_TYPE = re.compile(
+_EXPRESSION = lazy(rf"[&*!(\[{{]*+(?P<names>{_NAMES})(?:[!?]|(?P<call>!?[(\[<{{].*))?")
+_NO_CODE = lazy(r"\w[)}]\w|\w\]\d")
+_CALL = lazy(r"[a-z_.]{3,}\(")
+_DECLARATOR = lazy(r"[*&]{1,2}[A-Za-z_]\w*+ ?\((?:\)|\s|$|[A-Za-z_]\w*+[ ,)])|\*{1,2}[a-z_]++[;,)]")  # in C
+_TYPE = lazy(
     r"(?:str|string|text|bytes?|char|varchar|bool|boolean|number|u?int|[uif]|float|any|unknown|object|never|secret"
     r"|required|optional|yes|no|off|same|inherit|await|new)\d{0,3}"
     r"|(?:[A-Z][a-z]*)*(?:Str|String|Text|Bytes|Field|Type|Input|Option|Optional|Value|Hash|Schema|Config|Ref)"
@@ -142,6 +144,10 @@ def _starts_line(text: str, name: Name) -> bool:
 
 def _is_code(text: str, start: int, value: str, name: Name, sign: str) -> bool:
     """Without quotes, `hunter` is a password in a file of settings, and a variable or a type in a program."""
+    if sign == " " and _DECLARATOR.match(text, start):
+        return True
+    if shapes.looks_like_passphrase(value):
+        return False
     expression = _EXPRESSION.fullmatch(value)
     if shapes.looks_random(value):
         names = expression["names"] if expression else ""

@@ -1,9 +1,9 @@
 """How surely a name says that its value is a secret. A name is read word by word, in any style of writing."""
 
-import re
 from enum import IntEnum
 from functools import lru_cache
 
+from agent_history_core.system.secrets.patterns import lazy
 from agent_history_core.system.secrets.shapes import words
 
 
@@ -13,8 +13,9 @@ class Secrecy(IntEnum):
     NONE = 0  # `password_file`, `cache_key`
     FAINT = 1  # `key`, `maps_key`: a long, random value
     LIKELY = 2  # `token`, `auth`, `password_hash`: a value that looks like a password
-    KEY = 3  # `api_key`, `GITHUB_TOKEN`: any one word of some length
-    PASSWORD = 4  # `password`, `client_secret`: any value
+    PHRASE = 3  # `pass`, or a surer name that is only near the value: that, or a passphrase
+    KEY = 4  # `api_key`, `GITHUB_TOKEN`: any one word of some length
+    PASSWORD = 5  # `password`, `client_secret`: any value
 
 
 def _set(listed: str) -> frozenset[str]:
@@ -35,7 +36,7 @@ _OPENING = _set(
     "api access secret private priv auth oauth refresh bearer session client consumer master admin root app account "
     "license licence signing sign encryption encrypt crypto decryption subscription service shared preshared deploy "
     "bot webhook jwt hmac aes ssh gpg security personal user db database mysql pg postgres redis smtp mail ftp ldap "
-    "proxy store github gitlab slack npm vault"
+    "proxy store github gitlab slack npm vault unseal recovery"
 )
 # Words that say, before any of them, that the value is a setting or a switch.
 _SWITCHING = _set("max min num total is has no use ask with skip show hide forgot invalid existing pull require")
@@ -59,7 +60,9 @@ _WHICH = _set(
     "prod production dev development staging stage test testing qa live local ci old new current previous primary "
     "secondary backup default admin root base value val data string str plain plaintext raw b hex confirm confirmation"
 )
-_GLUED = re.compile(
+# Words that say, of an object, that its fields hold texts about what they name, as in `errors.password`.
+_ABOUT_FIELDS = _set("error errors err errs messages labels hints placeholders rules validation translations")
+_GLUED = lazy(
     rf"(.*?)(password|passwd|passphrase|secret|token)(key|{'|'.join(sorted(_WHICH))})?"
     rf"|((?:{'|'.join(sorted(_OPENING))})+)(key|pass|pwd|pw)"
 )
@@ -78,7 +81,7 @@ def secrecy(name: str) -> Secrecy:
     after = [part for part in parts[last + 1 :] if not part.isdigit() and part not in _WHICH]
     if after and after[-1].removesuffix("s") in _DESCRIBING and after[0] not in ("for", "of"):
         return min(level, Secrecy.FAINT) if word == "password" else Secrecy.NONE
-    if f"{word}s" in name.lower():
+    if f"{word}s" in name.lower() or _ABOUT_FIELDS.intersection(words(name.rpartition(".")[0])[-1:]):
         return min(level, Secrecy.LIKELY)
     if after:
         return min(level, Secrecy.KEY if word == "password" and name.isupper() else Secrecy.LIKELY)
@@ -95,7 +98,7 @@ def _of_word(word: str, before: str, is_upper_case: bool) -> Secrecy:
     if word in _PASSWORDS or (before, word) == ("secret", "key"):
         return Secrecy.PASSWORD
     if word in _SHORT_FOR_PASSWORD:
-        return Secrecy.PASSWORD if is_qualified or is_variable else Secrecy.LIKELY
+        return Secrecy.PASSWORD if is_qualified or is_variable else Secrecy.LIKELY if before else Secrecy.PHRASE
     if word in ("key", "token") and (is_qualified or (word == "token" and is_variable)):
         return Secrecy.KEY
     return Secrecy.LIKELY if word in _LIKELY or (word == "key" and is_upper_case) else Secrecy.FAINT

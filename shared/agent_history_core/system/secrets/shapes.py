@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from agent_history_core.system.secrets.patterns import lazy
+
 JUDGED_CHARS = 300
 
 # For each letter, those that often follow it in English words and in the names of programs.
@@ -15,31 +17,44 @@ _FOLLOWERS = (
 )
 _USUAL_PAIRS = frozenset((entry[0], second) for entry in _FOLLOWERS.split() for second in entry[2:])
 _SHORT_WORDS = frozenset(re.findall(r"\w+", "id db to is of in on at by or as if no my up ok io os js ts py ui ip"))
-_RUN = re.compile(r"[A-Za-z0-9]+")
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_SYMBOL = re.compile(r"[!@#$%^&*+~?|;`]")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_HEX = re.compile(r"(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}", re.IGNORECASE)
-_SEPARATED = re.compile(r"[\w@]*+(?:[-_./:,=+][\w@]*+)++|\w*_\w*")
-_SHORT_WORDS_ONLY = re.compile(r"(?:(?:[A-Z]{1,9}|[A-Z]?[a-z]{1,9})(?:[-_./:]|$))+")  # as in `TLS/SSH/xyz`
-_PATTERN = re.compile(r"\(\?(?:[:=!]|<[=!]|i\))\S*\)|a-zA-Z|A-Za-z|\[\^?(?:a-z|A-Z|0-9)|\\[dsw][+*{]")
-_URL = re.compile(r"[a-z][a-z0-9+.-]{1,20}://|arn:|urn:|data:")
-_PATH = re.compile(
-    r"(?:~|\.{1,2}|[A-Za-z]:|\$\{?\w+\}?)?[/\\][\w./\\@ ~-]*|[\w./\\@-]+\.[a-z]{2,4}\d{0,2}|id_[a-z0-9]{3,7}"
-)
-_NUMBERS = re.compile(r"[v^~<>=+-]{0,2}\d[\d.,:_/TZ+-]*(?:[a-z]{1,5}[\d.]{0,4}|%)?")  # also dates and versions
-_STAND_IN = re.compile(
+_RUN = lazy(r"[A-Za-z0-9]+")
+_PIECE = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_SYMBOL = lazy(r"[!@#$%^&*+~?|;`]")
+_UUID = lazy(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_HEX = lazy(r"(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}", re.IGNORECASE)
+_SEPARATED = lazy(r"[\w@]*+(?:[-_./:,=+][\w@]*+)++|\w*_\w*")
+_SHORT_WORDS_ONLY = lazy(r"(?:(?:[A-Z]{1,9}|[A-Z]?[a-z]{1,9})(?:[-_./:]|$))+")  # as in `TLS/SSH/xyz`
+_PATTERN = lazy(r"\(\?(?:[:=!]|<[=!]|i\))\S*\)|a-zA-Z|A-Za-z|\[\^?(?:a-z|A-Z|0-9)|\\[dsw][+*{]")
+_URL = lazy(r"[a-z][a-z0-9+.-]{1,20}://|arn:|urn:|data:")
+_PATH = lazy(r"(?:~|\.{1,2}|[A-Za-z]:|\$\{?\w+\}?)?[/\\][\w./\\@ ~-]*|[\w./\\@-]+\.[a-z]{2,4}\d{0,2}|id_[a-z0-9]{3,7}")
+_NUMBERS = lazy(r"[v^~<>=+-]{0,2}\d[\d.,:_/TZ+-]*(?:[a-z]{1,5}[\d.]{0,4}|%)?")  # also dates and versions
+_STAND_IN = lazy(
     r"""\$\{[\w{!#].*\}|\$\{\{.*|\$\([a-z_ ]{2}.*|\$\([A-Z_]+\)|\{\{[ .a-z_-].*\}|\{\{-?|\{%-?|<%=?|\$\{\w+
       | [{<\[(][\w .:|/-]*[}>\])]? | [\#%]\{[\w.\[\]:'"]+\}? | %\(\w+\)s | %\w+% | %[sdvq] | \$\d | @@\w+@@ | __\w+__
       | \\?\$(?![a-z]+\d{2,}$)(?:env:)?[\w.>-]+ | [:@]\w+ | (?=\S*?(?:\{[a-z_.]{3,}\}|%s\b))\S*+""",
     re.VERBOSE,
 )
-_BLANK = re.compile(
+_BLANK = lazy(
     r"""[\w-]{0,12}(?:[*•●.…x_#-]{3,}|…)|\*{4,}\w{0,6}|\W{0,3}
       | (?:your|insert|replace)[ _-].*|.*[ _-]here|\[redacted.*|-----begin.*
       | true|false|null|none|nil|undefined|redacted|hidden|masked|empty|unset|todo|n/a""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
+_NOTATION = lazy(
+    r"""(?:[~^]|[<>]=?\ ?)\d+(?:\.[\dx]+){1,2}(?:-[a-z]+[.\d]*)?(?:\ [<|].*)? | \d\d?\.\d{1,3}\.\d\d?  # a version
+      | \(?(?:0x[\da-f]+|\d+)[UL]{0,3}\ ?<<\ ?\d+\)? | 0x0[\dA-Fa-f]{1,7}[UL]{0,3}  # a flag's bit
+      | (?:[^\w%]*+%[-\d.]*+[sdrfx]){2,}\W* | (?:[^\w{]*+\{\d?(?:[:!][^{}]{1,6})?\}){2,}\W*  # a format
+      | /?\^(?=.*(?:\\.|\[.+-.+\]|\.[*+]|\(\w+\|)).*\$(?:/[a-z]*)?  # a regex
+      | /\^?(?:\[|\\[a-zA-Z]).*[\]+*}$]/[gimsuy]*
+      | (?:\[[^\]]++\][*+?]?|\\[a-zA-Z][*+?]?)*\[[^\]]++\][*+]
+      | (?=(?:.*\|)?(?:required|nullable|sometimes|string|m(?:in|ax):\d+)(?:\||$))
+        [a-z_]++(?::[^|]++)?(?:\|[a-z_]++(?::[^|]++)?)+  # rules for a form's field
+      | (?:id|type|src|source)=[\w./$~-]{2,}(?:,[a-z]+=[^,]+)*  # options that say where a secret is
+    """,
+    re.VERBOSE,
+)
+_PASSPHRASE = lazy(r"(?:[A-Za-z][a-z]{2,11}\d?-){3,11}[A-Za-z][a-z]{2,11}(?:-?\d{1,4})?")
+_JOINING_WORDS = frozenset(re.findall(r"\w+", "the and for not with from per non only when than"))
 
 
 def words(name: str) -> list[str]:
@@ -105,6 +120,16 @@ def is_placeholder(value: str) -> bool:
         return False
     is_variable = value.lstrip("\\").startswith("$") and value.isupper() and ("_" in value or len(value) < 9)
     return is_variable or not looks_random(value.strip("\\$%@#"))
+
+
+def is_notation(value: str) -> bool:
+    """What programs give to names such as `password` and `token`: a version, a format, a regex, a rule, options."""
+    return bool(_NOTATION.fullmatch(value))
+
+
+def looks_like_passphrase(value: str) -> bool:
+    """Four words or more that are joined by hyphens, and make no phrase."""
+    return bool(_PASSPHRASE.fullmatch(value)) and _JOINING_WORDS.isdisjoint(words(value))
 
 
 def looks_like_password(value: str) -> bool:

@@ -68,7 +68,7 @@ def _elements(outer: str, outer_level: Secrecy, elements: list[Any]) -> Iterator
         level = _level(before) if isinstance(before, str) and " " not in before and "=" not in before else Secrecy.NONE
         if level and isinstance(item, str) and not (item.startswith("-") and item.islower()):
             is_sure = before.startswith("-") or (len(elements) == 2 and not _level(item))
-            yield before, level if is_sure else min(level, Secrecy.LIKELY), item
+            yield before, level if is_sure else min(level, Secrecy.PHRASE), item
         else:
             yield outer, outer_level, item
         before = item

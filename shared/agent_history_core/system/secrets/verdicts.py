@@ -4,14 +4,15 @@ import re
 
 from agent_history_core.system.secrets import MARK, shapes
 from agent_history_core.system.secrets.names import Secrecy, mentions_secret
+from agent_history_core.system.secrets.patterns import lazy
 
 # What stands before the secret in an `Authorization` header.
-SCHEME = re.compile(r"(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|key|bot|oauth|ssws|splunk) +(?=\S)", re.I)
-_SHORTEST = {Secrecy.FAINT: 16, Secrecy.LIKELY: 8, Secrecy.KEY: 8, Secrecy.PASSWORD: 4}
-_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
-_SENTENCE = re.compile(r"\S+ \S+ .*[.?:]|.*: ?")
-_JOINED_WORDS = re.compile(r"(?=.*[A-Za-z])[\w-]{12,}")
-_COOKIE_VALUE = re.compile(r"(?:^|[;,] ?)[\w.-]++=([^\s;]++)")
+SCHEME = lazy(r"(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|key|bot|oauth|ssws|splunk) +(?=\S)", re.I)
+_SHORTEST = {Secrecy.FAINT: 16, Secrecy.LIKELY: 8, Secrecy.PHRASE: 8, Secrecy.KEY: 8, Secrecy.PASSWORD: 4}
+_VARIABLE = lazy(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
+_SENTENCE = lazy(r"\S+ \S+ .*[.?:]|.*: ?")
+_JOINED_WORDS = lazy(r"(?=.*[A-Za-z])[\w-]{12,}")
+_COOKIE_VALUE = lazy(r"(?:^|[;,] ?)[\w.-]++=([^\s;]++)")
 
 
 def is_secret(name: str, level: Secrecy, value: str) -> bool:
@@ -23,12 +24,16 @@ def is_secret(name: str, level: Secrecy, value: str) -> bool:
         return True
     if len(value) < _SHORTEST[level] or shapes.is_placeholder(value) or shapes.is_location(value):
         return False
+    if shapes.is_notation(value):
+        return False
     if "cookie" in name.lower() and (cookies := _COOKIE_VALUE.findall(value)):
         return any(cookie.startswith(MARK) or shapes.looks_like_password(cookie) for cookie in cookies)
     if level is Secrecy.FAINT:
         may_be_hash = len(name) > len("key") and name.lower().endswith("key")
         return shapes.looks_generated(value) and (may_be_hash or not shapes.is_identifying(value))
-    if level is Secrecy.LIKELY:
+    if level is Secrecy.PHRASE and shapes.looks_like_passphrase(value):
+        return not mentions_secret(value)
+    if level <= Secrecy.PHRASE:
         return shapes.looks_like_password(value) or _is_token_of_words(name.lower(), value)
     if level is Secrecy.KEY and len(value.split()) > 1:
         return False
