@@ -148,4 +148,4 @@ def test_what_only_resembles_a_secret_stays(text):
 
 @pytest.mark.parametrize("unit", ["1:password is ", "a.b-1-token:\n", "password to: ", "│ key │ a │\n", "://a:b@c/"])
 def test_hostile_text_is_redacted_to_its_end(unit):
-    assert scrub(unit * 2000 + f"\nAPI_KEY={RANDOM}").endswith("API_KEY=[REDACTED]")
+    assert scrub(unit * 2000 + f"\nexport API_KEY={RANDOM}").endswith("API_KEY=[REDACTED]")

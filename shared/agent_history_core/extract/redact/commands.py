@@ -37,21 +37,19 @@ _READS_ONE = (
     r"(?:sudo -S|[^\n|;&]{0,200}(?:--password-stdin|--with-token|passwd --stdin"
     r"|secrets?[ :](?:versions )?(?:set|put|add|create)\b|env[ :](?:add|set) \w{0,60}(?:KEY|TOKEN|SECRET|PASS)))"
 )
-_PRINTS = r"""(?:echo (?:-n )?|printf (?:\\?["']?%s(?:\\{1,2}n)?\\?["']? )?)"""
-_PIPED = rf"{_PRINTS}(?=(?:{_WORD}|\S{{1,2000}}+) ?\| ?{_READS_ONE})"
+_PIPED = rf"(?=(?:{_WORD}|\S{{1,2000}}+) ?\| ?{_READS_ONE})"
+_PIPED_AFTER_USER = r"""\\?["']?[\w.$-]{1,64}+:(?=\S{1,200}+ ?\| ?(?:sudo )?chpasswd)"""
 _SECOND_ARGUMENT = rf"""\({_WORD}, ?(?=\\{{0,3}}["'])"""
-# Each ends where the password begins. It is tried only on a text that has the word beside it.
+# Each ends where the password begins. It is tried only on a text that has the sign and the word beside it.
 _OTHER_PLACES = (
-    ("echo ", _PIPED),
-    ("printf ", _PIPED),
-    ("chpasswd", r"""echo (?:-n )?\\?["']?[\w.$-]{1,64}+:(?=\S{1,200}+ ?\| ?(?:sudo )?chpasswd)"""),
-    ("secret ", r"secret (?:set|put|create) [^\n|;&<]{1,200}+<<< ?"),
-    ("htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
-    ("ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
-    ("uth", rf"""uth(?:(?<=auth) ?= ?|(?<=BasicAuth))\({_WORD}, ?(?=["'])"""),
-    ("ogin(", rf"ogin{_SECOND_ARGUMENT}"),
-    ("uthenticate(", rf"uthenticate{_SECOND_ARGUMENT}"),
-    ("Credential", rf"Credentials?{_SECOND_ARGUMENT}"),
+    ("|", "echo ", rf"echo (?:-n )?(?:{_PIPED}|{_PIPED_AFTER_USER})"),
+    ("|", "printf ", rf"""printf (?:\\?["']?%s(?:\\{{1,2}}n)?\\?["']? )?{_PIPED}"""),
+    ("<", "<<<", r"secret (?:set|put|create) [^\n|;&<]{1,200}+<<< ?"),
+    ("-", "htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
+    ("C", "ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
+    ("(", "uth", rf"uth(?:(?<=auth) ?= ?|(?<=BasicAuth)|enticate){_SECOND_ARGUMENT}"),
+    ("(", "ogin(", rf"ogin{_SECOND_ARGUMENT}"),
+    ("(", "Credential", rf"Credentials?{_SECOND_ARGUMENT}"),
 )
 
 
@@ -60,8 +58,8 @@ def find(text: str) -> list[Span]:
     for flag in _FLAG.finditer(text):
         if not spans or flag.start() >= spans[-1][1]:
             spans += _argument(text, flag)
-    for word, pattern in _OTHER_PLACES:
-        if (first := text.find(word)) >= 0:
+    for sign, word, pattern in _OTHER_PLACES:
+        if sign in text and (first := text.find(word)) >= 0:  # one character is found far faster
             places = re.compile(pattern).finditer(text, max(0, first - _REACH))
             spans += [span for place in places for span in _password(text, place.end())]
     return spans

@@ -53,6 +53,7 @@ _SPACED = lazy(rf"(?:{_Q}|\*\*)?(?:(?: for [\w@.-]{{1,60}})?(?: is| was|:)?[ \t]
 _NO_ARGUMENT = lazy(r"--?[a-z][a-z-]*+(?![^\s=])|(?:[a-z]{1,4}|(?:flag|option|argument)s?|[A-Z_]+)(?![^\s.,\]])")
 # Before a name that a space alone parts from its value: `.netrc`, a Dockerfile, a program's `config set`.
 _DIRECTIVE = lazy(r"(?:\bmachine\s.{1,120}\slogin\s+\S+|\bENV|\bsetenv|\bconfig\w* set)(?:\s|\\n)+\Z", re.DOTALL)
+_TOO_SHORT = lazy(r"\S{0,7}+\s\S{0,7}+\s")  # for a secret that must look like one, with or without a scheme
 _SQL_BEFORE = lazy(r"(?:with|encrypted|login|(?:user|role) \S+) \Z", re.IGNORECASE)
 
 
@@ -144,7 +145,9 @@ def _spaced(text: str, space: re.Match[str], name: Name) -> list[Span]:
             return [] if _NO_ARGUMENT.match(text, start) else secrets_at(text, start, name)
         if space[0] != "\n" and _is_statement(text, start, name, before):
             return secrets_at(text, start, name)
-    if text.startswith("(", start) or (space[0] == "\n" and before.rpartition("\n")[2].strip()):
+    if _TOO_SHORT.match(text, start) or text.startswith("(", start):
+        return []
+    if space[0] == "\n" and before.rpartition("\n")[2].strip():
         return []
     if name.level < Secrecy.KEY or space[0] == "\n":
         return secrets_at(text, start, name.by_look_alone().at_most(Secrecy.FAINT), " ")

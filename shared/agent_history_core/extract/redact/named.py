@@ -17,17 +17,16 @@ _OTHER_WORD = r"""(?! (?<=pass)(?:ed|es|ing)\b | (?<=auth)(?:or(?!iz)|en) | (?<=
                     | (?<=pw)(?!d)[a-z]{3} | (?<=sig)(?!(?:nature)?=) )"""
 _REST_OF_NAME = rf"[a-z0-9_-]{{0,{_REACH}}}+(?:\.(?:prod|dev|staging|test|value|\d)[a-z]{{0,9}}+)?"
 # To save time, a name is passed over if no secret can follow. A password may be any word, but other secrets are long.
-_ANY_VALUE = rf"(?![.;)/] | ,[ ](?!type)[a-z]{{1,4}}+\W | [ ](?!{prose.GOES_ON}|as[ ]|str[ ])[a-z]{{1,3}}+[.,]?\s)"
+_ANY_VALUE = r"(?![.;)/] | ,[ ](?!type)[a-z]{1,4}+\W | [ ](?!(?:is|was|for|as|str)[ ])[a-z]{1,3}+[.,]?\s)"
 _LONG_VALUE = r"""(?=[\\"'`*\]]{0,9}+(?:
       [ \t]{0,80}+(?:
           [:=]{1,3}+ (?! [ ]*+(?: [a-z_.]{1,12}+[,;)\n] | \d{1,7}+[\s,}] | [a-z_.]{3,40}+\((?![\\"'\n]) ) )
         | [?+!]= | [<>|&\[{}%\n] | [,(]\s{0,40}+(?:[\\"']{1,9}+[^\s"']{8}|[\\"']*+\w{0,9}(?:value|type)) )
     | [ \t]{1,40}+(?: (?:as[ ])?str | -- | [a-z]++= | \(\w | (?![a-z]{1,15}+[\s.,:;)("])[^\s$]{8} )
     | (?<=\\)n ) | (?<=cookie)[ ])"""
-_SENTENCE = rf"(?=[ ]{prose.GOES_ON})"
 _CANDIDATES = [
-    (stem, lazy(stem + _OTHER_WORD + _REST_OF_NAME + value, re.VERBOSE))
-    for stems, value in ((PASSWORD_STEMS, _ANY_VALUE), (OTHER_STEMS, f"(?:{_LONG_VALUE}|{_SENTENCE})"))
+    (stem, lazy(f"{stem}{_OTHER_WORD}{_REST_OF_NAME}(?:{value}|{prose.MAY_FOLLOW})", re.VERBOSE))
+    for stems, value in ((PASSWORD_STEMS, _ANY_VALUE), (OTHER_STEMS, _LONG_VALUE))
     for stem in stems
 ]
 _BEARER = lazy(r"bearer +(?=[\w.~+/=-]{12})")
@@ -72,9 +71,11 @@ def _candidates(lower: str) -> list[Span]:
     """From a stem in each name to the name's end."""
     stems: dict[int, int] = {}
     for stem, pattern in _CANDIDATES:
-        if (first := lower.find(stem)) >= 0:
-            for found in pattern.finditer(lower, first):
-                stems[found.end()] = found.start()
+        start = lower.find(stem)
+        while start >= 0:
+            if found := pattern.match(lower, start):
+                stems[found.end()] = start
+            start = lower.find(stem, found.end() if found else start + 1)
     return [(stems[end], end) for end in sorted(stems)]
 
 

@@ -11,9 +11,13 @@ from agent_history_core.system.secrets.names import Secrecy
 from agent_history_core.system.secrets.patterns import lazy
 
 # The words with which a sentence goes on about the secret that it has named.
-GOES_ON = r"(?:is|was|are|has|will|should|for|of|to|on|in|from|that|which|[iI]|we|you|below|set|changed|\#?\d\d?)\b"
+_GOES_ON = r"(?:is|was|are|has|will|should|for|of|to|on|in|from|that|which|[iI]|we|you|below|set|changed|\#?\d\d?)\b"
+# A quick test, at the end of a name, of whether its sentence can lead to anything but a plain word.
+MAY_FOLLOW = (
+    rf"(?=[ ]{_GOES_ON})(?=[^\n]{{0,110}}?(?:[ ](?:is|was|are|be|to|now)\b|[:>])(?![ ][a-z]{{1,15}}+[ ,.][^/]))"
+)
 _CLAUSE = lazy(
-    rf"(?:{ANY_QUOTE}|\*\*)?(?:'s| (?:{GOES_ON}|\(|[-=]>|- )(?:(?![.;!?] |{NEWLINE}).){{0,100}}+"
+    rf"(?:{ANY_QUOTE}|\*\*)?(?:'s| (?:{_GOES_ON}|\(|[-=]>|- )(?:(?![.;!?] |{NEWLINE}).){{0,100}}+"
     rf"|:(?=(?:\*\*)? ?(?:{NEWLINE}|\S{{1,66}} ?[/:]))|\n(?=\n|```))"
 )
 # What leads to the value, with any blank lines and the opening of a code fence.
@@ -55,7 +59,11 @@ def _value(text: str, start: int, name: Name) -> list[Span]:
     if not spans:
         return []
     value = text[slice(*spans[0])][: shapes.JUDGED_CHARS]
-    if (code := _CODE.match(text, start)) and shapes.has_word(code[0]) and not shapes.looks_random(code[0]):
+    if (
+        (code := _CODE.match(text, start))
+        and (shapes.has_word(code[0]) or "_" in code[0])
+        and not shapes.looks_random(code[0])
+    ):
         return []
     is_key = shapes.is_identifying(value) and len(value) in (32, 36) and name.level >= Secrecy.KEY
     return spans if is_key or shapes.looks_like_passphrase(value) or nameless.is_secret(value) else []

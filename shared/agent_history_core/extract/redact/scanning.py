@@ -22,6 +22,8 @@ class Runs:
         self._table = bytes(ord("x" if byte in members else " ") for byte in range(256))
 
     def within(self, ascii_text: bytes, shortest: int) -> list[Span]:
+        if len(ascii_text) < shortest:
+            return []
         shape, run = ascii_text.translate(self._table) + b" ", b"x" * shortest
         runs = []
         end = 0

@@ -14,6 +14,8 @@ _CELL = lazy(r"[^|]*+\|?")
 _DRAWN_BARS = "│┃║"
 _DRAWN_LINES = lazy("[\u2500-\u257f]++")
 _RECORD_FIELD = lazy(r" *+\w++ ++\| \S++ *")  # as psql prints a row that it expands
+_LONG_CELL = lazy(r"\|[ \t]*+[^\s|]{8,}+[ \t]*+(?:\||$)")
+_FRAME = lazy(r"[-+ \t→\d]*+\|")
 _MARKUP = " \t|*`"
 
 
@@ -33,22 +35,23 @@ def find(text: str) -> Iterator[Span]:
         next_end = text.find("\n", end + 1, end + 2000)
         if _RULE.fullmatch(text, start, end):
             continue
-        first = margins.end_of_margin(text, start)
-        is_framed = text[first:bar].lstrip("+- \t→0123456789").startswith("|")
-        if headings or is_framed or _RECORD_FIELD.fullmatch(text, first, end):
-            yield from _in_row(text, first, end, headings)
+        if (headings and _level(headings[0])) or _LONG_CELL.search(text, start, end):
+            yield from _in_line(text, start, end, headings)
         if next_end > 0 and _RULE.fullmatch(text, end + 1, next_end) and not headings:
             headings = [cell.strip(_MARKUP) for cell in text[start:end].split("|")]
 
 
 def _with_plain_bars(text: str) -> str:
     """A drawn table as it would be typed. Each character keeps its place."""
-    if text.isascii() or not any(f" {bar} " in text for bar in _DRAWN_BARS):
+    if text.isascii() or not any(bar in text and f" {bar} " in text for bar in _DRAWN_BARS):
         return text
     return _DRAWN_LINES.sub(lambda line: "|" if line[0] in _DRAWN_BARS else "-" * len(line[0]), text)
 
 
-def _in_row(text: str, start: int, end: int, headings: list[str]) -> Iterator[Span]:
+def _in_line(text: str, start: int, end: int, headings: list[str]) -> Iterator[Span]:
+    start = margins.end_of_margin(text, start)
+    if not (headings or _FRAME.match(text, start) or _RECORD_FIELD.fullmatch(text, start, end)):
+        return
     before = ""
     for column, cell in enumerate(_CELL.finditer(text, start, end)):
         value = cell[0].strip(_MARKUP)
@@ -62,7 +65,11 @@ def _in_row(text: str, start: int, end: int, headings: list[str]) -> Iterator[Sp
         before = value
 
 
+def _level(name: str) -> Secrecy:
+    return secrecy(name) if len(name) <= _NAME_CHARS and name.count(" ") < 3 else Secrecy.NONE
+
+
 def _names(name: str, value: str) -> bool:
     """A table often describes a secret and does not give it, so the value must look like one."""
-    level = secrecy(name) if len(name) <= _NAME_CHARS and name.count(" ") < 3 else Secrecy.NONE
+    level = _level(name)
     return bool(level) and is_secret(name, min(level, Secrecy.PHRASE), value)
