@@ -39,7 +39,9 @@ _READS_ONE = (
 )
 _PIPED = rf"(?=(?:{_WORD}|\S{{1,2000}}+) ?\| ?{_READS_ONE})"
 _PIPED_AFTER_USER = r"""\\?["']?[\w.$-]{1,64}+:(?=\S{1,200}+ ?\| ?(?:sudo )?chpasswd)"""
-_SECOND_ARGUMENT = rf"""\({_WORD}, ?(?=\\{{0,3}}["'])"""
+# A call that takes a user's name and then a password. Few calls look so, and so its name is read last.
+_SECOND_ARGUMENT = lazy(rf"""\((?<=[hnels= ]\(){_WORD}, ?(?=\\{{0,3}}["'])""")
+_LOGS_IN = lazy(r"(?:auth ?= ?|BasicAuth|[Aa]uthenticate|[Ll]ogin|[Ss]ignIn|Credentials?)\Z")
 # Each ends where the password begins. It is tried only on a text that has the sign and the word beside it.
 _OTHER_PLACES = (
     ("|", "echo ", rf"echo (?:-n )?(?:{_PIPED}|{_PIPED_AFTER_USER})"),
@@ -47,9 +49,6 @@ _OTHER_PLACES = (
     ("<", "<<<", r"secret (?:set|put|create) [^\n|;&<]{1,200}+<<< ?"),
     ("-", "htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
     ("C", "ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
-    ("(", "uth", rf"uth(?:(?<=auth) ?= ?|(?<=BasicAuth)|enticate){_SECOND_ARGUMENT}"),
-    ("(", "ogin(", rf"ogin{_SECOND_ARGUMENT}"),
-    ("(", "Credential", rf"Credentials?{_SECOND_ARGUMENT}"),
 )
 
 
@@ -58,6 +57,9 @@ def find(text: str) -> list[Span]:
     for flag in _FLAG.finditer(text):
         if not spans or flag.start() >= spans[-1][1]:
             spans += _argument(text, flag)
+    for call in _SECOND_ARGUMENT.finditer(text) if "(" in text else ():
+        if _LOGS_IN.search(text, max(0, call.start() - 12), call.start()):
+            spans += _password(text, call.end())
     for sign, word, pattern in _OTHER_PLACES:
         if sign in text and (first := text.find(word)) >= 0:  # one character is found far faster
             places = re.compile(pattern).finditer(text, max(0, first - _REACH))

@@ -4,6 +4,8 @@ import heapq
 import re
 import string
 from collections.abc import Iterator
+from itertools import groupby
+from os.path import commonprefix
 
 from agent_history_core.extract.redact import layouts, margins, prose
 from agent_history_core.extract.redact.scanning import Span
@@ -24,10 +26,14 @@ _LONG_VALUE = r"""(?=[\\"'`*\]]{0,9}+(?:
         | [?+!]= | [<>|&\[{}%\n] | [,(]\s{0,40}+(?:[\\"']{1,9}+[^\s"']{8}|[\\"']*+\w{0,9}(?:value|type)) )
     | [ \t]{1,40}+(?: (?:as[ ])?str | -- | [a-z]++= | \(\w | (?![a-z]{1,15}+[\s.,:;)("])[^\s$]{8} )
     | (?<=\\)n ) | (?<=cookie)[ ])"""
+# Stems that begin alike are found in one pass over the text. Each search comes with what its stems begin with.
 _CANDIDATES = [
-    (stem, lazy(f"{stem}{_OTHER_WORD}{_REST_OF_NAME}(?:{value}|{prose.MAY_FOLLOW})", re.VERBOSE))
+    (
+        commonprefix(alike),
+        lazy(f"(?:{'|'.join(alike)}){_OTHER_WORD}{_REST_OF_NAME}(?:{value}|{prose.MAY_FOLLOW})", re.VERBOSE),
+    )
     for stems, value in ((PASSWORD_STEMS, _ANY_VALUE), (OTHER_STEMS, _LONG_VALUE))
-    for stem in stems
+    for alike in ([*group] for _, group in groupby(sorted(stems), key=lambda stem: stem[0]))
 ]
 _BEARER = lazy(r"bearer +(?=[\w.~+/=-]{12})")
 _SQL = lazy(r"""identified (?:with \S{1,40} )?(?:by|as) (?:password )?(?=\\{0,3}["']|\w{1,99};)""")
@@ -70,12 +76,10 @@ def _behind_margins(unmargined: margins.Unmargined, stem: int, end: int) -> list
 def _candidates(lower: str) -> list[Span]:
     """From a stem in each name to the name's end."""
     stems: dict[int, int] = {}
-    for stem, pattern in _CANDIDATES:
-        start = lower.find(stem)
-        while start >= 0:
-            if found := pattern.match(lower, start):
-                stems[found.end()] = start
-            start = lower.find(stem, found.end() if found else start + 1)
+    for beginning, pattern in _CANDIDATES:
+        if (first := lower.find(beginning)) >= 0:
+            for found in pattern.finditer(lower, first):
+                stems[found.end()] = found.start()
     return [(stems[end], end) for end in sorted(stems)]
 
 

@@ -35,7 +35,8 @@ def find(text: str) -> Iterator[Span]:
         next_end = text.find("\n", end + 1, end + 2000)
         if _RULE.fullmatch(text, start, end):
             continue
-        if (headings and _level(headings[0])) or _LONG_CELL.search(text, start, end):
+        may_begin_with_secret = headings and _level(headings[0])
+        if may_begin_with_secret or _LONG_CELL.search(text, start, end):
             yield from _in_line(text, start, end, headings)
         if next_end > 0 and _RULE.fullmatch(text, end + 1, next_end) and not headings:
             headings = [cell.strip(_MARKUP) for cell in text[start:end].split("|")]

@@ -55,23 +55,21 @@ _WITH_SLASH = {
     "discord.com/api/webhooks/": r"\d++/[\w-]{20,}+",
 }
 _TELEGRAM = lazy(r":(?<=\d{8}:)(AA[\w-]{32,}+)", re.ASCII)  # after the bot's number
-_ANY_PREFIX = lazy("|".join(map(re.escape, _WITHOUT_SLASH)))
+_PREFIX = lazy(rf"[ _.-](?:[nrt]|\d[\dA-F])??(?=({'|'.join(map(re.escape, _WITHOUT_SLASH))}))")
 _TOKENS = _WITHOUT_SLASH | _WITH_SLASH
 _AFTER_MARK = lazy(rf"{re.escape(MARK)}([\w+/=-]++(?:\.[\w+/=-]++)*+)", re.ASCII)
 _UNBROKEN = lazy(r"[A-Za-z0-9]{20}")
 
 
 def find(text: str, ascii_text: bytes) -> Iterator[Span]:
-    suspects = " ".join({text[start:end] for start, end in _RUNS.within(ascii_text, _SHORTEST)})
-    prefixes = (
-        [prefix for prefix in _WITHOUT_SLASH if prefix in suspects] if suspects and _ANY_PREFIX.search(suspects) else []
-    )
+    suspects = " " + " ".join({text[start:end] for start, end in _RUNS.within(ascii_text, _SHORTEST)})
+    prefixes = list(set(_PREFIX.findall(suspects)))
     if ("/" in text and "hooks" in text) or ("_" in text and "whsec_" in text):
         prefixes += [prefix for prefix in _WITH_SLASH if prefix in text]
     for prefix in prefixes:
         matches = _pattern(prefix).finditer(text, text.find(prefix))
         yield from (found.span() for found in matches if not _is_name(found[0]))
-    if " AA" in f" {suspects}":
+    if " AA" in suspects:
         yield from (found.span(1) for found in _TELEGRAM.finditer(text))
     if MARK in text:  # the rest of a token whose start arrived, and was redacted, before it
         yield from (found.span() for found in _AFTER_MARK.finditer(text) if _is_rest(found[1]))
