@@ -26,6 +26,8 @@ def assert_taken(layout, value):
         ("{}:", "{}:"),
         ("ops/app-2-b.yml:{}:", "ops/app-2-b.yml-{}-"),
         ("Makefile-{}-", "Makefile:{}:"),
+        (r"C:\ops\app.yml:{}:", r"C:\ops\app.yml-{}-"),
+        ("app/[id]/a.yml:{}:", "app/[id]/a.yml-{}-"),
         ("./ops/app.yml:", "./ops/app.yml-"),
     ],
 )
@@ -40,6 +42,7 @@ def assert_taken(layout, value):
         "api_keys:\n  - §",
         "pg.example.test:5432:orders:me:§",
         "| password | § |",
+        "| user | password |\n|---|---|\n| me | § |",
     ],
 )
 def test_a_layout_is_read_behind_the_margins_of_grep(layout, margins):
@@ -72,6 +75,9 @@ def test_margins_are_read_within_json():
         "here is my api key\n\n§",
         "credentials: me / §",
         "echo 'me:§' | sudo chpasswd",
+        "the root password is now §",
+        "One-time password generated: §",
+        """tab.fill('input[name="password"]', '§')""",
         "GENERATED ADMIN PASSWORD: §",
         "keyPassword '§'",
         "password = §",

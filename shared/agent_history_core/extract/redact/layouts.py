@@ -45,8 +45,10 @@ _VALUE_FIRST = lazy(rf"value{_Q}? ?[:=] ?((?:(?!value)[^\s,}}])++),?\s{{0,40}}+{
 _LONGEST_VALUE_FIRST = 400
 # A string that follows as the next argument, as a default, or in a call such as `setPassword(`.
 _TYPES_IN = r"\.(?:fill|type|send_keys|sendKeys)\("
-_ARGUMENT = lazy(rf"(?:{_Q}[\])]?(?:,| \|\|| \?\?| or|{_TYPES_IN})|\(| \|\|| \?\?)\s{{0,40}}(?=[bruf]?\\{{0,7}}[\"'])")
-_OPENS_PAIR = lazy(r"""[(\[]\s*\\*["']#?\Z""")
+_ARGUMENT = lazy(
+    rf"(?:{_Q}(?:\]{_Q}|[\])])?(?:,| \|\|| \?\?| or|{_TYPES_IN})|\(| \|\|| \?\?)\s{{0,40}}(?=[bruf]?\\{{0,7}}[\"'])"
+)
+_OPENS_PAIR = lazy(r"""[(\[]\s*\\*["'](?:#|\w*\[\w+=\\*["']?)?\Z""")
 _ANOTHER_NAME = lazy(r"""\\*["'](?:[A-Z_]+|--[a-z-]+)\\*["']""")
 _SPACED = lazy(rf"(?:{_Q}|\*\*)?(?:(?: for [\w@.-]{{1,60}})?(?: is| was|:)?[ \t]{{1,40}}+|\n)(?:\*\*)?")
 # After a flag: another flag, the name of its argument in a usage text, or a word of a sentence about it.

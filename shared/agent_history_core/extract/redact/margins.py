@@ -5,10 +5,10 @@ from bisect import bisect_right
 from agent_history_core.extract.redact.scanning import Span, line_before
 from agent_history_core.system.secrets.patterns import lazy
 
-_PATH = r"[\w./@~+-]"
+_PATH = r"(?:[\w./@~+()\[\]-]|\\(?!n))"
 _FILE = rf"(?:{_PATH}{{0,200}}\.[a-z]{{1,10}})"
 _MARGIN = (
-    rf"\d{{1,7}}[:-]|(?={_PATH}{{1,200}}+:|{_PATH}{{1,200}}-)"
+    rf"\d{{1,7}}[:-]|(?:[A-Z]:(?=\\))?(?={_PATH}{{1,200}}+:|{_PATH}{{1,200}}-)"
     rf"(?:{_PATH}{{1,200}}+:\d{{1,7}}:|(?:{_FILE}|{_PATH}{{1,200}}?)-\d{{1,7}}-|{_FILE}[:-])"
 )
 _AT_START = lazy(rf"""(?:\{{?"\w{{1,40}}": ?"|")?(?:{_MARGIN})""")  # perhaps in a string of JSON

@@ -5,7 +5,6 @@ import re
 import string
 from collections.abc import Iterator
 from itertools import groupby
-from os.path import commonprefix
 
 from agent_history_core.extract.redact import layouts, margins, prose
 from agent_history_core.extract.redact.scanning import Span
@@ -29,7 +28,7 @@ _LONG_VALUE = r"""(?=[\\"'`*\]]{0,9}+(?:
 # Stems that begin alike are found in one pass over the text. Each search comes with what its stems begin with.
 _CANDIDATES = [
     (
-        commonprefix(alike),
+        alike[0] if len(alike) == 1 else alike[0][0],
         lazy(f"(?:{'|'.join(alike)}){_OTHER_WORD}{_REST_OF_NAME}(?:{value}|{prose.MAY_FOLLOW})", re.VERBOSE),
     )
     for stems, value in ((PASSWORD_STEMS, _ANY_VALUE), (OTHER_STEMS, _LONG_VALUE))

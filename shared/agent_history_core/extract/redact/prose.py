@@ -11,7 +11,10 @@ from agent_history_core.system.secrets.names import Secrecy
 from agent_history_core.system.secrets.patterns import lazy
 
 # The words with which a sentence goes on about the secret that it has named.
-_GOES_ON = r"(?:is|was|are|has|will|should|for|of|to|on|in|from|that|which|[iI]|we|you|below|set|changed|\#?\d\d?)\b"
+_GOES_ON = (
+    r"(?:is|was|are|has|will|should|set|reset|changed|generated|created"
+    r"|for|of|to|on|in|from|below|that|which|[iI]|we|you|\#?\d\d?)\b"
+)
 # A quick test, at the end of a name, of whether its sentence can lead to anything but a plain word.
 MAY_FOLLOW = (
     rf"(?=[ ]{_GOES_ON})(?=[^\n]{{0,110}}?(?:[ ](?:is|was|are|be|to|now)\b|[:>])(?![ ][a-z]{{1,15}}+[ ,.][^/]))"
@@ -35,9 +38,9 @@ def secrets_of(text: str, name: Name, end: int) -> list[Span]:
     clause = _CLAUSE.match(text, end) if name.level >= Secrecy.LIKELY else None
     if not clause:
         return []
-    for lead in _LEAD.finditer(text, end, clause.end() + _LONGEST_LEAD):
-        if lead.start() >= clause.end():
-            break
+    position = end
+    while (lead := _LEAD.search(text, position, clause.end() + _LONGEST_LEAD)) and lead.start() < clause.end():
+        position = lead.start() + 1
         if spans := _after_user(text, lead.end(), name):
             return spans
         is_assignment = clause[0].endswith(":") and " " not in clause[0] and not lead["lines"]  # `layouts` judges it

@@ -9,7 +9,7 @@ from agent_history_core.system.secrets.patterns import lazy
 from agent_history_core.system.secrets.verdicts import is_secret
 
 _NAME_CHARS = 60
-_RULE = lazy(r"[-+|: ]++")
+_RULE = lazy(r"(?:[^\s|]{1,200}[:-](?=[-+|])| *+\d++[→\t])?[-+|: ]++")  # perhaps after a margin
 _CELL = lazy(r"[^|]*+\|?")
 _DRAWN_BARS = "│┃║"
 _DRAWN_LINES = lazy("[\u2500-\u257f]++")
