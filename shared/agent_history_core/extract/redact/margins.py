@@ -5,14 +5,14 @@ from bisect import bisect_right
 from agent_history_core.extract.redact.scanning import Span, line_before
 from agent_history_core.system.secrets.patterns import lazy
 
-_PATH = r"(?:[\w./@~+()\[\]-]|\\(?!n))"
+_PATH = r"[\w./\\@~+()\[\]-]"
 _FILE = rf"(?:{_PATH}{{0,200}}\.[a-z]{{1,10}})"
 _MARGIN = (
     rf"\d{{1,7}}[:-]|(?:[A-Z]:(?=\\))?(?={_PATH}{{1,200}}+:|{_PATH}{{1,200}}-)"
     rf"(?:{_PATH}{{1,200}}+:\d{{1,7}}:|(?:{_FILE}|{_PATH}{{1,200}}?)-\d{{1,7}}-|{_FILE}[:-])"
 )
 _AT_START = lazy(rf"""(?:\{{?"\w{{1,40}}": ?"|")?(?:{_MARGIN})""")  # perhaps in a string of JSON
-_AFTER_NEWLINE = lazy(rf"(?:\n|\\n)({_MARGIN})")
+_AFTER_NEWLINE = lazy(rf"\n({_MARGIN})")
 _REACH = 400
 
 
@@ -32,7 +32,8 @@ class Unmargined:
     """A text without its margins, as the file had it, and the way from a place in one to that in the other."""
 
     def __init__(self, text: str) -> None:
-        margins = [(0, end_of_margin(text)), *(found.span(1) for found in _AFTER_NEWLINE.finditer(text))]
+        lines = text.replace("\\n", " \n")  # those in a string of JSON too; each character keeps its place
+        margins = [(0, end_of_margin(lines)), *(found.span(1) for found in _AFTER_NEWLINE.finditer(lines))]
         self._outer = [end for _, end in margins]  # where each piece begins, with the margins and without
         self._inner = [0]
         pieces = []

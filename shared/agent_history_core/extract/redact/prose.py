@@ -19,8 +19,9 @@ _GOES_ON = (
 MAY_FOLLOW = (
     rf"(?=[ ]{_GOES_ON})(?=[^\n]{{0,110}}?(?:[ ](?:is|was|are|be|to|now)\b|[:>])(?![ ][a-z]{{1,15}}+[ ,.][^/]))"
 )
+_REST_OF_SENTENCE = rf"(?:(?![.;!?] |{NEWLINE}).){{1,110}}+"
 _CLAUSE = lazy(
-    rf"(?:{ANY_QUOTE}|\*\*)?(?:'s| (?:{_GOES_ON}|\(|[-=]>|- )(?:(?![.;!?] |{NEWLINE}).){{0,100}}+"
+    rf"(?:{ANY_QUOTE}|\*\*)?(?:'s|(?:{MAY_FOLLOW}|(?= (?:\(|[-=]>|- ))){_REST_OF_SENTENCE}"
     rf"|:(?=(?:\*\*)? ?(?:{NEWLINE}|\S{{1,66}} ?[/:]))|\n(?=\n|```))"
 )
 # What leads to the value, with any blank lines and the opening of a code fence.

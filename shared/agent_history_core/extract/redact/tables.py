@@ -12,6 +12,7 @@ _NAME_CHARS = 60
 _RULE = lazy(r"(?:[^\s|]{1,200}[:-](?=[-+|])| *+\d++[→\t])?[-+|: ]++")  # perhaps after a margin
 _CELL = lazy(r"[^|]*+\|?")
 _DRAWN_BARS = "│┃║"
+_DRAWN_CELL = lazy(rf"[{_DRAWN_BARS}] ++[^\s\u2500-\u257f]{{8}}")  # one that is long enough for a secret
 _DRAWN_LINES = lazy("[\u2500-\u257f]++")
 _RECORD_FIELD = lazy(r" *+\w++ ++\| \S++ *")  # as psql prints a row that it expands
 _LONG_CELL = lazy(r"\|[ \t]*+[^\s|]{8,}+[ \t]*+(?:\||$)")
@@ -44,7 +45,7 @@ def find(text: str) -> Iterator[Span]:
 
 def _with_plain_bars(text: str) -> str:
     """A drawn table as it would be typed. Each character keeps its place."""
-    if text.isascii() or not any(bar in text and f" {bar} " in text for bar in _DRAWN_BARS):
+    if text.isascii() or not any(bar in text for bar in _DRAWN_BARS) or not _DRAWN_CELL.search(text):
         return text
     return _DRAWN_LINES.sub(lambda line: "|" if line[0] in _DRAWN_BARS else "-" * len(line[0]), text)
 
