@@ -92,6 +92,8 @@ def test_margins_are_read_within_json():
         "gh secret set DEPLOY -b '§'",
         "gh secret set DEPLOY <<< '§'",
         'imap.login(account.name, "§")',
+        'DriverManager.getConnection(url, "me", "§");',
+        'getConnection(\n    "jdbc:mysql://db/shop",\n    user,\n    "§")',
         'new NetworkCredential("me", "§")',
     ],
 )
@@ -102,6 +104,15 @@ def test_a_random_value_and_a_passphrase_are_taken_alike(layout, value):
 @pytest.mark.parametrize("layout", ["the credentials are me:§", "the token for CI is: §"])
 def test_a_random_value_is_taken_after_a_less_sure_name(layout):
     assert_taken(layout, RANDOM)
+
+
+@pytest.mark.parametrize("value", ["7c41e9a2-05bd-4f63-9a1e-d28b6f0c3e57", "c81f5e20a97d4b36e0f18a2c7d95b463"])
+@pytest.mark.parametrize(
+    "layout",
+    ["my mail token is §", "the token for staging is §.", "token     §", "try this token `§` now", "Token:\n§"],
+)
+def test_a_token_may_be_a_uuid_or_hex(layout, value):
+    assert_taken(layout, value)
 
 
 def test_a_passphrase_among_a_tools_arguments_is_redacted():
@@ -138,6 +149,8 @@ def test_tokens_of_supabase_and_telegram_are_redacted():
         "The password is stored as base64url in the column.",
         "The password was fixed in commit: 3f786850e",
         "the token is passed to Utf8Decoder",
+        "the token was renewed in commit: 5d0c9e71b2a84f36c7e19d05a3b8f2641c7e90ad",
+        "page_token 7c41e9a2-05bd-4f63-9a1e-d28b6f0c3e57",
         "the password for it is in docs/setup-v2.md",
         "kubectl describe secret shop-orders-database-main",
         "the password is not-yet-known-here",

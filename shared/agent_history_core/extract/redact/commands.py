@@ -48,6 +48,7 @@ _OTHER_PLACES = (
     ("|", "printf ", rf"""printf (?:\\?["']?%s(?:\\{{1,2}}n)?\\?["']? )?{_PIPED}"""),
     ("<", "<<<", r"secret (?:set|put|create) [^\n|;&<]{1,200}+<<< ?"),
     ("-", "htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
+    ("C", "getConnection(", rf"""getConnection\(\s{{0,40}}(?:{_WORD},\s{{0,40}}){{2}}(?=\\{{0,3}}["'])"""),
     ("C", "ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
 )
 

@@ -56,6 +56,7 @@ _NO_ARGUMENT = lazy(r"--?[a-z][a-z-]*+(?![^\s=])|(?:[a-z]{1,4}|(?:flag|option|ar
 # Before a name that a space alone parts from its value: `.netrc`, a Dockerfile, a program's `config set`.
 _DIRECTIVE = lazy(r"(?:\bmachine\s.{1,120}\slogin\s+\S+|\bENV|\bsetenv|\bconfig\w* set)(?:\s|\\n)+\Z", re.DOTALL)
 _TOO_SHORT = lazy(r"\S{0,7}+\s\S{0,7}+\s")  # for a secret that must look like one, with or without a scheme
+_LONG_ID = lazy(rf"{_Q}?[\da-fA-F]{{8}}[\da-fA-F-]{{24,120}}+(?!\w)")  # a UUID, or hex of that length or more
 _SQL_BEFORE = lazy(r"(?:with|encrypted|login|(?:user|role) \S+) \Z", re.IGNORECASE)
 
 
@@ -151,6 +152,8 @@ def _spaced(text: str, space: re.Match[str], name: Name) -> list[Span]:
         return []
     if space[0] == "\n" and before.rpartition("\n")[2].strip():
         return []
+    if name.may_name_an_id and _LONG_ID.match(text, start):
+        return secrets_at(text, start, name.by_look_alone(), " ")
     if name.level < Secrecy.KEY or space[0] == "\n":
         return secrets_at(text, start, name.by_look_alone().at_most(Secrecy.FAINT), " ")
     may_be_named = name.text.lower().endswith(("secret", "key")) and space[0].isspace()  # `get secret a-long-name`

@@ -69,5 +69,5 @@ def _value(text: str, start: int, name: Name) -> list[Span]:
         and not shapes.looks_random(code[0])
     ):
         return []
-    is_key = shapes.is_identifying(value) and len(value) in (32, 36) and name.level >= Secrecy.KEY
+    is_key = shapes.is_identifying(value) and len(value) in (32, 36) and name.may_name_an_id
     return spans if is_key or shapes.looks_like_passphrase(value) or nameless.is_secret(value) else []

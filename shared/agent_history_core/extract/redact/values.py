@@ -21,6 +21,11 @@ class Name(NamedTuple):
     def at_most(self, level: Secrecy) -> "Name":
         return self._replace(level=min(self.level, level))
 
+    @property
+    def may_name_an_id(self) -> bool:
+        """Whether its secret may be a UUID or look like a hash, as many services' tokens do."""
+        return self.level >= Secrecy.KEY or (self.level >= Secrecy.LIKELY and self.text.lower().endswith("token"))
+
     def by_look_alone(self) -> "Name":
         """For a value that is only near the name, and so must look like a password."""
         return Name("", min(self.level, Secrecy.PHRASE), self.start)
