@@ -65,6 +65,12 @@ def test_plain_words_are_a_programs_by_their_marks_or_the_lack_of_them(machine, 
     assert (prompts(machine, "s1"), notes(machine)) == (["chart the bay"], ["The buoy has drifted."])
 
 
+def test_a_tasks_error_of_one_word_is_kept(machine):
+    machine.claude("s1").turn("chart the bay").prompt('{"task_id": "7", "status": "failed", "error": "EBUOYLOST"}')
+    assert prompts(machine, "s1") == ["chart the bay"]
+    assert machine.search("EBUOYLOST")["results"][0]["matched_in"] == "note"
+
+
 def test_a_reminder_counts_only_if_it_brings_another_agents_words(machine):
     session = machine.claude("s1").turn("chart the bay").prompt("<system-reminder>Be brief.</system-reminder>")
     session.prompt(f"<system-reminder>\nNot the user's.\n{MACHINE_TEXTS[3]}\n</system-reminder>", isMeta=True)

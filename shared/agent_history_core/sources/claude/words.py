@@ -153,10 +153,11 @@ def _note(section: Section) -> Message:
 
 
 def _only_keeps_the_books(given: dict[str, object]) -> bool:
-    """Whether an object has no sentence in it, or only says that a call has become a task."""
+    """Whether an object has no sentence and no error in it, or only says that a call has become a task."""
     if "task_type" in given and given.keys() <= {"task_id", "task_type", "tool_use_id", "description"}:
         return True
-    return not any(isinstance(value, dict | list) or " " in string(value) for value in given.values())
+    has_text = any(isinstance(value, dict | list) or " " in string(value) for value in given.values())
+    return not has_text and not given.get("error")
 
 
 def notice(text: str, time: int = 0) -> Message:
