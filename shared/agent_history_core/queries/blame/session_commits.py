@@ -1,7 +1,6 @@
 """Which of a session's edits went into which of its commits."""
 
 import re
-from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from agent_history_core.extract.git.calls import unquoted
 from agent_history_core.extract.shell_changes import changing_steps
 from agent_history_core.index.projections.commits import CommitRow, PullRequestRow
 from agent_history_core.index.projections.edits import EditRow
+from agent_history_core.queries.common.caching import method_cache
 from agent_history_core.queries.common.editing.undoing import Run, SessionWork, is_before
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Message
@@ -44,11 +44,11 @@ class SessionCommits:
         """A commit that was redone holds no edits, unless it is the one asked for."""
         self._history = history
         self._project = paths.portable(history.session(session).project)
-        self._contents_of = cache(self._read_contents)
-        self._next_taking = cache(self._find_next_taking)
-        self._status_folder = cache(self._read_status_folder)
-        self._spare_files = cache(self._count_spare_files)
-        self._names_own_files = cache(self._find_own_files)
+        self._contents_of = method_cache(self._read_contents)
+        self._next_taking = method_cache(self._find_next_taking)
+        self._status_folder = method_cache(self._read_status_folder)
+        self._spare_files = method_cache(self._count_spare_files)
+        self._names_own_files = method_cache(self._find_own_files)
         self.work = SessionWork(history, session)
         redone = self.work.redone() - {asked_for}
         self.commits = [row for row in self.work.commits if row not in redone]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import islice, pairwise
 
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store import provenance
+from agent_history_core.queries.common.caching import method_cache
 from agent_history_core.queries.common.confidence import Match
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.ranking import Ranked
@@ -49,7 +50,7 @@ class Precedence:
     def __init__(self, history: History, match: Callable[[BlockRef], Match]) -> None:
         self._history, self._match = history, cache(match)
         self._machine_run = provenance.machine_run_sessions(history.snapshot)
-        self._said_in, self._told_in = cache(self._said), lru_cache(maxsize=1)(self._told)
+        self._said_in, self._told_in = method_cache(self._said), method_cache(self._told, most=1)
 
     def is_machine_run(self, ref: BlockRef) -> bool:
         return ref.session in self._machine_run

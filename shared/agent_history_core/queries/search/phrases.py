@@ -22,9 +22,12 @@ class Phrases:
             else:
                 self.missing.append(phrase)
         self.candidates: set[int] | None = set() if question.only_phrases else None  # None: any passage
-        self.test: Callable[[int], bool] | None = None
         if self._occurring:
-            self.candidates, self.test = self._candidates(), lambda row: self._holds(row, list(self._occurring))
+            self.candidates = self._candidates()
+
+    @property
+    def test(self) -> Callable[[int], bool] | None:
+        return (lambda row: self._holds(row, list(self._occurring))) if self._occurring else None
 
     def _holds(self, row: int, phrases: list[str]) -> bool:
         passage = excerpts.passage(self._history, row)

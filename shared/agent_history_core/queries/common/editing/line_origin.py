@@ -51,7 +51,7 @@ class LineTracer:
         self._files, self._file = files, file
         self._spellings = projects.resolve(file.path, files.caller)
         self._root = files.project_root(file.path)
-        self._other_file = cache(self._read_other_file)
+        self._other_files: dict[str, DiskFile | None] = {}
         self._work = cache(partial(SessionWork, files.history))
         mentions = Mentions(files, _telling_lines(file, places))
         own = [row for row in files.namesakes(file.path) if self._is_own(row)]
@@ -139,14 +139,17 @@ class LineTracer:
 
     def _has_left(self, writing: Writing, place: int) -> bool:
         """Whether another file no longer has the line, so that it was moved and not merely written alike."""
-        other = self._other_file(self._files.main_path(writing.edit.row))
+        path = self._files.main_path(writing.edit.row)
+        if path not in self._other_files:
+            self._other_files[path] = self._read_other_file(path)
+        other = self._other_files[path]
         if other is None:
             return True
         twins = other.places.get(self._file.keys[place], ())
         return all(find_line(writing.edit.after, other, twin, same_file=False) is None for twin in twins)
 
     def _read_other_file(self, path: str) -> DiskFile | None:
-        if not self._is_inside(path) or self._other_file.cache_info().currsize >= _MOST_OTHER_FILES:
+        if not self._is_inside(path) or len(self._other_files) >= _MOST_OTHER_FILES:
             return None
         below_root = projects.main_checkout(self._file.path).removeprefix(self._root)
         checkout = self._file.path.removesuffix(below_root)  # the caller's, which may be a worktree

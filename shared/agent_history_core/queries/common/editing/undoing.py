@@ -1,7 +1,7 @@
 """What a session did to an edit afterwards: which of its lines lasted, and what took it back."""
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from agent_history_core.extract import git, paths, shell
@@ -13,6 +13,7 @@ from agent_history_core.index.projections import edits as edits_table
 from agent_history_core.index.projections.commits import CommitRow
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef, Selection
+from agent_history_core.queries.common.caching import method_cache
 from agent_history_core.queries.common.editing.edit_texts import EditText, with_texts
 from agent_history_core.queries.common.editing.file_edits import is_anchored
 from agent_history_core.queries.common.history import History
@@ -68,9 +69,9 @@ class SessionWork:
         self._history = history
         self.blocks = history.snapshot.selected_blocks(Selection(session=session))
         self.commits = commits_table.in_blocks(history.snapshot, [ref.id for ref in self.blocks])
-        self._runs = cache(self._read_runs)
-        self._discarded = cache(self._read_discarded)
-        self.text = cache(self._read_text)
+        self._runs = method_cache(self._read_runs)
+        self._discarded = method_cache(self._read_discarded)
+        self.text = method_cache(self._read_text)
 
     @cached_property
     def edits(self) -> list[EditRow]:
