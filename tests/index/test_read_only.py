@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.frozen import FROZEN
-from support.machine import AS_OLDER, CLI, ids, indexed, until
+from support.machine import CLI, ids, indexed, until
 
 UNSHARE, MOUNT = shutil.which("unshare"), shutil.which("mount")
 
@@ -79,9 +79,12 @@ def test_an_earlier_releases_index_answers_though_it_cannot_be_upgraded(machine,
 
 
 def test_a_sandbox_that_cannot_reach_the_daemon_sees_what_it_has_written(machine):
+    from agent_history_core.transport.unix import socket_path
+
+    without_socket = f"{READ_ONLY} && mount --bind /dev/null '{socket_path(str(machine.index))}'"
     session = machine.claude("s1").turn("fjord")
-    machine.daemon(prelude=AS_OLDER)  # which serves no caller of this version
+    machine.daemon()
     session.turn("lagoon")
     until(lambda: indexed(machine, "lagoon"))
-    result = asked(machine, READ_ONLY, "search", "lagoon")
+    result = asked(machine, without_socket, "search", "lagoon")
     assert ids(result) == ["s1"] and result["index"]["stale"]
