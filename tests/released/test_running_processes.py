@@ -3,6 +3,7 @@
 import io
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import tarfile
@@ -16,6 +17,9 @@ from support.machine import until
 
 RELEASE = "3b50cf3"
 pytestmark = pytest.mark.posix
+release_indexes = pytest.mark.skipif(
+    sqlite3.sqlite_version_info < (3, 35), reason="0.1.0 cannot index with this SQLite"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +44,7 @@ def test_a_shim_that_has_served_nothing_yet_answers(machine):
     assert "s1 turn 1" in search(shim)
 
 
+@release_indexes
 def test_a_shim_follows_its_daemon_into_the_new_release(machine):
     machine.spawn([sys.executable, "-m", "agent_history_daemon"])  # a greeting from this process would restart it now
     until(lambda: machine.json("status")["mode"] == "daemon")
@@ -53,6 +58,7 @@ def test_a_shim_follows_its_daemon_into_the_new_release(machine):
     assert "s1" in shim.call("list_sessions")
 
 
+@release_indexes
 def test_a_shim_with_a_server_of_its_own_asks_for_a_restart_until_a_daemon_runs(machine):
     shim = machine.shim()
     assert "s1 turn 1" in search(shim)
