@@ -18,6 +18,11 @@ REQUESTS = [
     ("blame", {"target": "{project}/tax.py:1"}),
     ("recent", {"since": "2000-01-01"}),
     ("handoff", {"session_id": "person"}),
+    ("file", {"path": "tax.py"}),
+    ("file", {"path": "{project}/tax.py:1"}),
+    ("show", {"session_id": "person"}),
+    ("list", {}),
+    ("skills", {}),
 ]
 
 
@@ -48,8 +53,7 @@ def histories(monkeypatch):
 
 @pytest.mark.parametrize(("command", "arguments"), REQUESTS)
 def test_no_cycle_keeps_what_a_request_read(machine, project, histories, command, arguments):
-    if "target" in arguments:
-        arguments = {"target": arguments["target"].format(project=project)}
-    machine.ask(command, **arguments)
+    places = {name: arguments[name].format(project=project) for name in ("target", "path") if name in arguments}
+    machine.ask(command, **arguments | places)
     assert histories
     assert not any(history() for history in histories)
