@@ -1,0 +1,1 @@
+"""What history teaches about a project: its pitfalls, the person's rules, and the commands that work."""
