@@ -10,9 +10,11 @@ from agent_history_core import locations
 from agent_history_core.errors import ConfigError
 from agent_history_core.locations import Place, Root
 from agent_history_core.sources import SPECS
+from agent_history_core.sources.hooks import Occasion
 
 VERSION = 1
-KEYS = ("version", "archive", "exclude", "roots")
+KEYS = ("version", "archive", "exclude", "roots", "recall")
+RECALL_KEYS = ("enabled", *(occasion.value for occasion in Occasion))
 
 
 class Config(Struct, frozen=True):
@@ -22,6 +24,7 @@ class Config(Struct, frozen=True):
     exclude: tuple[str, ...] = ()
     archive: bool = False
     places: tuple[Place, ...] = ()  # `roots`, with their links unresolved
+    recall: frozenset[Occasion] = frozenset(Occasion)  # when the hooks may speak
 
 
 def read_text(path: str) -> str:
@@ -65,7 +68,7 @@ class _Reader:
         if not isinstance(roots, dict):
             examples = " or ".join(f'{name} = ["PATH"]' for name in list(SPECS)[:2])
             raise self._mistake("roots", f"must be a table: a line [roots], then {examples}")
-        self._check_keys(roots, tuple(SPECS), " under [roots]")
+        self._check_keys(roots, tuple(SPECS), "roots")
         folder = os.path.dirname(self._path)  # a relative path starts here
         places = [
             (source, locations.expand(os.path.join(folder, os.path.expanduser(path))))
@@ -74,7 +77,20 @@ class _Reader:
         ]
         exclude = [os.path.expanduser(pattern) for pattern in self._strings(values, "exclude")]
         homes = tuple(locations.root(*place) for place in places)
-        return Config(homes, tuple(exclude), values.get("archive", False), tuple(places))
+        return Config(homes, tuple(exclude), values.get("archive", False), tuple(places), self._recall(values))
+
+    def _recall(self, values: dict[str, Any]) -> frozenset[Occasion]:
+        given = values.get("recall", {})
+        switches = {"enabled": given} if isinstance(given, bool) else given
+        if not isinstance(switches, dict):
+            raise self._mistake("recall", "must be true, false, or a table: a line [recall], then prompt = false")
+        self._check_keys(switches, RECALL_KEYS, "recall")
+        for key, value in switches.items():
+            if not isinstance(value, bool):
+                raise self._mistake(key, "must be true or false, without quotes", "recall")
+        if not switches.get("enabled", True):
+            return frozenset()
+        return frozenset(occasion for occasion in Occasion if switches.get(occasion, True))
 
     def _parse(self) -> dict[str, Any]:
         import tomllib
@@ -95,11 +111,17 @@ class _Reader:
         hint = "; put a Windows path in 'single quotes'" if "\\" in lines[number - 1] else ""
         return ConfigError(f"{self._path}, line {number}: {subject} is not valid TOML ({reason}){hint}")
 
-    def _check_keys(self, values: dict[str, Any], keys: tuple[str, ...], where: str = "") -> None:
+    def _check_keys(self, values: dict[str, Any], keys: tuple[str, ...], table: str = "") -> None:
         for key in values:
-            if key not in keys:
-                hint = "; move it above [roots]" if where and key in KEYS else ""
-                raise self._mistake(key, f"is not a setting{where} (known: {', '.join(keys)}){hint}")
+            if key in keys:
+                continue
+            where = f" under [{table}]" if table else ""
+            hint = ""
+            if key in KEYS:
+                hint = f"; move it above [{table}]"
+            elif key in RECALL_KEYS:
+                hint = "; move it under [recall]"
+            raise self._mistake(key, f"is not a setting{where} (known: {', '.join(keys)}){hint}", table)
 
     def _strings(self, values: dict[str, Any], key: str) -> list[str]:
         given = values.get(key, [])
@@ -110,8 +132,13 @@ class _Reader:
             raise self._mistake(key, "holds a control character; put a Windows path in 'single quotes'")
         return items
 
-    def _mistake(self, key: str, problem: str) -> ConfigError:
-        # The first line that has the key outside a comment, as in `key =`, `"key" =`, `[key]` or `key.other`.
-        found = re.search(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?\s*[=\].]", self._text, re.MULTILINE)
-        line = self._text.count("\n", 0, found.start()) + 1 if found else 1
+    def _mistake(self, key: str, problem: str, table: str = "") -> ConfigError:
+        start = self._position(table, 0) if table else 0
+        line = self._text.count("\n", 0, self._position(key, start)) + 1
         return ConfigError(f"{self._path}, line {line}: `{key}` {problem}")
+
+    def _position(self, key: str, start: int) -> int:
+        """Of the next line that has the key outside a comment, as in `key =`, `"key" =`, `[key]` or `key.other`."""
+        pattern = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?\s*[=\].]", re.MULTILINE)
+        found = pattern.search(self._text, start)
+        return found.start() if found else start
