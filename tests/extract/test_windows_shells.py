@@ -4,9 +4,9 @@ import pytest
 
 from agent_history_core.extract import entities, failures, git, shell
 from agent_history_core.extract.branches import branches_shown
+from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.extract.here_documents import here_documents
 from agent_history_core.extract.shell_changes import changing_steps
-from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Kind, Message
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_history_core.queries.common.progress.check_steps import check_steps
+from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.queries.common.progress.checks import as_check, last_check, still_failing
 from agent_history_core.sources.events import Kind, Message
 

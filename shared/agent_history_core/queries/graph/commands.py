@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 
 from agent_history_core.extract import shell
+from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress import checks
-from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.occurrences import Occurrence, is_a_chore, working_steps
 from agent_history_core.queries.graph.repeatable import repeatable

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 
 from agent_history_core.extract import entities, failures, shell_errors
 from agent_history_core.extract.causes import Cause, cause
+from agent_history_core.extract.check_steps import Purpose, check_steps
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.progress.check_steps import Purpose, check_steps
 from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.occurrences import Occurrence, is_a_chore, working_steps
 from agent_history_core.queries.graph.shares import ALL_WORDS, SOME_WORDS, Spot

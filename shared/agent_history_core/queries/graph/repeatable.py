@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from agent_history_core.extract import shell
+from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.queries.graph.occurrences import is_a_chore, working_steps
 from agent_history_core.sources.events import Message
 

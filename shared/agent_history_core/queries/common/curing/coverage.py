@@ -3,10 +3,10 @@
 import re
 
 from agent_history_core.extract import shell
+from agent_history_core.extract.check_steps import CheckStep
 from agent_history_core.extract.file_names import file_names
 from agent_history_core.queries.common.curing.arguments import Arguments, is_an_option
 from agent_history_core.queries.common.curing.failed_run import FailedRun
-from agent_history_core.queries.common.progress.check_steps import CheckStep
 
 # Options that only narrow a check, stop it early or word its report. A run without them covers no less.
 _HARMLESS_TO_DROP = re.compile(

@@ -5,9 +5,9 @@ from enum import Enum
 from itertools import pairwise
 
 from agent_history_core.extract import shell
+from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.curing.arguments import is_an_option, unquoted
-from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Message
 
 

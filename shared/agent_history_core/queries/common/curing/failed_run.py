@@ -6,10 +6,10 @@ from functools import cached_property
 
 from agent_history_core.extract import entities, failures, paths, shell, shell_errors
 from agent_history_core.extract.causes import Cause, cause, has_a_place, is_a_verdict, is_an_assertion
+from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.extract.file_names import file_names
 from agent_history_core.queries.common.curing import reports
 from agent_history_core.queries.common.curing.arguments import likeness, unquoted
-from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Message
 
 _TOKEN = re.compile(r"""[^\s'"`‘’:,()]+""")

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from agent_history_core.extract import paths, shell
 from agent_history_core.extract.causes import Cause
+from agent_history_core.extract.check_steps import CheckStep, check_steps
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.curing import arguments, corrections, coverage
 from agent_history_core.queries.common.curing.arguments import Arguments
 from agent_history_core.queries.common.curing.failed_run import FailedRun
-from agent_history_core.queries.common.progress.check_steps import CheckStep, check_steps
 from agent_history_core.sources.events import Message
 
 # With one of these options, a command no longer tries to do its work, or leaves out the part that failed.

@@ -4,10 +4,10 @@ import re
 
 from agent_history_core.extract import entities, failures, shell
 from agent_history_core.extract.causes import Cause, cause, has_a_place, is_a_verdict, is_an_assertion
+from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.curing import reports
 from agent_history_core.queries.common.curing.failed_run import FailedRun
-from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import Message
 
 _TRIMMERS = shell.word_set("head tail grep egrep rg sed awk wc cut")

@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from agent_history_core.extract import entities, shell
 from agent_history_core.extract.causes import Cause, cause
+from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.extract.go_aheads import is_go_ahead
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.curing import effects
 from agent_history_core.queries.common.curing.differences import Interval
 from agent_history_core.queries.common.curing.failed_run import FailedRun
-from agent_history_core.queries.common.progress.check_steps import check_steps
 from agent_history_core.sources.events import REFUSED_COMMAND, Kind, Message
 
 _NEAR = 6  # how many other commands may come before a retry that is still an answer to the failure

@@ -4,35 +4,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agent_history_core.extract import entities, shell
+from agent_history_core.extract import check_verdicts, entities
+from agent_history_core.extract.check_steps import CheckStep, check_steps
 from agent_history_core.extract.git import commits_made, may_have_committed
 from agent_history_core.extract.git.calls import calls_of
-from agent_history_core.queries.common.progress.check_steps import CheckStep, check_steps
 from agent_history_core.sources.events import Kind, Message
 
-# The exit codes of a command that was stopped, by a time limit or a signal. They say nothing of the work.
-_STOPPED = frozenset({-1, 124, 130, 137, 143})
-# How `dotnet test` sums up in every language, before the number of failures: `Passed!  - Failed:     0, Passed: 12`.
-_DOTNET_FAILED = r"!\s{1,3}[-\u2013] [^:,\n]{1,20}: {1,9}"
-# How checkers sum up a run that failed: `FAIL`, `2 failed`, `Failed: 2`, `Found 3 errors` or `BUILD FAILED`.
-_FAILURE = re.compile(
-    r"^\W{0,9}FAIL(?:ED|URES?)?\b"
-    r"|(?<![Tt]ask |[Ss]tep |empt )"  # `Attempt 2 failed` counts nothing
-    r"(?<![\w.:/#-])[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|[Ee]rrors?|Error\(s\)|issues?:)(?![\w-])"
-    r"|\b(?:Failed|Failures|Errors): {1,9}[1-9]|\b(?:BUILD|Build|result:) FAIL|^(?:#|ℹ) fail [1-9]|ERROR task failed"
-    rf"|{_DOTNET_FAILED}[1-9]\d{{0,5}}, ",
-    re.MULTILINE,
-)
-_SUCCESS = re.compile(
-    r"^(?:ok|OK|PASS)\b|\b\d{1,6} pass(?:ed|ing)?\b|\b0 (?:[Ff]ail|[Ee]rror|issue)|\bPassed!|\bresult: ok"
-    rf"|^ {{0,9}}Finished .{{1,60}} target|{_DOTNET_FAILED}0, "
-    r"|^Checked \d{1,6} files? in \S{1,12} No fixes applied\.\s{0,9}\Z"  # Biome would go on to count its findings
-    r"|(?i:\bbuild succe|\bchecks passed|\bcompiled successfully|\bno issues found)",
-    re.MULTILINE,
-)
 _FAILED_TEST = re.compile(r"(?:--- FAIL:|FAILED|FAIL {1,3}\S{1,200} >) \S")
 _COUNTED = re.compile(r"\b\d{1,6} [A-Za-z]|: {1,9}\d")
-_LOOP = re.compile(r"[;\n] {0,9}do\b")
 _NAME = re.compile(r"\w{3,}")
 _WHOLE_SUITE_SCRIPTS = ("test.sh", "tests.sh", "run_tests.sh", "run-tests.sh")
 _PROSE = (".md", ".rst", ".adoc")
@@ -63,12 +42,12 @@ def as_check(message: Message) -> Check | None:
     if message.kind is not Kind.COMMAND or (message.failed and message.exit_code is None and not message.output):
         return None
     steps = check_steps(message.text)
-    return Check(message, steps, _passed(message, steps)) if steps else None
+    return Check(message, steps, check_verdicts.verdict(message, steps)) if steps else None
 
 
 def failure_reason(run: Message) -> str:
     """The line that best says why a run failed. Tests that pass print errors too, so a verdict comes before those."""
-    verdicts = _failure_lines(run)
+    verdicts = check_verdicts.failure_lines(run)
     tests = [line for line in verdicts if _FAILED_TEST.match(line)]
     counts = [line.strip("= ") for line in verdicts if line not in tests and _COUNTED.search(line)]
     if len(tests) > 1 and not counts:
@@ -129,33 +108,11 @@ def _is_change(message: Message) -> bool:
 def _hook_passed_tests(run: Message) -> bool:
     """A commit or a push went through, and printed the summary of tests. A hook whose tests fail stops it."""
     went_through = any(call.succeeded and call.subcommand in ("commit", "push") for call in calls_of(run, "git"))
-    return went_through and bool(_SUCCESS.search(run.output))
+    return went_through and check_verdicts.reports_success(run)
 
 
 def _runs_tests(check: Check) -> bool:
     return any(step.purpose in ("test", "check") for step in check.steps)
-
-
-def _failure_lines(run: Message) -> list[str]:
-    return [line.strip() for line in run.output.splitlines() if _FAILURE.search(line)]
-
-
-def _passed(run: Message, checks: list[CheckStep]) -> bool | None:
-    """The exit code decides only where it is the checks' own. After `| tail` or `&& git push`, the output does."""
-    if run.exit_code in _STOPPED:
-        return None
-    if not any(check.step.masked for check in checks):
-        if run.exit_code == 0:
-            return True
-        working = [step for step in shell.steps(run.text) if not step.looks]
-        if run.exit_code and len(working) == len(checks):
-            return False
-    if _FAILURE.search(run.output):
-        may_have_passed_too = _LOOP.search(run.text) and _SUCCESS.search(run.output)
-        return None if may_have_passed_too else False
-    if _SUCCESS.search(run.output):
-        return True if run.exit_code is not None else None
-    return False if entities.errors(run) else None
 
 
 def _replaces(later: Check, failed: Check) -> bool:
@@ -172,7 +129,7 @@ def _covers(new: CheckStep, old: CheckStep, failed: Check) -> bool:
         return False
     if not new.targets or builds_too or new.targets & old.targets:
         return True
-    about = " ".join([*old.targets, *entities.errors(failed.run), *_failure_lines(failed.run)])
+    about = " ".join([*old.targets, *entities.errors(failed.run), *check_verdicts.failure_lines(failed.run)])
     return any(_names_part_of(target, about) for target in new.targets)
 
 
