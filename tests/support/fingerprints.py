@@ -101,6 +101,9 @@ def _extremes(session):
         session.run(f"cd app && git commit -m 'part {number}' | tee log", "a line of output\n" * number * 20)
     session.run("git commit -m Keys && git log --oneline", "[main 1a2b3c4] Keys\n1a2b3c4 Keys\n5d6e7f8 Start")
     session.run("gh pr create --title Keys", "https://forge.example/ann/shop/pull/12")
+    session.prompt("Never push to main. Use pnpm instead of npm, and work on a feature branch")
+    session.run("cd app && CI=1 pnpm test 2>&1 | tail", "4 passed")
+    session.run("make lint", "make: *** No rule to make target 'lint'.  Stop.", 2)
     for kind in ("THOUGHT", "NOTE", "TOOL", "REMARK", "LOOKUP"):
         session.event(kind=kind, text=f"words of a {kind}", call=kind)
     return session.event(call="of no call", output="still history")

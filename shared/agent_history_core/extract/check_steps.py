@@ -64,10 +64,10 @@ class CheckStep(NamedTuple):
 
 def check_steps(command: str) -> list[CheckStep]:
     """The checks in a command line, in their order."""
-    return [check for step in shell.steps(command) if not step.looks and (check := _as_check(step))]
+    return [check for step in shell.steps(command) if not step.looks and (check := as_check_step(step))]
 
 
-def _as_check(step: shell.Step) -> CheckStep | None:
+def as_check_step(step: shell.Step) -> CheckStep | None:
     names = [_VERSION.sub("", word.strip("\"'").rpartition("/")[2]) for word in step.words[:_WORDS_READ]]
     program = names[0].lower()
     if program not in _RUNNERS and program not in _CHECKERS and not _SCRIPT.fullmatch(program):

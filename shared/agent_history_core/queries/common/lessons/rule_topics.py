@@ -1,0 +1,50 @@
+"""Which statements give the same rule, and which contradict one another."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from agent_history_core.extract.standing import Statement, opposite
+
+_ALIKE = 0.6  # the share of their terms that two wordings of one rule have in common
+
+
+def topics(statements: Sequence[Statement]) -> list[list[int]]:
+    """The statements' places, by the rule that they give. One that names several practices stands under each."""
+    by_practice = defaultdict(list)
+    others: dict[int, list[int]] = {}  # by the first of each
+    firsts_with: dict[str, list[int]] = defaultdict(list)  # by term
+    for number, statement in enumerate(statements):
+        for practice in statement.practices:
+            by_practice[practice].append(number)
+        if statement.practices:
+            continue
+        terms = _terms(statement)
+        shared = Counter(first for term in terms for first in firsts_with[term])
+        near = sorted(first for first, count in shared.items() if count >= _ALIKE * len(terms))
+        first = next((first for first in near if says_the_same(statements[first], statement)), number)
+        others.setdefault(first, []).append(number)
+        for term in terms if first == number else ():
+            firsts_with[term].append(number)
+    return [*by_practice.values(), *others.values()]
+
+
+def says_the_same(one: Statement, other: Statement) -> bool:
+    return one.quote == other.quote or (_alike(_terms(one), _terms(other)) and not contradicts(one, other))
+
+
+def contradicts(later: Statement, earlier: Statement) -> bool:
+    """One forbids what the other asks for, or the later puts something else in its place."""
+    if any(opposite(practice) in earlier.practices for practice in later.practices):
+        return True
+    if _alike(later.rejected, earlier.wanted) or _alike(later.wanted, earlier.rejected):
+        return True
+    replaces = bool(later.wanted and later.rejected) and later.rejected <= earlier.wanted
+    return replaces and later.wanted.isdisjoint(earlier.wanted)
+
+
+def _terms(statement: Statement) -> frozenset[str]:
+    return statement.wanted | statement.rejected
+
+
+def _alike(terms: frozenset[str], others: frozenset[str]) -> bool:
+    return bool(terms) and len(terms & others) >= _ALIKE * len(terms | others)

@@ -1,0 +1,86 @@
+"""The person's standing instructions and corrections, in their own words."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from agent_history_core.extract.standing import RULE_WEIGHT
+from agent_history_core.index.projections import statements
+from agent_history_core.index.projections.statements import StatementRow
+from agent_history_core.index.selection import Selection
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.lessons.independence import families
+from agent_history_core.queries.common.lessons.lesson_types import Rule
+from agent_history_core.queries.common.lessons.rule_topics import contradicts, says_the_same, topics
+from agent_history_core.queries.common.lessons.selected_projects import SelectedProjects
+
+_MOST_STATEMENTS = 2000
+_MOST_RULES = 60  # of one project
+_MOST_FOR_REPETITION = 4
+_TEMPLATE_CHARS = 200  # that a prompt has beside the sentence
+_STOCK_PHRASE_WORDS = 5  # a person may type so many alike by habit
+
+
+class _Topic(NamedTuple):
+    """One rule, in all its wordings."""
+
+    clearest: StatementRow
+    sessions: int
+    last_given: int
+
+    @property
+    def weight(self) -> int:
+        return self.clearest.statement.weight + min(self.sessions - 1, _MOST_FOR_REPETITION)
+
+    @property
+    def rank(self) -> tuple[int, int, int, str]:
+        return -self.weight, -self.sessions, -self.last_given, self.clearest.statement.quote
+
+
+def standing_rules(history: History, selection: Selection) -> list[Rule]:
+    """All that are worth showing, the best first. Each project's rules are counted, and contradicted, on their own."""
+    rows = statements.latest(history.snapshot, selection, _MOST_STATEMENTS)
+    rows = [row for row in _without_templates(rows) if not history.is_withdrawn(row.ref)]
+    projects = SelectedProjects(history.snapshot, selection, {row.project for row in rows})
+    by_project = defaultdict(list)
+    for row in rows:
+        project = projects.holding(projects.home(row.cwd), row.project)
+        by_project[project or projects.home(row.project)].append(row)
+    family_of = families(history.snapshot)
+    found = [topic for of_project in by_project.values() for topic in _standing(_topics(of_project, family_of))]
+    return [_described(history, topic) for topic in sorted(found, key=lambda topic: topic.rank)]
+
+
+def _without_templates(rows: list[StatementRow]) -> list[StatementRow]:
+    """A sentence that recurs to the letter amid much other text was not typed each time."""
+    amid_more = Counter(
+        row.statement.quote for row in rows if row.prompt_chars - len(row.statement.quote) > _TEMPLATE_CHARS
+    )
+    templates = {quote for quote, count in amid_more.items() if count > 1 and len(quote.split()) > _STOCK_PHRASE_WORDS}
+    return [row for row in rows if row.statement.quote not in templates]
+
+
+def _topics(rows: list[StatementRow], family_of: dict[int, str]) -> list[_Topic]:
+    """Those that weigh enough, the best first. The rows come latest first."""
+    found = []
+    for numbers in topics([row.statement for row in rows]):
+        given = [rows[number] for number in numbers]
+        clearest = max(given, key=lambda row: row.statement.weight)
+        found.append(_Topic(clearest, len({family_of[row.ref.session] for row in given}), given[0].time))
+    return sorted((topic for topic in found if topic.weight >= RULE_WEIGHT), key=lambda topic: topic.rank)[:_MOST_RULES]
+
+
+def _standing(found: list[_Topic]) -> list[_Topic]:
+    """Without those that a later rule contradicts, and those whose words a better one has."""
+    kept: list[_Topic] = []
+    for topic in found:
+        statement = topic.clearest.statement
+        later = (other.clearest.statement for other in found if other.last_given > topic.last_given)
+        is_overruled = any(other != statement and contradicts(other, statement) for other in later)
+        if not is_overruled and not any(says_the_same(better.clearest.statement, statement) for better in kept):
+            kept.append(topic)
+    return kept
+
+
+def _described(history: History, topic: _Topic) -> Rule:
+    row = topic.clearest
+    return Rule(**history.place(row.ref, row.time), quote=row.statement.quote, sessions=topic.sessions)
