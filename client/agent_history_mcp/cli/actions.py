@@ -68,6 +68,12 @@ def hand_over(given: Namespace) -> None:
     launch.become_with_prompt(command, f"{operation.render(result, Style())}\n\n{_TAKE_OVER}")
 
 
+def hook(given: Namespace) -> None:
+    from agent_history_mcp.hook import main
+
+    main()
+
+
 def completion(given: Namespace) -> None:
     import shtab
 
@@ -78,7 +84,8 @@ ACTIONS: dict[str, Callable[[Namespace], None]] = {
     "daemon": daemon,
     "resume": resume,
     "handoff": hand_over,
+    "hook": hook,
     "completion": completion,
-    "setup": lambda given: setup(given.dry_run, given.yes, given.archive),
+    "setup": lambda given: setup(given.dry_run, given.yes, given.archive, given.hooks),
     "uninstall": lambda given: uninstall(given.dry_run, given.yes, given.purge),
 }

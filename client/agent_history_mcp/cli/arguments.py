@@ -50,6 +50,7 @@ def _setup_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="Show the plan, and write nothing")
     parser.add_argument("--yes", "-y", action="store_true", help="Ask nothing")
     parser.add_argument("--archive", action="store_true", help="Keep sessions after their agent deletes them")
+    parser.add_argument("--hooks", action="store_true", help="Install the hooks, which bring up history unasked")
 
 
 def _uninstall_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,7 +84,7 @@ COMMANDS: dict[str, tuple[str, tuple[str, ...], Callable[[argparse.ArgumentParse
     "resume": ("Open a session in its own agent and folder.", ("resume 7c1e0a52",), _resume_arguments),
     "setup": (
         "Register the server and the skill with each agent, install the service, and build the index.",
-        ("setup", "setup --yes --archive"),
+        ("setup", "setup --hooks", "setup --yes --archive"),
         _setup_arguments,
     ),
     "uninstall": (
@@ -95,6 +96,12 @@ COMMANDS: dict[str, tuple[str, tuple[str, ...], Callable[[argparse.ArgumentParse
         "Run, start or stop the daemon that keeps the index current.",
         ("daemon start", "daemon stop"),
         _daemon_arguments,
+    ),
+    "hook": (
+        "Answer an agent's hook. It reads the agent's JSON on standard input, and always exits 0. "
+        "`setup --hooks` installs it.",
+        ("hook < payload.json",),
+        lambda parser: None,
     ),
     "completion": ("Print a shell completion script.", ("completion bash >> ~/.bashrc",), _completion_arguments),
 }

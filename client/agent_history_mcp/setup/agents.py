@@ -117,10 +117,10 @@ def register(agent: Agent, index: str, record: Record) -> list[Step]:
 
 
 def accounts(record: Record) -> list[Agent]:
-    """Each agent as this shell has it, and with every other home that setup registered it in."""
+    """Each agent as this shell has it, and with every other home that setup registered it or put hooks in."""
     known = {agent.name: agent for agent in AGENTS}
     by_key = {agent.key: agent for agent in AGENTS}
-    for key in record.registered:
+    for key in [*record.registered, *record.hooks]:
         name, _, home = key.partition(" ")
         if name in known:
             agent = known[name]._replace(account=home)

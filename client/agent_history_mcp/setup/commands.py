@@ -12,7 +12,8 @@ from agent_history_core.queries.common.style import Style
 from agent_history_core.sources import SPECS
 from agent_history_daemon import control
 from agent_history_mcp.cli import client, terminal
-from agent_history_mcp.setup import agents, service, skill
+from agent_history_mcp.setup import agents, hook_report, hook_steps, service, skill
+from agent_history_mcp.setup.hook_survey import Survey, takes_hooks
 from agent_history_mcp.setup.steps import LeftToDo, Record, Step
 
 _ARCHIVE_OFFER = (
@@ -25,7 +26,7 @@ _ARCHIVE_OFFER = (
 )
 
 
-def setup(dry_run: bool, yes: bool, archive: bool) -> None:
+def setup(dry_run: bool, yes: bool, archive: bool, hooks: bool = False) -> None:
     from agent_history_mcp.setup import settings
 
     index = locations.index_path()
@@ -38,16 +39,30 @@ def setup(dry_run: bool, yes: bool, archive: bool) -> None:
     else:
         _say(style, f"Found neither {' nor '.join(agent.title for agent in agents.AGENTS)}.", look="bold")
     steps = _setup_steps(style, found, index, record)
-    if not _agreed(style, "setup", settings.save(archive) + steps, dry_run, yes, default=True):
+    hooking = _hook_steps(found, index, record, add_to=found if hooks else [])
+    plan = settings.save(archive) + steps + hooking
+    to_offer = [] if yes or dry_run or hooks or not sys.stdin.isatty() else hook_steps.to_offer(found, index, record)
+    if (plan or not to_offer) and not _agreed(style, "setup", plan, dry_run, yes, default=True):
+        if hooks and not plan:
+            _remind_of_hooks(style, found, index)
         return
     is_first_setup = not record.index
     if is_first_setup and not (yes or archive or config.load(locations.config_path()).archive):
         archive = terminal.confirm(_ARCHIVE_OFFER, default=False)
+    if to_offer and terminal.confirm(hook_steps.OFFER, default=False):
+        hooking = _hook_steps(found, index, record, add_to=to_offer)
+    record.hooks_offered += [agent.key for agent in to_offer]
     record.index = index
     try:
-        left = _run(style, settings.save(archive) + steps)
+        left = _run(style, settings.save(archive) + steps + hooking)
     finally:
         record.save()
+    _conclude(style, found, left)
+    if hooking:
+        _remind_of_hooks(style, found, index)
+
+
+def _conclude(style: Style, found: list[agents.Agent], left: int) -> None:
     print()
     if left:
         _say(style, "Set up, except for the steps above. Without the service, each query refreshes the index itself.")
@@ -77,6 +92,16 @@ def _setup_steps(style: Style, found: list[agents.Agent], index: str, record: Re
     return steps + service.install(service.manager(), index, record)
 
 
+def _hook_steps(found: list[agents.Agent], index: str, record: Record, add_to: list[agents.Agent]) -> list[Step]:
+    return [step for agent in found for step in hook_steps.install(agent, index, record, agent in add_to)]
+
+
+def _remind_of_hooks(style: Style, found: list[agents.Agent], index: str) -> None:
+    for agent in filter(takes_hooks, found):
+        for reminder in hook_report.reminders(Survey(agent, index)):
+            _say(style, reminder, look="yellow")
+
+
 def _build_index() -> None:
     refresh = BY_COMMAND["refresh"]
     style = Style(*terminal.looks())
@@ -87,7 +112,11 @@ def _build_index() -> None:
 def uninstall(dry_run: bool, yes: bool, purge: bool) -> None:
     record, style = Record.load(), Style(*terminal.looks())
     index = _index_to_uninstall(record)
-    steps = [step for agent in agents.accounts(record) for step in agents.unregister(agent, index, record)]
+    steps = []
+    for agent in agents.accounts(record):
+        steps += agents.unregister(agent, index, record) + hook_steps.remove(agent, index, record)
+        for notice in hook_steps.left_alone(agent, index):
+            _say(style, notice)
     steps += skill.remove(record) + service.remove(service.manager(), record)
     if control.is_running(index):
         steps.append(Step("Stop the daemon", lambda: _stop(index)))
@@ -99,7 +128,7 @@ def uninstall(dry_run: bool, yes: bool, purge: bool) -> None:
     _run(style, steps)
     record.remove_folders()
     data_stays = not purge or os.path.exists(index)
-    if record.registered or (data_stays and index != locations.default_index_path()):
+    if record.registered or record.hooks or (data_stays and index != locations.default_index_path()):
         record.save()  # a later uninstall needs to know what is left, and where the data is
     else:
         record.path().unlink(missing_ok=True)
@@ -172,7 +201,7 @@ def _run(style: Style, steps: list[Step]) -> int:
     print()
     for step in steps:
         try:
-            step.run()
+            note = step.run()
         except (LeftToDo, control.ElsewhereError, OSError) as error:
             left += 1
             reason, *commands = str(error).split("\n")
@@ -181,4 +210,6 @@ def _run(style: Style, steps: list[Step]) -> int:
             print("".join(f"    {command}\n" for command in commands), end="")  # unwrapped, to be copied
         else:
             _say(style, f"✓ {step.description}", look="green")
+            if note:
+                _say(style, note, "  ", "yellow")
     return left

@@ -5,7 +5,8 @@ from agent_history_core.frontends.inline_engine import OWN_INDEX_ADVICE
 from agent_history_core.queries.status.types import DaemonState, Problem, StatusResult
 from agent_history_core.transport import holder
 from agent_history_daemon import control
-from agent_history_mcp.setup import agents, service, skill
+from agent_history_mcp.setup import agents, hook_report, service, skill
+from agent_history_mcp.setup.hook_survey import Survey, takes_hooks
 from agent_history_mcp.setup.steps import Record
 
 
@@ -19,6 +20,11 @@ def complete(status: StatusResult) -> None:
     if outdated:
         message = f"the server is registered with another command or index in {' and '.join(outdated)}"
         status.problems.append(Problem("registration", message, "Run `agent-history setup`, unless you meant it so."))
+    for agent in filter(takes_hooks, agents.AGENTS):
+        survey = Survey(agent, index)
+        hooks = hook_report.states(survey)
+        status.hooks += hooks
+        status.problems += hook_report.problems(survey, hooks)
     if status.mode == "inline" and (daemon := holder.find(index)):
         status.daemon = DaemonState(running=True, pid=daemon.pid)
         status.problems.append(_why_inline(index, daemon))

@@ -29,7 +29,14 @@ class Step(NamedTuple):
     """One line of the plan, and the function that carries it out."""
 
     description: str
-    run: Callable[[], None]
+    run: Callable[[], str | None]  # it may return something that the user should know
+
+
+class HookTraces(Struct):
+    """What cannot be seen in a file of hooks afterwards, and is needed to leave it as it was."""
+
+    created: bool = False
+    empty: dict[str, str] = {}  # each object or list that was there and empty, as it was written; "" is the whole file
 
 
 class Record(Struct):
@@ -41,6 +48,8 @@ class Record(Struct):
     files: dict[str, str] = {}  # skill file to the hash of what was written
     folders: list[str] = []  # that setup created
     service: str = ""  # the service file
+    hooks: dict[str, HookTraces] = {}  # by agent and named home
+    hooks_offered: list[str] = []  # likewise: those for which the user has answered
 
     @staticmethod
     def path() -> Path:
@@ -59,11 +68,14 @@ class Record(Struct):
 
     def write(self, path: Path, data: bytes) -> None:
         """Write a file, and note the folders that this creates."""
-        for folder in path.parents:
+        self.make_folder(path.parent)
+        path.write_bytes(data)
+
+    def make_folder(self, path: Path) -> None:
+        for folder in (path, *path.parents):
             if not folder.exists() and str(folder) not in self.folders:
                 self.folders.append(str(folder))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        path.mkdir(parents=True, exist_ok=True)
 
     def remove_folders(self) -> None:
         for folder in sorted(self.folders, reverse=True):

@@ -2,7 +2,10 @@
 
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
+from enum import StrEnum
+from typing import Any, NamedTuple, Protocol
+
+from agent_history_core.sources.hooks import Occasion
 
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
 
@@ -24,6 +27,65 @@ class Registration(NamedTuple):
     settings_file: str  # TOML or JSON, below the home that the variable names
     default_settings_file: str  # where it lies without the variable
     servers_key: str
+
+
+class HookEvent(NamedTuple):
+    """One of an agent's events that our hook listens to."""
+
+    name: str
+    occasions: tuple[Occasion, ...]  # those that it can turn out to be
+    matcher: str = ""  # the tools that it is limited to
+
+
+class HookSupport(NamedTuple):
+    """Where `setup` puts an agent's hooks. The agent's folder then has a hook_settings.py, a `HookSettings`."""
+
+    settings_file: str  # JSON, below the home of its account
+    events: tuple[HookEvent, ...]
+    powershell_on_windows: bool = False  # otherwise a POSIX shell runs its hooks there too
+    review: str = ""  # how the user trusts a hook, if the agent runs none without that
+
+
+class HookHandler(NamedTuple):
+    """One command in an agent's hooks, with where it stands."""
+
+    path: str
+    event: str
+    group: int  # among the event's groups
+    position: int  # in its group
+    matcher: object  # its group's, or None
+    fields: dict[str, Any]
+
+    @property
+    def place(self) -> tuple[str, int, int]:
+        return self.event, self.group, self.position
+
+
+class HookTrust(StrEnum):
+    """Whether the user has let an agent run a hook."""
+
+    TRUSTED = "trusted"
+    NEEDS_REVIEW = "needs review"
+    CHANGED = "changed"  # since it was trusted
+    UNKNOWN = "unknown"
+
+
+class HookStanding(NamedTuple):
+    """Whether an agent will run a hook that it has."""
+
+    trust: HookTrust | None = None  # None if the agent asks for none
+    switched_off_by: str = ""  # the agent's setting
+    fault: str = ""  # why the agent cannot read the hook's file
+
+
+class HookSettings(Protocol):
+    """What an agent's own settings say about hooks."""
+
+    def other_hooks(self, home: str) -> dict[str, object]:
+        """Each further file that can hold the user's hooks, with its table of events."""
+
+    def standing(self, handler: HookHandler, is_home_named: bool) -> HookStanding:
+        """The home is named if the agent's account variable chose it."""
 
 
 class Retention(NamedTuple):
@@ -54,6 +116,7 @@ class AgentSpec(NamedTuple):
     call_id_key: str = ""  # in an MCP call's `_meta`, the key under which it names the call
     session_id_key: str = ""  # or the session
     start: str = ""  # the command that opens a new session with a person at it, given a first prompt
+    hooks: HookSupport | None = None  # only for an agent with a `registration`, which names its account
 
 
 def editor_folders(below: str) -> tuple[str, ...]:

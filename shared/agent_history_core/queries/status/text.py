@@ -5,9 +5,11 @@ import msgspec
 from agent_history_core import __version__
 from agent_history_core.queries.common.style import Style, count, size
 from agent_history_core.queries.common.types import IndexState
-from agent_history_core.queries.status.types import RootState, StatusResult
+from agent_history_core.queries.status.types import HookState, RootState, StatusResult
 
 _VERIFIED = {None: "", True: "the index matches its sources", False: "no"}
+_TRUST: dict[str | None, str] = {"changed": "changed since it was trusted", "unknown": "trust unknown"}
+_NOT_INSTALLED = "not installed"
 
 
 def render(result: StatusResult, style: Style) -> str:
@@ -25,6 +27,7 @@ def render(result: StatusResult, style: Style) -> str:
         *style.field("Forgotten", count(len(result.forgotten), "session") if result.forgotten else ""),
         *style.field("MCP server", _by_agent(result.registrations, style)),
         *style.field("Skill", _by_agent(result.skills, style)),
+        *style.field("Hooks", _hooks(result.hooks, style)),
         *style.field("Service", result.service),
         *style.field("Verified", _VERIFIED[result.verified]),
     ]
@@ -51,6 +54,28 @@ def _mode(result: StatusResult) -> str:
 
 def _by_agent(states: dict[str, str], style: Style) -> str:
     return style.joined([f"{agent}: {state}" for agent, state in states.items()])
+
+
+def _hooks(hooks: list[HookState], style: Style) -> str:
+    """An agent's hooks that are in the same state are named together."""
+    if hooks and all(hook.state == _NOT_INSTALLED for hook in hooks):
+        return "not installed (`agent-history setup --hooks` adds them)"
+    groups: dict[tuple[str, str], list[HookState]] = {}
+    for hook in hooks:
+        groups.setdefault((hook.agent, _hook_state(hook)), []).append(hook)
+    return style.joined([f"{agent}: {state} ({_occasions(group)})" for (agent, state), group in groups.items()])
+
+
+def _hook_state(hook: HookState) -> str:
+    if hook.state == "switched off":
+        return f"switched off by {hook.reason}"
+    return ", ".join(filter(None, [hook.state, _TRUST.get(hook.trust, hook.trust)]))
+
+
+def _occasions(hooks: list[HookState]) -> str:
+    if hooks[0].state == _NOT_INSTALLED:
+        return ", ".join(hook.occasion for hook in hooks)
+    return "times spoken: " + ", ".join(f"{hook.occasion} {hook.times_spoken:,}" for hook in hooks)
 
 
 def _root(root: RootState, style: Style) -> str:

@@ -41,6 +41,18 @@ class Problem(Struct):
     paths: list[str] = []
 
 
+class HookState(Struct):
+    """The hook for one occasion in one agent."""
+
+    agent: str
+    occasion: str  # as under `[recall]`
+    events: list[str]  # the agent's names for it
+    state: str  # `installed`, `partly installed`, `not installed`, `outdated`, `switched off` or `unreadable`
+    reason: str = ""  # what switches it off, is missing, or cannot be read
+    trust: str | None = None  # where the agent asks for it: `trusted`, `needs review`, `changed` or `unknown`
+    times_spoken: int = 0
+
+
 class StatusResult(Result, kw_only=True):
     """The daemon, the homes, the index and the problems."""
 
@@ -60,6 +72,7 @@ class StatusResult(Result, kw_only=True):
     forgotten: list[str] = []
     verified: bool | None = None
     problems: list[Problem] = []
-    registrations: dict[str, str] = {}  # filled in by the CLI, like the next two
+    registrations: dict[str, str] = {}  # filled in by the CLI, like the next three
     skills: dict[str, str] = {}
     service: str = ""
+    hooks: list[HookState] = []

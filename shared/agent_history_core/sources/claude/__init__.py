@@ -1,7 +1,10 @@
 """Claude Code: JSON lines, appended."""
 
 from agent_history_core.released import moved_names
-from agent_history_core.sources.spec import AgentSpec, HomeVariable, Registration, Retention
+from agent_history_core.sources.hooks import Occasion
+from agent_history_core.sources.spec import AgentSpec, HomeVariable, HookEvent, HookSupport, Registration, Retention
+
+_SHELL_TOOLS = "Bash|PowerShell"
 
 SPEC = AgentSpec(
     name="claude",
@@ -20,6 +23,15 @@ SPEC = AgentSpec(
         settings_file=".claude.json",
         default_settings_file="~/.claude.json",
         servers_key="mcpServers",
+    ),
+    hooks=HookSupport(
+        settings_file="settings.json",
+        events=(
+            HookEvent("SessionStart", (Occasion.START, Occasion.COMPACTION)),
+            HookEvent("UserPromptSubmit", (Occasion.PROMPT,)),
+            HookEvent("PostToolUse", (Occasion.FAILURE,), _SHELL_TOOLS),  # a pipe can hide a failure
+            HookEvent("PostToolUseFailure", (Occasion.FAILURE,), _SHELL_TOOLS),
+        ),
     ),
     retention=Retention(usual_days=30, setting="cleanupPeriodDays"),
     always_listed=True,

@@ -1,7 +1,8 @@
 """Codex: JSON lines, appended, and compressed once they are old."""
 
 from agent_history_core.released import moved_names
-from agent_history_core.sources.spec import AgentSpec, HomeVariable, Registration
+from agent_history_core.sources.hooks import Occasion
+from agent_history_core.sources.spec import AgentSpec, HomeVariable, HookEvent, HookSupport, Registration
 
 SPEC = AgentSpec(
     name="codex",
@@ -20,6 +21,16 @@ SPEC = AgentSpec(
         settings_file="config.toml",
         default_settings_file="~/.codex/config.toml",
         servers_key="mcp_servers",
+    ),
+    hooks=HookSupport(
+        settings_file="hooks.json",
+        events=(
+            HookEvent("SessionStart", (Occasion.START, Occasion.COMPACTION)),
+            HookEvent("UserPromptSubmit", (Occasion.PROMPT,)),
+            HookEvent("PostToolUse", (Occasion.FAILURE,), "Bash"),
+        ),
+        powershell_on_windows=True,
+        review='Start `codex` and answer "Hooks need review", or type /hooks there.',
     ),
     always_listed=True,
     worktrees_in_home=".codex/worktrees",
