@@ -3,21 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from enum import IntEnum
 from typing import NamedTuple
 
 from agent_history_core.extract import check_verdicts, entities, paths, shell
 from agent_history_core.extract.check_steps import CheckStep
 from agent_history_core.extract.chore_steps import Chore, as_chore
+from agent_history_core.extract.chore_types import Ending
 from agent_history_core.sources.events import Message
-
-
-class Ending(IntEnum):
-    """What the transcript shows of a chore's end. The values are stored."""
-
-    PASSED = 0
-    FAILED = 1
-    MISSING = 2  # there is no such program or task
 
 
 class ChoreRun(NamedTuple):
@@ -38,8 +30,9 @@ class _Setting(NamedTuple):
 
 
 _LONGEST_COMMAND = 200
+_SHELLS = shell.word_set("sh bash zsh")
 _PREPARING = shell.word_set("export source")
-_TRIMMING = shell.word_set("cd head tail tee cat export source")  # these hide no line of a short output
+_TRIMMING = shell.word_set("cd echo head tail tee cat export source")  # these hide no line of a short output
 _HOME = re.compile(r"/root|(?:[A-Z]:)?/(?:Users|home)/[^/]+")
 _CD_IN_SUBSHELL = re.compile(r"\( ?cd ")
 # What means nothing outside its own command line: a variable of the shell, a substitution or a secret.
@@ -47,10 +40,10 @@ _NOT_REPEATABLE = re.compile(r"\$(?!\{?(?:PWD|HOME|PATH|TMPDIR)\b|\(pwd\)|env:)|
 _TEMPORARY = re.compile(r"/tmp\b|/var/folders/|/Temp/|TMPDIR")
 _CACHE_VARIABLE = re.compile(r"\w*(?:CACHE|TMP|TARGET_DIR)\w*=\S*", re.IGNORECASE)
 _ECHOED_TASK = re.compile(r"(?:\[[\w:-]+\] )?[$>] |Finished in |\(\w+ completed with no output\)")
-_NO_SUCH_THING = re.compile(
-    r"command not found|: not found|is not recognized as|missing script|script not found|no rule to make target"
-    r"|no task \S+ found|(?:task|command) \S+ (?:not found|does not exist)|(?:not contain|unknown) recipe"
-    r"|no such (?:sub)?command|no module named|failed to spawn",
+_NO_PROGRAM = re.compile(r"command not found|: not found|is not recognized as", re.IGNORECASE)
+_NO_TASK = re.compile(
+    r"missing script|script not found|no rule to make target|no task \S{1,80} found|(?:not contain|unknown) recipe"
+    r"|(?:task|command) \S{1,80} (?:not found|does not exist)|no such (?:sub)?command|no module named|failed to spawn",
     re.IGNORECASE,
 )
 _SERVING = re.compile(
@@ -58,6 +51,7 @@ _SERVING = re.compile(
     r"|\blocal: +http|startup complete",
     re.IGNORECASE,
 )
+_BUILT = re.compile(r"\bbuilt in \d\S{0,9}\s{0,9}$", re.MULTILINE)
 _NAME = re.compile(r"[\w.-]+(?::[\w.-]+)*")
 _OUTPUT_READ = 2000  # a missing program is reported at once
 
@@ -70,7 +64,8 @@ def chore_runs(run: Message, cwd: str) -> Iterator[ChoreRun]:
         if step not in chores or folder is None:
             continue
         command = " && ".join([*preparations, " ".join(chores[step].words)])
-        if _is_repeatable(command) and (ending := _ending(run, step, chores[step])) is not None:
+        ending = _ending(run, step, chores[step])
+        if ending is not None and _is_repeatable(command):
             yield ChoreRun(chores[step], command, _from_session(folder, cwd), ending)
 
 
@@ -113,29 +108,39 @@ def _is_repeatable(command: str) -> bool:
 def _ending(run: Message, step: shell.Step, chore: Chore) -> Ending | None:
     if run.exit_code == 0 and not step.masked:
         return Ending.PASSED
-    complaints = [line for line in run.output[:_OUTPUT_READ].splitlines() if _NO_SUCH_THING.search(line)]
-    if complaints:
-        names = {name for line in complaints for name in _NAME.findall(_NO_SUCH_THING.sub(" ", line))}
-        return Ending.MISSING if names & {chore.tool, step.program} else None
+    programs, tasks = _reported(_NO_PROGRAM, run), _reported(_NO_TASK, run)
+    if chore.words[0] in programs:
+        return Ending.NO_PROGRAM
+    if step.program in programs or chore.tool in programs | tasks:
+        return Ending.NO_TASK
+    if programs:
+        return None
     if chore.purpose == "run":
         return Ending.PASSED if _SERVING.search(run.output) and not entities.errors(run) else None
     if chore.purpose != "test" and _passed_in_silence(run):
         return Ending.PASSED
     passed = check_verdicts.verdict(run, [CheckStep(step, "check", chore.tool, frozenset())])
-    if passed and not _is_success_its_own(run):
+    if passed is None and chore.purpose == "build" and run.exit_code == 0 and _BUILT.search(run.output):
+        passed = True
+    if passed is None or (passed and not _is_success_its_own(run)):
         return None
-    return None if passed is None else Ending.PASSED if passed else Ending.FAILED
+    return Ending.PASSED if passed else Ending.FAILED
+
+
+def _reported(complaint: re.Pattern[str], run: Message) -> set[str]:
+    """The names in the lines that make a complaint, but for that of the shell which makes it."""
+    lines = [line for line in run.output[:_OUTPUT_READ].splitlines() if complaint.search(line)]
+    return {name for line in lines for name in _NAME.findall(complaint.sub(" ", line))} - _SHELLS
 
 
 def _passed_in_silence(run: Message) -> bool:
     """Compilers and linters print nothing if all is well, and `| tail` would have let a complaint through."""
-    hides_nothing = all(step.name in _TRIMMING or not step.looks for step in shell.steps(run.text))
-    is_silent = all(_ECHOED_TASK.match(line) for line in run.output.splitlines() if line.strip())
-    return run.exit_code == 0 and hides_nothing and is_silent and "/dev/null" not in run.text and not _writes(run)
-
-
-def _writes(run: Message) -> bool:
-    return any(step.redirections for step in shell.steps(run.text))
+    steps = shell.steps(run.text)
+    hides_nothing = all((step.name in _TRIMMING or not step.looks) and not step.redirections for step in steps)
+    if run.exit_code != 0 or not hides_nothing or "/dev/null" in run.text or "||" in run.text:
+        return False
+    echoed = {" ".join(step.words[1:]).strip("\"'") for step in steps if step.name == "echo"}
+    return all(not line.strip() or line in echoed or _ECHOED_TASK.match(line) for line in run.output.splitlines())
 
 
 def _is_success_its_own(run: Message) -> bool:

@@ -1,20 +1,12 @@
 """A project's chores: the steps of a command line that test, lint, type-check, format, build or start it."""
 
 import re
-from enum import IntEnum
+from collections.abc import Collection
 from typing import NamedTuple
 
 from agent_history_core.extract import shell
 from agent_history_core.extract.check_steps import CheckStep, as_check_step
-
-PURPOSES = ("test", "lint", "typecheck", "format", "check", "build", "run")  # in the order of their use to a newcomer
-
-
-class Reach(IntEnum):
-    """How much of the project a step takes in."""
-
-    WHOLE = 0
-    PART = 1  # some of its folders or packages
+from agent_history_core.extract.chore_types import Reach
 
 
 class Chore(NamedTuple):
@@ -51,24 +43,28 @@ _NAMES_TESTS = re.compile(
     r"(?:--?(?:test\.)?(?:run|bench|fuzz)|-[kt]|--grep|--tests|-Dtest|--test-?(?:name|path)-?patterns?|--lf)(?:=|$)",
     re.IGNORECASE,
 )
-_NOT_A_RUN = shell.word_set("--markers --fixtures --no-run --init --showConfig -update --update --update-snapshots")
+_NOT_A_RUN = shell.word_set("-version --markers --fixtures --no-run --init -update --update --update-snapshots")
 _FILE = re.compile(r"\.(?!sln|\w{0,3}proj)[A-Za-z]\w{0,5}$|::")
-_ALL_OF_IT = re.compile(r"(?:\./)?(?:\.|\.\.\.|src|lib|tests?|specs?|[\w.-]+\.slnx?)?/?")
+_ALL_OF_IT = re.compile(r"(?:\./)?(?:\.|\.\.\.|src|lib|specs?|(?:\w+\.)?[Tt]ests?|[\w.-]+\.slnx?)?/?")
+_WHOLE_SUITE_SCRIPT = re.compile(r"(?:run[_-]?)?(?:all[_-])?tests?\.\w+")
 
 
 def as_chore(step: shell.Step) -> Chore | None:
     """None also for a step that is narrowed to single files or tests."""
     if step.looks or step.piped or not _NOT_A_RUN.isdisjoint(step.words):
         return None
-    words = step._replace(redirections=()).in_full
-    if check := as_check_step(step):
-        purpose, targets = _purpose(check), _targets(check)
-        reach = None if purpose == "test" and _names_tests(check) else _reach(targets)
-        return None if reach is None else Chore(purpose, check.tool, reach, words)
+    if "format" not in step.words and (check := as_check_step(step)):
+        reach = _reach_of_tests(check) if check.purpose == "test" else _reach(check.targets)
+        return None if reach is None else Chore(_purpose(check), check.tool, reach, _typed(step))
     if length := _length_of_start(step):
+        words = _typed(step)
         without_arguments = words[: len(words) - len(step.typed) + length]
         return Chore("run", step.words[length - 1].removeprefix("./").rstrip("/"), Reach.WHOLE, without_arguments)
-    return _named_task(step, words)
+    return _named_task(step)
+
+
+def _typed(step: shell.Step) -> tuple[str, ...]:
+    return step._replace(redirections=()).in_full
 
 
 def _purpose(check: CheckStep) -> str:
@@ -79,22 +75,18 @@ def _purpose(check: CheckStep) -> str:
     return "typecheck" if _TYPE_CHECKER.fullmatch(check.tool.lower()) else check.purpose
 
 
-def _targets(check: CheckStep) -> list[str]:
-    """With a file that follows a flag, which may as well be that flag's value."""
-    last = check.step.words[-1].strip("\"'")
-    is_a_test_file = check.purpose == "test" and _FILE.search(last) and "test" in last and last[0] != "-"
-    return [*check.targets, last] if is_a_test_file and not last.endswith(check.tool) else list(check.targets)
-
-
-def _names_tests(check: CheckStep) -> bool:
-    """Before the task's name, `--filter` chooses a package. A bare word after it is a test's name."""
-    words = check.step.words
-    arguments = words[words.index(check.tool) + 1 :] if check.tool in words else words[1:]
+def _reach_of_tests(check: CheckStep) -> Reach | None:
+    """Before the task's name, `--filter` chooses a package. After it, a bare word is a test's name."""
+    words = [word.strip("\"'") for word in check.step.words]
+    arguments = words[words.index(check.tool) + 1 :] if check.tool in words else []
     has_filter = any(_NAMES_TESTS.match(word) or word.startswith("--filter") for word in arguments)
-    return has_filter or any("/" not in target and not _ALL_OF_IT.fullmatch(target) for target in check.targets)
+    has_name = any("/" not in target and not _ALL_OF_IT.fullmatch(target) for target in check.targets)
+    has_file = any(_FILE.search(word) and "test" in word and not word.startswith("-") for word in arguments)
+    is_one_script = _FILE.search(check.tool) and not _WHOLE_SUITE_SCRIPT.fullmatch(check.tool)
+    return None if has_filter or has_name or has_file or is_one_script else _reach(check.targets)
 
 
-def _reach(targets: list[str]) -> Reach | None:
+def _reach(targets: Collection[str]) -> Reach | None:
     if any(map(_FILE.search, targets)):
         return None
     return Reach.WHOLE if all(map(_ALL_OF_IT.fullmatch, targets)) else Reach.PART
@@ -116,15 +108,14 @@ def _length_of_start(step: shell.Step) -> int:
     return 0
 
 
-def _named_task(step: shell.Step, words: tuple[str, ...]) -> Chore | None:
-    """A formatter or a server, known by the first word that only launches nothing."""
-    names = [word.strip("\"'").rpartition("/")[2] for word in step.words[:_WORDS_READ]]
-    for number, name in enumerate(names):
+def _named_task(step: shell.Step) -> Chore | None:
+    """A formatter or a server, known by the first word that is no launcher."""
+    for number, name in enumerate(word.strip("\"'").rpartition("/")[2] for word in step.words[:_WORDS_READ]):
         if name in _FORMATTERS or (number and _FORMAT_TASK.fullmatch(name)):
             targets = [word.strip("\"'") for word in step.words[number + 1 :] if not word.startswith("-")]
-            return Chore("format", name, Reach.WHOLE, words) if _reach(targets) is Reach.WHOLE else None
+            return Chore("format", name, Reach.WHOLE, _typed(step)) if _reach(targets) is Reach.WHOLE else None
         if name in _SERVERS or (number and _START_TASK.fullmatch(name)):
-            return Chore("run", name, Reach.WHOLE, words)
+            return Chore("run", name, Reach.WHOLE, _typed(step))
         if name not in _LAUNCHERS and not name.startswith("-"):
             break
     return None

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_history_core.extract.chore_runs import chore_runs
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.selection import PLACED_BLOCKS, Selection
@@ -31,7 +30,7 @@ class Chores(TableProjection):
     """Owns `chores`. Of a block's like runs, it keeps the last."""
 
     name = "chores"
-    version = 1
+    version = 2
     tables = ("chores",)
     schema = """
 CREATE TABLE chores (
@@ -43,6 +42,8 @@ CREATE TABLE chores (
 
     @staticmethod
     def derive(block: BlockContent) -> list[tuple[str, str, int, str, str, int, int]]:
+        from agent_history_core.extract.chore_runs import chore_runs  # slow to import, and queries do without it
+
         last = {
             (folder, command, int(ending)): (chore.purpose, chore.tool, int(chore.reach), found.message.time)
             for found in block.messages

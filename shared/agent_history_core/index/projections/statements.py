@@ -1,13 +1,14 @@
 """The person's sentences that are rules for later work, or would be if other sessions repeated them."""
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_history_core.extract.standing import Statement, statements
+from agent_history_core.extract.standing_types import Statement
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.selection import PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection
-from agent_history_core.sources.events import Kind
+from agent_history_core.sources.events import Kind, Message
 
 if TYPE_CHECKING:
     from agent_history_core.index.store.snapshot import Snapshot
@@ -30,7 +31,7 @@ class Statements(TableProjection):
     """Owns `statements`."""
 
     name = "statements"
-    version = 1
+    version = 2
     tables = ("statements",)
     schema = """
 CREATE TABLE statements (
@@ -46,11 +47,17 @@ CREATE TABLE statements (
             (found.position, number, *_columns(statement), len(found.message.text), found.message.time)
             for found in block.messages
             if found.message.kind in (Kind.PROMPT, Kind.REMARK) and not block.in_subagent
-            for number, statement in enumerate(islice(statements(found.message.text), _PER_MESSAGE))
+            for number, statement in enumerate(_made_in(found.message))
         ]
 
 
 PROJECTION = Statements
+
+
+def _made_in(message: Message) -> Iterator[Statement]:
+    from agent_history_core.extract.standing import statements  # its cues are slow to compile, and queries need none
+
+    return islice(statements(message.text, is_remark=message.kind is Kind.REMARK), _PER_MESSAGE)
 
 
 def _columns(statement: Statement) -> tuple[str, int, str, str, str]:

@@ -1,11 +1,19 @@
 """Which statements give the same rule, and which contradict one another."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from agent_history_core.extract.standing import Statement, opposite
+from agent_history_core.extract.standing_types import Statement, opposite
+from agent_history_core.extract.terms import stem
 
 _ALIKE = 0.6  # the share of their terms that two wordings of one rule have in common
+_CHOOSING = re.compile(r"\b(?:use|using|prefer|switch to)\b", re.IGNORECASE)
+# Of each of these, a project uses one.
+_RIVALS = [
+    frozenset(map(stem, names.split()))
+    for names in ("npm pnpm yarn bun", "pip uv poetry pipenv conda", "jest vitest mocha", "tabs spaces")
+]
 
 
 def topics(statements: Sequence[Statement]) -> list[list[int]]:
@@ -38,8 +46,14 @@ def contradicts(later: Statement, earlier: Statement) -> bool:
         return True
     if _alike(later.rejected, earlier.wanted) or _alike(later.wanted, earlier.rejected):
         return True
-    replaces = bool(later.wanted and later.rejected) and later.rejected <= earlier.wanted
-    return replaces and later.wanted.isdisjoint(earlier.wanted)
+    return _replaces(later, earlier) and all(_CHOOSING.search(one.quote) for one in (later, earlier))
+
+
+def _replaces(later: Statement, earlier: Statement) -> bool:
+    if later.rejected and later.rejected <= earlier.wanted:
+        return True
+    chosen = ((later.wanted & rivals, earlier.wanted & rivals) for rivals in _RIVALS)
+    return any(new and old and new.isdisjoint(old) for new, old in chosen)
 
 
 def _terms(statement: Statement) -> frozenset[str]:

@@ -1,9 +1,9 @@
 """The person's standing instructions and corrections, in their own words."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import NamedTuple
 
-from agent_history_core.extract.standing import RULE_WEIGHT
+from agent_history_core.extract.standing_types import RULE_WEIGHT
 from agent_history_core.index.projections import statements
 from agent_history_core.index.projections.statements import StatementRow
 from agent_history_core.index.selection import Selection
@@ -43,8 +43,8 @@ def standing_rules(history: History, selection: Selection) -> list[Rule]:
     projects = SelectedProjects(history.snapshot, selection, {row.project for row in rows})
     by_project = defaultdict(list)
     for row in rows:
-        project = projects.holding(projects.home(row.cwd), row.project)
-        by_project[project or projects.home(row.project)].append(row)
+        places = (projects.in_main_checkout("", folder) for folder in (row.cwd, row.project))
+        by_project[next(filter(None, map(projects.holding, places)), "")].append(row)
     family_of = families(history.snapshot)
     found = [topic for of_project in by_project.values() for topic in _standing(_topics(of_project, family_of))]
     return [_described(history, topic) for topic in sorted(found, key=lambda topic: topic.rank)]
@@ -52,19 +52,20 @@ def standing_rules(history: History, selection: Selection) -> list[Rule]:
 
 def _without_templates(rows: list[StatementRow]) -> list[StatementRow]:
     """A sentence that recurs to the letter amid much other text was not typed each time."""
-    amid_more = Counter(
-        row.statement.quote for row in rows if row.prompt_chars - len(row.statement.quote) > _TEMPLATE_CHARS
-    )
-    templates = {quote for quote, count in amid_more.items() if count > 1 and len(quote.split()) > _STOCK_PHRASE_WORDS}
-    return [row for row in rows if row.statement.quote not in templates]
+    sessions = defaultdict(set)
+    for row in rows:
+        quote = row.statement.quote
+        if row.prompt_chars - len(quote) > _TEMPLATE_CHARS and len(quote.split()) > _STOCK_PHRASE_WORDS:
+            sessions[quote].add(row.ref.session)
+    return [row for row in rows if len(sessions[row.statement.quote]) < 2]
 
 
 def _topics(rows: list[StatementRow], family_of: dict[int, str]) -> list[_Topic]:
-    """Those that weigh enough, the best first. The rows come latest first."""
+    """Those that weigh enough, the best first. The rows come latest first. A short wording has least of its task."""
     found = []
     for numbers in topics([row.statement for row in rows]):
         given = [rows[number] for number in numbers]
-        clearest = max(given, key=lambda row: row.statement.weight)
+        clearest = max(given, key=lambda row: (row.statement.weight, -len(row.statement.quote)))
         found.append(_Topic(clearest, len({family_of[row.ref.session] for row in given}), given[0].time))
     return sorted((topic for topic in found if topic.weight >= RULE_WEIGHT), key=lambda topic: topic.rank)[:_MOST_RULES]
 

@@ -1,0 +1,65 @@
+"""The ways of working on which most teams have a rule, as patterns for a sentence in lower case."""
+
+import re
+from typing import NamedTuple
+
+from agent_history_core.extract.standing_cues import CLAUSE, GAP, words
+from agent_history_core.extract.standing_types import RULE_WEIGHT
+from agent_history_core.sources import SPECS
+
+FIRM = RULE_WEIGHT  # whoever says it once means it in general
+USUAL = 3  # it takes a second session, or another sign
+ROUTINE = 2  # everybody asks for it now and then
+
+
+class Practice(NamedTuple):
+    """A way of working, and one of its wordings."""
+
+    name: str
+    weight: int
+    cue: re.Pattern[str]
+
+
+_MAIN = r"(?:main|master|trunk|develop)(?! (?:page|menu|thread|function|loop))"
+_AGENT = "|".join([*SPECS, "ai", "yourself"])
+_SHIP = r"(?:merge|push|commit|deploy|publish)"
+_CHECKS = r"(?:tests?|lint\w*|fmt|format\w*|type ?check\w*)"
+_WORDINGS = (
+    ("branch", USUAL, r"(?:feature|topic|separate|proper|own|dedicated) branch(?:es)?"),
+    ("branch", ROUTINE, r"(?:create|make|cut|start|checkout|on|in)(?: to)? (?:a new|a|new) branch"),
+    ("main", ROUTINE, rf"(?:direct(?:ly)?|straight) (?:(?:to|on|into) )?{_MAIN}"),
+    ("main", ROUTINE, rf"(?:commit|push)\w* (?:to|on) {_MAIN}"),
+    ("fresh start", FIRM, rf"(?:latest (?:origin/)?{_MAIN}|pull(?! req)) {GAP}(?:first|before (?:you )?start\w*)"),
+    ("fresh start", FIRM, rf"first,? (?:checkout|check out|pull|fetch) (?:the )?(?:latest|{_MAIN})"),
+    ("fresh start", USUAL, rf"branch (?:out |off )?(?:from|off|of) (?:the )?(?:latest |origin/)?{_MAIN}"),
+    ("small commits", USUAL, r"(?:meaningful|separate|individual|small|atomic|logical|focused) commits"),
+    ("small commits", FIRM, r"one commit (?:per|for each)|commit\S{0,9} (?:as you go|along the way|after each)"),
+    ("commit first", USUAL, rf"{CLAUSE}commit first"),
+    ("commit style", FIRM, r"conventional[- ]commits?|commit (?:messages|titles) (?:should|must|in)"),
+    ("attribution", ROUTINE, rf"co-?authored?(?:-by)?|(?:{_AGENT}) attribution"),
+    ("attribution", ROUTINE, rf"(?:references?|mention\w*) (?:to |of )?(?:{_AGENT})(?!\.md)"),
+    ("leave", FIRM, r"(?:ask|check with) (?:me )?(?:before|first)"),
+    ("merging", FIRM, rf"i(?:'ll| will)? (?:manually {_SHIP}|{_SHIP} (?:\w+ ){{0,2}}(?:manually|myself))"),
+    ("merging", USUAL, rf"(?:after|then|once) i(?:'ll| will)? {_SHIP}"),
+    ("whole suite", USUAL, r"run (?:all (?:of )?(?:the )?tests|the (?:full|whole|entire) (?:test )?suite)"),
+    ("tests", FIRM, r"(?:write|create|add) (?:the |a )?(?:failing )?tests? (?:first|as you go)|tdd|test-driven"),
+    ("tests", ROUTINE, r"(?:make sure|ensure) \w+ is tested"),
+    ("checks", FIRM, rf"{_CHECKS} {GAP}before (?:you |each |every )?(?:commit|push)\w*"),
+    ("checks", USUAL, rf"{CLAUSE}(?:run (?:the )?tests|lint|fmt|format) first"),
+    ("changelog", ROUTINE, r"update (?:also )?(?:the )?@?change ?log"),
+    ("docs", ROUTINE, r"(?:also|need to|forget to) update (?:the )?@?(?:readme|docs|documentation)"),
+    ("evidence", FIRM, r"(?:do not|don'?t|never) (?:assume|guess|hallucinate|speculate|make things up)"),
+    ("evidence", FIRM, rf"{CLAUSE}(?:(?:do not|don'?t|never) make(?: any)?|make no|no) (?:assumptions|guess\w+)"),
+    ("sources", FIRM, rf"{CLAUSE}(?:ground|base|back) {GAP}(?:in|on|with) {GAP}(?:facts?|evidence|documentation)"),
+    ("brevity", USUAL, rf"{CLAUSE}be {GAP}(?:concise|terse|brief)"),
+    ("brevity", FIRM, r"keep (?:your )?(?:answers|replies|responses) (?:short|brief|concise)"),
+    ("autonomy", FIRM, rf"only (?:stop|ask|pause) (?:me )?(?:if|when) you|{CLAUSE}(?:don'?t|do not) stop to ask"),
+    ("compatibility", USUAL, r"(?:be|stay|remain|keep \w+|maintain|preserve) backwards?[- ]compatib\w+"),
+    ("portability", USUAL, r"work on (?:any|all|every) (?:operating systems?|os|platforms?)"),
+    ("design", FIRM, r"(?:solid|dry|kiss|yagni) principles?|(?:don'?t|do not|no) over-?engineer\w*"),
+    ("language", FIRM, r"(?:answer|reply|respond|talk to me) (?:only )?in (?:[a-z]{2,9}(?:ish|ese|ian|man|nch|tch))"),
+)
+PRACTICES = tuple(Practice(name, weight, words(cue)) for name, weight, cue in _WORDINGS)
+
+# A way of working with a name of its own: "follow the release checklist". It counts if sessions repeat the name.
+NAMED_WAY = re.compile(rf"{CLAUSE}(?:follow|use|stick to) (?:the |our |my )?([a-z]{{3,20}} [a-z]{{4,20}})\b")
