@@ -62,11 +62,11 @@ def _steps(found: Analysed) -> Iterator[tuple[int, str, str, str]]:
     working = [step for step in shell.steps(run.text) if not step.looks][:STEPS_PER_COMMAND]
     error = failures.signature(found.errors[0]) if found.errors and len(working) == 1 else ""
     for number, step in enumerate(working):
-        command = WORD_SEPARATOR.join(_words(step))
+        command = WORD_SEPARATOR.join(kept_words(step))
         yield found.position * STEPS_PER_COMMAND + number, shell.without_target(step.name), command, error
 
 
-def _words(step: shell.Step) -> Iterator[str]:
+def kept_words(step: shell.Step) -> Iterator[str]:
     """As they were typed. Whatever is left out is marked."""
     if step.piped:
         yield PIPED_INPUT

@@ -1,143 +1,126 @@
-"""suggest_skills: workflows that recur often enough to be worth writing down."""
+"""suggest_skills: work that was asked for again and again, and that is worth writing down."""
 
-import re
-from collections import Counter, defaultdict
-from itertools import groupby
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 
 from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError
-from agent_history_core.index.projections import commands
-from agent_history_core.index.projections.commands import WORD_SEPARATOR, StepRow
-from agent_history_core.index.store.snapshot import SessionRow
+from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History, session_fields
+from agent_history_core.queries.common.lessons.pitfalls import pitfalls
+from agent_history_core.queries.common.lessons.rules import standing_rules
 from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.common.types import Session
-from agent_history_core.queries.skills import wording, workflows
-from agent_history_core.queries.skills.types import Skill, SkillsResult, SuggestSkills
-from agent_history_core.queries.skills.workflows import Run, Workflow
+from agent_history_core.queries.skills import outline, step_keys, troubles, wording, workflows
+from agent_history_core.queries.skills.actions import actions_of, project_name
+from agent_history_core.queries.skills.alignment import align
+from agent_history_core.queries.skills.draft import draft
+from agent_history_core.queries.skills.runs import Run
+from agent_history_core.queries.skills.tasks import tasks_in
+from agent_history_core.queries.skills.types import Skill, SkillRun, SkillsResult, SuggestSkills
+from agent_history_core.queries.skills.workflows import Workflow
 from agent_history_core.sources.events import digest
 
-# Housekeeping, and interpreters given an inline script, are steps of no workflow.
-_CHORES = re.compile(
-    r"rm|cp|mv|mkdir|rmdir|touch|ln|chmod|p?kill|open|cat|echo|printf|tee|g?sed|g?awk|jq|sort|uniq|perl|python|node|bash|sh"
-    r"|git (?:diff|log|show|reset|restore|rm|mv|config)|gh auth status|(?:npm|pnpm|yarn) (?:view|whoami|ls|list)"
-)
-_EVERYDAY = {"git add", "git commit", "git push", "git pull", "git fetch"}  # every agent does these unasked
-_ALIKE = 0.5
-_EVIDENCE = 10
-
-
-_Repeats = list[StepRow]  # a step, and the runs of it that follow at once
-_Steps = list[_Repeats]  # one transcript's
+_COMPARED_RUNS = 10
+_MOST_SUGGESTIONS = 100
+_NAMED = 3  # projects, and commands
 
 
 def suggest_skills(history: History, request: SuggestSkills, caller: Caller) -> SkillsResult:
     scope = Scope(history.snapshot, request, caller)
-    steps, families = _steps_by_transcript(history, scope), _families(history)
-    runs = [Run(families[run[0][0].session], [repeats[0].name for repeats in run]) for run in steps]
-    found = _distinct(workflows.mine(runs))
+    found = _suggestions(history, workflows.find(tasks_in(history, scope.selection))[:_MOST_SUGGESTIONS])
     if not request.draft:
-        return SkillsResult(
-            results=[_skill(history, workflow, steps) for workflow in found[: request.limit]], notes=scope.notes
-        )
-    for workflow in found:
-        if request.draft in (_id(workflow), wording.slug(wording.title(workflow.names))):
-            skill = _skill(history, workflow, steps)
-            return SkillsResult(results=[skill], draft=wording.draft(skill))
+        return SkillsResult(results=[one.skill() for one in islice(found, request.limit)], notes=scope.notes)
+    for suggestion in found:
+        if request.draft in (suggestion.id, suggestion.slug):
+            skill = suggestion.skill_with_lessons()
+            return SkillsResult(results=[skill], draft=draft(skill))
     raise HistoryError(f"no suggestion has the id {request.draft[:80]!r}; give the same filters as when it was listed")
 
 
-def _steps_by_transcript(history: History, scope: Scope) -> list[_Steps]:
-    steps = (step for step in commands.in_order(history.snapshot, scope.selection) if not _CHORES.fullmatch(step.name))
-    return [
-        [list(repeats) for _, repeats in groupby(of_one_transcript, key=lambda step: step.name)]
-        for _, of_one_transcript in groupby(steps, key=lambda step: step.file)
-    ]
-
-
-def _families(history: History) -> dict[int, int]:
-    """A fork is no further evidence, so it counts as the session that it came from."""
-    rows = history.snapshot.lineage()
-    parents = {sid: parent for _, sid, parent in rows if parent}
-    families = {}
-    for key, sid, _ in rows:
-        line = [sid]
-        while line[-1] in parents and parents[line[-1]] not in line:
-            line.append(parents[line[-1]])
-        families[key] = digest(line[-1])
-    return families
-
-
-def _distinct(found: list[Workflow]) -> list[Workflow]:
-    """Drop what is everyday, and let the stronger of two near-duplicates stand for both."""
-    kept: list[tuple[Workflow, set[str]]] = []
-    titles = set()
+def _suggestions(history: History, found: list[Workflow]) -> Iterator["_Suggestion"]:
+    """Of two with one id or one slug, the later gets another."""
+    taken: set[str] = set()
     for workflow in found:
-        purposes, title = wording.purposes(workflow.names), wording.title(workflow.names)
-        own = {name for name in workflow.names if name not in _EVERYDAY}
-        if not own or title in titles or len(own) + len(purposes) < 4:
-            continue
-        if not any(_are_alike(workflow, own, *other) for other in kept):
-            kept.append((workflow, own))
-            titles.add(title)
-    return [workflow for workflow, _ in kept]
+        suggestion = _Suggestion(history, workflow)
+        while suggestion.id in taken:
+            suggestion.id = _as_id(suggestion.id)
+        if suggestion.slug in taken:
+            suggestion.slug = f"{suggestion.slug[:55].rstrip('-')}-{suggestion.id}"
+        taken |= {suggestion.id, suggestion.slug}
+        yield suggestion
 
 
-def _are_alike(one: Workflow, own: set[str], other: Workflow, others: set[str]) -> bool:
-    """They share half of their own steps, or some of them and most of their sessions."""
-    shared = len(own & others) / min(len(own), len(others))
-    runs = [{run for run, _ in workflow.matches} for workflow in (one, other)]
-    return shared >= _ALIKE or (shared > 0 and len(runs[0] & runs[1]) / min(map(len, runs)) > _ALIKE)
+def _as_id(text: str) -> str:
+    return f"{digest(text) % (1 << 32):08x}"
 
 
-def _id(workflow: Workflow) -> str:
-    return f"{digest(chr(10).join(workflow.names)) % (1 << 32):08x}"
+class _Suggestion:
+    """A workflow with its latest runs aligned, and its name."""
+
+    def __init__(self, history: History, workflow: Workflow) -> None:
+        self._history, self._workflow = history, workflow
+        self._runs = workflow.runs[:_COMPARED_RUNS]
+        self._sessions = [history.session(run.turns[0].ref.session) for run in self._runs]
+        self._projects = wording.project_names([session.project for session in self._sessions])
+        self._actions = [actions_of(history, run) for run in self._runs]
+        self._columns = align(self._actions)
+        self._requests = wording.telling_requests(workflow)
+        self._title = wording.title(workflow, self._requests, self._goal)
+        if len(self._projects) == 1 and self._projects[0].lower() not in self._title.lower():
+            self._title += f" ({self._projects[0]})"
+        first_session = history.session(workflow.runs[-1].turns[0].ref.session)
+        self.id = _as_id(f"{self._goal}\n{project_name(first_session.project)}")  # which further runs seldom change
+        self.slug = wording.slug(self._title if self._title.isascii() else f"{self._title} {self._goal}") or self.id
+
+    @cached_property
+    def _own_keys(self) -> list[str]:
+        """The steps that set it apart, in their order."""
+        in_order = dict.fromkeys([*(column.key for column in self._columns), *sorted(self._workflow.keys)])
+        keys = [key for key in in_order if key in self._workflow.keys]
+        return list(filter(step_keys.is_distinctive, keys)) or list(filter(step_keys.is_edit, keys))
+
+    @property
+    def _goal(self) -> str:
+        """The last step that brings something about."""
+        return ([key for key in self._own_keys if not step_keys.only_inspects(key)] or self._own_keys)[-1]
+
+    def skill(self) -> Skill:
+        history, workflow = self._history, self._workflow
+        steps = outline.outline(self._actions, self._columns)
+        setbacks = troubles.failures_in(history, self._actions, self._columns)
+        agents = sorted({history.session(run.turns[0].ref.session).source for run in workflow.runs})
+        commands = [key for key in self._own_keys if not step_keys.is_edit(key)][-_NAMED:]
+        where = [f"In {', '.join(self._projects[:_NAMED])}"] if self._projects else []
+        return Skill(
+            id=self.id,
+            slug=self.slug,
+            title=self._title,
+            confidence=round(workflow.confidence, 2),
+            when_to_use=[*where, *(f'Requests like "{request}"' for request in self._requests)],
+            why=f"This was done in {len(workflow.runs)} independent sessions ({' and '.join(agents)}),"
+            f" and takes {sum(not step.optional for step in steps)} steps.{wording.existing_command(workflow)}",
+            steps=list(map(wording.as_line, steps)),
+            failures=[f"{setback.step}: {setback.error}" for setback in setbacks],
+            sessions=len(workflow.runs),
+            agents=agents,
+            evidence=[Session(**session_fields(session)) for session in self._sessions],
+            description=wording.description(self._title, self._requests, commands),
+            outline=steps,
+            check=outline.success_check(self._actions, self._columns, steps),
+            setbacks=setbacks,
+            runs=list(map(_as_run, self._runs)),
+        )
+
+    def skill_with_lessons(self) -> Skill:
+        """With the pitfalls and the rules of its projects that bear on it, which take long to find."""
+        skill, projects = self.skill(), Selection(sorted({session.project for session in self._sessions}))
+        skill.pitfalls = troubles.pitfalls_of(self._workflow, self._columns, pitfalls(self._history, projects))
+        skill.rules = troubles.rules_of(self._workflow, standing_rules(self._history, projects))
+        return skill
 
 
-def _skill(history: History, workflow: Workflow, steps: list[_Steps]) -> Skill:
-    every_use = [[steps[run][place] for place in places] for run, places in sorted(workflow.matches)]
-    uses: dict[int, _Steps] = {}  # one for each session, so that a long one does not outvote the rest
-    for use in every_use:
-        uses.setdefault(_first(use).session, use)
-    sessions = sorted(map(history.session, uses), key=lambda session: (-session.updated, session.sid))
-    title, agents = wording.title(workflow.names), sorted({session.source for session in sessions})
-    return Skill(
-        id=_id(workflow),
-        slug=wording.slug(title),
-        title=title,
-        confidence=round(workflow.confidence, 2),
-        when_to_use=_when_to_use(history, sessions, [_first(uses[session.id]).block for session in sessions[:6]]),
-        why=f"These {len(workflow.names)} steps ran in this order in {workflow.families} independent sessions"
-        f" ({' and '.join(agents)}).",
-        steps=[_template(each_use) for each_use in zip(*uses.values(), strict=True)],
-        failures=_usual_failures(every_use),
-        sessions=workflow.families,
-        agents=agents,
-        evidence=[Session(**session_fields(session)) for session in sessions[:_EVIDENCE]],
-    )
-
-
-def _first(use: _Steps) -> StepRow:
-    return use[0][0]
-
-
-def _template(each_use: tuple[_Repeats, ...]) -> str:
-    """One step of the workflow. Where it was repeated, its last run counts."""
-    return wording.template([tuple(repeats[-1].command.split(WORD_SEPARATOR)) for repeats in each_use])
-
-
-def _when_to_use(history: History, sessions: list[SessionRow], blocks: list[int]) -> list[str]:
-    """The projects, and the shortest requests that still say something."""
-    projects = Counter(session.project.replace("\\", "/").rpartition("/")[2] for session in sessions)
-    requests = {history.request(ref, 100) for ref in history.refs(blocks).values()}
-    telling = sorted(requests, key=lambda text: (len(text) < 20, len(text), text))
-    where = f"In {', '.join(name for name, _ in projects.most_common(3))}"
-    return [where, *(f'Requests like "{request}"' for request in telling[:2])]
-
-
-def _usual_failures(uses: list[_Steps]) -> list[str]:
-    sessions: dict[str, set[int]] = defaultdict(set)
-    for use in uses:
-        for step in (step for repeats in use for step in repeats if step.error):
-            sessions[f"{step.name}: {step.error}"].add(step.session)
-    return sorted(sessions, key=lambda error: (-len(sessions[error]), error))[:3]
+def _as_run(run: Run) -> SkillRun:
+    first, last = run.turns[0].ref, run.turns[-1].ref
+    return SkillRun(first.sid, first.session_turn, last.session_turn, run.request)

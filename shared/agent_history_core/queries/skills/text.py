@@ -19,5 +19,5 @@ def render(result: SkillsResult, style: Style) -> str:
         ]
         for number, skill in enumerate(result.results, 1)
     ]
-    empty = "No workflow recurs in three or more independent sessions."
+    empty = "No workflow that is worth a skill recurs in three or more independent sessions."
     return style.page(result, sections, empty, f"For a SKILL.md to review: {style.more(draft='ID')}.")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from agent_history_core.queries.common.lessons.lesson_types import Pitfall, Rule
 from agent_history_core.queries.common.types import Filtered, Limit, Result, Session
 
 
@@ -14,6 +15,40 @@ class SuggestSkills(Filtered, kw_only=True):
     draft: Annotated[
         str, Meta(description="A suggestion's id: return its SKILL.md for review", extra={"metavar": "ID"})
     ] = ""
+
+
+class SkillStep(Struct, kw_only=True):
+    """A command to run, or a file to edit."""
+
+    command: str = ""
+    folder: str = ""  # where the command ran, if not in the project's folder
+    examples: dict[str, str] = {}  # for each placeholder, its value in one real run
+    prints: list[str] = []  # what a command that only looks printed in most runs
+    file: str = ""
+    lines: list[str] = []  # that most runs added to the file
+    runs: int  # of those that were compared, the ones that took it
+    optional: bool = False
+    only_in: str = ""  # the one project in which it was taken, where the workflow has several
+    after_go_ahead: bool = False  # in most runs the agent stopped before it, until the person agreed
+    never_passed: bool = False  # its command line failed in each of those runs
+
+
+class SkillFailure(Struct):
+    """An error that a step met in the runs."""
+
+    step: str
+    error: str
+    runs: int
+    cure: str  # the commands that were seen to get past it; empty if none were
+
+
+class SkillRun(Struct):
+    """Where a workflow was carried out."""
+
+    session_id: str
+    first_turn: int
+    last_turn: int
+    request: str
 
 
 class Skill(Struct):
@@ -30,10 +65,17 @@ class Skill(Struct):
     sessions: int
     agents: list[str]
     evidence: list[Session]
+    description: str = ""  # for the front matter: what it does, and when to use it
+    outline: list[SkillStep] = []  # `steps`, in detail
+    check: int | None = None  # the step that shows success, counted from 1
+    setbacks: list[SkillFailure] = []  # `failures`, in detail
+    pitfalls: list[Pitfall] | None = None  # these two are looked for only with a draft
+    rules: list[Rule] | None = None
+    runs: list[SkillRun] = []  # those that were compared, one for each session of `evidence`
 
 
 class SkillsResult(Result, kw_only=True):
-    """The suggestions, the surest first, or one of them with its draft."""
+    """The suggestions, the most useful first, or one of them with its draft."""
 
     results: list[Skill] = []
     draft: str | None = None

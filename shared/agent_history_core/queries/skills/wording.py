@@ -1,145 +1,102 @@
-"""Putting a workflow into words: its title, its steps with placeholders, and a draft SKILL.md."""
+"""Putting a workflow into words: its name and its trigger, both taken from the requests."""
 
-import json
 import re
 from collections import Counter
 
-from agent_history_core.index.projections.commands import CUT_MARK
-from agent_history_core.queries.skills.types import Skill
+from agent_history_core.extract.terms import folded
+from agent_history_core.extract.text import one_line
+from agent_history_core.queries.skills.actions import project_name
+from agent_history_core.queries.skills.request_words import terms_in, without_addresses
+from agent_history_core.queries.skills.step_keys import is_telling
+from agent_history_core.queries.skills.types import SkillStep
+from agent_history_core.queries.skills.workflows import Workflow
 
-# What a step is for, by the words in its name. The first match counts.
-_PURPOSES = [
-    (re.compile(pattern), purpose)
-    for pattern, purpose in (
-        (r"^git (add|commit)", "commit"),
-        (r"^git push", "push"),
-        (r"^git (fetch|pull)", "sync"),
-        (r"^git (checkout|switch|branch|worktree)", "switch branch"),
-        (r"^gh release", "release"),
-        (r"^git (rebase|merge|cherry-pick|stash|tag)", r"\1"),
-        (r"^(gh pr|glab mr) create", "open a pull request"),
-        (r"^gh pr merge", "merge the pull request"),
-        (r"^gh (pr checks|run)", "check CI"),
-        (r"^gh pr (comment|review)", "answer the review"),
-        (r"^gh pr (view|diff|list)", "read the pull request"),
-        (r"^gh pr edit", "update the pull request"),
-        (r"^gh issue (view|list)", "read the issue"),
-        (r"^gh issue create", "file an issue"),
-        (r"^gh api", "query GitHub"),
-        (r"\b(fmt|gofmt|format|prettier|black)\b", "format"),
-        (r"\b(lint|eslint|ruff|clippy|vet|biome)\b", "lint"),
-        (r"\b(tsc|typecheck|mypy|pyright|ty)\b", "type-check"),
-        (r"\b(test|tests|pytest|vitest|jest|rspec)\b", "test"),
-        (r"\b(migrate|migration|makemigrations|alembic)\b", "migrate"),
-        (r"\b(install|sync|tidy|ci)\b", "install dependencies"),
-        (r"\b(build|deploy|publish|release|restart|generate|check|validate|push|apply|plan|upload)\b", r"\1"),
-        (r"\blogs\b", "read the logs"),
-        (r"\brollout\b", "watch the rollout"),
-    )
-]
-# A placeholder's name, by what the argument looks like. The first match counts.
-_SHAPES = [
-    (re.compile(pattern), name)
-    for pattern, name in (
-        (r"\w+://", "url"),
-        (r"#?\d+$", "number"),
-        (r"[\w./-]+:[\w.-]+$", "name:tag"),
-        (r"v?\d+\.\d+", "version"),
-        (r"[0-9a-f]{7,40}$", "commit"),
-        (r"[\"']", "text"),
-        (r".*[/.]", "path"),
-    )
-]
-# A placeholder's name, by the word before the argument.
-_AFTER_FLAG = {"-m": "message", "-am": "message", "-b": "branch", "origin": "branch", "-t": "tag"}
-_BEFORE_THE_PROGRAM = re.compile(r"\w+=|[<&]|sudo$")
-_SYNTAX = re.compile(r"[\d&*]?[<>]|&$|sudo$")  # redirections and the like, which no placeholder stands for
-_NAMED_VALUE = re.compile(r"(?:-[\w.:-]+|[A-Z_][A-Z\d_]*)=")
-_OPTION = re.compile(r"-[\w-]*")
+_TITLE_WORDS = 7
+_LEADING_WORDS = 4  # a title may begin so many words before the first that the requests share
+_MOST_REQUESTS = 3
+_QUOTED_CHARS = 100
+_NAME_CHARS = 64
+_DESCRIPTION_CHARS = 1000
+_CLAUSE_END = re.compile(r"[,;:!?()]|\.(?: |$)| - | (?:and|then) ")
+_PLEASANTRY = re.compile(
+    r"(?:(?:ok|okay|now|please|so|also|then|hey|let['\u2019]?s|(?:can|could|would) (?:you|we)|time to"
+    r"|(?:i|we) (?:need|want|have) to)\b\s*){0,4}",
+    re.IGNORECASE,
+)
+_SLASH_COMMAND = re.compile(r"/[\w:-]+")
+_ARTICLES = frozenset({"a", "an", "the", "and", "our", "my", "this", "that", "it"})
 
 
-def purposes(names: tuple[str, ...]) -> list[str]:
-    """What the steps are for, each purpose once."""
-    return list(dict.fromkeys(_purpose(name) for name in names))
+def telling_requests(workflow: Workflow) -> list[str]:
+    """The most typical first. Where the requests share words, one that has none of them is left out."""
+    weights = _weights(workflow)
+    requests = {run.request: run.terms for run in workflow.runs if run.request}
+    scores = {text: sum(weights[term] for term in terms) / (len(terms) + 2) for text, terms in requests.items()}
+    ranked = sorted(requests, key=lambda text: (-scores[text], len(text), text))
+    telling = [text for text in ranked if not workflow.terms.isdisjoint(requests[text])]
+    related = [text for text in ranked if scores[text]]
+    return [one_line(text, _QUOTED_CHARS) for text in (telling or related or ranked)[:_MOST_REQUESTS]]
 
 
-def _purpose(name: str) -> str:
-    for pattern, purpose in _PURPOSES:
-        if match := pattern.search(name):
-            return match.expand(purpose)
-    return f"run {name.rpartition(' run ')[2]}"
+def _weights(workflow: Workflow) -> Counter[str]:
+    """For each word, how many more requests have it than one. The steps count as a further request."""
+    counts = Counter(term for run in workflow.runs for term in run.terms)
+    counts.update(terms_in(" ".join(filter(is_telling, workflow.keys))) & counts.keys())
+    return counts - Counter(counts.keys())
 
 
-def _listed(items: list[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
+def title(workflow: Workflow, requests: list[str], goal: str) -> str:
+    """The heart of the most typical request; failing that, the step at which the workflow aims."""
+    weights = _weights(workflow)
+    heaviest = max(weights.values(), default=0)
+    shared = {term for term, weight in weights.items() if 2 * weight > heaviest}
+    phrase = _phrase(requests[0], shared) if requests else ""
+    phrase = phrase or f"run {goal}"
+    return phrase[0].upper() + phrase[1:]
 
 
-def title(names: tuple[str, ...]) -> str:
-    """The steps' purposes as a phrase, followed by the programs that it does not name."""
-    text = _listed(purposes(names))
-    mentions = text.count(" pull request")
-    if mentions > 1:  # the last one speaks for all
-        text = re.sub(r" (?:the|a) pull request", "", text, count=mentions - 1)
-    programs = dict.fromkeys(name.split()[0] for name in names)
-    unnamed = [program for program in programs if program not in ("git", "gh") and program not in text]
-    if unnamed:
-        text += f" ({', '.join(unnamed[:3])})"
-    return text[0].upper() + text[1:]
+def _phrase(request: str, shared: set[str]) -> str:
+    """The first clause with shared words, up to the last of them, and without its figures."""
+    clauses = [_PLEASANTRY.sub("", text.strip(), count=1) for text in _CLAUSE_END.split(without_addresses(request))]
+    clause = max(clauses, key=lambda text: (bool(terms_in(text) & shared), bool(terms_in(text))))
+    words = [word.strip("/`\"'…") for word in clause.split() if not any(map(str.isdigit, word))]
+    places = [place for place, word in enumerate(words) if terms_in(word) & shared]
+    if not places:
+        return " ".join(words[:_TITLE_WORDS]).strip()
+    start = 0 if places[0] <= _LEADING_WORDS else places[0]
+    end = len(words) if len(words) <= _LEADING_WORDS and not request.startswith("/") else places[-1] + 1
+    return " ".join(words[start:end][:_TITLE_WORDS]).strip()
 
 
 def slug(text: str) -> str:
-    words = [word for word in re.findall(r"[a-z0-9]+", text.lower()) if word not in ("a", "an", "the", "and")]
-    return "-".join(words)[:64].strip("-") or "workflow"
+    words = [word for word in re.findall(r"[a-z0-9]+", folded(text).lower()) if word not in _ARTICLES]
+    return "-".join(dict.fromkeys(words))[:_NAME_CHARS].strip("-")
 
 
-def template(uses: list[tuple[str, ...]]) -> str:
-    """The most typical use of a step, with a placeholder for each argument that varies."""
-    counts = Counter(word for use in uses for word in set(use))
-    steady = {word for word, count in counts.items() if count > len(uses) * 0.6}
-    shapes = Counter(_shape(use, steady) for use in uses)
-    return " ".join(min(shapes, key=lambda shape: (-shapes[shape], len(shape), shape)))
+def project_names(projects: list[str]) -> list[str]:
+    """The commonest first."""
+    names = Counter(project_name(project) for project in projects if project)
+    return sorted(names, key=lambda name: (-names[name], name))
 
 
-def _shape(use: tuple[str, ...], steady: set[str]) -> tuple[str, ...]:
-    """One use of a step, with placeholders for the words that are not `steady` across its uses."""
-    words: list[str] = []
-    program_at = next((number for number, word in enumerate(use) if not _BEFORE_THE_PROGRAM.match(word)), 0)
-    for number, word in enumerate(use):
-        is_kept = word in steady or number == program_at or _SYNTAX.match(word)
-        shown = word if is_kept and CUT_MARK not in word else _placeholder(word, before=use[number - 1])
-        if shown == word or shown not in words[-1:]:
-            words.append(shown)
-    return tuple(words)
+def description(title: str, requests: list[str], commands: list[str]) -> str:
+    """An agent chooses a skill by this. Front matter may hold no angle brackets."""
+    text = f"{title}, with {', '.join(commands)}." if commands else f"{title}."
+    if requests:
+        text += " Use when the user asks for something like " + " or ".join(f'"{one}"' for one in requests) + "."
+    return re.sub("[<>]", "", text)[:_DESCRIPTION_CHARS]
 
 
-def _placeholder(word: str, before: str) -> str:
-    if named := _NAMED_VALUE.match(word):
-        return f"{named[0]}<value>"
-    if option := _OPTION.match(word):
-        return f"{option[0]} <value>" if CUT_MARK in word else word
-    return f"<{_placeholder_name(word, before)}>"
+def existing_command(workflow: Workflow) -> str:
+    """A sentence, if most runs began with one slash command: the draft may then only improve on that."""
+    openings = Counter(run.request.partition(" ")[0] for run in workflow.runs)
+    opening, runs = openings.most_common(1)[0]
+    is_usual = _SLASH_COMMAND.fullmatch(opening) and 2 * runs > len(workflow.runs)
+    return f" Most runs began with {opening}, so compare the draft with that command." if is_usual else ""
 
 
-def _placeholder_name(word: str, before: str) -> str:
-    if before in _AFTER_FLAG:
-        return _AFTER_FLAG[before]
-    if re.fullmatch(r"--[a-z-]+", before):
-        return before.removeprefix("--")
-    return next((name for pattern, name in _SHAPES if pattern.match(word)), "name")
-
-
-def _as_code(text: str) -> str:
-    """Markdown that shows the text as it is: between more backticks than it holds in a row."""
-    marks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{marks} {text} {marks}" if "`" in text else f"{marks}{text}{marks}"
-
-
-def draft(skill: Skill) -> str:
-    description = f"{skill.title}. Use when asked to {skill.title[0].lower()}{skill.title[1:]}."
-    lines = ["---", f"name: {skill.slug}", f"description: {json.dumps(description[:1000])}", "---", ""]
-    lines += [f"# {skill.title}", "", "## When to use", "", *(f"- {line}" for line in skill.when_to_use), ""]
-    lines += ["## Steps", "", "Fill in each `<placeholder>`, and stop at the first step that fails.", ""]
-    lines += [f"{number}. {_as_code(step)}" for number, step in enumerate(skill.steps, 1)]
-    if skill.failures:
-        lines += ["", "## Usual failures", "", *(f"- {_as_code(failure)}" for failure in skill.failures)]
-    return "\n".join([*lines, ""])
+def as_line(step: SkillStep) -> str:
+    """A step on one line. What is not part of the command follows as a comment."""
+    remarks = ([f"in {step.folder}"] if step.folder else []) + (["optional"] if step.optional else [])
+    text = step.command or f"Edit {step.file}"
+    return f"{text}  # {', '.join(remarks)}" if remarks else text
