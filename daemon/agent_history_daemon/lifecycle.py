@@ -20,6 +20,7 @@ from agent_history_core.transport import holder, protocol
 from agent_history_daemon import control, descriptors, log
 from agent_history_daemon.listener import Host
 from agent_history_daemon.log import LOG
+from agent_history_daemon.preparation import prepare_briefings
 from agent_history_daemon.scheduler import Scheduler
 
 _RESTARTED = "AGENT_HISTORY_RESTARTED_FROM"
@@ -66,6 +67,8 @@ class _Daemon:
         gc.set_threshold(20_000)
         threading.Thread(target=scheduler.run, daemon=True, name="scheduler").start()
         threading.Thread(target=host.run, args=(listener,), daemon=True, name="listener").start()
+        preparation = (host.recall, self._store.database.path, self._ended, self._failed)
+        threading.Thread(target=prepare_briefings, args=preparation, daemon=True, name="briefings").start()
         LOG.info("version %s is listening, pid %d", protocol.VERSION, os.getpid())
         _notify("READY=1")
         while not self._ended.wait(1):  # a signal that another thread took is handled only once this one runs

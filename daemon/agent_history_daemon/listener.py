@@ -14,6 +14,7 @@ from agent_history_core.caller import Caller, from_greeting
 from agent_history_core.engine import Engine
 from agent_history_core.errors import ChannelError, HistoryError, UsageError, unexpected
 from agent_history_core.frontends import commandline
+from agent_history_core.frontends.hook.recall import Recall
 from agent_history_core.frontends.mcp import connection
 from agent_history_core.operations import BY_COMMAND, Operation
 from agent_history_core.queries.common.style import Style
@@ -35,6 +36,7 @@ class Host:
         outdated: Callable[[], None],
         on_error: Callable[[Exception], None],
     ) -> None:
+        self.recall = Recall(engine.store, is_kept_current=True)
         self._engine, self._stop, self._outdated, self._on_error = engine, stop, outdated, on_error
         self._most_callers = descriptors.most_callers()
         self._places = threading.Semaphore(self._most_callers)
@@ -63,6 +65,8 @@ class Host:
                     self._outdated()
             elif greeting["kind"] == "stop":
                 self._stop()
+            elif greeting["kind"] == "hook":
+                channel.send(self._hook_reply(channel.receive(timeouts.HOOK) or b""))
             elif greeting["kind"] == "mcp":
                 connection.serve(channel, self._engine, from_greeting(greeting), self._on_error)
             else:
@@ -80,6 +84,8 @@ class Host:
     def _refusal(self, greeting: dict[str, Any], has_place: bool) -> str:
         if greeting.get("kind") == "stop":
             return ""
+        if greeting == protocol.HOOK_GREETING:  # it is over in a moment, and reads the index as it is
+            return ""
         if not protocol.can_serve(greeting):
             return "it runs another version"
         if not has_place:
@@ -95,6 +101,13 @@ class Host:
         watched = self._engine.store.roots
         unwatched = [root[1] for root in roots if root not in watched and locations.is_present(root)]
         return f"it does not watch {unwatched[0]}" if unwatched else ""
+
+    def _hook_reply(self, payload: bytes) -> bytes:
+        try:
+            return self.recall.respond(payload)
+        except Exception as error:
+            self._on_error(error)
+            return b""
 
     def _serve_command(self, channel: Channel, caller: Caller) -> None:
         """One request. Until its reply, the progress so far is sent as a sign of life."""

@@ -28,6 +28,7 @@ class Caller(Struct, frozen=True):
     patient: bool = False  # unless a request says otherwise, it has no deadline and needs a complete index
     progress: Callable[[int, int], None] = lambda done, total: None
     zone_rules: bytes = b""  # its zone as the content of a zone file, since its files need not be ours
+    is_an_agent: bool = False  # it asks over MCP
 
 
 def from_greeting(greeting: dict[str, Any]) -> Caller:

@@ -7,6 +7,7 @@ from agent_history_core.queries.fixes.types import FindFix
 from agent_history_core.queries.forget.types import Forget
 from agent_history_core.queries.graph.types import SearchGraph
 from agent_history_core.queries.handoff.types import Handoff
+from agent_history_core.queries.lessons.types import ProjectLessons
 from agent_history_core.queries.listing.types import ListSessions
 from agent_history_core.queries.recent.types import RecentWork
 from agent_history_core.queries.refresh.types import Refresh
@@ -27,6 +28,7 @@ __all__ = [
     "ListSessions",
     "Offset",
     "Project",
+    "ProjectLessons",
     "Query",
     "RecentWork",
     "Refresh",

@@ -1,12 +1,14 @@
 """What comes back, under one name. Each result is defined in its operation's folder."""
 
 from agent_history_core.queries.blame.types import BlameResult, Origin
+from agent_history_core.queries.common.lessons.lesson_types import Pitfall, Rule, UsualCommand
 from agent_history_core.queries.common.types import Correction, IndexState, Listed, Place, Result, Session
 from agent_history_core.queries.file_history.types import Change, FileResult
 from agent_history_core.queries.fixes.types import Diff, Fix, FixResult
 from agent_history_core.queries.forget.types import ForgetResult
 from agent_history_core.queries.graph.types import GraphResult, Relative
 from agent_history_core.queries.handoff.types import HandoffResult
+from agent_history_core.queries.lessons.types import LessonsResult
 from agent_history_core.queries.listing.types import ListResult
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, Work
 from agent_history_core.queries.refresh.types import RefreshResult
@@ -34,9 +36,11 @@ __all__ = [
     "HandoffResult",
     "Hit",
     "IndexState",
+    "LessonsResult",
     "ListResult",
     "Listed",
     "Origin",
+    "Pitfall",
     "Place",
     "Problem",
     "ProjectWork",
@@ -46,6 +50,7 @@ __all__ = [
     "Relative",
     "Result",
     "RootState",
+    "Rule",
     "SearchResult",
     "Session",
     "SessionResult",
@@ -53,5 +58,6 @@ __all__ = [
     "SkillsResult",
     "StatusResult",
     "Turn",
+    "UsualCommand",
     "Work",
 ]

@@ -35,6 +35,7 @@ def _parameters(operation: Operation) -> list[_Parameter]:
     for name in request.__struct_fields__:
         annotated, meta = get_args(hints[name]) if get_origin(hints[name]) is Annotated else (hints[name], Meta())
         kind = next(iter(get_args(annotated)), annotated)
+        kind = get_args(kind)[0] if get_origin(kind) is Annotated else kind
         extra = meta.extra or {}
         default = defaults.get(name, msgspec.NODEFAULT)
         description = (meta.description or "").replace("`", "")

@@ -10,6 +10,9 @@ They nest like this, each longer than all that is indented below it. `NESTED` sa
                 FOREIGN_LOCK
             BACKLOG
             CALL_RECORD
+    the time-out that `setup` gives an agent's hooks, 5 seconds
+        HOOK
+            HOOK_WORK
     SILENCE
         PING
         HEARTBEAT
@@ -26,6 +29,10 @@ WRITER_BUSY = 3.0  # for the writing thread to turn to a query's update; then th
 BACKLOG = 2.5  # a query waits this long for a backlog; then the answer is partial
 PATTERN_CHECK = 2.0  # `status` looks this long through unread transcripts for one that a pattern of `exclude` matches
 CALL_RECORD = 0.3  # for the agent to write the record of the call that is asking
+
+# A hook. Past either, it says nothing.
+HOOK = 2.5  # for the whole process
+HOOK_WORK = 2.0  # for reading the index
 
 # The index's locks, which other processes may hold.
 WRITE_LOCK = 2.0  # for a live update; then the answer is stale
@@ -68,6 +75,7 @@ NESTED = (
     (WRITER_BUSY, FOREIGN_LOCK),
     (REQUEST, BACKLOG),
     (REQUEST, CALL_RECORD),
+    (5.0, HOOK, HOOK_WORK),
     (SILENCE, PING),
     (SILENCE, HEARTBEAT),
     (DAEMON_STOP, LAST_BATCH),

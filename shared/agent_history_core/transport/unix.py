@@ -16,11 +16,12 @@ from agent_history_core.transport.base import Channel, Listener
 
 assert sys.platform != "win32"
 
+_NAME = "daemon.sock"
 _LONGEST_PATH = 100  # bytes; the kernel allows 107 on Linux and 103 on macOS
 
 
 def socket_path(index: str) -> str:
-    path = locations.runtime_path(index, "daemon.sock")
+    path = locations.runtime_path(index, _NAME)
     if len(os.fsencode(path)) <= _LONGEST_PATH:
         return path
     from hashlib import sha256
@@ -133,6 +134,15 @@ class SocketListener(Listener):
         self._socket.close()
 
 
+def _point_to(path: str, usual_path: str) -> None:
+    """The hook looks in the usual place alone."""
+    if path != usual_path:
+        with suppress(OSError):
+            os.remove(usual_path)
+        with suppress(OSError):  # not every file system has links
+            os.symlink(path, usual_path)
+
+
 def listen(index: str) -> Listener:
     path = socket_path(index)
     try:
@@ -140,6 +150,7 @@ def listen(index: str) -> Listener:
         os.chmod(index + ".d", 0o700)
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         _check_folder(path)
+        _point_to(path, locations.runtime_path(index, _NAME))
         return SocketListener(path)
     except OSError as error:
         raise ChannelError(f"cannot listen on {path}: {error.strerror}") from error

@@ -8,6 +8,8 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
+from itertools import takewhile
 
 from agent_history_core import locations
 from agent_history_core.sources.events import digest
@@ -36,22 +38,37 @@ class Told:
 
     def __init__(self, index: str, listener: str) -> None:
         self._path = os.path.join(_folder(index), _short(listener))
-        self._facts: set[str] = set()
-        with suppress(FileNotFoundError), open(self._path, encoding="ascii", errors="replace") as file:
-            self._facts = set(file.read().split())
 
-    def __contains__(self, fact: str) -> bool:
-        return _short(fact) in self._facts
+    @cached_property
+    def _facts(self) -> set[str]:
+        return {fact for line in self._lines() for fact in line.split()[1:]}
 
-    def add(self, facts: Iterable[str]) -> None:
+    def __contains__(self, fact: object) -> bool:
+        return _short(str(fact)) in self._facts
+
+    def add(self, facts: Iterable[str]) -> bool:
+        """False if a hook that ran at the same time got in first with one of them, as after parallel commands."""
         new = set(map(_short, facts)) - self._facts
-        _append(self._path, "".join(f"{fact}\n" for fact in new).encode())
-        self._facts |= new
+        own_line = " ".join([os.urandom(4).hex(), *new])
+        _append(self._path, f"{own_line}\n".encode())
+        earlier = takewhile(lambda line: line != own_line, self._lines())
+        return all(new.isdisjoint(line.split()) for line in earlier)
 
     def clear(self) -> None:
         with suppress(FileNotFoundError):
             os.remove(self._path)
-        self._facts = set()
+
+    def _lines(self) -> list[str]:
+        """One for each time that a hook spoke: a mark of its own, and its facts."""
+        try:
+            with open(self._path, encoding="ascii", errors="replace") as file:
+                return file.read().splitlines()
+        except FileNotFoundError:
+            return []
+
+
+def has_spoken(index: str) -> bool:
+    return os.path.isdir(_folder(index))
 
 
 def count_speech(index: str, agent: str, occasion: Occasion) -> None:

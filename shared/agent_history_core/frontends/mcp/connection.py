@@ -89,7 +89,7 @@ def _server(engine: Engine, caller: Caller, on_error: Callable[[Exception], None
         meta: dict[str, Any] = dict(context.meta or {})
         call_id = _first(meta, [spec.call_id_key for spec in SPECS.values()])
         session_id = _first(meta, [spec.session_id_key for spec in SPECS.values()])
-        asking = msgspec.structs.replace(caller, tool_use_id=call_id, thread_id=session_id)
+        asking = msgspec.structs.replace(caller, tool_use_id=call_id, thread_id=session_id, is_an_agent=True)
         try:
             async with calls:
                 text = await asyncio.to_thread(tools.call, engine, params.name, params.arguments or {}, asking)

@@ -77,7 +77,7 @@ def call(engine: Engine, name: str, arguments: dict[str, Any], caller: Caller) -
     operation = BY_TOOL[name]
     request = operation.parse(_with_lists(name, arguments))
     for field, most in (("max_chars", _PAGE_CHARS), ("limit", _MOST_RESULTS)):
-        if getattr(request, field, 0) > most:
+        if (getattr(request, field, 0) or 0) > most:
             setattr(request, field, most)
     return printable(_bounded(engine, operation, request, caller))
 
@@ -96,7 +96,7 @@ def _bounded(engine: Engine, operation: Operation, request: Request, caller: Cal
     result = engine.run(request, caller)
     text = operation.render(result, _STYLE)
     field = "max_chars" if operation.declaration.paged else "limit"
-    while len(text) > limits.MCP_CHARS and (asked := getattr(request, field, 0)) > 1:
+    while len(text) > limits.MCP_CHARS and (asked := getattr(request, field, 0) or 0) > 1:
         given = min(asked, len(getattr(result, "results", ())) or asked)
         nine_tenths_of_what_fits = given * limits.MCP_CHARS * 9 // (len(text) * 10)
         setattr(request, field, max(1, nine_tenths_of_what_fits))

@@ -194,6 +194,11 @@ class Snapshot:
         """Those in which the sessions began, or went on."""
         return folders.of_work(self.db)
 
+    def folders_on_a_branch(self) -> list[str]:
+        """Those in which a session began that saw a git branch. Outside a repository, an agent may record `HEAD`."""
+        query = "SELECT DISTINCT project FROM sessions WHERE branch NOT IN ('', 'HEAD')"
+        return [folder for (folder,) in self.db.execute(query)]
+
     def checkouts(self) -> Checkouts:
         return folders.checkouts(self.db)
 

@@ -21,10 +21,16 @@ class Pitfall(Struct, kw_only=True):
     evidence: list[Place]  # one failure for each session, the latest first
 
 
-class Rule(Place, kw_only=True):
-    """A standing instruction or a correction, in the person's words, at the place where it was last given."""
+class Wording(Place, kw_only=True):
+    """Something that the person said, in its place."""
 
     quote: str
+
+
+class Rule(Wording, kw_only=True):
+    """A standing instruction or a correction, in the clearest of the person's wordings."""
+
+    also_said: list[Wording] = []  # the others, the latest first
     sessions: int = 1  # the independent ones in which it was given
 
 

@@ -1,7 +1,7 @@
 """The person's standing instructions and corrections, in their own words."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agent_history_core.extract.standing_types import RULE_WEIGHT
 from agent_history_core.index.projections import statements
@@ -9,13 +9,14 @@ from agent_history_core.index.projections.statements import StatementRow
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons.independence import families
-from agent_history_core.queries.common.lessons.lesson_types import Rule
+from agent_history_core.queries.common.lessons.lesson_types import Rule, Wording
 from agent_history_core.queries.common.lessons.rule_topics import contradicts, says_the_same, topics
 from agent_history_core.queries.common.lessons.selected_projects import SelectedProjects
 
 _MOST_STATEMENTS = 2000
 _MOST_RULES = 60  # of one project
 _MOST_FOR_REPETITION = 4
+_MOST_WORDINGS = 15
 _TEMPLATE_CHARS = 200  # that a prompt has beside the sentence
 _STOCK_PHRASE_WORDS = 5  # a person may type so many alike by habit
 
@@ -26,6 +27,7 @@ class _Topic(NamedTuple):
     clearest: StatementRow
     sessions: int
     last_given: int
+    others: list[StatementRow]
 
     @property
     def weight(self) -> int:
@@ -66,7 +68,8 @@ def _topics(rows: list[StatementRow], family_of: dict[int, str]) -> list[_Topic]
     for numbers in topics([row.statement for row in rows]):
         given = [rows[number] for number in numbers]
         clearest = max(given, key=lambda row: (row.statement.weight, -len(row.statement.quote)))
-        found.append(_Topic(clearest, len({family_of[row.ref.session] for row in given}), given[0].time))
+        sessions = len({family_of[row.ref.session] for row in given})
+        found.append(_Topic(clearest, sessions, given[0].time, [row for row in given if row is not clearest]))
     return sorted((topic for topic in found if topic.weight >= RULE_WEIGHT), key=lambda topic: topic.rank)[:_MOST_RULES]
 
 
@@ -83,5 +86,8 @@ def _standing(found: list[_Topic]) -> list[_Topic]:
 
 
 def _described(history: History, topic: _Topic) -> Rule:
-    row = topic.clearest
-    return Rule(**history.place(row.ref, row.time), quote=row.statement.quote, sessions=topic.sessions)
+    def fields(row: StatementRow) -> dict[str, Any]:
+        return {**history.place(row.ref, row.time), "quote": row.statement.quote}
+
+    also_said = [Wording(**fields(row)) for row in topic.others[:_MOST_WORDINGS]]
+    return Rule(**fields(topic.clearest), also_said=also_said, sessions=topic.sessions)

@@ -1,0 +1,40 @@
+"""After a compaction: this session's hand-off."""
+
+from msgspec.structs import replace
+
+from agent_history_core.caller import Caller
+from agent_history_core.frontends.hook.facts import Fact
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.style import Style
+from agent_history_core.queries.handoff.logic import handoff
+from agent_history_core.queries.handoff.text import brief
+from agent_history_core.queries.handoff.types import Check, Handoff, HandoffResult
+
+_MAY_BE_BEHIND = "No daemon keeps the index current, so this session's latest turns may be missing."
+
+
+def own_hand_off(history: History, session: str, room: int, is_current: bool) -> list[Fact]:
+    if not any(named.name == session for named in history.snapshot.sessions_beginning(session)):
+        return []
+    state = _without_output(handoff(history, Handoff(session_id=session), Caller()))
+    if not is_current:
+        state.notes.append(_MAY_BE_BEHIND)
+    return [Fact("hand-off", brief(state, Style(agent=True), room))]
+
+
+def _without_output(state: HandoffResult) -> HandoffResult:
+    """What programs printed, and what subagents reported of their reading, must not come back with authority."""
+
+    def bare(check: Check | None) -> Check | None:
+        return check and replace(check, output="")
+
+    return replace(
+        state,
+        last_check=bare(state.last_check),
+        later_check=bare(state.later_check),
+        whole_suite=bare(state.whole_suite),
+        failing=list(map(bare, state.failing)),
+        also_listed=None,
+        later_note=None,
+        named_by_subagents=[],
+    )

@@ -1,0 +1,57 @@
+"""Keeping what a session's start is told, since working it out takes many times as long as a hook may."""
+
+import threading
+import time
+from typing import NamedTuple
+
+from agent_history_core.frontends.hook import at_start
+from agent_history_core.frontends.hook.facts import Fact
+from agent_history_core.index.selection import Selection
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.project_roots import ProjectRoots
+
+_MOST_KEPT = 32
+_KEPT_SECONDS = 3600  # other projects' sessions can add a machine-wide pitfall meanwhile
+
+
+class Briefing(NamedTuple):
+    """A project's facts, for one agent."""
+
+    lessons: list[Fact]
+    unfinished: list[Fact]
+
+
+class _Kept(NamedTuple):
+    state: tuple[object, ...]  # of what it was made from
+    time: float
+    briefing: Briefing
+
+
+class Briefings:
+    """Owns the briefings of the latest projects. One is made again once its project's history or the policy changes."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, ...], _Kept] = {}
+        self._guard = threading.Lock()
+
+    def get(
+        self, history: History, roots: ProjectRoots, folders: list[str], agent: str, asking: str, policy: object
+    ) -> Briefing:
+        """The session that is asking has only just begun, so its own first lines change nothing."""
+        latest, total = history.snapshot.latest_sessions(Selection(folders), limit=2, offset=0)
+        others = [session for session in latest if session.sid != asking]
+        state = (policy, history.snapshot.identity(), total - len(latest) + len(others), *others[:1])
+        key = (agent, *sorted(folders))
+        kept = self._kept.get(key)
+        if kept is None or kept.state != state or time.monotonic() - kept.time > _KEPT_SECONDS:
+            unfinished = at_start.unfinished_work(history, others[0]) if others else []
+            kept = _Kept(
+                state, time.monotonic(), Briefing(at_start.lessons(history, roots, folders, agent), unfinished)
+            )
+            self._keep(key, kept)
+        return kept.briefing
+
+    def _keep(self, key: tuple[str, ...], kept: _Kept) -> None:
+        with self._guard:
+            others = [item for item in self._kept.items() if item[0] != key]
+            self._kept = dict([*others, (key, kept)][-_MOST_KEPT:])

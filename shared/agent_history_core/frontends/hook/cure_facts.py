@@ -1,0 +1,64 @@
+"""A cure in a few words. They quote the agent's commands, edits and answers, and never what a program printed."""
+
+from agent_history_core.extract import paths
+from agent_history_core.extract.text import gist, one_line
+from agent_history_core.frontends.hook.facts import Fact, room_for
+from agent_history_core.queries.common.lessons import phrases
+from agent_history_core.queries.common.lessons.encounters import Encounter, Proof
+from agent_history_core.queries.common.lessons.workarounds import spelled
+from agent_history_core.queries.common.style import clip, code, count
+from agent_history_core.sources.events import Kind, Message
+from agent_history_core.sources.hooks import Occasion
+
+_ROOM = room_for(Occasion.FAILURE)
+_CURE_CHARS = 220
+_WORDS_CHARS = 130
+_PIECE_CHARS = 100
+_NAMED_STEPS = 2
+
+
+def of_a_workaround(proof: Proof, sessions: int) -> Fact:
+    workaround = proof.workaround
+    outcome = "worked" if proof.best.is_cured else "got past it"
+    retry = f": {code(clip(workaround.command, _CURE_CHARS))}" if workaround.kind == "changed_command" else "."
+
+    def text(subject: str) -> str:
+        story = f"In {_where(proof.best)}, {subject} failed so, and then {outcome} {workaround.change}{retry}"
+        return f"This error came up in {count(sessions, 'earlier session')}. {story}"
+
+    in_full = text(code(clip(workaround.failed, _PIECE_CHARS)))
+    return Fact(f"cure {workaround.key} {proof.best.row.key}", in_full if len(in_full) <= _ROOM else text("a command"))
+
+
+def of_an_edit(encounter: Encounter) -> Fact:
+    """The sentences come by their worth, and the last are left out if there is no room."""
+    sequel, failure = encounter.sequel, encounter.failure
+    names = list(dict.fromkeys(_step_name(step, failure.session_folder) for step in sequel.steps))
+    if len(names) > _NAMED_STEPS:
+        names = [*names[:_NAMED_STEPS], f"{len(names) - _NAMED_STEPS} more"]
+    sentences = [f"The same failure came up in {_where(encounter)}, and was gone after {' and '.join(names)}."]
+    if written := [line for step in sequel.steps for line in _lines_written(step)]:
+        sentences.append(f"The agent wrote {code(one_line(' ⏎ '.join(written), _PIECE_CHARS))}.")
+    if sequel.words:
+        sentences.append(f'It said: "{gist(sequel.words[0], _WORDS_CHARS)}"')
+    if sequel.passed:
+        sentences.append(f"Then {code(one_line(spelled(failure.suspects), _PIECE_CHARS))} passed.")
+    while len(" ".join(sentences)) > _ROOM:
+        sentences.pop()
+    return Fact(f"cure {encounter.row.ref.sid} {failure.run.call}", " ".join(sentences))
+
+
+def _where(encounter: Encounter) -> str:
+    return f"{encounter.row.source} session {phrases.short_id(encounter.row.ref.sid)}"
+
+
+def _step_name(step: Message, folder: str) -> str:
+    if step.kind is Kind.EDIT:
+        return f"an edit of {code(clip(paths.relative(step.path, folder), _PIECE_CHARS))}"
+    return code(one_line(step.text, _PIECE_CHARS))
+
+
+def _lines_written(step: Message) -> list[str]:
+    """The rest of a diff is a file's content, which anyone may have written."""
+    lines = step.text.split("\n") if step.kind is Kind.EDIT else []
+    return [line[1:].strip() for line in lines if line.startswith("+") and line[1:].strip() and line[:3] != "+++"]

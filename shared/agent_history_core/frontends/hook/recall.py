@@ -1,0 +1,114 @@
+"""Answering one call of a hook from the index as it is. Nothing here writes to the index, or waits for it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from agent_history_core.caller import Caller
+from agent_history_core.errors import BusyError
+from agent_history_core.extract.prompt_kinds import PromptKind, kind_of
+from agent_history_core.extract.text import printable
+from agent_history_core.frontends.hook import after_failure, at_prompt, ledger
+from agent_history_core.frontends.hook.after_compaction import own_hand_off
+from agent_history_core.frontends.hook.briefings import Briefing, Briefings
+from agent_history_core.frontends.hook.facts import MOST_CHARS, Fact, fitting, room_for, spoken
+from agent_history_core.index.selection import Selection
+from agent_history_core.index.store import Store
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.lessons.encounters import Encounters
+from agent_history_core.queries.common.project_roots import ProjectRoots
+from agent_history_core.sources import hook_payloads
+from agent_history_core.sources.hook_payloads import HookCall
+from agent_history_core.sources.hooks import Occasion
+from agent_history_core.sources.values import json_object
+from agent_history_core.system import timeouts
+from agent_history_core.system.deadline import Deadline
+
+_BRIEFED = "the start"  # counts as a fact, so that a resumed session does not get the lessons that had no room
+_LESSONS_AFTER_COMPACTION = 600  # characters that the hand-off leaves to them
+_PREPARED_SESSIONS = 6
+
+
+class Recall:
+    """Owns what the hooks keep between calls. Any number of threads may call it at once."""
+
+    def __init__(self, store: Store, is_kept_current: bool = False) -> None:
+        self._store, self._index, self._is_kept_current = store, store.database.path, is_kept_current
+        self._briefings = Briefings()
+
+    def respond(self, data: bytes) -> bytes:
+        """What the hook prints: a line of JSON, or nothing. Its callers turn any error into silence."""
+        payload = json_object(data.decode("utf-8-sig", errors="replace"))
+        call = hook_payloads.hook_call(payload)
+        text = self.say(call) if call else ""
+        return msgspec.json.encode(hook_payloads.reply(payload, text)) if text else b""
+
+    def say(self, call: HookCall) -> str:
+        if not os.path.exists(self._index):
+            return ""
+        call = call._replace(session=printable(call.session), cwd=printable(call.cwd))
+        told = ledger.Told(self._index, f"{call.session} {call.subagent}")
+        if call.is_forgetful:
+            told.clear()
+        self._store.reload()
+        if call.occasion not in self._store.config.recall or (call.occasion is Occasion.START and _BRIEFED in told):
+            return ""
+        facts = fitting(self._facts(call), told, MOST_CHARS[call.occasion])
+        if not facts:
+            return ""
+        is_a_briefing = call.occasion in (Occasion.START, Occasion.COMPACTION)
+        if not told.add([*(fact.key for fact in facts), *([_BRIEFED] if is_a_briefing else [])]):
+            return ""
+        ledger.count_speech(self._index, call.agent, call.occasion)
+        if call.occasion is Occasion.START:
+            ledger.drop_old_sessions(self._index)
+        return spoken(facts)
+
+    def prepare(self) -> None:
+        """Work out the briefings of the latest projects, so that the next session's start finds them ready."""
+        self._store.reload()
+        if Occasion.START not in self._store.config.recall or not ledger.has_spoken(self._index):
+            return
+        with self._history(timeouts.REQUEST) as history:
+            roots = ProjectRoots(history.snapshot)
+            for session in history.snapshot.latest_sessions(Selection(), _PREPARED_SESSIONS, offset=0)[0]:
+                self._briefing(history, roots, HookCall(session.source, Occasion.START, "", "", session.project))
+
+    def _facts(self, call: HookCall) -> list[Fact]:
+        """Most calls are settled before the index is opened."""
+        complaints = after_failure.complaints(call.run) if call.run else []
+        if call.occasion is Occasion.FAILURE and not complaints:
+            return []
+        if call.occasion is Occasion.PROMPT and kind_of(call.prompt) is PromptKind.OTHER:
+            return []
+        with self._history(timeouts.HOOK_WORK) as history:
+            roots = ProjectRoots(history.snapshot)
+            if call.occasion is Occasion.START:
+                briefing = self._briefing(history, roots, call)
+                return briefing.unfinished + briefing.lessons
+            if call.occasion is Occasion.COMPACTION:
+                return self._after_compaction(history, roots, call)
+            folders = roots.folders_around(Caller(call.cwd))
+            if call.run:
+                return after_failure.known_cure(Encounters(history, roots), folders, call.session, call.run, complaints)
+            return at_prompt.answering_passage(history, folders, call.session, call.prompt, room_for(call.occasion))
+
+    def _after_compaction(self, history: History, roots: ProjectRoots, call: HookCall) -> list[Fact]:
+        """The model has lost the lessons too, and gets the chief ones again."""
+        lessons = self._briefing(history, roots, call).lessons if Occasion.START in self._store.config.recall else []
+        room = room_for(call.occasion) - (_LESSONS_AFTER_COMPACTION if lessons else 0)
+        return own_hand_off(history, call.session, room, self._is_kept_current) + lessons
+
+    def _briefing(self, history: History, roots: ProjectRoots, call: HookCall) -> Briefing:
+        folders = roots.folders_around(Caller(call.cwd))
+        return self._briefings.get(history, roots, folders, call.agent, call.session, self._store.policy.key)
+
+    @contextmanager
+    def _history(self, seconds: float) -> Iterator[History]:
+        """An index that must first be upgraded, or that still holds what was forgotten or excluded, is not read."""
+        if not self._store.database.is_current() or not self._store.is_policy_enforced():
+            raise BusyError("the index is not ready for a hook")
+        with self._store.snapshot(Deadline(seconds)) as snapshot:
+            yield History(snapshot)

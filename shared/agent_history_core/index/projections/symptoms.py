@@ -1,0 +1,82 @@
+"""What commands complained of, by keys that are equal whenever the same mistake is made again."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_history_core.extract.symptoms import symptoms
+from agent_history_core.index.projections.base import TableProjection
+from agent_history_core.index.projections.content import BlockContent
+from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
+
+if TYPE_CHECKING:
+    from agent_history_core.index.store.snapshot import Snapshot
+
+
+class SymptomRow(NamedTuple):
+    """One complaint of one command, and where it stands."""
+
+    key: str
+    line: str
+    time: int
+    position: int
+    folder: str  # where the session was working
+    source: str
+    ref: BlockRef
+
+
+class Symptoms(TableProjection):
+    """Owns `symptoms`, which is searched by a key."""
+
+    name = "symptoms"
+    version = 1
+    tables = ("symptoms",)
+    schema = """
+CREATE TABLE symptoms (
+    block INT, position INT, key TEXT, line TEXT NOT NULL, time INT NOT NULL, PRIMARY KEY (block, position, key)
+) WITHOUT ROWID;
+CREATE INDEX symptoms_by_key ON symptoms (key);
+"""
+
+    @staticmethod
+    def derive(block: BlockContent) -> list[tuple[int, str, str, int]]:
+        return [
+            (found.position, key, line, found.message.time)
+            for found in block.messages
+            for key, line in symptoms(found.message, found.errors)
+        ]
+
+
+PROJECTION = Symptoms
+_PLACED = f"symptoms CROSS JOIN {PLACED_BLOCKS} ON place.id = block"
+
+
+def recurring_keys(snapshot: "Snapshot", selection: Selection, limit: int) -> list[str]:
+    """Those that the selection met, and two sessions anywhere. The commonest in the selection comes first."""
+    condition, values = selection.condition()
+    query = (
+        f"SELECT key FROM {_PLACED} GROUP BY key HAVING count(DISTINCT session) > 1 AND max({condition})"
+        f" ORDER BY count(DISTINCT CASE WHEN {condition} THEN session END) DESC, count(DISTINCT session) DESC, key"
+        " LIMIT ?"
+    )
+    return [key for (key,) in snapshot.db.execute(query, (*values, *values, limit))]
+
+
+def keys_of_several_folders(snapshot: "Snapshot", limit: int) -> list[str]:
+    query = (
+        f"SELECT key FROM {_PLACED} GROUP BY key HAVING count(DISTINCT project) > 1"
+        " ORDER BY count(DISTINCT session) DESC, key LIMIT ?"
+    )
+    return [key for (key,) in snapshot.db.execute(query, (limit,))]
+
+
+def with_keys(snapshot: "Snapshot", keys: Iterable[str]) -> list[SymptomRow]:
+    """The latest first."""
+    rows = snapshot.db.execute(
+        f"SELECT key, line, time, position, CASE folder WHEN '' THEN project ELSE folder END, source, {REF_COLUMNS}"
+        f" FROM {_PLACED} WHERE key {AMONG} ORDER BY time DESC, sid, agent, seq DESC, position DESC, key",
+        (as_list(keys),),
+    )
+    return [
+        SymptomRow(key, line, time, position, folder, source, BlockRef(*ref))
+        for key, line, time, position, folder, source, *ref in rows
+    ]

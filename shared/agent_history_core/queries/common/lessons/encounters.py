@@ -1,0 +1,145 @@
+"""The times that sessions met one error, and which workaround they prove."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
+
+from agent_history_core.extract import shell
+from agent_history_core.extract.causes import Cause, cause
+from agent_history_core.index.projections.symptoms import SymptomRow
+from agent_history_core.queries.common.curing.cures import Sequel, messages_after, sequel_of
+from agent_history_core.queries.common.curing.failed_run import FailedRun
+from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.lessons import durability
+from agent_history_core.queries.common.lessons.changes import workaround_in
+from agent_history_core.queries.common.lessons.independence import families
+from agent_history_core.queries.common.lessons.misread_words import respelling
+from agent_history_core.queries.common.lessons.workarounds import ANY_FILE, Workaround, spelled
+from agent_history_core.queries.common.project_roots import ProjectRoots
+
+_FOLLOWED_IN_A_SESSION = 4
+_EXAMPLES = 4
+_FRUITLESS_SESSIONS = 5  # so many without a workaround, and the older ones are not followed
+
+
+class Encounter(NamedTuple):
+    """One failure, and what came of it."""
+
+    row: SymptomRow
+    family: str
+    failure: FailedRun
+    sequel: Sequel
+    workaround: Workaround | None
+
+    @property
+    def is_cured(self) -> bool:
+        return self.sequel.outcome == "cured"
+
+    @property
+    def program(self) -> str:
+        return next((step.program for step in self.failure.suspects), "")
+
+
+class Proof(NamedTuple):
+    """A workaround that still works, with one encounter for each session in which it did, the latest first."""
+
+    best: Encounter  # the one to quote
+    workaround: Workaround
+    worked_in: list[Encounter]
+
+
+class Encounters:
+    """Follows failures for one request, and knows whose they were."""
+
+    def __init__(self, history: History, roots: ProjectRoots) -> None:
+        self.history, self.roots = history, roots
+        self.families = families(history.snapshot)
+
+    def by_family(self, rows: Iterable[SymptomRow]) -> dict[str, list[SymptomRow]]:
+        found = defaultdict(list)
+        for row in rows:
+            found[self.families[row.ref.session]].append(row)
+        return found
+
+    def projects(self, rows: Iterable[SymptomRow]) -> list[str]:
+        return list(dict.fromkeys(self.roots.root_of(row.folder) for row in rows))
+
+    def follow(self, rows: list[SymptomRow], most_sessions: int) -> list[Encounter]:
+        """Of some rows, the latest first: a few in each session, unless that leads nowhere."""
+        found: list[Encounter] = []
+        for number, of_family in enumerate(list(self.by_family(rows).values())[:most_sessions]):
+            if number >= _FRUITLESS_SESSIONS and not any(encounter.workaround for encounter in found):
+                break
+            found += self._in_one_session(of_family)
+        return found
+
+    def _in_one_session(self, rows: list[SymptomRow]) -> Iterator[Encounter]:
+        """The latest shows whether a workaround still holds, and at the earliest it was most often worked out."""
+        for row in list(dict.fromkeys([rows[0], rows[-1], *rows]))[:_FOLLOWED_IN_A_SESSION]:
+            encounter = self._encounter(row)
+            yield encounter
+            if encounter.is_cured or encounter.sequel.was_harmless:
+                return
+
+    def _encounter(self, row: SymptomRow) -> Encounter:
+        messages = self.history.messages(row.ref.id)
+        failure = FailedRun(messages[row.position], row.line, self.history.session(row.ref.session).project)
+        later = messages_after(self.history, row.ref, row.position)
+        sequel = sequel_of(failure, later, messages[: row.position])
+        respelt = respelling(failure, messages_after(self.history, row.ref, row.position))
+        if respelt:
+            sequel = Sequel("cured", respelt.kind)
+        return Encounter(
+            row, self.families[row.ref.session], failure, sequel, respelt or workaround_in(failure, sequel)
+        )
+
+    def proofs(self, encounters: list[Encounter], preferred: Container[SymptomRow] = ()) -> Iterator[Proof]:
+        """The workarounds that still work: the one of the most sessions first, then the more general, then the latest.
+
+        Each is quoted from one of the preferred rows, if it can be.
+        """
+        by_key: dict[str, dict[str, Encounter]] = defaultdict(dict)
+        for encounter in sorted(encounters, key=lambda encounter: -encounter.row.time):
+            if encounter.workaround:
+                by_key[encounter.workaround.key].setdefault(encounter.family, encounter)
+        programs = Counter(encounter.program for encounter in encounters)
+        for key in sorted(by_key, key=lambda key: (-len(by_key[key]), key.count(ANY_FILE))):
+            worked_in = list(by_key[key].values())
+            best = _most_typical([one for one in worked_in if one.row in preferred] or worked_in, programs)
+            is_shown = best.is_cured or len(worked_in) > 1 or _got_further(best)
+            if best.workaround and is_shown:
+                proof = Proof(best, best.workaround, worked_in)
+                if not self._stopped_working(proof, encounters):
+                    yield proof
+
+    def _stopped_working(self, proof: Proof, encounters: list[Encounter]) -> bool:
+        last_success = proof.worked_in[0].row
+        later = [encounter for encounter in encounters if encounter.row.time > last_success.time]
+        if any(_failed_despite(proof.workaround, encounter) for encounter in later):
+            return True
+        return durability.is_outdated(self.history, self.roots, proof.workaround, proof.best.failure, last_success)
+
+
+def _most_typical(worked_in: list[Encounter], programs: Counter[str]) -> Encounter:
+    """Of the latest with the program that failed most often, the shortest to read."""
+    program = max((one.program for one in worked_in), key=programs.__getitem__)
+    candidates = [one for one in worked_in if one.program == program]
+    candidates = [one for one in candidates if one.is_cured] or candidates
+    return min(candidates[:_EXAMPLES], key=lambda one: len(one.workaround.in_full) if one.workaround else 0)
+
+
+def _got_further(encounter: Encounter) -> bool:
+    """The retry did not pass, but it was accepted and met something else, such as a red test."""
+    return cause(encounter.sequel.next_error) not in (Cause.USAGE, Cause.MISSING)
+
+
+def _failed_despite(workaround: Workaround, encounter: Encounter) -> bool:
+    """Whether the error came although the workaround was used, at the first try or in answer to the error."""
+    sequel = encounter.sequel
+    if workaround.is_used_in(encounter.failure.run):
+        return True
+    in_vain = [*sequel.earlier_tries, *(sequel.steps if sequel.recurred else ())]
+    tried = {spelled([step for step in shell.steps(run.text) if not step.looks]) for run in in_vain}
+    if workaround.before and tried.issuperset(workaround.before):
+        return True
+    return sequel.recurred and sequel.retry is not None and workaround.is_used_in(sequel.retry.run)
