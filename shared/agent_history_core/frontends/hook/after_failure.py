@@ -48,7 +48,7 @@ def _cure_among(
     encounters: Encounters, rows: list[SymptomRow], own: list[SymptomRow], run: Message, symptom: Symptom
 ) -> Fact | None:
     """`own` are the rows of this project."""
-    followed = encounters.follow(rows, _SESSIONS_FOLLOWED)
+    followed = encounters.follow(rows, _SESSIONS_FOLLOWED, enough=2)
     for proof in encounters.proofs(followed, preferred=[one.row for one in followed if _is_alike(one, run)]):
         is_own = all(one.row in own for one in proof.worked_in)
         is_sure = is_proven(proof, followed) or (is_own and _is_the_same_mistake(proof, run, symptom))

@@ -12,8 +12,8 @@ from agent_history_core.extract.prompt_kinds import PromptKind, kind_of
 from agent_history_core.extract.text import printable
 from agent_history_core.frontends.hook import after_failure, at_prompt, ledger
 from agent_history_core.frontends.hook.after_compaction import own_hand_off
-from agent_history_core.frontends.hook.briefings import Briefing, Briefings
 from agent_history_core.frontends.hook.facts import MOST_CHARS, Fact, fitting, room_for, spoken
+from agent_history_core.frontends.hook.kept import Briefing, Briefings, KnownRoots
 from agent_history_core.index.selection import Selection
 from agent_history_core.index.store import Store
 from agent_history_core.queries.common.history import History
@@ -36,7 +36,7 @@ class Recall:
 
     def __init__(self, store: Store, is_kept_current: bool = False) -> None:
         self._store, self._index, self._is_kept_current = store, store.database.path, is_kept_current
-        self._briefings = Briefings()
+        self._briefings, self._roots = Briefings(), KnownRoots()
 
     def respond(self, data: bytes) -> bytes:
         """What the hook prints: a line of JSON, or nothing. Its callers turn any error into silence."""
@@ -72,7 +72,7 @@ class Recall:
         if Occasion.START not in self._store.config.recall or not ledger.has_spoken(self._index):
             return
         with self._history(timeouts.REQUEST) as history:
-            roots = ProjectRoots(history.snapshot)
+            roots = self._roots.get(history.snapshot)
             for session in history.snapshot.latest_sessions(Selection(), _PREPARED_SESSIONS, offset=0)[0]:
                 self._briefing(history, roots, HookCall(session.source, Occasion.START, "", "", session.project))
 
@@ -84,7 +84,7 @@ class Recall:
         if call.occasion is Occasion.PROMPT and kind_of(call.prompt) is PromptKind.OTHER:
             return []
         with self._history(timeouts.HOOK_WORK) as history:
-            roots = ProjectRoots(history.snapshot)
+            roots = self._roots.get(history.snapshot)
             if call.occasion is Occasion.START:
                 briefing = self._briefing(history, roots, call)
                 return briefing.unfinished + briefing.lessons
@@ -108,7 +108,9 @@ class Recall:
     @contextmanager
     def _history(self, seconds: float) -> Iterator[History]:
         """An index that must first be upgraded, or that still holds what was forgotten or excluded, is not read."""
-        if not self._store.database.is_current() or not self._store.is_policy_enforced():
-            raise BusyError("the index is not ready for a hook")
+        if not self._store.database.is_current():
+            raise BusyError("the index must first be upgraded")
         with self._store.snapshot(Deadline(seconds)) as snapshot:
+            if not self._store.is_obeyed_in(snapshot):
+                raise BusyError("the index may still hold excluded or forgotten history")
             yield History(snapshot)

@@ -114,8 +114,12 @@ class Store:
             versions.reset_derived(db)
 
     def is_policy_enforced(self) -> bool:
-        with self.database.reading() as db:
-            return bool(setting(db, meta.POLICY) == self.policy.key)
+        with self.snapshot() as snapshot:
+            return self.is_obeyed_in(snapshot)
+
+    def is_obeyed_in(self, snapshot: Snapshot) -> bool:
+        """Whether it holds nothing that the policy omits."""
+        return bool(setting(snapshot.db, meta.POLICY) == self.policy.key)
 
     def debts(self, snapshot: Snapshot) -> Debts:
         db = snapshot.db

@@ -101,11 +101,11 @@ class _Read(NamedTuple):
     context: float
 
 
-def candidates(talk: Talk, messages: list[Said], wanted: Wanted) -> list[Candidate]:
+def candidates(talk: Talk, messages: list[Said], wanted: Wanted, read_chars: int = _READ_CHARS) -> list[Candidate]:
     """In the session's order."""
     most = max((said.share_with_prompt for said in messages), default=0) or 1
     scored = [(_weighed(_message_clues(said, most, wanted), _MESSAGE_WEIGHTS), said) for said in messages]
-    reads = [(score, read) for score, said in _worth_reading(scored) for read in _read(talk, said)]
+    reads = [(score, read) for score, said in _worth_reading(scored, read_chars) for read in _read(talk, said)]
     most_own = max((read.own for _, read in reads), default=0) or 1
     most_context = max((read.context for _, read in reads), default=0) or 1
     odds = [
@@ -154,11 +154,10 @@ def _sentence_clues(read: _Read, most_own: float, most_context: float, wanted: W
     )
 
 
-def _worth_reading(scored: list[tuple[float, Said]]) -> Iterator[tuple[float, Said]]:
+def _worth_reading(scored: list[tuple[float, Said]], room: int) -> Iterator[tuple[float, Said]]:
     """A message's own share stands in for those of its sentences, which are not yet known."""
     most = max((said.share for _, said in scored), default=0) or 1
     stand_in = _SENTENCE_WEIGHTS.own + _SENTENCE_WEIGHTS.line + _SENTENCE_WEIGHTS.context
-    room = _READ_CHARS
     for score, said in sorted(scored, key=lambda pair: -rounded(pair[0] + stand_in * pair[1].share / most)):
         size = min(len(said.message.text), _MESSAGE_CHARS)
         if size <= room:

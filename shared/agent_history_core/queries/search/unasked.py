@@ -18,7 +18,8 @@ from agent_history_core.queries.search.types import Quotation, Search
 from agent_history_core.queries.search.wording import Wording
 from agent_history_core.sources.events import Kind
 
-_SIGNALS = Signals(spelling=0, graph=0)  # a corrected word is a guess, and the graph takes longer than it is worth
+_SIGNALS = Signals(spelling=0, graph=0, pairs=0, stress=0)  # a correction is a guess, and the others take too long
+_READ_CHARS = 12_000
 _LEAST_CHANCE = 0.015  # of a sentence, that it is the answer
 _LEAST_SHOWN = 0.45
 _OWN_WORDS_CHARS = 600  # a longer prompt may hold pasted output or a fetched page
@@ -62,7 +63,7 @@ def answer_to(history: History, prompt: str, visible: Visible, room: int) -> Rec
     messages = [said for said in talk.messages() if _may_be_quoted(history, said, prompt)]
     if max((said.share_with_prompt for said in messages), default=0) < bar.in_the_talk:
         return None
-    found = candidates(talk, messages, cues.wanted_by(prompt))
+    found = candidates(talk, messages, cues.wanted_by(prompt), _READ_CHARS)
     likely = [candidate for candidate in found if candidate.chance >= _LEAST_CHANCE]
     [chosen] = quotations.likeliest([(1.0, likely)], room)
     if _share_shown(history, chosen, terms) < _LEAST_SHOWN:

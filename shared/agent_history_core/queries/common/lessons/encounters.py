@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agent_history_core.extract import shell
 from agent_history_core.extract.causes import Cause, cause
 from agent_history_core.index.projections.symptoms import SymptomRow
+from agent_history_core.queries.common.caching import method_cache
 from agent_history_core.queries.common.curing.cures import Sequel, messages_after, sequel_of
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
@@ -54,6 +55,7 @@ class Encounters:
     def __init__(self, history: History, roots: ProjectRoots) -> None:
         self.history, self.roots = history, roots
         self.families = families(history.snapshot)
+        self._encounter_at = method_cache(self._encounter)
 
     def by_family(self, rows: Iterable[SymptomRow]) -> dict[str, list[SymptomRow]]:
         found = defaultdict(list)
@@ -64,11 +66,12 @@ class Encounters:
     def projects(self, rows: Iterable[SymptomRow]) -> list[str]:
         return list(dict.fromkeys(self.roots.root_of(row.folder) for row in rows))
 
-    def follow(self, rows: list[SymptomRow], most_sessions: int) -> list[Encounter]:
-        """Of some rows, the latest first: a few in each session, unless that leads nowhere."""
+    def follow(self, rows: list[SymptomRow], most_sessions: int, enough: int | None = None) -> list[Encounter]:
+        """A few rows of each session, in their order, until that leads nowhere or a workaround worked often enough."""
         found: list[Encounter] = []
         for number, of_family in enumerate(list(self.by_family(rows).values())[:most_sessions]):
-            if number >= _FRUITLESS_SESSIONS and not any(encounter.workaround for encounter in found):
+            worked = Counter(encounter.workaround.key for encounter in found if encounter.workaround)
+            if (number >= _FRUITLESS_SESSIONS and not worked) or enough in worked.values():
                 break
             found += self._in_one_session(of_family)
         return found
@@ -76,7 +79,7 @@ class Encounters:
     def _in_one_session(self, rows: list[SymptomRow]) -> Iterator[Encounter]:
         """The latest shows whether a workaround still holds, and at the earliest it was most often worked out."""
         for row in list(dict.fromkeys([rows[0], rows[-1], *rows]))[:_FOLLOWED_IN_A_SESSION]:
-            encounter = self._encounter(row)
+            encounter = self._encounter_at(row)
             yield encounter
             if encounter.is_cured or encounter.sequel.was_harmless:
                 return

@@ -1,4 +1,4 @@
-"""Keeping what a session's start is told, since working it out takes many times as long as a hook may."""
+"""What the hooks keep between calls, since working it out takes longer than a hook may."""
 
 import threading
 import time
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agent_history_core.frontends.hook import at_start
 from agent_history_core.frontends.hook.facts import Fact
 from agent_history_core.index.selection import Selection
+from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.project_roots import ProjectRoots
 
@@ -55,3 +56,17 @@ class Briefings:
         with self._guard:
             others = [item for item in self._kept.items() if item[0] != key]
             self._kept = dict([*others, (key, kept)][-_MOST_KEPT:])
+
+
+class KnownRoots:
+    """Owns the projects' roots. They are looked up on disk again when the index has other folders, and now and then."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, ProjectRoots] | None = None
+
+    def get(self, snapshot: Snapshot) -> ProjectRoots:
+        state = (snapshot.project_folders(), snapshot.folders_on_a_branch(), time.monotonic() // _KEPT_SECONDS)
+        kept = self._kept
+        if kept is None or kept[0] != state:
+            kept = self._kept = (state, ProjectRoots(snapshot))
+        return kept[1]
