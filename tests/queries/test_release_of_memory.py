@@ -23,6 +23,7 @@ REQUESTS = [
     ("show", {"session_id": "person"}),
     ("list", {}),
     ("skills", {}),
+    ("lessons", {}),
 ]
 
 

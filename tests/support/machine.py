@@ -144,7 +144,8 @@ class Machine:
             for query in queries
             for command in ("search", "graph")
         ]
-        return [listed, shown, asked, self.ask("recent", index=index), self.ask("skills", index=index)]
+        lessons = [self.ask(command, index=index) for command in ("skills", "lessons")]
+        return [listed, shown, asked, self.ask("recent", index=index), *lessons]
 
     def assert_equals_fresh_build(self, *queries):
         fresh = self.home / f"fresh-{time.monotonic_ns()}" / "index.sqlite"
