@@ -26,6 +26,11 @@ def passes(command, output="", code=0, folder=""):
         ("test", "GOCACHE=/tmp/cache go test -race ./..."),
         ("test", "source .venv/bin/activate && pytest"),
         ("test", "pnpm --filter api test"),
+        ("build", "source ~/.nvm/nvm.sh && nvm use 22 && yarn build"),
+        ("build", 'eval "$(fnm env)" && fnm use && yarn build'),
+        ("test", "conda activate shop && unset DEBUG && pytest"),
+        ("test", "set -a && . ./.env && set +a && pytest"),
+        ("test", "source .venv/bin/activate && cd api && pytest"),
         ("test", "./run_tests.sh"),
         ("lint", "cargo clippy --all-targets"),
         ("typecheck", "npx tsc --noEmit"),
@@ -59,6 +64,9 @@ def test_purposes(purpose, command):
         "python fix_prices.py",
         "npm install prettier",
         "cd $COPY && make test",
+        "source ~/tools.sh && pick_compiler 14 && make test",
+        "source ~/tools.sh && pick_compiler 14 && cd /home/ann/shop && make test",
+        "source .venv/bin/activate && cd ../blog && pytest",
     ],
 )
 def test_what_serves_one_task_is_no_chore(command):
@@ -77,6 +85,12 @@ def test_what_serves_one_task_is_no_chore(command):
         ("make lint | tail; make test | tail", "error: unused name\n12 passed", 0, []),
         ("timeout 9 npm run dev", "Listening on port 3000", 124, ["npm run dev"]),
         ("timeout 9 npm run dev", "", 124, []),
+        ("make build &", "", 0, []),
+        ("nohup make build 2>&1 &", "", 0, []),
+        ("make lint && make build &", "", 0, []),
+        ("(make lint; make build) & wait", "", 0, []),
+        ("npm run dev & sleep 3", "Listening on port 3000", 0, []),
+        ("npm run dev & npm test", "", 0, ["npm test"]),
         ("go run ./cmd/shop export --all", "", 0, ["go run ./cmd/shop"]),
         ("cargo run --bin shop -- export", "", 0, ["cargo run --bin shop"]),
     ],
@@ -92,6 +106,8 @@ def test_only_what_was_seen_to_pass(command, output, code, passed):
         ("make test", "/home/ann/shop/api", ["api"]),
         ("cd .. && make test", "/home/ann/shop/api", [""]),
         ("cd ~/shop/api && make test", "", ["api"]),
+        ("export CI=1 && cd api && make test", "", ["api"]),
+        ("source .venv/bin/activate && cd api && make test", "", [""]),
         ("cd ../blog && make test", "", ["/home/ann/blog"]),
         ("(cd api && make test) && make lint", "", ["api"]),
     ],
@@ -168,3 +184,52 @@ def test_worktrees_and_subfolders_belong_to_their_project(machine):
 def test_a_fork_is_no_second_session(machine):
     on_day(machine, 0).run("make test").fork("forked").prompt("Again").run("make test")
     assert lines(machine) == [("make test", 1)]
+
+
+@pytest.mark.parametrize(
+    ("command", "later", "output", "code"),
+    [
+        ("tox --quick", "tox --quick", "tox: error: unrecognized arguments: --quick", 2),
+        ("yarn build", "yarn build 2>&1 | tail -5", "Error: unsupported digest", 0),
+        ("cd api && make build", "cd api && make build", "bash: cd: api: No such file or directory", 1),
+        ("npm run dev", "npm run dev", "Error: Cannot find module 'express'", 1),
+    ],
+)
+def test_a_command_that_broke_in_two_sessions_is_dropped_until_it_passes(machine, command, later, output, code):
+    ran(machine, *[command] * 3)
+    on_day(machine, 5).run(later, output, code)
+    assert len(lines(machine)) == 1
+    on_day(machine, 6).run(later, output, code)
+    assert lines(machine) == []
+    on_day(machine, 7).run(command)
+    assert [sessions for _, sessions in lines(machine)] == [4]
+
+
+def test_tests_that_stay_red_are_still_the_tests(machine):
+    ran(machine, "npm test", "npm test")
+    for day in (5, 6):
+        on_day(machine, day).run("npm test", "2 failed", 1)
+    assert lines(machine) == [("npm test", 2)]
+
+
+def test_the_widest_scope_that_passed_of_late_is_shown(machine):
+    ran(machine, "pnpm test", *["cd web && pnpm test", "pnpm --filter api test"] * 3)
+    assert [(one.command, one.folder) for one in usual(machine)] == [("pnpm test", "")]
+
+
+def test_a_wide_scope_of_long_ago_is_not(machine):
+    ran(machine, "pnpm test", *["cd web && pnpm test"] * 12)
+    assert [(one.command, one.folder) for one in usual(machine)] == [("pnpm test", "web")]
+
+
+def test_a_wrapper_that_became_necessary_outdates_the_bare_commands(machine):
+    ran(machine, *["npm test && npm run lint && npm run build"] * 2)
+    on_day(machine, 5).run("npm test", "error: unsupported engine", 1).run("mise exec -- npm test")
+    assert ("npm run lint", 2) in lines(machine)
+    on_day(machine, 6).run("mise exec -- npm test && mise exec -- npm run build")
+    assert lines(machine) == [("mise exec -- npm test", 2)]
+
+
+def test_a_check_task_stands_for_the_linters_that_ran_no_more_often(machine):
+    ran(machine, "make check && make lint && make typecheck && make test", "make check && make lint", "make lint")
+    assert lines(machine) == [("make test", 1), ("make lint", 3), ("make check", 2)]

@@ -1,12 +1,12 @@
 """The chores in a command that ran: where each ran, what to type to run it again, and how it ended."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_history_core.extract import check_verdicts, entities, paths, shell
 from agent_history_core.extract.check_steps import CheckStep
+from agent_history_core.extract.chore_settings import settings
 from agent_history_core.extract.chore_steps import Chore, as_chore
 from agent_history_core.extract.chore_types import Ending
 from agent_history_core.sources.events import Message
@@ -21,22 +21,12 @@ class ChoreRun(NamedTuple):
     ending: Ending
 
 
-class _Setting(NamedTuple):
-    """A step, and what the steps before it did to the shell."""
-
-    step: shell.Step
-    folder: str | None  # None if it cannot be told
-    preparations: tuple[str, ...]
-
-
 _LONGEST_COMMAND = 200
 _SHELLS = shell.word_set("sh bash zsh")
-_PREPARING = shell.word_set("export source")
 _TRIMMING = shell.word_set("cd echo head tail tee cat export source")  # these hide no line of a short output
-_HOME = re.compile(r"/root|(?:[A-Z]:)?/(?:Users|home)/[^/]+")
-_CD_IN_SUBSHELL = re.compile(r"\( ?cd ")
 # What means nothing outside its own command line: a variable of the shell, a substitution or a secret.
 _NOT_REPEATABLE = re.compile(r"\$(?!\{?(?:PWD|HOME|PATH|TMPDIR)\b|\(pwd\)|env:)|`|\n|REDACTED")
+_LOADS_A_TOOL = re.compile(r'eval "\$\([\w ./=-]{1,80}\)"')
 _TEMPORARY = re.compile(r"/tmp\b|/var/folders/|/Temp/|TMPDIR")
 _CACHE_VARIABLE = re.compile(r"\w*(?:CACHE|TMP|TARGET_DIR)\w*=\S*", re.IGNORECASE)
 _ECHOED_TASK = re.compile(r"(?:\[[\w:-]+\] )?[$>] |Finished in |\(\w+ completed with no output\)")
@@ -60,37 +50,13 @@ def chore_runs(run: Message, cwd: str) -> Iterator[ChoreRun]:
     """In their order. `cwd` is the session's folder."""
     steps = shell.steps(run.text)
     chores = {step: chore for step in steps if (chore := as_chore(step))}
-    for step, folder, preparations in _settings(run, cwd) if chores else ():
+    for step, folder, preparations in settings(run, cwd) if chores else ():
         if step not in chores or folder is None:
             continue
         command = " && ".join([*preparations, " ".join(chores[step].words)])
         ending = _ending(run, step, chores[step])
         if ending is not None and _is_repeatable(command):
             yield ChoreRun(chores[step], command, _from_session(folder, cwd), ending)
-
-
-def _settings(run: Message, cwd: str) -> Iterator[_Setting]:
-    folder: str | None = paths.portable(run.folder or cwd)
-    preparations: tuple[str, ...] = ()
-    for step in shell.steps(run.text):
-        yield _Setting(step, folder, preparations)
-        if step.name in ("cd", "pushd", "popd"):
-            folder = _after_cd(step, folder, cwd)
-        elif step.name in _PREPARING:
-            preparations += (" ".join(step.in_full),)
-        elif not step.looks and _CD_IN_SUBSHELL.search(run.text):  # it may have ended here
-            folder = None
-
-
-def _after_cd(step: shell.Step, folder: str | None, cwd: str) -> str | None:
-    target = paths.portable(step.target.strip("\"'"))
-    if home := _HOME.match(paths.portable(cwd)):
-        target = home[0] + target[1:] if target.startswith("~/") else paths.with_users_home(target, home[0])
-    if len(step.words) < 2 or step.words[1] == "-" or any(mark in target for mark in "$`~*%"):
-        return None
-    if paths.is_absolute(target):
-        return posixpath.normpath(target)
-    return None if folder is None else posixpath.normpath(posixpath.join(folder, target))
 
 
 def _from_session(folder: str, cwd: str) -> str:
@@ -100,7 +66,7 @@ def _from_session(folder: str, cwd: str) -> str:
 
 def _is_repeatable(command: str) -> bool:
     """A cache may lie in a temporary folder. Anything else there is gone by now."""
-    if len(command) > _LONGEST_COMMAND or _NOT_REPEATABLE.search(command):
+    if len(command) > _LONGEST_COMMAND or _NOT_REPEATABLE.search(_LOADS_A_TOOL.sub("", command)):
         return False
     return not _TEMPORARY.search(_CACHE_VARIABLE.sub("", command))
 
@@ -116,7 +82,7 @@ def _ending(run: Message, step: shell.Step, chore: Chore) -> Ending | None:
     if programs:
         return None
     if chore.purpose == "run":
-        return Ending.PASSED if _SERVING.search(run.output) and not entities.errors(run) else None
+        return _ending_of_start(run, step)
     if chore.purpose != "test" and _passed_in_silence(run):
         return Ending.PASSED
     passed = check_verdicts.verdict(run, [CheckStep(step, "check", chore.tool, frozenset())])
@@ -124,7 +90,18 @@ def _ending(run: Message, step: shell.Step, chore: Chore) -> Ending | None:
         passed = True
     if passed is None or (passed and not _is_success_its_own(run)):
         return None
-    return Ending.PASSED if passed else Ending.FAILED
+    if passed:
+        return Ending.PASSED
+    return Ending.FAILED if check_verdicts.failure_lines(run) else Ending.BROKEN
+
+
+def _ending_of_start(run: Message, step: shell.Step) -> Ending | None:
+    """A server is stopped from outside, so its exit code says little."""
+    is_serving, has_errors = bool(_SERVING.search(run.output)), bool(entities.errors(run))
+    if is_serving:
+        return None if has_errors else Ending.PASSED
+    is_alone = all(other.looks or other == step for other in shell.steps(run.text))
+    return Ending.BROKEN if has_errors and is_alone else None
 
 
 def _reported(complaint: re.Pattern[str], run: Message) -> set[str]:

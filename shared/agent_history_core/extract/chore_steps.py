@@ -37,6 +37,12 @@ _ENTRY_POINT = re.compile(
 )
 _INTERPRETERS = shell.word_set("go bun deno node tsx python python3")
 _CHOOSES_THE_PROGRAM = shell.word_set("--project --bin -p --package")
+_CHOOSES_A_PACKAGE = {
+    **dict.fromkeys(("pnpm", "turbo", "bun"), shell.word_set("--filter -F")),
+    "npm": shell.word_set("--workspace -w"),
+    "yarn": shell.word_set("workspace"),
+    "cargo": shell.word_set("--package -p"),
+}
 _WORDS_READ = 8
 
 _NAMES_TESTS = re.compile(
@@ -55,7 +61,9 @@ def as_chore(step: shell.Step) -> Chore | None:
         return None
     if "format" not in step.words and (check := as_check_step(step)):
         reach = _reach_of_tests(check) if check.purpose == "test" else _reach(check.targets)
-        return None if reach is None else Chore(_purpose(check), check.tool, reach, _typed(step))
+        if reach is None:
+            return None
+        return Chore(_purpose(check), check.tool, Reach.PART if _chooses_a_package(step) else reach, _typed(step))
     if length := _length_of_start(step):
         words = _typed(step)
         without_arguments = words[: len(words) - len(step.typed) + length]
@@ -65,6 +73,11 @@ def as_chore(step: shell.Step) -> Chore | None:
 
 def _typed(step: shell.Step) -> tuple[str, ...]:
     return step._replace(redirections=()).in_full
+
+
+def _chooses_a_package(step: shell.Step) -> bool:
+    options = {word.partition("=")[0] for word in step.words}
+    return any(program in step.words and options & choosing for program, choosing in _CHOOSES_A_PACKAGE.items())
 
 
 def _purpose(check: CheckStep) -> str:

@@ -16,6 +16,7 @@ class Ending(IntEnum):
     """What the transcript shows of a chore's end. The values are stored."""
 
     PASSED = 0
-    FAILED = 1
+    FAILED = 1  # it ran, and summed up what it found
     NO_TASK = 2  # what it names does not exist
     NO_PROGRAM = 3  # nor does its first word, so no command that begins with that can run
+    BROKEN = 4  # it failed with no such summary, as when an option is refused

@@ -30,7 +30,7 @@ class Chores(TableProjection):
     """Owns `chores`. Of a block's like runs, it keeps the last."""
 
     name = "chores"
-    version = 2
+    version = 3
     tables = ("chores",)
     schema = """
 CREATE TABLE chores (

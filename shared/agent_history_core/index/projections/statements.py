@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_history_core.extract.standing_types import Statement
+from agent_history_core.extract.standing_types import Role, Statement
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.selection import PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection
@@ -31,12 +31,12 @@ class Statements(TableProjection):
     """Owns `statements`."""
 
     name = "statements"
-    version = 2
+    version = 3
     tables = ("statements",)
     schema = """
 CREATE TABLE statements (
     block INT, position INT, number INT, quote TEXT NOT NULL, weight INT NOT NULL, practices TEXT NOT NULL,
-    wanted TEXT NOT NULL, rejected TEXT NOT NULL, prompt_chars INT NOT NULL, time INT NOT NULL,
+    wanted TEXT NOT NULL, rejected TEXT NOT NULL, role INT NOT NULL, prompt_chars INT NOT NULL, time INT NOT NULL,
     PRIMARY KEY (block, position, number)
 ) WITHOUT ROWID;
 """
@@ -60,25 +60,25 @@ def _made_in(message: Message) -> Iterator[Statement]:
     return islice(statements(message.text, is_remark=message.kind is Kind.REMARK), _PER_MESSAGE)
 
 
-def _columns(statement: Statement) -> tuple[str, int, str, str, str]:
-    quote, weight, practices, wanted, rejected = statement
-    return quote, weight, ",".join(practices), " ".join(sorted(wanted)), " ".join(sorted(rejected))
+def _columns(statement: Statement) -> tuple[str, int, str, str, str, int]:
+    quote, weight, practices, wanted, rejected, role = statement
+    return quote, weight, ",".join(practices), " ".join(sorted(wanted)), " ".join(sorted(rejected)), int(role)
 
 
-def _statement(quote: str, weight: int, practices: str, wanted: str, rejected: str) -> Statement:
+def _statement(quote: str, weight: int, practices: str, wanted: str, rejected: str, role: int) -> Statement:
     names = tuple(filter(None, practices.split(",")))
-    return Statement(quote, weight, names, frozenset(wanted.split()), frozenset(rejected.split()))
+    return Statement(quote, weight, names, frozenset(wanted.split()), frozenset(rejected.split()), Role(role))
 
 
 def latest(snapshot: "Snapshot", selection: Selection, limit: int) -> list[StatementRow]:
     """Those of sessions that a person led, the latest first."""
     condition, values = selection.condition()
     rows = snapshot.db.execute(
-        "SELECT quote, weight, practices, wanted, rejected, prompt_chars, statements.time, project,"
+        "SELECT quote, weight, practices, wanted, rejected, role, prompt_chars, statements.time, project,"
         f" coalesce(nullif(folder, ''), project), {REF_COLUMNS}"
         f" FROM statements JOIN {PLACED_BLOCKS} ON place.id = block"
         f" WHERE {condition} AND session NOT IN (SELECT id FROM sessions WHERE machine_run)"
         " ORDER BY statements.time DESC, sid, source, born DESC, seq DESC, position DESC, number DESC LIMIT ?",
         [*values, limit],
     )
-    return [StatementRow(_statement(*row[:5]), row[5], row[6], row[7], row[8], BlockRef(*row[9:])) for row in rows]
+    return [StatementRow(_statement(*row[:6]), row[6], row[7], row[8], row[9], BlockRef(*row[10:])) for row in rows]

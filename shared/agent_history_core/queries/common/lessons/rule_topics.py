@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from agent_history_core.extract.standing_types import Statement, opposite
+from agent_history_core.extract.standing_types import Role, Statement, opposite
 from agent_history_core.extract.terms import stem
 
 _ALIKE = 0.6  # the share of their terms that two wordings of one rule have in common
@@ -37,7 +37,29 @@ def topics(statements: Sequence[Statement]) -> list[list[int]]:
 
 
 def says_the_same(one: Statement, other: Statement) -> bool:
-    return one.quote == other.quote or (_alike(_terms(one), _terms(other)) and not contradicts(one, other))
+    if one.quote == other.quote:
+        return True
+    return _alike(_terms(one), _terms(other)) and not _take_sides(one, other) and not contradicts(one, other)
+
+
+def _take_sides(one: Statement, other: Statement) -> bool:
+    """One is only for something that the other is only against."""
+    pairs = ((one, other), (other, one))
+    return any((pro.wanted - pro.rejected) & (contra.rejected - contra.wanted) for pro, contra in pairs)
+
+
+def lifts(later: Statement, earlier: Statement) -> bool:
+    """It gives leave for what was forbidden, or waives what was demanded."""
+    if later.role is not Role.LIFTS:
+        return False
+    if any(opposite(practice) in earlier.practices for practice in later.practices):
+        return True
+    return _nested(later.wanted, earlier.rejected) or _nested(later.rejected, earlier.wanted)
+
+
+def _nested(terms: frozenset[str], others: frozenset[str]) -> bool:
+    """One names the same thing as the other, in more words or fewer."""
+    return bool(terms and others) and (terms <= others or others <= terms)
 
 
 def contradicts(later: Statement, earlier: Statement) -> bool:

@@ -1,16 +1,17 @@
 """The person's standing instructions and corrections, in their own words."""
 
+import re
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from agent_history_core.extract.standing_types import RULE_WEIGHT
+from agent_history_core.extract.standing_types import RULE_WEIGHT, Role
 from agent_history_core.index.projections import statements
 from agent_history_core.index.projections.statements import StatementRow
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons.independence import families
 from agent_history_core.queries.common.lessons.lesson_types import Rule, Wording
-from agent_history_core.queries.common.lessons.rule_topics import contradicts, says_the_same, topics
+from agent_history_core.queries.common.lessons.rule_topics import contradicts, lifts, says_the_same, topics
 from agent_history_core.queries.common.lessons.selected_projects import SelectedProjects
 
 _MOST_STATEMENTS = 2000
@@ -19,19 +20,21 @@ _MOST_FOR_REPETITION = 4
 _MOST_WORDINGS = 15
 _TEMPLATE_CHARS = 200  # that a prompt has beside the sentence
 _STOCK_PHRASE_WORDS = 5  # a person may type so many alike by habit
+_POINTING = re.compile(r"\b(?:this|these|those|both|above)\b", re.IGNORECASE)
 
 
 class _Topic(NamedTuple):
     """One rule, in all its wordings."""
 
     clearest: StatementRow
+    force: int  # the weight of its weightiest wording
     sessions: int
     last_given: int
     others: list[StatementRow]
 
     @property
     def weight(self) -> int:
-        return self.clearest.statement.weight + min(self.sessions - 1, _MOST_FOR_REPETITION)
+        return self.force + min(self.sessions - 1, _MOST_FOR_REPETITION)
 
     @property
     def rank(self) -> tuple[int, int, int, str]:
@@ -63,24 +66,45 @@ def _without_templates(rows: list[StatementRow]) -> list[StatementRow]:
 
 
 def _topics(rows: list[StatementRow], family_of: dict[int, str]) -> list[_Topic]:
-    """Those that weigh enough, the best first. The rows come latest first. A short wording has least of its task."""
+    """Those that weigh enough, the best first. The rows come latest first."""
+    leaves = [row for row in rows if row.statement.role is Role.LIFTS][:_MOST_RULES]
+    rows = [row for row in rows if row.statement.role is not Role.LIFTS or row.statement.weight >= RULE_WEIGHT]
     found = []
     for numbers in topics([row.statement for row in rows]):
-        given = [rows[number] for number in numbers]
-        clearest = max(given, key=lambda row: (row.statement.weight, -len(row.statement.quote)))
-        sessions = len({family_of[row.ref.session] for row in given})
-        found.append(_Topic(clearest, sessions, given[0].time, [row for row in given if row is not clearest]))
+        given = _since_it_was_lifted([rows[number] for number in numbers], leaves)
+        if quotable := [row for row in given if row.statement.role is not Role.ECHOES]:
+            clearest, force = max(quotable, key=_clarity), max(row.statement.weight for row in given)
+            sessions = len({family_of[row.ref.session] for row in given})
+            others = [row for row in given if row is not clearest]
+            found.append(_Topic(clearest, force, sessions, given[0].time, others))
     return sorted((topic for topic in found if topic.weight >= RULE_WEIGHT), key=lambda topic: topic.rank)[:_MOST_RULES]
 
 
+def _since_it_was_lifted(given: list[StatementRow], leaves: list[StatementRow]) -> list[StatementRow]:
+    """Leave that answers one wording of a rule ends all that came before it."""
+    for leave in leaves:
+        if any(row.time < leave.time and lifts(leave.statement, row.statement) for row in given):
+            return [row for row in given if row.time >= leave.time]
+    return given
+
+
+def _clarity(row: StatementRow) -> tuple[int, bool, int]:
+    """A short wording that points at nothing has least of its task."""
+    return row.statement.weight, not _POINTING.search(row.statement.quote), -len(row.statement.quote)
+
+
 def _standing(found: list[_Topic]) -> list[_Topic]:
-    """Without those that a later rule contradicts, and those whose words a better one has."""
+    """Without those that a later rule contradicts. One whose words a better one has becomes a wording of that."""
     kept: list[_Topic] = []
     for topic in found:
         statement = topic.clearest.statement
         later = (other.clearest.statement for other in found if other.last_given > topic.last_given)
-        is_overruled = any(other != statement and contradicts(other, statement) for other in later)
-        if not is_overruled and not any(says_the_same(better.clearest.statement, statement) for better in kept):
+        if any(other != statement and contradicts(other, statement) for other in later):
+            continue
+        if better := next((one for one in kept if says_the_same(one.clearest.statement, statement)), None):
+            wordings = dict.fromkeys([*better.others, topic.clearest, *topic.others])
+            better.others[:] = sorted((row for row in wordings if row != better.clearest), key=lambda row: -row.time)
+        else:
             kept.append(topic)
     return kept
 

@@ -4,35 +4,33 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agent_history_core.extract.chore_types import PURPOSES, Ending, Reach
+from agent_history_core.extract.chore_types import PURPOSES, Reach
 from agent_history_core.index.projections import chores
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons.independence import families
 from agent_history_core.queries.common.lessons.lesson_types import UsualCommand
+from agent_history_core.queries.common.lessons.outdated_commands import (
+    ENOUGH_SESSIONS,
+    RECENT_SESSIONS,
+    Run,
+    is_outdated,
+    with_a_working_program,
+)
 from agent_history_core.queries.common.lessons.selected_projects import SelectedProjects
 
 _MOST_ROWS = 20_000
 _FEW_SESSIONS = 3  # in a project with no more, one session's word is taken
-_ENOUGH_SESSIONS = 2
 _SESSIONS_FOR_A_PART = 4
-_RECENT_SESSIONS = 12  # these choose among the forms of a task, so that a change of tools shows soon
+_PARTS_OF_A_CHECK = ("lint", "typecheck")
 _LINES_PER_PURPOSE = 2
-
-
-class _Run(NamedTuple):
-    """A session's latest run of a command that ended in one way."""
-
-    family: str
-    folder: str  # below the project
-    row: chores.ChoreRow
 
 
 class _Form(NamedTuple):
     """One way of typing a task, which has passed."""
 
-    latest: _Run
-    families: set[str]  # those in which it passed
+    latest: Run
+    families: frozenset[str]  # those in which it passed
     failed_since: bool
 
 
@@ -43,7 +41,7 @@ def usual_commands(history: History, selection: Selection) -> list[UsualCommand]
     return [command for project in busiest_first for command in _of_project(project, runs[project])]
 
 
-def _runs_by_project(history: History, selection: Selection) -> dict[str, list[_Run]]:
+def _runs_by_project(history: History, selection: Selection) -> dict[str, list[Run]]:
     """The latest first. What ran in no project, as in a temporary copy, is left out."""
     rows = chores.latest(history.snapshot, selection, _MOST_ROWS)
     projects = SelectedProjects(history.snapshot, selection, {row.project for row in rows})
@@ -52,23 +50,18 @@ def _runs_by_project(history: History, selection: Selection) -> dict[str, list[_
     for row in rows:
         folder = projects.in_main_checkout(row.folder, row.cwd)
         if project := projects.holding(folder):
-            found[project].append(_Run(family_of[row.session], folder[len(project) :].lstrip("/"), row))
+            found[project].append(Run(family_of[row.session], folder[len(project) :].lstrip("/"), row))
     return found
 
 
-def _passed_in(runs: Iterable[_Run]) -> set[str]:
-    return {run.family for run in runs if run.row.ending == Ending.PASSED}
+def _passed_in(runs: Iterable[Run]) -> set[str]:
+    return {run.family for run in runs if run.passed}
 
 
-def _of_project(project: str, runs: list[_Run]) -> list[UsualCommand]:
-    needed = 1 if len(_passed_in(runs)) <= _FEW_SESSIONS else _ENOUGH_SESSIONS
-    tasks = defaultdict(list)
-    for run in _with_a_program(runs):
-        tasks[run.row.purpose, run.row.tool, run.folder].append(run)
+def _of_project(project: str, runs: list[Run]) -> list[UsualCommand]:
     by_purpose = defaultdict(list)
-    for (purpose, _, _), of_task in tasks.items():
-        if len(_passed_in(of_task)) >= needed and (form := _usual_form(of_task)):
-            by_purpose[purpose].append(form)
+    for form in _without_parts_of_a_check(_established_forms(runs)):
+        by_purpose[form.latest.row.purpose].append(form)
     lines = [
         (number, PURPOSES.index(purpose), _described(form, project))
         for purpose, forms in by_purpose.items()
@@ -77,22 +70,48 @@ def _of_project(project: str, runs: list[_Run]) -> list[UsualCommand]:
     return [command for _, _, command in sorted(lines, key=lambda line: line[:2])]
 
 
-def _with_a_program(runs: list[_Run]) -> list[_Run]:
-    """Without those whose program the shell no longer finds."""
-    latest_ending: dict[str, int] = {}  # of those that show whether it is there
-    for run in runs:
-        if run.row.ending in (Ending.PASSED, Ending.NO_PROGRAM):
-            latest_ending.setdefault(_first_word(run), run.row.ending)
-    return [run for run in runs if latest_ending.get(_first_word(run)) != Ending.NO_PROGRAM]
+def _established_forms(runs: list[Run]) -> list[_Form]:
+    """The usual form of each task that enough sessions passed, in the widest folder in which it did of late."""
+    needed = 1 if len(_passed_in(runs)) <= _FEW_SESSIONS else ENOUGH_SESSIONS
+    tasks = defaultdict(list)
+    for run in with_a_working_program(runs):
+        tasks[run.row.purpose, run.row.tool, run.folder].append(run)
+    forms = [(form, _passed_in(of_task)) for of_task in tasks.values() if (form := _usual_form(of_task))]
+    recent = _recent(runs)
+    current = [form for form, _ in forms if form.families & recent]
+    passed_in: dict[_Form, set[str]] = defaultdict(set)  # by the widest form
+    for form, sessions in forms:
+        wider = (other for other in current if _takes_in(other, form))
+        passed_in[min(wider, key=lambda other: len(other.latest.folder), default=form)] |= sessions
+    return [form for form, sessions in passed_in.items() if len(sessions) >= needed]
 
 
-def _first_word(run: _Run) -> str:
-    return run.row.command.partition(" ")[0]
+def _takes_in(wide: _Form, narrow: _Form) -> bool:
+    """It is the same command, run in a folder above."""
+    above, below = wide.latest, narrow.latest
+    return above.row.command == below.row.command and (not above.folder or below.folder.startswith(f"{above.folder}/"))
 
 
-def _usual_form(runs: list[_Run]) -> _Form | None:
+def _without_parts_of_a_check(forms: list[_Form]) -> list[_Form]:
+    """A `check` task stands for the linters beside it, unless more sessions ran them on their own."""
+    checks = [form for form in forms if form.latest.row.purpose == "check" and form.latest.row.reach == Reach.WHOLE]
+
+    def is_a_part(form: _Form) -> bool:
+        beside = (check for check in checks if check.latest.folder == form.latest.folder)
+        return form.latest.row.purpose in _PARTS_OF_A_CHECK and any(
+            len(form.families) <= len(check.families) for check in beside
+        )
+
+    return [form for form in forms if not is_a_part(form)]
+
+
+def _recent(runs: list[Run]) -> set[str]:
+    return set(list(dict.fromkeys(run.family for run in runs))[:RECENT_SESSIONS])
+
+
+def _usual_form(runs: list[Run]) -> _Form | None:
     """Of one task's forms that still work: a whole one, which most of the recent sessions used, with few flags."""
-    recent = set(list(dict.fromkeys(run.family for run in runs))[:_RECENT_SESSIONS])
+    recent = _recent(runs)
 
     def merit(form: _Form) -> tuple[int, ...]:
         row = form.latest.row
@@ -106,27 +125,15 @@ def _is_general(form: _Form) -> bool:
     return form.latest.row.reach == Reach.WHOLE or len(form.families) >= _SESSIONS_FOR_A_PART
 
 
-def _forms(runs: list[_Run]) -> Iterator[_Form]:
+def _forms(runs: list[Run]) -> Iterator[_Form]:
     by_command = defaultdict(list)
     for run in runs:
         by_command[run.row.command].append(run)
-    passes = [run for run in runs if run.row.ending == Ending.PASSED]
+    passes = [run for run in runs if run.passed]
     for own in by_command.values():
-        last_pass = next((number for number, run in enumerate(own) if run.row.ending == Ending.PASSED), None)
-        if last_pass is not None and not _is_outdated(own[:last_pass], passes):
-            yield _Form(own[last_pass], _passed_in(own), failed_since=last_pass > 0)
-
-
-def _is_outdated(since_it_passed: list[_Run], passes: list[_Run]) -> bool:
-    """It is gone; or it keeps failing in sessions where another form of the task then passes."""
-    if any(run.row.ending in (Ending.NO_TASK, Ending.NO_PROGRAM) for run in since_it_passed):
-        return True
-    replaced_in = {
-        failure.family
-        for failure in since_it_passed[:_RECENT_SESSIONS]
-        if any(run.family == failure.family and run.row.time > failure.row.time for run in passes)
-    }
-    return len(replaced_in) >= _ENOUGH_SESSIONS
+        if not is_outdated(own, passes):
+            last_pass = next(run for run in own if run.passed)
+            yield _Form(last_pass, frozenset(_passed_in(own)), failed_since=not own[0].passed)
 
 
 def _worth_a_line(forms: list[_Form]) -> list[_Form]:
@@ -137,7 +144,7 @@ def _worth_a_line(forms: list[_Form]) -> list[_Form]:
         return row.reach, -len(form.families), len(row.tool), form.latest.folder, row.command
 
     first, *others = sorted(forms, key=rank)
-    usual = [form for form in others if form.latest.row.reach == Reach.WHOLE and len(form.families) >= _ENOUGH_SESSIONS]
+    usual = [form for form in others if form.latest.row.reach == Reach.WHOLE and len(form.families) >= ENOUGH_SESSIONS]
     return [first, *usual][:_LINES_PER_PURPOSE]
 
 
