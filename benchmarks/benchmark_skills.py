@@ -21,7 +21,9 @@ _PLANTED_REQUESTS = ["Put the chart on staging", "QA needs the new build", "can 
 
 
 def steps_in(message: Message) -> set[str]:
-    """A command's first two words, or an edited file's name."""
+    """A command's first two words, an edited file's name, or a skill's."""
+    if message.kind is Kind.TOOL and message.name == "Skill":
+        return {f"Skill {name}" for name in message.text.split()[:1]}
     if message.kind is Kind.EDIT and not message.failed:
         return {re.split(r"[/\\]", message.path)[-1]}
     found = _COMMAND.findall(_TEXT.sub("''", message.text)) if message.kind is Kind.COMMAND else []

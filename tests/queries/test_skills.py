@@ -126,3 +126,60 @@ def test_two_projects_keep_their_own_ways(machine):
         "publish-site-shop": "make assets",
         "publish-site-blog": "hugo mod",
     }
+
+
+@pytest.mark.parametrize(
+    ("failing", "cure"),
+    [
+        ("stackctl apply", ["vault login", "stackctl apply"]),
+        ("stack-ctl up", ["stack ctl up"]),
+        ("forge --make out", ["git submodule update", "forge -C --make out", "forge --make out"]),
+    ],
+)
+def test_a_shared_pitfall_and_its_cure_are_no_workflow(machine, failing, cure):
+    for number, request in enumerate(["Round the cart total", "Translate the footer", "Why is login slow?"]):
+        session = machine.claude(f"s{number}").prompt(request).run(failing, "Error: it cannot be done", 1)
+        for command in cure:
+            session.run(command)
+    assert skills(machine) == []
+
+
+def test_fetching_the_work_is_not_the_work(machine):
+    for number, path in enumerate(["cart/total.py", "web/footer.ts", "login.go"]):
+        session = machine.claude(f"s{number}").prompt("Handle the ticket's feedback").run(f"tickets show {number}")
+        session.run(f"tickets list --related {number}").edit(path).run("make test")
+    assert skills(machine) == []
+
+
+def test_a_review_is_not_its_few_commands(machine):
+    for number, name in enumerate(["cart", "footer", "login"]):
+        session = machine.claude(f"s{number}").prompt("Audit the proposal").run(f"tickets show {number}")
+        session.run(f"tickets diff {number}")
+        for part in ("view", "model", "store", "rules"):
+            session.run(f"cat {name}/{part}.py")
+    assert skills(machine) == []
+
+
+def test_calls_of_skills_and_tools_are_steps(machine):
+    for number in range(3):
+        session = machine.claude(f"s{number}").prompt("Wrap up: tidy, proofread, save, and tell the tracker")
+        for skill in ({"skill": "tidy"}, {"skill": "proofread", "args": "strict"}, {"skill": "save"}):
+            session.call("Skill", skill).result("Launched")
+        session.run(f"git commit -m 'step {number}'").answer("Shall I tell the tracker?").prompt("yes")
+        session.call("mcp__tracker__close_ticket", {"id": f"T-{number}"}).result("closed")
+    [skill] = skills(machine)
+    assert skill["steps"] == [
+        "Skill tidy",
+        "Skill proofread strict",
+        "Skill save  # includes git commit",
+        "Tool mcp__tracker__close_ticket",
+    ]
+    assert skill["title"] == "Run tidy, proofread and save (shop)" and skill["outline"][3]["outward"]
+
+
+def test_the_same_tools_for_unlike_requests_are_no_workflow(machine):
+    for number, request in enumerate(["Round the cart total", "Translate the footer", "Why is login slow?"]):
+        session = machine.claude(f"s{number}").prompt(request)
+        for tool in ("open", "click", "type"):
+            session.call(f"mcp__browser__{tool}", {}).result("ok")
+    assert skills(machine) == []

@@ -44,7 +44,8 @@ def test_a_draft_has_every_shared_step_across_follow_ups(machine):
     assert [number for number, step in enumerate(skill["outline"], 1) if step["after_go_ahead"]] == [2, 5]
     assert "Most runs added `VERSION = '<version>'`" in draft
     assert "4. Optional: edit `docs/upgrading.md` (2 of 4 runs)" in draft
-    assert re.search(r"7\. `gem push ledger-<version>.gem` in `gem`\n   - For example, `<version>` = `2\.\d\.0`", draft)
+    assert re.search(r"Bump to <version>'`\n   - For example, `<version>` = `2\.\d\.0`\n", draft)
+    assert "7. `gem push ledger-<version>.gem` in `gem`\n8." in draft
     assert skill["check"] == 8 and "Most runs printed `ledger (<version>)`" in draft.partition("## Check")[2]
     assert "a one-time password is required" in draft.partition("## Pitfalls")[2]
     assert not list(machine.home.rglob("SKILL.md"))
@@ -130,9 +131,14 @@ def test_the_front_matter_is_valid_for_any_request(machine, request_):
         ("helm package chart --version `cat VERSION`", "`` helm package chart --version `cat VERSION` ``"),
         ('helm package "$(dirname "a b|c")" -d \'x  y\'', '`helm package "$(dirname "a b|c")" -d \'x  y\'`'),
         ("STAGE=test timeout 9 helm template a a > all.yml", "`STAGE=test timeout 9 helm template a a > all.yml`"),
-        ("cat key | helm registry login --password-stdin", "`<input> | helm registry login --password-stdin`"),
+        ("cat key | helm registry login --password-stdin", "`cat key | helm registry login --password-stdin`"),
         (f"helm package --set '{'a b ' * 30}'", f"`helm package --set '{'a b ' * 30}'`"),
         (f"helm package --set '{'a b ' * 90}'", "`helm package --set <set>`"),
+        ("helm template a | yq .spec | tee a.yml 2>&1 | tail -3", "`helm template a | yq .spec | tee a.yml`"),
+        ("helm package a || helm package b", "`helm package a || helm package b`"),
+        ("for c in a b\ndo\n helm package $c\ndone", "`for c in a b ; do helm package $c ; done`"),
+        ("$made = helm package chart", "`$made = helm package chart`"),
+        ("$charts | ForEach-Object { helm package $_ }", "`$charts | ForEach-Object { helm package $_ }`"),
         (r"& 'D:\My Tools\helm.exe' package .\chart", r"`& 'D:\My Tools\helm.exe' package .\chart`"),
     ],
 )
@@ -142,5 +148,7 @@ def test_a_draft_keeps_what_each_command_means(machine, command, line):
         session.run("cargo build", "error: no `<main>` in the crate", 1).run("cargo publish")
     [skill] = machine.ask("skills")["results"]
     lines = machine.cli("skills", "--draft", skill["id"]).stdout.split("\n")
-    assert f"1. {line}" in lines and "2. `cargo build`" in lines
-    assert "- `` cargo build: error: no `<main>` in the crate `` (3 runs)" in lines
+    assert f"1. {line}" in lines and "2. `cargo publish`" in lines
+    assert any(
+        line.startswith("- `` cargo build: error: no `<main>` in the crate `` (3 runs). It never") for line in lines
+    )

@@ -1,10 +1,10 @@
 """Aligning the runs of a workflow: which of their actions are the same step, and in which order the steps come."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from agent_history_core.queries.skills import step_keys
+from agent_history_core.queries.skills import calls, step_keys
 from agent_history_core.queries.skills.actions import Action
 
 _OPTIONAL_SHARE = 0.4  # a telling step is shown from this share of the runs; any other needs more than half
@@ -20,9 +20,9 @@ class Column(NamedTuple):
     tries: Places  # with the failed and the repeated ones
 
 
-def align(runs: list[list[Action]]) -> list[Column]:
-    """Every step that most runs took, and the telling ones that many did, in the order that fits the most runs."""
-    by_key = _by_key(runs)
+def align(runs: list[list[Action]], wanted: Collection[str] = ()) -> list[Column]:
+    """Every step that most runs took, the telling ones that many did, and the wanted ones, in the best order."""
+    by_key = _by_key(runs, wanted)
     steps = [(key, variant) for key in sorted(by_key) for variant in _variants(runs, key, by_key[key])]
     landmarks = [places for key, places in steps if _is_landmark(key) and _is_most(places, runs)]
     columns = [
@@ -30,7 +30,18 @@ def align(runs: list[list[Action]]) -> list[Column]:
         for key, places in steps
         for part in _occasions(runs, key, places, landmarks)
     ]
-    return _ordered(columns)
+    return _with_wanted_edits(_ordered(columns), [key for key in wanted if not _is_most(by_key[key], runs)])
+
+
+def _with_wanted_edits(columns: list[Column], wanted: list[str]) -> list[Column]:
+    """Those that few runs made go after the other edits: where they came in those runs was an afterthought."""
+    others = [column for column in columns if column.key not in wanted]
+    place = max((number for number, column in enumerate(others, 1) if step_keys.is_edit(column.key)), default=0)
+    return (
+        [*others[:place], *(column for column in columns if column.key in wanted), *others[place:]]
+        if place
+        else columns
+    )
 
 
 def _is_most(places: Places, runs: list[list[Action]]) -> bool:
@@ -41,14 +52,18 @@ def _is_landmark(key: str) -> bool:
     return step_keys.is_telling(key) and not step_keys.only_inspects(key)
 
 
-def _by_key(runs: list[list[Action]]) -> dict[str, Places]:
+def _by_key(runs: list[list[Action]], wanted: Collection[str]) -> dict[str, Places]:
     """An action that too few runs share is tried again under its next, more general key."""
     found: dict[str, Places] = {}
     left = [(run, place) for run, actions in enumerate(runs) for place in range(len(actions))]
     depth = 0
     while left:
         gathered = _gathered((runs[run][place].keys[depth], run, place) for run, place in left)
-        shared = {key: places for key, places in gathered.items() if _is_shown(runs, key, places, depth)}
+        shared = {
+            key: places
+            for key, places in gathered.items()
+            if _is_most(places, runs) or key in wanted or (depth == 0 and _is_optional(runs, key, places))
+        }
         found |= shared
         left = [
             (run, place)
@@ -66,12 +81,19 @@ def _gathered(actions: Iterable[tuple[str, int, int]]) -> dict[str, Places]:
     return found
 
 
-def _is_shown(runs: list[list[Action]], key: str, places: Places, depth: int) -> bool:
-    if _is_most(places, runs):
-        return True
-    looks = all(runs[run][tries[0]].looks for run, tries in places.items())
-    is_trivial = looks or depth > 0 or step_keys.is_chore(key)
-    return not is_trivial and len(places) >= max(2, _OPTIONAL_SHARE * len(runs))
+def _is_optional(runs: list[list[Action]], key: str, places: Places) -> bool:
+    """Whether enough runs took a step that most did not. Everyday work for a further request does not count."""
+    firsts = [runs[run][tries[0]] for run, tries in places.items()]
+    if all(action.looks for action in firsts) or step_keys.is_chore(key) or _has_namesakes(runs, key):
+        return False
+    takers = sum(step_keys.is_telling(key) or not action.dialogue.prompts for action in firsts)
+    return takers >= max(2, _OPTIONAL_SHARE * len(runs))
+
+
+def _has_namesakes(runs: list[list[Action]], key: str) -> bool:
+    """Whether most runs edited a file of this name, each in a folder of its own."""
+    namesake = step_keys.namesake_key(key) if step_keys.is_edit(key) else ""
+    return 2 * sum(any(namesake in action.keys for action in actions) for actions in runs) > len(runs)
 
 
 def _variants(runs: list[list[Action]], key: str, places: Places) -> list[Places]:
@@ -99,7 +121,8 @@ def _variants(runs: list[list[Action]], key: str, places: Places) -> list[Places
 
 
 def _form(action: Action) -> str:
-    return step_keys.without_figures(f"{action.folder} {' '.join(action.words)}")
+    given = " ".join(action.words) if action.statement else calls.arguments_of(action.message)
+    return step_keys.without_figures(f"{action.folder} {given}")
 
 
 def _occasions(runs: list[list[Action]], key: str, places: Places, landmarks: list[Places]) -> list[Places]:

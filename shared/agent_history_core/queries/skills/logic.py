@@ -12,13 +12,14 @@ from agent_history_core.queries.common.lessons.pitfalls import pitfalls
 from agent_history_core.queries.common.lessons.rules import standing_rules
 from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.common.types import Session
-from agent_history_core.queries.skills import outline, step_keys, troubles, wording, workflows
+from agent_history_core.queries.skills import chains, corrections, outline, step_keys, troubles, wording, workflows
 from agent_history_core.queries.skills.actions import actions_of, project_name
 from agent_history_core.queries.skills.alignment import align
 from agent_history_core.queries.skills.draft import draft
 from agent_history_core.queries.skills.runs import Run
+from agent_history_core.queries.skills.substance import is_substantial
 from agent_history_core.queries.skills.tasks import tasks_in
-from agent_history_core.queries.skills.types import Skill, SkillRun, SkillsResult, SuggestSkills
+from agent_history_core.queries.skills.types import Skill, SkillRun, SkillsResult, SkillStep, SuggestSkills
 from agent_history_core.queries.skills.workflows import Workflow
 from agent_history_core.sources.events import digest
 
@@ -44,6 +45,8 @@ def _suggestions(history: History, found: list[Workflow]) -> Iterator["_Suggesti
     taken: set[str] = set()
     for workflow in found:
         suggestion = _Suggestion(history, workflow)
+        if not suggestion.is_substantial:
+            continue
         while suggestion.id in taken:
             suggestion.id = _as_id(suggestion.id)
         if suggestion.slug in taken:
@@ -65,20 +68,35 @@ class _Suggestion:
         self._sessions = [history.session(run.turns[0].ref.session) for run in self._runs]
         self._projects = wording.project_names([session.project for session in self._sessions])
         self._actions = [actions_of(history, run) for run in self._runs]
-        self._columns = align(self._actions)
+        self._align()
+        self._existing, self._arguments = wording.existing_command(workflow)
         self._requests = wording.telling_requests(workflow)
-        self._title = wording.title(workflow, self._requests, self._goal)
+        self._title = wording.title(workflow, self._requests, self._own_keys, self._goal)
         if len(self._projects) == 1 and self._projects[0].lower() not in self._title.lower():
             self._title += f" ({self._projects[0]})"
         first_session = history.session(workflow.runs[-1].turns[0].ref.session)
         self.id = _as_id(f"{self._goal}\n{project_name(first_session.project)}")  # which further runs seldom change
         self.slug = wording.slug(self._title if self._title.isascii() else f"{self._title} {self._goal}") or self.id
+        if f"/{self.slug}" == self._existing:  # a skill of that name would take the command's place
+            self.slug = f"{self.slug[:55]}-steps"
+
+    def _align(self) -> None:
+        runs = self._actions
+        asked_for = corrections.files_asked_for(runs)
+        aligned = align(runs, asked_for)
+        self._given_up = [column for column in aligned if not outline.ever_worked(runs, column)]
+        self._columns, included = chains.folded(runs, [column for column in aligned if column not in self._given_up])
+        self._steps = outline.outline(runs, self._columns)
+        for column, step in zip(self._columns, self._steps, strict=True):
+            step.asked_for, step.includes = asked_for.get(column.key, ""), included.get(column.key, [])
+        self.is_substantial = is_substantial(runs, self._columns, self._steps)
 
     @cached_property
     def _own_keys(self) -> list[str]:
         """The steps that set it apart, in their order."""
-        in_order = dict.fromkeys([*(column.key for column in self._columns), *sorted(self._workflow.keys)])
-        keys = [key for key in in_order if key in self._workflow.keys]
+        in_order = dict.fromkeys(column.key for column in self._columns)
+        keys = [key for key in in_order if key in self._workflow.keys and step_keys.is_telling(key)]
+        keys = keys or sorted(self._workflow.keys)
         return list(filter(step_keys.is_distinctive, keys)) or list(filter(step_keys.is_edit, keys))
 
     @property
@@ -88,28 +106,32 @@ class _Suggestion:
 
     def skill(self) -> Skill:
         history, workflow = self._history, self._workflow
-        steps = outline.outline(self._actions, self._columns)
-        setbacks = troubles.failures_in(history, self._actions, self._columns)
+        steps = list(self._steps)
+        setbacks = troubles.failures_in(history, self._actions, self._columns, self._given_up)
+        requests = list(map(wording.in_plain_words, self._requests))
+        existing = f" Most runs began with {self._existing}, so compare the draft with that command."
         agents = sorted({history.session(run.turns[0].ref.session).source for run in workflow.runs})
-        commands = [key for key in self._own_keys if not step_keys.is_edit(key)][-_NAMED:]
+        commands = [key for key in self._own_keys if not step_keys.is_edit(key) and not step_keys.is_call(key)]
         where = [f"In {', '.join(self._projects[:_NAMED])}"] if self._projects else []
         return Skill(
             id=self.id,
             slug=self.slug,
             title=self._title,
             confidence=round(workflow.confidence, 2),
-            when_to_use=[*where, *(f'Requests like "{request}"' for request in self._requests)],
+            when_to_use=[*where, *(f'Requests like "{request}"' for request in requests)],
             why=f"This was done in {len(workflow.runs)} independent sessions ({' and '.join(agents)}),"
-            f" and takes {sum(not step.optional for step in steps)} steps.{wording.existing_command(workflow)}",
+            f" and takes {sum(not step.optional for step in steps)} steps.{existing if self._existing else ''}",
             steps=list(map(wording.as_line, steps)),
             failures=[f"{setback.step}: {setback.error}" for setback in setbacks],
             sessions=len(workflow.runs),
             agents=agents,
             evidence=[Session(**session_fields(session)) for session in self._sessions],
-            description=wording.description(self._title, self._requests, commands),
+            description=wording.description(self._title, requests, commands[-_NAMED:], self._existing),
             outline=steps,
             check=outline.success_check(self._actions, self._columns, steps),
             setbacks=setbacks,
+            existing_command=self._existing,
+            arguments=self._arguments,
             runs=list(map(_as_run, self._runs)),
         )
 
@@ -118,7 +140,17 @@ class _Suggestion:
         skill, projects = self.skill(), Selection(sorted({session.project for session in self._sessions}))
         skill.pitfalls = troubles.pitfalls_of(self._workflow, self._columns, pitfalls(self._history, projects))
         skill.rules = troubles.rules_of(self._workflow, standing_rules(self._history, projects))
+        _add_edits(skill, corrections.steps_of_rules(skill.rules, skill.outline))
         return skill
+
+
+def _add_edits(skill: Skill, edits: list[SkillStep]) -> None:
+    """After the last edit, or else before all steps."""
+    place = max((number for number, step in enumerate(skill.outline, 1) if step.file), default=0)
+    skill.outline[place:place] = edits
+    skill.steps[place:place] = map(wording.as_line, edits)
+    if skill.check and skill.check > place:
+        skill.check += len(edits)
 
 
 def _as_run(run: Run) -> SkillRun:

@@ -1,98 +1,105 @@
 """The aligned steps of a workflow as a result shows them, and the one that shows success."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from agent_history_core.queries.skills import step_keys
-from agent_history_core.queries.skills.actions import Action
+from agent_history_core.queries.skills import calls, corrections, edit_steps, gates, step_keys
+from agent_history_core.queries.skills.actions import ANY_EDIT, Action
 from agent_history_core.queries.skills.alignment import Column
-from agent_history_core.queries.skills.templates import Template, template
+from agent_history_core.queries.skills.edit_steps import usual_lines
+from agent_history_core.queries.skills.placeholders import Placeholders
+from agent_history_core.queries.skills.statements import statements, variables_in
+from agent_history_core.queries.skills.templates import template
 from agent_history_core.queries.skills.types import SkillStep
 
 _REQUIRED_SHARE = 0.7  # a step that fewer of the runs took is optional
-_LINES_READ = 40
-_LINE_CHARS = 160
-_MOST_LINES = 2
 _SHORT_OUTPUT = 8  # in lines. A longer one is a listing, and no verdict
+_STAGING_ALL = frozenset({"-A", "--all", ".", "-u"})
 
 
 def outline(runs: list[list[Action]], columns: list[Column]) -> list[SkillStep]:
-    waits = _after_a_go_ahead(runs, columns)
-    return [_step(runs, column, 2 * waits[number] > len(runs)) for number, column in enumerate(columns)]
+    placeholders = Placeholders(list(map(edit_steps.replaced_versions, runs)))
+    steps: list[SkillStep] = []
+    for column in columns:
+        steps.append(_step(runs, column, placeholders))
+        _add_needs(runs, column, steps)
+    gates.mark(runs, columns, steps)
+    return steps
+
+
+def ever_worked(runs: list[list[Action]], column: Column) -> bool:
+    return not all(use.failed for use in _uses(runs, column))
 
 
 def _uses(runs: list[list[Action]], column: Column) -> list[Action]:
     return [runs[run][place] for run, place in sorted(column.places.items())]
 
 
-def _step(runs: list[list[Action]], column: Column, waits: bool) -> SkillStep:
+def _step(runs: list[list[Action]], column: Column, placeholders: Placeholders) -> SkillStep:
     uses = _uses(runs, column)
-    step = SkillStep(runs=len(uses), optional=len(uses) < _REQUIRED_SHARE * len(runs), after_go_ahead=waits)
+    step = SkillStep(runs=len(uses), optional=len(uses) < _REQUIRED_SHARE * len(runs))
     projects = {use.project for use in uses}
     if len(projects) == 1 and any(action.project not in projects for actions in runs for action in actions[:1]):
         step.only_in = projects.pop()
-    commands = [use for use in uses if use.step]
-    if len(commands) < len(uses):
-        step.file = column.key.removeprefix(step_keys.EDIT)
-        step.lines = _usual_lines([_added_lines(runs[run], tries) for run, tries in sorted(column.tries.items())])
-        return step
-    passed = [use for use in commands if not use.failed]
-    step.never_passed = not passed
-    step.folder = Counter(use.folder for use in passed or commands).most_common(1)[0][0]
+    if step_keys.is_call(column.key):
+        _describe_call(step, column.key, uses)
+    elif not all(use.statement for use in uses):
+        edit_steps.describe(step, runs, column, placeholders)
+    else:
+        _describe_command(step, runs, column, placeholders)
+    return step
+
+
+def _describe_call(step: SkillStep, key: str, uses: list[Action]) -> None:
+    name = key.partition(" ")[2]
+    step.skill, step.tool = (name, "") if key.startswith(step_keys.SKILL) else ("", name)
+    given, count = Counter(calls.arguments_of(use.message) for use in uses if not use.failed).most_common(1)[0]
+    step.arguments = given if 2 * count > len(uses) else ""
+
+
+def _describe_command(step: SkillStep, runs: list[list[Action]], column: Column, placeholders: Placeholders) -> None:
+    """Its form comes from a use that was seen to work, in the usual folder, since paths differ with that."""
+    uses = {run: runs[run][place] for run, place in sorted(column.places.items()) if not runs[run][place].failed}
+    step.folder = Counter(use.folder for use in uses.values()).most_common(1)[0][0]
+    there = [run for run, use in uses.items() if use.folder == step.folder]
+    models = [run for run in there if uses[run].worked] or there
     if step_keys.is_any_check(column.key):
-        step.command, step.examples = column.key, {column.key: " ".join((passed or commands)[0].words)}
-        return step
-    if not _is_below(step.folder) and sum(use.folder == step.folder for use in commands) == 1:
+        step.command, step.examples = column.key, {column.key: " ".join(uses[models[0]].words)}
+        return
+    if not _is_below(step.folder) and len(there) == 1:
         step.folder = "<another folder>"
-    step.command, step.examples = _template(commands, step.folder)
+    compared = {run: uses[run].words for run in (there if 2 * len(there) > len(uses) else uses)}
+    if column.key == "git add" and _stages_what_was_edited(list(compared.values())):
+        step.command = "git add <each file that was changed for this>"
+        return
+    step.command, step.examples = template(compared, models, placeholders)
     if _only_sees(runs, column):
         step.prints = _usual_output(runs, column)
-    return step
+        return
+    tries = ([runs[run][place] for place in places] for run, places in sorted(column.tries.items()))
+    forms = chain.from_iterable(map(corrections.corrected_forms, tries))
+    step.correction = next((form for form in forms if (form.command, form.folder) != (step.command, step.folder)), None)
+
+
+def _stages_what_was_edited(uses: list[tuple[str, ...]]) -> bool:
+    """Whether the files differed from run to run, so that no one run's list will do."""
+    staging_all = sum(not _STAGING_ALL.isdisjoint(use) for use in uses)
+    return len(set(map(frozenset, uses))) > 1 and 2 * staging_all <= len(uses)
 
 
 def _is_below(folder: str) -> bool:
     return not folder.startswith(("/", "~", "$", "..")) and ":" not in folder
 
 
-def _template(uses: list[Action], folder: str) -> Template:
-    """Of the uses that passed in the usual folder, since paths differ with it. If those are few, the rest count too."""
-    passed = [use for use in uses if not use.failed] or uses
-    best = [use for use in passed if use.folder == folder] or passed
-    others = [] if 2 * len(best) > len(uses) else [use for use in uses if use not in best]
-    return template([use.words for use in best], [use.words for use in others])
-
-
-def _after_a_go_ahead(runs: list[list[Action]], columns: list[Column]) -> Counter[int]:
-    """For each step, in how many runs it was the first after the person gave leave to go on."""
-    votes: Counter[int] = Counter()
-    for run, actions in enumerate(runs):
-        given = 0
-        for number, column in enumerate(columns):
-            if run in column.places and (go_aheads := actions[column.places[run]].go_aheads) > given:
-                votes[number] += 1
-                given = go_aheads
-    return votes
-
-
-def _added_lines(actions: list[Action], tries: list[int]) -> list[str]:
-    diffs = (actions[place].message.text for place in tries if not actions[place].step)
-    return [line[1:] for diff in diffs for line in diff.split("\n", _LINES_READ)[:_LINES_READ] if line.startswith("+")]
-
-
-def _usual_lines(lines_by_run: Sequence[Iterable[str]]) -> list[str]:
-    """Those that most runs have, apart from their figures."""
-    real: dict[str, set[str]] = {}
-    counts: Counter[str] = Counter()
-    for lines in lines_by_run:
-        trimmed = [line.strip().rstrip(",") for line in lines if len(line) <= _LINE_CHARS]
-        forms = {step_keys.without_figures(line): line for line in trimmed}
-        counts.update(forms.keys())
-        for form, line in forms.items():
-            real.setdefault(form, set()).add(line)
-    usual = [form for form, count in counts.most_common() if count > max(1, len(lines_by_run) / 2)]
-    shown = [form if len(real[form]) > 1 else min(real[form]) for form in usual]
-    return [line for line in shown if any(map(str.isalpha, line))][:_MOST_LINES]
+def _add_needs(runs: list[list[Action]], column: Column, steps: list[SkillStep]) -> None:
+    """Gives the last step the assignments to its variables that no step before it is sure to make."""
+    step = steps[-1]
+    made = [statement.assigns for one in steps if not one.optional for statement in statements(one.command)]
+    for variable in variables_in(" ".join([step.command, *step.examples.values()])):
+        earlier = (action for run, place in sorted(column.places.items()) for action in reversed(runs[run][:place]))
+        settings = (action for action in earlier if action.statement and action.statement.assigns == variable)
+        if variable not in made and (setting := next(settings, None)):
+            step.needs = [*step.needs, " ".join(setting.words)]
 
 
 def success_check(runs: list[list[Action]], columns: list[Column], steps: list[SkillStep]) -> int | None:
@@ -103,10 +110,12 @@ def success_check(runs: list[list[Action]], columns: list[Column], steps: list[S
         if step_keys.is_telling(column.key) and not _only_sees(runs, column) and not steps[number].optional
     ]
     later = range(len(columns) - 1, acting[0], -1) if acting else range(0)
-    seeing = [number for number in later if not (steps[number].never_passed or steps[number].optional)]
+    seeing = [number for number in later if not steps[number].optional and steps[number].command]
     of_a_service = (number for number in seeing if step_keys.only_inspects(columns[number].key))
     own = (number for number in of_a_service if not _uses(runs, columns[number])[0].looks)
-    checks = (number for number in seeing if number > acting[-1] and _is_a_check(columns[number].key))
+    is_open_ended = any(column.key == ANY_EDIT for column in columns)  # tests do not show that such work is done
+    last = (number for number in seeing if number > acting[-1] and not is_open_ended)
+    checks = (number for number in last if _is_a_check(columns[number].key))
     return next((number + 1 for number in chain(own, checks)), None)
 
 
@@ -127,4 +136,4 @@ def _usual_output(runs: list[list[Action]], column: Column) -> list[str]:
     ]
     outputs = [use.message.output.strip().split("\n", _SHORT_OUTPUT) for use in alone]
     longest = 1 if all(use.looks for use in alone) else _SHORT_OUTPUT
-    return _usual_lines([lines if len(lines) <= longest else [] for lines in outputs])
+    return usual_lines([lines if len(lines) <= longest else [] for lines in outputs])

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agent_history_core.queries.skills.step_keys import is_chore, is_telling
+from agent_history_core.queries.skills.request_words import names_file
+from agent_history_core.queries.skills.step_keys import EDIT, is_chore, is_edit, is_telling
 from agent_history_core.queries.skills.tasks import Task, Turn
 
 _REACH = 3  # in tasks, to each side
@@ -75,6 +76,11 @@ def _neighbours(task: Task, backwards: bool) -> list[Task]:
     return found[1:]
 
 
+def _is_a_named_edit(key: str, task: Task) -> bool:
+    """To ask for one more file is to correct the run, and no other work."""
+    return is_edit(key) and names_file(task.request, key.removeprefix(EDIT))
+
+
 def _widened(task: Task, usual: set[str]) -> Run:
     """With the tasks beside it that supply usual steps which it lacks, as far as no other work lies between."""
     tasks, taken = [task], set(task.keys)
@@ -88,6 +94,6 @@ def _widened(task: Task, usual: set[str]) -> Run:
                 tasks = [*reversed(passed), *tasks] if backwards else [*tasks, *passed]
                 taken |= near.keys
                 passed = []
-            elif any(map(is_telling, steps - usual)):
+            elif any(is_telling(key) and not _is_a_named_edit(key, near) for key in steps - usual):
                 break
     return Run(tasks)

@@ -10,6 +10,8 @@ from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.extract.file_names import file_names
 
 EDIT = "edit "  # begins the key of a change to a file
+SKILL, TOOL = "(skill) ", "(tool) "  # these, of a call
+SETTING = "(set) "  # and this, of an assignment to a variable
 _OPERANDS_READ = 6
 _KEY_CHARS = 200
 
@@ -41,6 +43,15 @@ _EVERYDAY = re.compile(
 _INSPECTING = shell.word_set(
     "view list ls get show status describe logs log diff info ps images checks watch history whoami verify search auth"
 )
+_READING_TOOL = shell.word_set("read fetch find query resolve snapshot screenshot")
+# Words of a step that changes something beyond this machine, which may be hard to take back.
+_OUTWARD = shell.word_set(
+    "push publish deploy release upload apply destroy promote merge comment reply send post sends scp rsync ssh"
+)
+_CHANGING = shell.word_set(
+    "create update edit delete close review add set put upgrade install uninstall restart scale rollback sync cp rm"
+)
+_SERVICES = shell.word_set("gh glab helm kubectl aws gcloud az fly flyctl heroku vercel wrangler mcp")
 _VERSION = re.compile(r"(?<![\d.])\d{1,9}\.\d{1,9}\.\d{1,9}(?:-(?:rc|alpha|beta)\.?\d{1,4})?(?!\.?\d)")
 _DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _HASH = re.compile(r"\b(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[0-9a-f]{7,40}\b")
@@ -73,6 +84,10 @@ def command_key(name: str, words: Sequence[str]) -> str:
     return " ".join([name, *sorted(modes)])
 
 
+def key_of(step: shell.Step) -> str:
+    return command_key(shell.without_target(step.name), step.words)
+
+
 def _arguments(name: str, words: Sequence[str]) -> Sequence[str]:
     last = name.rpartition(" ")[2]
     return words[words.index(last) + 1 :] if last in words else words[1:]
@@ -96,24 +111,40 @@ def folder_key(key: str) -> str:
     return f"{EDIT}{folder}{slash}<name>{extension}"
 
 
+def namesake_key(key: str) -> str:
+    """For an edit's key, the one that it shares with the files of its name in the folders beside its own."""
+    *folders, name = key.removeprefix(EDIT).split("/")
+    return EDIT + "/".join([*folders[:-1], "<name>", name]) if folders else key
+
+
+def is_call(key: str) -> bool:
+    return key.startswith((SKILL, TOOL))
+
+
+def is_client(key: str) -> bool:
+    return any(key.startswith(f"{client} ") for client in _CLIENTS)
+
+
 def is_edit(key: str) -> bool:
     return key.startswith(EDIT)
 
 
 def is_chore(key: str) -> bool:
     program, _, rest = key.partition(" ")
-    return program in _CHORES or rest.startswith(_INLINE)
+    return program in _CHORES or rest.startswith(_INLINE) or key.startswith(SETTING)
 
 
 @lru_cache(maxsize=4096)
 def check_purpose(key: str) -> str:
     """`test`, `lint`, `build` or `check`; empty if the step is none of these."""
-    return "" if is_edit(key) else next((check.purpose for check in check_steps(key)), "")
+    return "" if is_edit(key) or is_call(key) else next((check.purpose for check in check_steps(key)), "")
 
 
 @lru_cache(maxsize=4096)
 def is_distinctive(key: str) -> bool:
     """Whether it is a command that an agent would have to be told of, or find out."""
+    if is_call(key):
+        return True
     is_everyday = _EVERYDAY.fullmatch(key) or _EVERYDAY.fullmatch(_STARTED_BY.sub("", key, count=1))
     return not (is_edit(key) or is_chore(key) or is_any_check(key) or is_everyday or check_purpose(key))
 
@@ -124,9 +155,25 @@ def is_telling(key: str) -> bool:
 
 def only_inspects(key: str) -> bool:
     """Whether a command asks a service or a tool how things stand."""
-    if any(key.startswith(f"{client} ") for client in _CLIENTS):
+    if is_client(key):
         return not key.endswith("(sends)")
-    return not is_edit(key) and not _INSPECTING.isdisjoint(key.split()[1:])
+    if key.startswith(TOOL):
+        return not (_INSPECTING | _READING_TOOL).isdisjoint(_words(key.rpartition("__")[2]))
+    return not is_edit(key) and not is_call(key) and not _INSPECTING.isdisjoint(key.split()[1:])
+
+
+def is_outward(key: str, command: str) -> bool:
+    """Whether a step pushes, publishes, deploys or writes to others."""
+    is_local = key.startswith("git ") and key != "git push"
+    is_a_trial = "--dry-run" in command or not _INSPECTING.isdisjoint(command.split()[1:3])
+    if is_edit(key) or is_chore(key) or is_local or only_inspects(key) or (is_a_trial and "|" not in command):
+        return False
+    words = _words(key) | _words(" ".join(takewhile(_SUBCOMMAND.fullmatch, command.split()[:3])))
+    return bool(words & _OUTWARD or (words & _SERVICES and words & _CHANGING))
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in re.findall("[A-Z]?[a-z]+", text)}
 
 
 def any_check(purpose: str) -> str:

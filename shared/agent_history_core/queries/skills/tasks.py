@@ -9,13 +9,14 @@ from agent_history_core.index.projections import commands, edits
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons.independence import families
-from agent_history_core.queries.skills import request_words, step_keys
+from agent_history_core.queries.skills import calls, request_words, step_keys
 from agent_history_core.sources.events import Kind
 
 MINIMUM_SESSIONS = 3
 _LATEST_TURNS = 3000  # these are all read. Older ones are read only around a distinctive step that recurs
 _SESSIONS_PER_STEP = 12
 _TURNS_AROUND = 6
+_BLOCKS_WITH_CALLS = 4  # no table has the calls, so they are looked for in the first blocks of each turn that is read
 _LONGEST_TASK = 6  # in turns
 
 
@@ -61,7 +62,7 @@ class Task:
 def tasks_in(history: History, selection: Selection) -> list[Task]:
     """The earliest first."""
     transcripts = _turns_by_transcript(history, selection)
-    wanted = _worth_reading([turn for turns in transcripts for turn in turns if turn.keys])
+    wanted = _worth_reading([turn for turns in transcripts for turn in turns])
     found = [task for turns in transcripts for stretch in _around(turns, wanted) for task in _tasks(history, stretch)]
     return sorted(found, key=lambda task: task.order)
 
@@ -98,7 +99,8 @@ def _worth_reading(turns: list[Turn]) -> set[Turn]:
             if len(uses[key]) < _SESSIONS_PER_STEP:
                 uses[key].setdefault(turn.family, turn)
     recurring = (by_family.values() for by_family in uses.values() if len(by_family) >= MINIMUM_SESSIONS)
-    return set(latest_first[:_LATEST_TURNS]).union(*recurring)
+    working = [turn for turn in latest_first if turn.keys]
+    return set(latest_first[:_LATEST_TURNS]).union(working[:_LATEST_TURNS], *recurring)
 
 
 def _around(turns: list[Turn], wanted: set[Turn]) -> Iterator[list[Turn]]:
@@ -116,6 +118,7 @@ def _tasks(history: History, turns: Iterable[Turn]) -> list[Task]:
         if history.is_withdrawn(turn.ref):
             continue
         prompt = prompt_of(history, turn)
+        turn.keys |= _calls_in(history, turn)
         goes_on = request_words.is_follow_up(prompt)
         if goes_on and found and len(found[-1].turns) < _LONGEST_TASK:
             found[-1].turns.append(turn)
@@ -127,6 +130,11 @@ def _tasks(history: History, turns: Iterable[Turn]) -> list[Task]:
             task.before, found[-1].after = found[-1], task
         found.append(task)
     return found
+
+
+def _calls_in(history: History, turn: Turn) -> set[str]:
+    own = [ref for ref in turn.blocks[:_BLOCKS_WITH_CALLS] if not ref.agent]
+    return {key for message in history.shown(own) if not message.failed and (key := calls.call_key(message))}
 
 
 def prompt_of(history: History, turn: Turn) -> str:

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from agent_history_core.index.projections.commands import CUT_MARK
+from agent_history_core.queries.skills.forms import OPERATORS, Words, is_code, typical_form
+from agent_history_core.queries.skills.placeholders import Placeholders, Values
 from agent_history_core.queries.skills.step_keys import FIGURES, without_figures
-
-Words = tuple[str, ...]
 
 # A placeholder's name, by what the argument looks like. The first match counts.
 _SHAPES = [
@@ -24,8 +24,10 @@ _SHAPES = [
 ]
 # A placeholder's name, by the word before the argument.
 _AFTER_FLAG = {"-m": "message", "-am": "message", "-b": "branch", "origin": "branch", "-t": "tag"}
-_BEFORE_THE_PROGRAM = re.compile(r"\w+=|[<&]|sudo$")
-_SYNTAX = re.compile(r"[\d&*]?[<>]|&$|sudo$")  # redirections and the like, which no placeholder stands for
+_BEFORE_THE_PROGRAM = re.compile(r"\w+=|[<&]|sudo$|\$\w+$|=$")
+# Redirections, variables and the like, which no placeholder stands for.
+_SYNTAX = re.compile(r"[\d&*]?[<>]|(?:[&|;=]{1,2}|sudo|do|done|then|fi|\$\w+)$")
+_DIVIDER = re.compile(r"""([/:.=@"']+)""")
 _NAMED_VALUE = re.compile(r"(?:-[\w.:-]+|[A-Za-z_][\w.]*)=")
 _REVISION = re.compile(r"(?=\d*+[a-f])[0-9a-f]{7,40}|\w[\w/^~-]*+\.{2,3}\w[\w/^~-]*+")
 _OPTION = re.compile(r"-[\w-]*")
@@ -38,95 +40,109 @@ class Template(NamedTuple):
     examples: dict[str, str]
 
 
-def template(uses: Sequence[Words], others: Sequence[Words] = ()) -> Template:
-    """It has the form of the most typical use; of equally typical ones, the first. `others` only show what varies."""
-    forms = [frozenset(map(without_figures, use)) for use in uses]
-    counts = Counter(word for form in forms for word in form)
-
-    def typicality(number: int) -> tuple[int, float]:
-        form = forms[number]
-        rare_options = sum(word.startswith("-") and 2 * counts[word] <= len(uses) for word in form)
-        return -rare_options, round(sum(len(form & other) / len(form | other) for other in forms), 6)
-
-    return _Filling([*uses, *others]).of(uses[max(range(len(uses)), key=typicality)])
+def template(uses: dict[int, Words], models: Collection[int], placeholders: Placeholders) -> Template:
+    """It has the form of the most typical of the `models`, which are runs. The other uses only show what varies."""
+    model, words = typical_form(uses, models)
+    return _Filling({**uses, model: words}, model, placeholders).template()
 
 
 class _Filling:
     """Gives one use its placeholders, and keeps their values."""
 
-    def __init__(self, uses: Sequence[Words]) -> None:
-        self._uses = uses
-        self._counts = Counter(word for use in uses for word in set(use))
-        self._forms = Counter(form for use in uses for form in set(map(without_figures, use)))
+    def __init__(self, uses: dict[int, Words], model: int, placeholders: Placeholders) -> None:
+        self._uses, self._model, self._placeholders = uses, model, placeholders
+        self._counts = Counter(word for use in uses.values() for word in set(use))
         self._examples: dict[str, str] = {}
 
-    def of(self, use: Words) -> Template:
+    def template(self) -> Template:
+        use = self._uses[self._model]
         program_at = next((number for number, word in enumerate(use) if not _BEFORE_THE_PROGRAM.match(word)), 0)
         words: list[str] = []
+        is_in_a_list = False
         for number, word in enumerate(use):
-            is_kept = self._counts[word] == len(self._uses) or number == program_at or _SYNTAX.match(word)
-            shown = word if is_kept and CUT_MARK not in word else self._varying(word, use[number - 1])
-            shown = "<here-document>" if word.startswith("<<") and not word.startswith("<<<") else shown
-            if shown == word or shown not in words[-1:]:
-                words.append(shown)
+            is_a_program = number == program_at or use[number - 1] in OPERATORS
+            is_usual_code = is_code(use[number - 1], word) and 2 * self._counts[word] >= len(self._uses)
+            is_kept = self._counts[word] == len(self._uses) or is_a_program or is_usual_code or _SYNTAX.match(word)
+            if word.startswith("<<") and not word.startswith("<<<"):
+                words.append("<here-document>")
+            elif is_kept and CUT_MARK not in word:
+                words.append(word)
+            elif not (is_in_a_list and _name_for(word, "") == "path" and not self._in_pieces(word)):
+                words.append(self._varying(number))
+            is_in_a_list = bool(re.fullmatch(r"<path[ \d]*>", words[-1]))
         return Template(" ".join(words), self._examples)
 
-    def _varying(self, word: str, before: str) -> str:
-        has_a_usual_form = CUT_MARK not in word and self._forms[without_figures(word)] > len(self._uses) / 2
-        if has_a_usual_form and (shown := self._with_figures_named(word)) != word:
+    def _varying(self, number: int) -> str:
+        use = self._uses[self._model]
+        word, before = use[number], use[number - 1]
+        if CUT_MARK not in word and (shown := self._with_figures_named(word) or self._in_pieces(word)):
             return shown
         if named := _NAMED_VALUE.match(word):
-            return named[0] + self._placeholder("value", word[named.end() :])
+            alike = {run: other for run, use in self._uses.items() for other in use if other.startswith(named[0])}
+            values = {run: other[named.end() :] for run, other in {**alike, self._model: word}.items()}
+            return named[0] + self._placeholder("value", values)
         if option := _OPTION.match(word):
             return f"{option[0]} <value>" if CUT_MARK in word else word
-        return self._as_address(word) or self._placeholder(_name_for(word, before), word)
+        return self._placeholder(_name_for(word, before), self._in_its_place(number))
+
+    def _in_its_place(self, number: int) -> Values:
+        """In each use, the word after the same word, or else the one with the same number."""
+        model = self._uses[self._model]
+        places = {
+            run: use.index(model[number - 1]) + 1 if use.count(model[number - 1]) == 1 else number
+            for run, use in self._uses.items()
+        }
+        found = {run: self._uses[run][place] for run, place in places.items() if place < len(self._uses[run])}
+        found = {run: word for run, word in found.items() if not word.startswith("-")}
+        return {**found, self._model: model[number]}
 
     def _with_figures_named(self, word: str) -> str:
-        """As in `shop-<version>.tgz`. A figure that is the same in every use stays."""
-        alike = [other for use in self._uses for other in use if without_figures(other) == without_figures(word)]
+        """As in `shop-<version>.tgz`, if most uses have a word of that form. A figure that never differs stays."""
+        form = without_figures(word)
+        alike = {run: other for run, use in self._uses.items() for other in use if without_figures(other) == form}
+        if 2 * len(alike) <= len(self._uses):
+            return ""
+        alike[self._model] = shown = word
         for name, pattern in FIGURES.items():
-            values = [set(place) for place in zip(*map(pattern.findall, alike), strict=False)]
-            pieces, figures = pattern.split(word), pattern.findall(word)
-            shown = [
-                self._placeholder(name, figure) if len(seen) > 1 else figure
-                for figure, seen in zip(figures, values, strict=False)
-            ]
-            if len(shown) == len(figures) and shown != figures:
-                word = "".join(piece + figure for piece, figure in zip(pieces, [*shown, ""], strict=True))
-                alike = [pattern.sub(f"<{name}>", other) for other in alike]
-        return word
+            figures = {run: pattern.findall(other) for run, other in alike.items()}
+            for place, match in reversed(list(enumerate(pattern.finditer(shown)))):
+                values = {run: found[place] for run, found in figures.items() if place < len(found)}
+                is_in_a_placeholder = shown[match.end() :].startswith(">")
+                if len(set(values.values())) > 1 and not is_in_a_placeholder:
+                    shown = shown[: match.start()] + self._placeholder(name, values) + shown[match.end() :]
+            alike = {run: pattern.sub(f"<{name}>", other) for run, other in alike.items()} | {self._model: shown}
+        return shown if shown != word else ""
 
-    def _as_address(self, word: str) -> str:
-        """As in `repos/<name>/issues/<number>`, if every use has a path that begins and ends as this one does."""
-        parts = word.split("/")
-        if len(parts) < 3 or CUT_MARK in word:
+    def _in_pieces(self, word: str) -> str:
+        """As in `charts/<name>/values.yaml`, if every use has a word that is built like it and shares a piece."""
+        pieces = _DIVIDER.split(word)
+        alike = {run: _built_alike(pieces, use) for run, use in self._uses.items()} | {self._model: pieces}
+        is_one_of_a_list = len({len(_with_dividers_of(pieces, use)) for use in self._uses.values()}) > 1
+        if " " in word or is_one_of_a_list or not all(alike.values()):
             return ""
-        alike = [[other.strip("\"'").split("/") for other in use if _has_ends_of(other, word)] for use in self._uses]
-        if not all(alike):
+        values = [{run: other[place] for run, other in alike.items()} for place in range(len(pieces))]
+        if not any(len(set(seen.values())) == 1 and seen[self._model][:1].isalpha() for seen in values):
             return ""
-        inner = [
-            part
-            if all(any(other[number : number + 1] == [part] for other in use) for use in alike)
-            else self._placeholder(_name_for(part, ""), part)
-            for number, part in enumerate(parts[1:-1], 1)
-        ]
-        return "/".join([parts[0], *inner, parts[-1]])
+        return "".join(
+            piece if len(set(seen.values())) == 1 else self._placeholder(_name_for(piece, ""), seen)
+            for piece, seen in zip(pieces, values, strict=True)
+        )
 
-    def _placeholder(self, name: str, value: str) -> str:
-        """Different values get different placeholders, except the files of a list."""
-        if CUT_MARK in value:
-            return f"<{name}>"
-        number, placeholder = 1, f"<{name}>"
-        while name != "path" and self._examples.get(placeholder, value) != value:
-            number += 1
-            placeholder = f"<{name} {number}>"
-        self._examples.setdefault(placeholder, value)
+    def _placeholder(self, name: str, values: Values) -> str:
+        whole = {run: value for run, value in values.items() if CUT_MARK not in value}
+        placeholder = self._placeholders.name(name, whole)
+        if CUT_MARK not in values[self._model]:
+            self._examples.setdefault(placeholder, values[self._model])
         return placeholder
 
 
-def _has_ends_of(word: str, other: str) -> bool:
-    ours, theirs = (text.strip("\"'").partition("?")[0].split("/") for text in (word, other))
-    return (ours[0], ours[-1]) == (theirs[0], theirs[-1])
+def _built_alike(pieces: list[str], use: Words) -> list[str]:
+    """The pieces of the word with the same dividers that has most of them in common."""
+    return max(_with_dividers_of(pieces, use), key=lambda other: sum(map(str.__eq__, other, pieces)), default=[])
+
+
+def _with_dividers_of(pieces: list[str], use: Words) -> list[list[str]]:
+    return [other for other in map(_DIVIDER.split, use) if other[1::2] == pieces[1::2]]
 
 
 def _name_for(word: str, before: str) -> str:

@@ -17,8 +17,16 @@ class SuggestSkills(Filtered, kw_only=True):
     ] = ""
 
 
+class SkillCorrection(Struct):
+    """The form that a command took once the person had spoken of it."""
+
+    quote: str
+    command: str
+    folder: str
+
+
 class SkillStep(Struct, kw_only=True):
-    """A command to run, or a file to edit."""
+    """A command to run, a file to edit, or a skill or a tool to call."""
 
     command: str = ""
     folder: str = ""  # where the command ran, if not in the project's folder
@@ -26,11 +34,21 @@ class SkillStep(Struct, kw_only=True):
     prints: list[str] = []  # what a command that only looks printed in most runs
     file: str = ""
     lines: list[str] = []  # that most runs added to the file
+    changes: list[str] = []  # how a version in the file changed, for each kind of request
+    skill: str = ""
+    tool: str = ""
+    arguments: str = ""  # that most runs gave the skill or the tool
+    includes: list[str] = []  # the everyday steps that most runs took in following the skill
+    needs: list[str] = []  # the assignments to variables that it uses, where they are no steps
     runs: int  # of those that were compared, the ones that took it
     optional: bool = False
     only_in: str = ""  # the one project in which it was taken, where the workflow has several
     after_go_ahead: bool = False  # in most runs the agent stopped before it, until the person agreed
-    never_passed: bool = False  # its command line failed in each of those runs
+    question: str = ""  # what the agent said there in a typical run
+    outward: bool = False  # it pushes, publishes, deploys or writes to others
+    only_if_asked: bool = False  # it is outward, and the request alone often did not lead to it
+    asked_for: str = ""  # the person's words, where they had to ask for an edit
+    correction: SkillCorrection | None = None
 
 
 class SkillFailure(Struct):
@@ -40,6 +58,7 @@ class SkillFailure(Struct):
     error: str
     runs: int
     cure: str  # the commands that were seen to get past it; empty if none were
+    never_passed: bool = False  # it failed in each run that tried it, and so is not among the steps
 
 
 class SkillRun(Struct):
@@ -71,6 +90,8 @@ class Skill(Struct):
     setbacks: list[SkillFailure] = []  # `failures`, in detail
     pitfalls: list[Pitfall] | None = None  # these two are looked for only with a draft
     rules: list[Rule] | None = None
+    existing_command: str = ""  # the slash command with which most runs began
+    arguments: list[str] = []  # that it was given
     runs: list[SkillRun] = []  # those that were compared, one for each session of `evidence`
 
 

@@ -7,11 +7,11 @@ from agent_history_core.extract.terms import folded
 from agent_history_core.extract.text import one_line
 from agent_history_core.queries.skills.actions import project_name
 from agent_history_core.queries.skills.request_words import terms_in, without_addresses
-from agent_history_core.queries.skills.step_keys import is_telling
+from agent_history_core.queries.skills.step_keys import SKILL, TOOL, is_telling
 from agent_history_core.queries.skills.types import SkillStep
 from agent_history_core.queries.skills.workflows import Workflow
 
-_TITLE_WORDS = 7
+_TITLE_WORDS = 8
 _LEADING_WORDS = 4  # a title may begin so many words before the first that the requests share
 _MOST_REQUESTS = 3
 _QUOTED_CHARS = 100
@@ -35,7 +35,14 @@ def telling_requests(workflow: Workflow) -> list[str]:
     ranked = sorted(requests, key=lambda text: (-scores[text], len(text), text))
     telling = [text for text in ranked if not workflow.terms.isdisjoint(requests[text])]
     related = [text for text in ranked if scores[text]]
-    return [one_line(text, _QUOTED_CHARS) for text in (telling or related or ranked)[:_MOST_REQUESTS]]
+    quoted = (one_line(text.replace("\\ ", " "), _QUOTED_CHARS) for text in telling or related or ranked)
+    return list(dict.fromkeys(quoted))[:_MOST_REQUESTS]
+
+
+def in_plain_words(request: str) -> str:
+    """A slash command belongs to whatever defines it, so a skill is triggered by its words alone."""
+    name, space, rest = request.partition(" ")
+    return re.sub("[:_-]", " ", name[1:]) + space + rest if _SLASH_COMMAND.fullmatch(name) else request
 
 
 def _weights(workflow: Workflow) -> Counter[str]:
@@ -45,27 +52,36 @@ def _weights(workflow: Workflow) -> Counter[str]:
     return counts - Counter(counts.keys())
 
 
-def title(workflow: Workflow, requests: list[str], goal: str) -> str:
-    """The heart of the most typical request; failing that, the step at which the workflow aims."""
-    weights = _weights(workflow)
-    heaviest = max(weights.values(), default=0)
-    shared = {term for term, weight in weights.items() if 2 * weight > heaviest}
-    phrase = _phrase(requests[0], shared) if requests else ""
-    phrase = phrase or f"run {goal}"
+def title(workflow: Workflow, requests: list[str], keys: list[str], goal: str) -> str:
+    """The heart of the most typical request; failing that, the goal. A chain of skills is named after them."""
+    skills = [key.removeprefix(SKILL) for key in keys if key.startswith(SKILL)]
+    if len(skills) > max(1, len(keys) / 2):
+        return f"Run {', '.join(skills[:-1])} and {skills[-1]}"
+    phrase = _phrase(requests[0], _weights(workflow)) if requests else ""
+    phrase = phrase or f"run {plain_name(goal)}"
     return phrase[0].upper() + phrase[1:]
 
 
-def _phrase(request: str, shared: set[str]) -> str:
-    """The first clause with shared words, up to the last of them, and without its figures."""
+def plain_name(key: str) -> str:
+    return key.removeprefix(SKILL).removeprefix(TOOL)
+
+
+def _phrase(request: str, weights: Counter[str]) -> str:
+    """The first clause with shared words, up to the last of them. Of the words of one run, only a verb may stay."""
+    heaviest = max(weights.values(), default=0)
+    shared = {term for term, weight in weights.items() if 2 * weight > heaviest}
     clauses = [_PLEASANTRY.sub("", text.strip(), count=1) for text in _CLAUSE_END.split(without_addresses(request))]
     clause = max(clauses, key=lambda text: (bool(terms_in(text) & shared), bool(terms_in(text))))
     words = [word.strip("/`\"'…") for word in clause.split() if not any(map(str.isdigit, word))]
     places = [place for place, word in enumerate(words) if terms_in(word) & shared]
     if not places:
-        return " ".join(words[:_TITLE_WORDS]).strip()
+        return ""
     start = 0 if places[0] <= _LEADING_WORDS else places[0]
-    end = len(words) if len(words) <= _LEADING_WORDS and not request.startswith("/") else places[-1] + 1
-    return " ".join(words[start:end][:_TITLE_WORDS]).strip()
+    first, *rest = words[start : 1 if request.startswith("/") and not start else places[-1] + 1]
+    kept = [first, *(word for word in rest if terms_in(word) <= weights.keys())][:_TITLE_WORDS]
+    while len(kept) > 1 and not terms_in(kept[-1]):
+        kept.pop()
+    return " ".join(kept).strip()
 
 
 def slug(text: str) -> str:
@@ -79,24 +95,31 @@ def project_names(projects: list[str]) -> list[str]:
     return sorted(names, key=lambda name: (-names[name], name))
 
 
-def description(title: str, requests: list[str], commands: list[str]) -> str:
+def description(title: str, requests: list[str], commands: list[str], existing: str) -> str:
     """An agent chooses a skill by this. Front matter may hold no angle brackets."""
     text = f"{title}, with {', '.join(commands)}." if commands else f"{title}."
     if requests:
         text += " Use when the user asks for something like " + " or ".join(f'"{one}"' for one in requests) + "."
+    if existing:
+        text += f" If the user types {existing}, follow that command instead."
     return re.sub("[<>]", "", text)[:_DESCRIPTION_CHARS]
 
 
-def existing_command(workflow: Workflow) -> str:
-    """A sentence, if most runs began with one slash command: the draft may then only improve on that."""
+def existing_command(workflow: Workflow) -> tuple[str, list[str]]:
+    """The slash command with which most runs began, if there is one, and the arguments that it was given."""
     openings = Counter(run.request.partition(" ")[0] for run in workflow.runs)
     opening, runs = openings.most_common(1)[0]
-    is_usual = _SLASH_COMMAND.fullmatch(opening) and 2 * runs > len(workflow.runs)
-    return f" Most runs began with {opening}, so compare the draft with that command." if is_usual else ""
+    if not _SLASH_COMMAND.fullmatch(opening) or 2 * runs <= len(workflow.runs):
+        return "", []
+    given = Counter(rest for name, _, rest in (run.request.partition(" ") for run in workflow.runs) if name == opening)
+    return opening, [one_line(rest, _QUOTED_CHARS) for rest, _ in given.most_common() if rest][:_MOST_REQUESTS]
 
 
 def as_line(step: SkillStep) -> str:
     """A step on one line. What is not part of the command follows as a comment."""
-    remarks = ([f"in {step.folder}"] if step.folder else []) + (["optional"] if step.optional else [])
-    text = step.command or f"Edit {step.file}"
+    remarks = [f"in {step.folder}"] if step.folder else []
+    remarks += ["only if asked"] if step.only_if_asked else ["optional"] if step.optional else []
+    remarks += [f"includes {', '.join(step.includes)}"] if step.includes else []
+    call = f"Skill {step.skill}" if step.skill else f"Tool {step.tool}"
+    text = step.command or (f"Edit {step.file}" if step.file else f"{call} {step.arguments}".strip())
     return f"{text}  # {', '.join(remarks)}" if remarks else text

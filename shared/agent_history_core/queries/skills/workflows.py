@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 from agent_history_core.queries.skills import request_words
 from agent_history_core.queries.skills.runs import Run, runs_of
-from agent_history_core.queries.skills.step_keys import is_chore, is_distinctive, is_edit, is_telling, only_inspects
+from agent_history_core.queries.skills.step_keys import (
+    is_call,
+    is_chore,
+    is_distinctive,
+    is_edit,
+    is_telling,
+    only_inspects,
+)
 from agent_history_core.queries.skills.tasks import MINIMUM_SESSIONS, Task
 
 _MOST_KEYS = 12  # of one task's commands, and of its edits, the rarest so many are paired
@@ -128,12 +135,15 @@ class _Catalogue:
         keys = frozenset(key for key, count in taken.items() if count >= most and not is_chore(key))
         if not _is_routine(runs, keys):
             keys = frozenset(key for key in keys if not is_edit(key))
+        tasks = group.union(*(run.tasks for run in runs))
+        terms = self._shared_terms(runs, tasks)
+        if not terms:  # an agent reaches for the same tools in any work
+            keys = frozenset(key for key in keys if not is_call(key))
         marks = list(filter(is_distinctive, keys)) or list(filter(is_edit, keys))
         if not marks:
             return None
         cohesion = min(1.0, len(runs) / min(self._sessions_with[key] for key in marks))
-        tasks = group.union(*(run.tasks for run in runs))
-        return Workflow(runs, tasks, keys, self._shared_terms(runs, tasks), cohesion)
+        return Workflow(runs, tasks, keys, terms, cohesion)
 
     def _shared_terms(self, runs: list[Run], tasks: frozenset[Task]) -> frozenset[str]:
         asked = Counter(term for run in runs for term in run.terms)
