@@ -42,7 +42,7 @@ _LOOKS_BACK = _any_of(
 # Words that point into the present conversation, or ask the agent for something.
 _OF_THE_MOMENT = _any_of(
     r"you|your|this|these|those|here|above|now|next|please|let'?s|can we|could we"
-    r"|should (?:we|i)|shall|else|the same|https?",
+    r"|should (?:we|i)|shall|else|again|need to|the same|https?",
     "[这這請请帮幫你]",
 )
 _A_REPLY = re.compile(r"(?:but|if|no|yes|yeah)\b|\W*\d|.*\b(?:right|then|there) ?\?$")

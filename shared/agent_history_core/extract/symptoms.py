@@ -17,7 +17,7 @@ _SHORT_OUTPUT = 3000  # a command that was turned away says little
 _ONLY_A_COMPLAINT = 800
 _LINE_CHARS = 600
 _REFUSAL = re.compile(r"not permitted|permission denied|read-only file system")
-_NO_NETWORK = re.compile(r"no such host|could not resolve host|enotfound|eai_again")
+_NO_NETWORK = re.compile(r"\b(?:no such host|could not resolve host|enotfound|eai_again)\b")
 # How zsh rejects an unquoted `*` or `?`, and a word such as `===`, of which it drops the first sign.
 _MISREAD = re.compile(
     r"(?:zsh|\(eval\))(?::\d{1,6})?: (?:no matches found: (?P<pattern>.{1,400})|(?P<name>=+) not found)"
@@ -79,10 +79,10 @@ def _looser_complaints(run: Message, errors: list[str]) -> list[str]:
         return []
     if found := failures.error_lines(run.output, failed=True):
         return found
-    opening = run.output.strip().partition("\n")[0].strip()[:_LINE_CHARS]
-    if len(run.output) > _ONLY_A_COMPLAINT or not failures.may_report(opening):
-        return []
-    return [opening] if run.exit_code or cause(opening) in (Cause.BLOCKED, Cause.USAGE) else []
+    lines = run.output.split("\n") if len(run.output) <= _ONLY_A_COMPLAINT else []
+    telling = (line for line in map(str.strip, lines) if failures.may_report(line) and failures.is_specific(_key(line)))
+    first = next(telling, "")
+    return [first] if first and (run.exit_code or cause(first) in (Cause.BLOCKED, Cause.USAGE)) else []
 
 
 def _key(line: str) -> str:

@@ -1,10 +1,11 @@
 """After a command has failed: the cure that an earlier session proved, if there is one."""
 
 import re
+from collections.abc import Iterator
 
 from agent_history_core.extract import entities, shell
 from agent_history_core.extract.causes import has_a_place, is_a_verdict
-from agent_history_core.extract.symptoms import Symptom, misread_word, symptoms
+from agent_history_core.extract.symptoms import Symptom, symptoms
 from agent_history_core.extract.text import printable, scrub_within
 from agent_history_core.frontends.hook import cure_facts
 from agent_history_core.frontends.hook.facts import Fact
@@ -14,12 +15,12 @@ from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.curing import run_evidence
 from agent_history_core.queries.common.lessons.encounters import Encounter, Encounters, Proof
 from agent_history_core.queries.common.lessons.pitfalls import is_machine_wide, is_proven
-from agent_history_core.queries.common.lessons.workarounds import FROM_ANOTHER_FOLDER
-from agent_history_core.sources.events import Message
+from agent_history_core.sources.events import Kind, Message
 from agent_history_core.system import limits
 
 _SESSIONS_FOLLOWED = 4
-_NUMBER = re.compile(r"\d+")
+_ENOUGH = 2  # sessions in which one workaround worked
+_VARYING = re.compile(r"(?:[:(,]|line )\d+|[\d.]+ ?m?s\b")  # line numbers and durations, but not what a test compared
 
 
 def complaints(run: Message) -> list[Symptom]:
@@ -36,59 +37,67 @@ def known_cure(
 ) -> list[Fact]:
     """For the first of the run's complaints that has one."""
     rows = symptom_index.with_keys(encounters.history.snapshot, [symptom.key for symptom in found])
+    failed = _Failed(encounters, run, found)
     for symptom in found:
         met = [row for row in rows if row.key == symptom.key and row.ref.sid != asking]
         own = [row for row in met if row.folder in folders]
-        if fact := _cure_among(encounters, own, own, run, symptom) or _cure_among(encounters, met, own, run, symptom):
+        if fact := failed.own_cure(own, symptom) or (len(met) > len(own) and failed.machines_cure(met, folders)):
             return [fact]
     return []
 
 
-def _cure_among(
-    encounters: Encounters, rows: list[SymptomRow], own: list[SymptomRow], run: Message, symptom: Symptom
-) -> Fact | None:
-    """`own` are the rows of this project."""
-    followed = encounters.follow(rows, _SESSIONS_FOLLOWED, enough=2)
-    for proof in encounters.proofs(followed, preferred=[one.row for one in followed if _is_alike(one, run)]):
-        is_own = all(one.row in own for one in proof.worked_in)
-        is_sure = is_proven(proof, followed) or (is_own and _is_the_same_mistake(proof, run, symptom))
-        if is_sure and proof.workaround.could_help(run) and (is_own or _crosses_projects(encounters, proof, rows)):
-            return cure_facts.of_a_workaround(proof, len(encounters.by_family(rows)))
-    mended = (one for one in followed if one.row in own and one.is_cured and not one.workaround)
-    return next((cure_facts.of_an_edit(one) for one in mended if _is_the_same_failure(one, run, symptom)), None)
+class _Failed:
+    """The run that has just failed, to be compared with earlier ones."""
+
+    def __init__(self, encounters: Encounters, run: Message, found: list[Symptom]) -> None:
+        self._encounters, self._run, self._symptoms = encounters, run, found
+
+    def own_cure(self, rows: list[SymptomRow], symptom: Symptom) -> Fact | None:
+        """In its own project, one session is enough where the failure is the very same."""
+        followed = self._follow(rows)
+        for proof in self._proofs(followed):
+            if is_proven(proof, followed) or self._is_lost_again(proof) or self._is_the_same(proof.best, symptom):
+                return cure_facts.of_a_workaround(proof, len(self._encounters.by_family(rows)), is_own=True)
+        mended = (one for one in followed if one.is_cured and any(step.kind is Kind.EDIT for step in one.sequel.steps))
+        return next((cure_facts.of_an_edit(one) for one in mended if self._is_the_same(one, symptom)), None)
+
+    def machines_cure(self, rows: list[SymptomRow], folders: list[str]) -> Fact | None:
+        """With this failure, a second project has met the error."""
+        encounters, followed = self._encounters, self._follow(rows, enough=None)
+        for proof in self._proofs(followed):
+            if is_proven(proof, followed) and (proof.suits_any_project or is_machine_wide(encounters, proof, rows)):
+                is_own = proof.best.row.folder in folders
+                return cure_facts.of_a_workaround(proof, len(encounters.by_family(rows)), is_own)
+        return None
+
+    def _follow(self, rows: list[SymptomRow], enough: int | None = _ENOUGH) -> list[Encounter]:
+        """Runs that fail for different reasons may end in the same line."""
+        followed = self._encounters.follow(rows, _SESSIONS_FOLLOWED, enough)
+        keys = [symptom.key for symptom in self._symptoms]
+        return [one for one in followed if (theirs := _keys(one.failure.run))[0] in keys or keys[0] in theirs]
+
+    def _proofs(self, followed: list[Encounter]) -> Iterator[Proof]:
+        alike = [one.row for one in followed if one.program in self._run.text.split()]
+        return (proof for proof in self._encounters.proofs(followed, alike) if proof.workaround.could_help(self._run))
+
+    def _is_lost_again(self, proof: Proof) -> bool:
+        """A command that runs in the wrong folder misses whichever file it is given."""
+        names = {step.name for step in proof.best.failure.suspects}
+        return bool(proof.workaround.folder) and any(step.name in names for step in shell.steps(self._run.text))
+
+    def _is_the_same(self, encounter: Encounter, symptom: Symptom) -> bool:
+        """The very line, and either it names its file, or the very command printed it and nothing new."""
+        failure = encounter.failure
+        if _VARYING.sub("", failure.error) != _VARYING.sub("", symptom.line) or failure.conflicts:
+            return False
+        if command_runs.identity(failure.run.text) == command_runs.identity(self._run.text):
+            return _lines(failure.run) >= _lines(self._run)
+        return has_a_place(symptom.line) and not is_a_verdict(symptom.line)
 
 
-def _is_alike(encounter: Encounter, run: Message) -> bool:
-    return encounter.program in run.text.split()
+def _keys(run: Message) -> list[str]:
+    return [symptom.key for symptom in symptoms(run, entities.errors(run))]
 
 
-def _crosses_projects(encounters: Encounters, proof: Proof, rows: list[SymptomRow]) -> bool:
-    """With this failure, a second project has met it. That is enough if neither error nor cure is a project's own."""
-    failure, workaround = proof.best.failure, proof.workaround
-    lacks_a_wrapper = failure.shell_complaint.startswith("command not found") and not workaround.added
-    is_the_shells = bool(misread_word(failure.error)) or (lacks_a_wrapper and bool(workaround.dropped))
-    is_the_sandboxs = workaround.kind == "outside_sandbox" and failure.follows_from_a_refusal
-    return is_the_shells or is_the_sandboxs or is_machine_wide(encounters, proof, rows)
-
-
-def _is_the_same_mistake(proof: Proof, run: Message, symptom: Symptom) -> bool:
-    """A command that ran in the wrong folder misses whichever file it is given."""
-    names = {step.name for step in proof.best.failure.suspects}
-    is_lost_again = proof.workaround.key == FROM_ANOTHER_FOLDER and any(
-        step.name in names for step in shell.steps(run.text)
-    )
-    return is_lost_again or _is_the_same_failure(proof.best, run, symptom)
-
-
-def _is_the_same_failure(encounter: Encounter, run: Message, symptom: Symptom) -> bool:
-    """The very line, and either it names its test or its file, or the very command printed it."""
-    failure = encounter.failure
-    if _NUMBER.sub("", failure.error) != _NUMBER.sub("", symptom.line) or failure.conflicts:
-        return False
-    if command_runs.identity(failure.run.text) == command_runs.identity(run.text):
-        return {one.key for one in symptoms(failure.run, entities.errors(failure.run))} >= _keys(run)
-    return has_a_place(symptom.line) and not is_a_verdict(symptom.line)
-
-
-def _keys(run: Message) -> set[str]:
-    return {one.key for one in symptoms(run, entities.errors(run))}
+def _lines(run: Message) -> set[str]:
+    return {_VARYING.sub("", line) for line in entities.errors(run)}

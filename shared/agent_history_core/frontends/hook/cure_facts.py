@@ -11,22 +11,27 @@ from agent_history_core.sources.events import Kind, Message
 from agent_history_core.sources.hooks import Occasion
 
 _ROOM = room_for(Occasion.FAILURE)
-_CURE_CHARS = 220
+_CURE_CHARS = 200
 _WORDS_CHARS = 130
 _PIECE_CHARS = 100
 _NAMED_STEPS = 2
 
 
-def of_a_workaround(proof: Proof, sessions: int) -> Fact:
+def of_a_workaround(proof: Proof, sessions: int, is_own: bool) -> Fact:
+    """Of another project's commands, only as much is shown as the workaround concerns."""
     workaround = proof.workaround
-    outcome = "worked" if proof.best.is_cured else "got past it"
-    retry = f": {code(clip(workaround.command, _CURE_CHARS))}" if workaround.kind == "changed_command" else "."
+    failed, retry = workaround.failed, "; ".join([*workaround.before, workaround.command])
+    if not is_own:
+        failed, retry = (phrases.outline(line, workaround.change) for line in (failed, workaround.command))
+    where = _where(proof.best) + ("" if is_own else ", of another project")
+    ending = f": {code(clip(retry, _CURE_CHARS))}" if workaround.kind == "changed_command" else "."
+    outcome = "worked" if proof.best.has_passed else "got past it"
 
     def text(subject: str) -> str:
-        story = f"In {_where(proof.best)}, {subject} failed so, and then {outcome} {workaround.change}{retry}"
+        story = f"In {where}, {subject} failed so, and then {outcome} {workaround.change}{ending}"
         return f"This error came up in {count(sessions, 'earlier session')}. {story}"
 
-    in_full = text(code(clip(workaround.failed, _PIECE_CHARS)))
+    in_full = text(code(clip(failed, _PIECE_CHARS)))
     return Fact(f"cure {workaround.key} {proof.best.row.key}", in_full if len(in_full) <= _ROOM else text("a command"))
 
 

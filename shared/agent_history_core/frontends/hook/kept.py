@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agent_history_core.frontends.hook import at_start
 from agent_history_core.frontends.hook.facts import Fact
+from agent_history_core.frontends.hook.unfinished import unfinished_work
 from agent_history_core.index.selection import Selection
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.history import History
@@ -45,7 +46,7 @@ class Briefings:
         key = (agent, *sorted(folders))
         kept = self._kept.get(key)
         if kept is None or kept.state != state or time.monotonic() - kept.time > _KEPT_SECONDS:
-            unfinished = at_start.unfinished_work(history, others[0]) if others else []
+            unfinished = unfinished_work(history, others[0]) if others else []
             kept = _Kept(
                 state, time.monotonic(), Briefing(at_start.lessons(history, roots, folders, agent), unfinished)
             )

@@ -28,7 +28,7 @@ class Symptoms(TableProjection):
     """Owns `symptoms`, which is searched by a key."""
 
     name = "symptoms"
-    version = 1
+    version = 3
     tables = ("symptoms",)
     schema = """
 CREATE TABLE symptoms (

@@ -72,6 +72,11 @@ def was_stopped(run: Message) -> bool:
     return run.exit_code in _STOPPED or (run.exit_code is None and bool(_BROKEN_OFF.match(run.output)))
 
 
+def is_in_the_background(run: Message) -> bool:
+    """Whether the shell only started it, so that its exit code says nothing."""
+    return run.text.rstrip().endswith("&")
+
+
 def found_nothing(run: Message) -> bool:
     """Whether it is a search whose exit code only says that there is no match."""
     return run.exit_code == 1 and not run.output.strip() and shell.only_looks(run.text)

@@ -13,8 +13,12 @@ from agent_history_core.system.guarded_folders import is_in_reach
 _USERS_HOME = re.compile(r"(?:/root|(?:[A-Z]:)?/(?:Users|home)/[^/]+)(?=/|$)")
 
 
-def users_home(folder: str) -> str:
-    """The home that a recorded folder lies in, if its path shows one."""
+def user_of(folder: str) -> str:
+    """The account in whose home a recorded folder lies, if its path shows one."""
+    return paths.file_name(_users_home(folder)).lower()
+
+
+def _users_home(folder: str) -> str:
     found = _USERS_HOME.match(paths.portable(folder))
     return found[0] if found else ""
 
@@ -62,4 +66,4 @@ def _is_a_checkout(folder: str) -> bool:
 
 def _holds_everything(folder: str) -> bool:
     is_above_our_home = paths.is_within(paths.portable(os.path.expanduser("~")), folder)
-    return not paths.is_absolute(folder) or is_above_our_home or folder == users_home(folder)
+    return not paths.is_absolute(folder) or is_above_our_home or folder == _users_home(folder)

@@ -62,7 +62,7 @@ def markdown(result: LessonsResult) -> str:
     def pitfall(one: Pitfall) -> str:
         error = code(clip(one.error, _ERROR_CHARS))
         failure = f"{phrases.command(one.failed_command)} failed with {error} ({_how_often(one, result)})"
-        return f"{failure}. {phrases.what_worked(one)}"
+        return f"{failure}. {phrases.what_helped(one, one.cure)}"
 
     sections = {
         "Pitfalls": _items(result, result.pitfalls, pitfall),
@@ -72,4 +72,6 @@ def markdown(result: LessonsResult) -> str:
     body = [[f"### {title}", "", *items] for title, items in sections.items() if items]
     if not body:
         return Style().page(result, [], "" if result.notes else _NOTHING)
-    return Style().page(result, [["## Lessons from earlier sessions"], *body])
+    left_out = result.pitfall_count + result.rule_count + result.command_count - sum(map(len, sections.values()))
+    footer = f"<!-- {left_out} more; raise --limit to see them -->" if left_out else ""
+    return Style().page(result, [["## Lessons from earlier sessions"], *body], footer=footer)

@@ -1,5 +1,6 @@
 """The passages that answer a prompt for which nobody searched. Silence costs nothing here, so the bar is higher."""
 
+import re
 from typing import NamedTuple
 
 from agent_history_core.extract.prompt_kinds import PromptKind, kind_of
@@ -20,9 +21,16 @@ from agent_history_core.sources.events import Kind
 
 _SIGNALS = Signals(spelling=0, graph=0, pairs=0, stress=0)  # a correction is a guess, and the others take too long
 _READ_CHARS = 12_000
-_LEAST_CHANCE = 0.015  # of a sentence, that it is the answer
+_LEAST_CHANCE = 0.005  # of a sentence, that it is the answer
 _LEAST_SHOWN = 0.45
 _OWN_WORDS_CHARS = 600  # a longer prompt may hold pasted output or a fetched page
+_GIVES_UP = re.compile(r"\bI (?:could|do|did|can)(?: ?not|n?['’]t) (?:find|know|tell|determine|work out)\b")
+_CONTRADICTS = re.compile(
+    r"\b(?:that|this|it|you)(?:['’]s|['’]re| is| are| was) (?:wrong|incorrect|mistaken|not (?:true|right|correct|it))\b"
+    r"|^\W*(?:wrong|incorrect|not true|faux|falsch)\b|不[对對]|[错錯]了|違う",
+    re.IGNORECASE,
+)
+_REPLY_CHARS = 100
 _AN_ECHO = 0.7  # the share of their words from which an earlier prompt only asked the same
 
 
@@ -64,9 +72,13 @@ def answer_to(history: History, prompt: str, visible: Visible, room: int) -> Rec
     if max((said.share_with_prompt for said in messages), default=0) < bar.in_the_talk:
         return None
     found = candidates(talk, messages, cues.wanted_by(prompt), _READ_CHARS)
-    likely = [candidate for candidate in found if candidate.chance >= _LEAST_CHANCE]
+    likely = [
+        candidate for candidate in found if candidate.chance >= _LEAST_CHANCE and not _GIVES_UP.search(candidate.text)
+    ]
     [chosen] = quotations.likeliest([(1.0, likely)], room)
     if _share_shown(history, chosen, terms) < _LEAST_SHOWN:
+        return None
+    if _was_contradicted(history, max(chosen, key=lambda candidate: candidate.chance).said.ref):
         return None
     later = quotations.later_changes(chosen, found, messages)
     if later:  # what overruled the answer must not be what has no room
@@ -81,6 +93,12 @@ def _share_shown(history: History, chosen: list[Candidate], terms: list[Term]) -
     shown = {term.stem for _, _, term in excerpts.places(text, terms)}
     telling = [term for term in terms if term.stem not in FRAME_WORDS]
     return sum(term.weight for term in telling if term.stem in shown) / sum(term.weight for term in telling)
+
+
+def _was_contradicted(history: History, ref: BlockRef) -> bool:
+    """Whether the person's next words said that it is wrong."""
+    reply = next(history.shown(history.turn(ref.file, ref.turn + 1)[:1]), None)
+    return reply is not None and bool(_CONTRADICTS.search(reply.text[:_REPLY_CHARS]))
 
 
 def _may_be_quoted(history: History, said: Said, prompt: str) -> bool:

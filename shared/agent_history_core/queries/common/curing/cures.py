@@ -35,6 +35,7 @@ class Sequel(NamedTuple):
     was_harmless: bool = False  # the command that printed the error passed
     recurred: bool = False  # the retry showed the error again
     earlier_tries: tuple[Message, ...] = ()  # steps after which the error was still there. They may be needed too
+    was_raced: bool = False  # the same program was started along with the failed one
 
     @property
     def retry_is_the_cure(self) -> bool:
@@ -182,7 +183,8 @@ class _Trail:
         plain_rerun = as_retry(self._first_failure, retry.run)
         if plain_rerun and not plain_rerun.change:  # a changed form failed too, and was given up
             retry = retry._replace(change=frozenset())
-        kind, steps = difference(self._failure, self._work.interval, retry)
+        between = self._work.interval
+        kind, steps = difference(self._failure, between, retry)
         if not kind:
             return self._unexplained("unresolved" if outcome == "cured" else outcome, retry)
         words = () if kind == "retry" else self._work.words_about(steps)
@@ -190,7 +192,9 @@ class _Trail:
         needed = [tried for tried in self._tries if tried in self._helped or tried in built_upon]
         others = tuple(tried for tried in self._tries if tried not in needed and tried not in steps)
         passed = command_runs.passed(retry.run)
-        return Sequel(outcome, kind, (*needed, *steps), retry, passed, words, earlier_tries=others)
+        return Sequel(
+            outcome, kind, (*needed, *steps), retry, passed, words, earlier_tries=others, was_raced=between.was_raced
+        )
 
     def _unexplained(self, outcome: Outcome, retry: Retry) -> Sequel:
         edits = curing_edits.relevant(self._failure, [step for step in self._work.steps if step.kind is Kind.EDIT])

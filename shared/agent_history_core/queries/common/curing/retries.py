@@ -16,7 +16,7 @@ from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.sources.events import Message
 
 # With one of these options, a command no longer tries to do its work, or leaves out the part that failed.
-_EVASIONS = shell.word_set(
+EVASIONS = shell.word_set(
     """--abort --quit --help -h --version --dry-run --list --collect-only --no-verify --ignore --deselect --exclude
     -skip --skip -short -DskipTests --passWithNoTests --exit-zero"""
 )
@@ -153,7 +153,7 @@ def _match(failure: FailedRun, failed: shell.Step, later: shell.Step, run: Messa
         return Match.SAME_WORK if is_alike and command_runs.runs_a_script(later, run) else None
     added = {word.partition("=")[0] for word in set(later.words) - set(failed.words)}
     given = arguments.compared(failed, later)
-    if not given or added & _EVASIONS or added & shell.INSTALLS:
+    if not given or added & EVASIONS or added & shell.INSTALLS:
         return None
     if corrections.named_targets(failed) != corrections.named_targets(later) and not _is_lost(failure):
         return None

@@ -34,6 +34,8 @@ def works(failure: FailedRun, run: Message) -> bool:
     passed = command_runs.passed(run)
     if passed is False or _was_cut_short(run) or _says_it_failed(run) or _ran_nothing(run):
         return False
+    if command_runs.is_in_the_background(run) and not command_runs.shows_success(run):
+        return False
     if may_be_a_log_line(failure) and not _is_as_loud(failure.run, run):
         return False
     if passed:

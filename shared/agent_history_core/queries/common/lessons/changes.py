@@ -1,29 +1,34 @@
 """From a failure and its retry to a workaround: telling what was changed, apart from what differs anyway."""
 
+import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from agent_history_core.extract import paths, shell
 from agent_history_core.extract.text import one_line
-from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.curing import arguments
 from agent_history_core.queries.common.curing.cures import Sequel
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.curing.retries import Retry
 from agent_history_core.queries.common.lessons.workarounds import (
     ANY_FILE,
-    FROM_ANOTHER_FOLDER,
+    BY_ITSELF,
     OUTSIDE_THE_SANDBOX,
     SECOND_TRY,
     Workaround,
     bare,
+    sets_up,
     spelled,
     words_of,
+    working_part,
 )
 from agent_history_core.queries.common.style import code
 from agent_history_core.sources.events import Kind
 
 _PHRASE_CHARS = 80
 _FILLERS = ("env", "--")
+# These get past any error by throwing work away. That was someone's decision then, and is no habit to teach.
+_DISCARDS_WORK = re.compile(r"\bgit (?:push\b[^&|;\n]{0,200} (?:--force|-f\b)|reset --hard|clean -)")
 _Steps = Sequence[shell.Step]
 
 
@@ -32,69 +37,103 @@ def workaround_in(failure: FailedRun, sequel: Sequel) -> Workaround | None:
     retry = sequel.retry
     if not retry or not sequel.kind or any(step.kind is Kind.EDIT for step in sequel.steps):
         return None
-    retried = _counterparts(failure.suspects, shell.steps(retry.run.text))
-    failed, command = spelled(failure.suspects), spelled(retried)
-    if sequel.kind in ("outside_sandbox", "retry"):
-        change = SECOND_TRY if sequel.kind == "retry" else OUTSIDE_THE_SANDBOX
-        return Workaround(sequel.kind, change, change, failed, command)
-    if folder := next((word.removeprefix("+cd ") for word in retry.change if word.startswith("+cd ")), ""):
-        cd = f'cd "{folder}"' if " " in folder else f"cd {folder}"
-        return Workaround(sequel.kind, FROM_ANOTHER_FOLDER, f"from {code(folder)}", failed, f"{cd} && {command}")
-    if settings := _new_settings(retry):
-        names = [word for step in settings for word in step.words[1:]]
-        return _reworded(f"after {_phrase([spelled(settings)])}", failure.suspects, [*settings, *retried], names, [])
-    if retry.change:
-        return _rewording(failure.suspects, retried)
-    return _preparation(failure, sequel, retry, retried)
+    found = _Change(failure, retry).workaround(sequel)
+    is_drastic = found and _DISCARDS_WORK.search(found.in_full) and not _DISCARDS_WORK.search(failure.run.text)
+    return None if is_drastic else found
 
 
-def _counterparts(failed: _Steps, later: _Steps) -> list[shell.Step]:
-    """For each step, the most similar of some later ones."""
+class _Change:
+    """The steps that failed, beside those that tried again."""
 
-    def counterpart(old: shell.Step) -> shell.Step:
+    def __init__(self, failure: FailedRun, retry: Retry) -> None:
+        self._failure, self._retry = failure, retry
+        self._failed: _Steps = failure.suspects
+        self._retried: _Steps = list(dict.fromkeys(map(self._counterpart, self._failed)))
+
+    def _counterpart(self, old: shell.Step) -> shell.Step:
+        later = shell.steps(self._retry.run.text)
         return max(later, key=lambda new: arguments.likeness(" ".join(old.words), " ".join(new.words)))
 
-    return list(dict.fromkeys(map(counterpart, failed)))
+    def workaround(self, sequel: Sequel) -> Workaround | None:
+        if sequel.kind == "outside_sandbox":
+            return self._named(OUTSIDE_THE_SANDBOX, OUTSIDE_THE_SANDBOX)._replace(kind=sequel.kind)
+        if sequel.kind == "retry":
+            change = BY_ITSELF if sequel.was_raced else SECOND_TRY
+            return self._named(SECOND_TRY, change)._replace(kind=sequel.kind)
+        before = [working_part(run.text) for run in sequel.steps]
+        found = self._move() or self._prelude() or self._rewording()
+        if found:
+            return found._replace(before=tuple(dict.fromkeys(filter(None, [*before, *found.before]))))
+        return self._preparation(before) or self._respelling()
 
+    def _named(self, key: str, change: str) -> Workaround:
+        failed, command = spelled(self._failed, self._failure.run.text), spelled(self._retried, self._retry.run.text)
+        return Workaround("changed_command", key, change, failed, command)
 
-def _new_settings(retry: Retry) -> list[shell.Step]:
-    settings = [step for step in shell.steps(retry.run.text) if step.name in command_runs.SETTINGS]
-    return [step for step in settings if any(f"+{word}" in retry.change for word in step.words)]
+    def _move(self) -> Workaround | None:
+        folder = next((word.removeprefix("+cd ") for word in self._retry.change if word.startswith("+cd ")), "")
+        if not folder:
+            return None
+        name = paths.file_name(folder)
+        found = self._named(f"from {name}", f"from {code(folder)}")
+        return found._replace(command=f"cd {_quoted(folder)} && {found.command}", folder=name)
 
+    def _prelude(self) -> Workaround | None:
+        """Steps before the retry on its own line. If one is the failed line's own in other words, that was at fault."""
+        old = shell.steps(self._failure.run.text)
+        earlier = takewhile(lambda step: step != self._retried[0], shell.steps(self._retry.run.text))
+        new = [step for step in earlier if all(step.words != known.words for known in old)]
+        new = [step for step in new if (sets_up(step) and step.name != "cd") or not step.looks]
+        if own := [step for step in old if not step.looks and any(step.name == other.name for other in new)]:
+            if not self._retry.change:
+                self._failed, self._retried = own, [step for step in new if any(step.name == o.name for o in own)]
+            return None
+        if not new or not (self._retry.preparation or any(map(sets_up, new))):
+            return None
+        prelude = spelled(new, self._retry.run.text)
+        if not any(map(sets_up, new)):  # it would do as well on a line of its own
+            return self._preparation([prelude])
+        variables = [word for step in new if step.name == "export" for word in step.words[1:]]
+        found = self._reworded(f"after {_phrase([prelude])}", variables or list(new[-1].words[:2]), [])
+        return found._replace(command=f"{prelude} && {found.command}")
 
-def _preparation(failure: FailedRun, sequel: Sequel, retry: Retry, retried: _Steps) -> Workaround | None:
-    """A step before the retry may be new, or one of the failed line's own in other words. Then that was at fault."""
-    inline = _working(retry.preparation)
-    own = [step for step in _working(failure.run.text) if any(step.name == new.name for new in inline)]
-    if own:
-        return _rewording(own, [new for new in inline if any(step.name == new.name for step in own)])
-    working = [steps for steps in (*(_working(run.text) for run in sequel.steps), inline) if steps]
-    before = tuple(dict.fromkeys(map(spelled, working)))
-    if not before:
-        return None
-    key = " ".join(sorted({step.name for steps in working for step in steps}))
-    change = "after " + " and ".join(_phrase([command]) for command in before)
-    return Workaround("command", f"after {key}", change, spelled(failure.suspects), spelled(retried), before)
+    def _preparation(self, commands: list[str]) -> Workaround | None:
+        before = tuple(dict.fromkeys(filter(None, commands)))
+        if not before:
+            return None
+        key = " ".join(sorted({step.name for command in before for step in shell.steps(command)}))
+        change = "after " + " and ".join(_phrase([command]) for command in before)
+        return self._named(f"after {key}", change)._replace(kind="command", before=before)
 
+    def _rewording(self) -> Workaround | None:
+        """A change to how the program is started says more than one to its arguments, which differ anyway."""
+        if not self._retry.change and not self._retry.preparation:
+            return None
+        old, new = ([word for step in steps for word in words_of(step)] for steps in (self._failed, self._retried))
+        added, dropped = _missing(new, old), _missing(old, new)
+        if in_front := [word for word in _launch(self._retried[0], self._failed[0]) if word in added]:
+            return self._reworded(f"with {_phrase(in_front)} in front", in_front, [])
+        if left_off := [word for word in _launch(self._failed[0], self._retried[0]) if word in dropped]:
+            return self._reworded(f"without {_phrase(left_off)}", [], left_off)
+        if variables := [word for word in added if bare(word) != word and not arguments.is_an_option(word)]:
+            return self._reworded(f"with {_phrase(variables)}", variables, [])
+        if added:
+            instead = f" in place of {_phrase(dropped)}" if dropped else ""
+            return self._reworded(f"with {_phrase(added)}{instead}", added, dropped)
+        return self._reworded(f"without {_phrase(dropped)}", [], dropped) if dropped else None
 
-def _working(command: str) -> list[shell.Step]:
-    return [step for step in shell.steps(command) if not step.looks]
+    def _respelling(self) -> Workaround | None:
+        """Only the shell's syntax changed, such as an operator that it does not have."""
+        if not (gone := sorted(word[1:] for word in self._retry.change if word[0] == "-")):
+            return None
+        change = f"without {_phrase(gone)}"
+        failed, command = (one_line(run.text, 3 * _PHRASE_CHARS) for run in (self._failure.run, self._retry.run))
+        return Workaround("changed_command", change, change, failed, command)
 
-
-def _rewording(failed: _Steps, retried: _Steps) -> Workaround | None:
-    """A change to how the program is started says more than one to its arguments, which differ anyway."""
-    old, new = ([word for step in steps for word in words_of(step)] for steps in (failed, retried))
-    added, dropped = _missing(new, old), _missing(old, new)
-    if in_front := [word for word in _launch(retried[0], failed[0]) if word in added]:
-        return _reworded(f"with {_phrase(in_front)} in front", failed, retried, in_front, [])
-    if left_off := [word for word in _launch(failed[0], retried[0]) if word in dropped]:
-        return _reworded(f"without {_phrase(left_off)}", failed, retried, [], left_off)
-    if variables := [word for word in added if bare(word) != word and not arguments.is_an_option(word)]:
-        return _reworded(f"with {_phrase(variables)}", failed, retried, variables, [])
-    if added:
-        change = f"with {_phrase(added)}" + (f" in place of {_phrase(dropped)}" if dropped else "")
-        return _reworded(change, failed, retried, added, dropped)
-    return _reworded(f"without {_phrase(dropped)}", failed, retried, [], dropped) if dropped else None
+    def _reworded(self, change: str, added: list[str], dropped: list[str]) -> Workaround:
+        new, old = (frozenset(bare(word) for word in words if word not in _FILLERS) for words in (added, dropped))
+        key = " ".join(sorted({f"+{_kind_of(word)}" for word in new} | {f"-{_kind_of(word)}" for word in old}))
+        return self._named(key, change)._replace(added=new - old, dropped=old - new)
 
 
 def _missing(words: list[str], others: list[str]) -> list[str]:
@@ -108,14 +147,12 @@ def _launch(step: shell.Step, other: shell.Step) -> list[str]:
     return words[: words.index(other.typed[0])] if other.typed[0] in words else []
 
 
+def _quoted(folder: str) -> str:
+    return f'"{folder}"' if " " in folder else folder
+
+
 def _phrase(words: list[str]) -> str:
     return code(one_line(" ".join(words), _PHRASE_CHARS))
-
-
-def _reworded(change: str, failed: _Steps, retried: _Steps, added: list[str], dropped: list[str]) -> Workaround:
-    new, old = (frozenset(bare(word) for word in words if word not in _FILLERS) for words in (added, dropped))
-    key = " ".join(sorted({f"+{_kind_of(word)}" for word in new} | {f"-{_kind_of(word)}" for word in old}))
-    return Workaround("changed_command", key, change, spelled(failed), spelled(retried), (), new - old, old - new)
 
 
 def _kind_of(word: str) -> str:

@@ -2,24 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from agent_history_core.extract import shell
 from agent_history_core.extract.causes import Cause, cause
+from agent_history_core.extract.symptoms import misread_word
 from agent_history_core.index.projections.symptoms import SymptomRow
+from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.caching import method_cache
 from agent_history_core.queries.common.curing.cures import Sequel, messages_after, sequel_of
 from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.lessons import durability
 from agent_history_core.queries.common.lessons.changes import workaround_in
+from agent_history_core.queries.common.lessons.durability import is_outdated, is_turned_away
 from agent_history_core.queries.common.lessons.independence import families
 from agent_history_core.queries.common.lessons.misread_words import respelling
-from agent_history_core.queries.common.lessons.workarounds import ANY_FILE, Workaround, spelled
+from agent_history_core.queries.common.lessons.near_retries import near_retry
+from agent_history_core.queries.common.lessons.workarounds import ANY_FILE, Workaround, working_part
 from agent_history_core.queries.common.project_roots import ProjectRoots
 
 _FOLLOWED_IN_A_SESSION = 4
-_EXAMPLES = 4
+_EXAMPLES = 8
 _FRUITLESS_SESSIONS = 5  # so many without a workaround, and the older ones are not followed
 
 
@@ -31,10 +34,17 @@ class Encounter(NamedTuple):
     failure: FailedRun
     sequel: Sequel
     workaround: Workaround | None
+    is_doubtful: bool = False  # see `near_retries`
 
     @property
     def is_cured(self) -> bool:
         return self.sequel.outcome == "cured"
+
+    @property
+    def has_passed(self) -> bool:
+        """Whether the very command that is quoted was seen to pass."""
+        retry = self.sequel.retry
+        return bool(command_runs.passed(retry.run) if retry else self.sequel.passed)
 
     @property
     def program(self) -> str:
@@ -47,6 +57,15 @@ class Proof(NamedTuple):
     best: Encounter  # the one to quote
     workaround: Workaround
     worked_in: list[Encounter]
+
+    @property
+    def suits_any_project(self) -> bool:
+        """Whether it is the shell or the sandbox that objects, and the workaround uses nothing of a project's."""
+        failure, workaround = self.best.failure, self.workaround
+        is_missing = failure.shell_complaint.startswith("command not found")
+        lacks_a_wrapper = is_missing and bool(workaround.dropped) and not workaround.added
+        is_the_sandboxs = workaround.kind == "outside_sandbox" and failure.follows_from_a_refusal
+        return bool(misread_word(failure.error)) or lacks_a_wrapper or is_the_sandboxs
 
 
 class Encounters:
@@ -87,14 +106,17 @@ class Encounters:
     def _encounter(self, row: SymptomRow) -> Encounter:
         messages = self.history.messages(row.ref.id)
         failure = FailedRun(messages[row.position], row.line, self.history.session(row.ref.session).project)
-        later = messages_after(self.history, row.ref, row.position)
-        sequel = sequel_of(failure, later, messages[: row.position])
-        respelt = respelling(failure, messages_after(self.history, row.ref, row.position))
-        if respelt:
-            sequel = Sequel("cured", respelt.kind)
-        return Encounter(
-            row, self.families[row.ref.session], failure, sequel, respelt or workaround_in(failure, sequel)
-        )
+        later = partial(messages_after, self.history, row.ref, row.position)
+        family = self.families[row.ref.session]
+        if respelt := respelling(failure, later()):
+            return Encounter(row, family, failure, Sequel("cured", respelt.kind, passed=True), respelt)
+        sequel = sequel_of(failure, later(), messages[: row.position])
+        near = None if sequel.kind or sequel.was_harmless else near_retry(failure, later())
+        sequel = near or sequel
+        found = workaround_in(failure, sequel)
+        if found and sequel.retry and sequel.outcome != "cured" and is_turned_away(sequel.retry.run, found, row.key):
+            found = None
+        return Encounter(row, family, failure, sequel, found, is_doubtful=bool(near))
 
     def proofs(self, encounters: list[Encounter], preferred: Container[SymptomRow] = ()) -> Iterator[Proof]:
         """The workarounds that still work: the one of the most sessions first, then the more general, then the latest.
@@ -120,14 +142,16 @@ class Encounters:
         later = [encounter for encounter in encounters if encounter.row.time > last_success.time]
         if any(_failed_despite(proof.workaround, encounter) for encounter in later):
             return True
-        return durability.is_outdated(self.history, self.roots, proof.workaround, proof.best.failure, last_success)
+        return is_outdated(self.history, self.roots, proof.workaround, proof.best.failure, last_success)
 
 
 def _most_typical(worked_in: list[Encounter], programs: Counter[str]) -> Encounter:
-    """Of the latest with the program that failed most often, the shortest to read."""
+    """Of the latest with the program that failed most often, and that passed, the shortest to read."""
     program = max((one.program for one in worked_in), key=programs.__getitem__)
     candidates = [one for one in worked_in if one.program == program]
-    candidates = [one for one in candidates if one.is_cured] or candidates
+    cured = [one for one in candidates if one.is_cured]
+    candidates = [one for one in cured if one.has_passed] or cured or candidates
+    candidates = [one for one in candidates if one.sequel.was_raced] or candidates  # such a one shows the cause too
     return min(candidates[:_EXAMPLES], key=lambda one: len(one.workaround.in_full) if one.workaround else 0)
 
 
@@ -142,7 +166,7 @@ def _failed_despite(workaround: Workaround, encounter: Encounter) -> bool:
     if workaround.is_used_in(encounter.failure.run):
         return True
     in_vain = [*sequel.earlier_tries, *(sequel.steps if sequel.recurred else ())]
-    tried = {spelled([step for step in shell.steps(run.text) if not step.looks]) for run in in_vain}
+    tried = {working_part(run.text) for run in in_vain}
     if workaround.before and tried.issuperset(workaround.before):
         return True
     return sequel.recurred and sequel.retry is not None and workaround.is_used_in(sequel.retry.run)

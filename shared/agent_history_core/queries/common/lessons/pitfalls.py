@@ -3,9 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from agent_history_core.extract import failures
+from agent_history_core.extract import failures, shell
 from agent_history_core.extract.causes import Cause, is_a_verdict
-from agent_history_core.extract.symptoms import misread_word
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.projections import entities as entity_index
 from agent_history_core.index.projections import symptoms
@@ -14,14 +13,14 @@ from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons.encounters import Encounter, Encounters, Proof
 from agent_history_core.queries.common.lessons.lesson_types import Pitfall
-from agent_history_core.queries.common.lessons.workarounds import FROM_ANOTHER_FOLDER
-from agent_history_core.queries.common.project_roots import ProjectRoots, users_home
+from agent_history_core.queries.common.project_roots import ProjectRoots, user_of
 from agent_history_core.queries.common.types import Place
 
 _MOST_KEYS = 150
 _MOST_KEYS_FROM_ELSEWHERE = 30
 _SESSIONS_FOLLOWED = 30
 _EVIDENCE = 10
+_ALL_OVER = 3  # projects
 _LINE_CHARS = 300
 _LEAST_CURED_SHARE = 0.25
 
@@ -48,12 +47,12 @@ def pitfalls(history: History, selection: Selection) -> list[Pitfall]:
 def find_pitfalls(encounters: Encounters, selection: Selection) -> list[Found]:
     snapshot = encounters.history.snapshot
     keys = symptoms.recurring_keys(snapshot, selection, _MOST_KEYS)
-    if selection.folders:
+    if selection.folders is not None:
         keys += symptoms.keys_of_several_folders(snapshot, _MOST_KEYS_FROM_ELSEWHERE)
     by_key = defaultdict(list)
-    for row in symptoms.with_keys(snapshot, keys):
-        by_key[row.key].append(row)
     here = _Here(encounters, selection)
+    for row in filter(here.is_of_its_user, symptoms.with_keys(snapshot, keys)):
+        by_key[row.key].append(row)
     found = [one for rows in by_key.values() if here.may_concern(rows) for one in _pitfalls_of(encounters, rows, here)]
     return _distinct(sorted(filter(here.is_concerned_by, found), key=_rank))
 
@@ -63,7 +62,7 @@ def is_proven(proof: Proof, followed: list[Encounter]) -> bool:
     failure, worked = proof.best.failure, len(proof.worked_in)
     if worked > 1:
         return worked >= _LEAST_CURED_SHARE * len({encounter.family for encounter in followed})
-    if proof.workaround.kind == "retry" or any(encounter.sequel.was_harmless for encounter in followed):
+    if proof.workaround.kind == "retry" or proof.best.is_doubtful or any(one.sequel.was_harmless for one in followed):
         return False
     if failure.cause is Cause.CODE:  # a red test is a pitfall only if nothing but its surroundings had to change
         return proof.workaround.kind == "outside_sandbox" or proof.workaround.sets_a_variable
@@ -75,26 +74,35 @@ class _Here:
     """The part of the history that is asked about."""
 
     def __init__(self, encounters: Encounters, selection: Selection) -> None:
-        self._encounters, self._snapshot = encounters, encounters.history.snapshot
+        self._encounters, self._snapshot, self._selection = encounters, encounters.history.snapshot, selection
         self._blocks = None if selection.is_everything else self._snapshot.selected_block_ids(selection)
-        self._homes = set(map(users_home, selection.folders or ()))
+        self._users = set(map(user_of, selection.folders or ())) - {""}
 
     def own(self, rows: list[SymptomRow]) -> list[SymptomRow]:
         return [row for row in rows if self._blocks is None or row.ref.id in self._blocks]
 
+    def is_of_its_user(self, row: SymptomRow) -> bool:
+        """A history may hold the sessions of other people's machines."""
+        return not self._users or user_of(row.folder) in {*self._users, ""}
+
     def may_concern(self, rows: list[SymptomRow]) -> bool:
-        """A history may hold several machines' sessions, which their users' homes tell apart."""
-        if len(self._encounters.by_family(rows)) < 2:
-            return False
-        is_on_this_machine = any(users_home(row.folder) in self._homes for row in rows)
-        return bool(self.own(rows)) or (is_on_this_machine and len(self._encounters.projects(rows)) > 1)
+        is_recurring = len(self._encounters.by_family(rows)) > 1
+        return is_recurring and (bool(self.own(rows)) or len(self._encounters.projects(rows)) > 1)
 
     def is_concerned_by(self, found: Found) -> bool:
-        if found.sessions_here:
-            return True
+        """One that it never met must be all over the machine, or come from a command and an agent that it has too."""
+        if found.sessions_here or len(found.pitfall.projects) >= _ALL_OVER:
+            return bool(found.sessions_here) or self._has_an_agent_of(found)
         names = {step.name for one in found.proof.worked_in for step in one.failure.suspects}
+        names.update(step.name for step in shell.steps(found.proof.workaround.command))
         uses = (entity_index.messages_mentioning(self._snapshot, f"command:{name}") for name in names)
-        return found.pitfall.machine_wide and any(not blocks.keys().isdisjoint(self._blocks or ()) for blocks in uses)
+        runs_it = any(not blocks.keys().isdisjoint(self._blocks or ()) for blocks in uses)
+        return runs_it and self._has_an_agent_of(found)
+
+    def _has_an_agent_of(self, found: Found) -> bool:
+        agents = {row.source for row in found.rows}
+        selections = (self._selection._replace(source=agent) for agent in agents)
+        return not found.is_of_a_sandbox or any(self._snapshot.latest_sessions(one, 1, 0)[1] for one in selections)
 
 
 def _pitfalls_of(encounters: Encounters, rows: list[SymptomRow], here: _Here) -> list[Found]:
@@ -140,14 +148,9 @@ def _found(encounters: Encounters, proof: Proof, rows: list[SymptomRow], here: _
 
 
 def is_machine_wide(encounters: Encounters, proof: Proof, met: list[SymptomRow]) -> bool:
-    """Two projects met it. Where the error may lie in a project's own files, one workaround must have served both."""
-    if proof.workaround.key == FROM_ANOTHER_FOLDER:
-        return False
-    failure = proof.best.failure
-    is_about_the_machine = (
-        failure.is_about_the_command or failure.cause is Cause.BUSY or bool(misread_word(failure.error))
-    )
-    return len(encounters.projects(met if is_about_the_machine else [one.row for one in proof.worked_in])) > 1
+    """Two projects met it. Unless the workaround suits any project, it must also have served both."""
+    rows = met if proof.suits_any_project else [one.row for one in proof.worked_in]
+    return not proof.workaround.folder and len(encounters.projects(rows)) > 1
 
 
 def _rank(found: Found) -> tuple[bool, int, int, bool, str]:
