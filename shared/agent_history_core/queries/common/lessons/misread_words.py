@@ -22,7 +22,7 @@ _WILDCARDS = "*?["
 def respelling(failure: FailedRun, later: Iterable[Message]) -> Workaround | None:
     word = misread_word(failure.error)
     failed = next((step for step in shell.steps(failure.run.text) if word in step.typed), None) if word else None
-    if failed is None:
+    if failed is None or not failure.suspects:
         return None
     for run in islice((message for message in later if message.kind is Kind.COMMAND), _COMMANDS_AHEAD):
         if run.failed or any(map(misread_word, run.output.split("\n"))):
