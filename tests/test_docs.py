@@ -49,7 +49,8 @@ def test_each_tool_parameter_and_json_field_is_in_the_reference(operation):
     types = msgspec.json.schema_components([operation.result])[1].values()
     names = [name for schema in types for name in schema["properties"]]
     names += [operation.tool, *operation.request.__struct_fields__] if operation.tool else []
-    assert not missing(names, reference(operation.command) + reference("list") * (operation.command == "show"))
+    referred_to = {"show": "list", "skills": "lessons"}.get(operation.command, operation.command)
+    assert not missing(names, reference(operation.command) + reference(referred_to))
 
 
 def test_each_setting_is_documented_and_the_example_loads(machine):

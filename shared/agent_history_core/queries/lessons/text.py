@@ -6,7 +6,7 @@ from typing import TypeVar
 from agent_history_core.extract import paths
 from agent_history_core.queries.common.lessons import phrases
 from agent_history_core.queries.common.lessons.lesson_types import Pitfall, Rule, UsualCommand
-from agent_history_core.queries.common.style import Style, clip, code, count
+from agent_history_core.queries.common.style import Style, code, count
 from agent_history_core.queries.lessons.types import LessonsResult
 
 _NOTHING = "No lessons yet: no cured failure recurs, and there is no standing rule or usual command."
@@ -34,12 +34,18 @@ def render(result: LessonsResult, style: Style) -> str:
 def _pitfall(number: int, pitfall: Pitfall, result: LessonsResult, style: Style) -> list[str]:
     evidence = (f"{phrases.short_id(place.session_id)} turn {place.turn}" for place in pitfall.evidence[:_EVIDENCE])
     return [
-        *style.lines(f"{number}. {clip(pitfall.error, _ERROR_CHARS)}", look="red"),
+        *style.lines(f"{number}. {_by_its_ends(pitfall.error)}", look="red"),
         *style.field("Failed", pitfall.failed_command),
         *style.field("Worked", pitfall.change),
         *style.field("Cure", pitfall.cure, look="green"),
         *style.field("Seen", f"{_how_often(pitfall, result)}: {', '.join(evidence)}", look="dim"),
     ]
+
+
+def _by_its_ends(error: str) -> str:
+    """The middle of a long error is mostly a path or an address, and its cause stands last."""
+    half = _ERROR_CHARS // 2
+    return error if len(error) <= _ERROR_CHARS else f"{error[:half]}…{error[-half:]}"
 
 
 def _how_often(pitfall: Pitfall, result: LessonsResult) -> str:
@@ -60,7 +66,7 @@ def _label(lesson: object) -> str:
 
 def markdown(result: LessonsResult) -> str:
     def pitfall(one: Pitfall) -> str:
-        error = code(clip(one.error, _ERROR_CHARS))
+        error = code(_by_its_ends(one.error))
         failure = f"{phrases.command(one.failed_command)} failed with {error} ({_how_often(one, result)})"
         return f"{failure}. {phrases.what_helped(one, one.cure)}"
 
