@@ -55,15 +55,16 @@ def _answer(index: str, payload: bytes) -> bytes:
     if not payload or not os.path.exists(index):
         return b""
     try:
-        reply = _ask_over_the_pipe(index, payload) if sys.platform == "win32" else _ask_over_the_socket(index, payload)
+        reply = _ask_the_daemon(index, payload)
     except OSError:
         reply = None
     return _answer_inline(index, payload) if reply is None else reply
 
 
-def _ask_over_the_socket(index: str, payload: bytes) -> bytes | None:
+def _ask_the_daemon(index: str, payload: bytes) -> bytes | None:
     """None if no daemon serves hooks. Where the socket's path would be too long, a link stands in its place."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        return _ask_over_the_pipe(index, payload)
     path = os.path.realpath(os.path.join(index + ".d", "daemon.sock"))
     folder = os.lstat(os.path.dirname(path))
     if folder.st_uid != os.getuid() or folder.st_mode & 0o077:

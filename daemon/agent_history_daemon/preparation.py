@@ -17,7 +17,8 @@ def prepare_briefings(
     prepared: Stamp | None = None
     while not ended.wait(_REST_SECONDS):
         before, seen = seen, stamp_of(index)
-        is_at_rest = seen == before and stamp_of(index + "-wal") is None
+        log = stamp_of(index + "-wal")
+        is_at_rest = seen == before and (log is None or not log.size)
         if is_at_rest and seen != prepared:
             prepared = seen
             try:

@@ -15,7 +15,7 @@ from agent_history_core.system import limits, timeouts
 from agent_history_core.transport import protocol
 from agent_history_mcp import hook
 from support.hook_payloads import context_in
-from support.machine import CLI, sql
+from support.machine import CLI, sql, until
 from support.pitfalls import PLAIN, REJECTED, WRAPPED, stumble
 
 MODULE = [sys.executable, "-P", "-m", "agent_history_mcp.hook"]
@@ -79,6 +79,19 @@ def test_with_the_daemon_it_imports_next_to_nothing(machine, live, folder):
     done = call(machine, live().run(WRAPPED, REJECTED), WATCHED)
     assert PLAIN in context_in(done.stdout)
     assert {name for name in done.stderr.decode().split() if not name.startswith("agent_history_mcp")} <= {"_socket"}
+
+
+def test_once_hooks_are_in_use_the_daemon_has_a_start_ready_before_it_is_asked(machine, failure, live):
+    call(machine, failure)
+    worked_out = machine.home / "worked out"
+    machine.daemon(
+        "from agent_history_daemon import preparation; preparation._REST_SECONDS = 0.1\n"
+        "from agent_history_core.frontends.hook import at_start; lessons = at_start.lessons\n"
+        f"at_start.lessons = lambda *given: (lessons(*given), print(file=open({str(worked_out)!r}, 'a')))[0]"
+    )
+    until(lambda: worked_out.exists() and worked_out.read_text())
+    assert PLAIN in context_in(call(machine, live("next").start()).stdout)
+    assert worked_out.read_text() == "\n"
 
 
 def test_parallel_failures_hear_the_cure_once(machine, failure):

@@ -114,6 +114,7 @@ def test_refusals_in_one_folder_are_one_pitfall_whichever_file_they_name(machine
         session.run(command, f"error: cannot open '.git/{file}': Operation not permitted", 1)
         session.call("Bash", {"command": command, "dangerouslyDisableSandbox": True}).result("done")
     assert [(one["cure_kind"], one["sessions"]) for one in pitfalls(machine)] == [("outside_sandbox", 2)]
+    assert "- In the sandbox of claude, these errors came" in machine.cli("lessons", "--markdown").stdout
 
 
 def test_red_tests_and_errors_that_passing_tests_log_are_none(machine):

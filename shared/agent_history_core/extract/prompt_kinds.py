@@ -47,7 +47,7 @@ _OF_THE_MOMENT = _any_of(
 )
 _A_REPLY = re.compile(r"(?:but|if|no|yes|yeah)\b|\W*\d|.*\b(?:right|then|there) ?\?$")
 _CONVERSATIONAL = _any_of(
-    r"i|i'\w+|we|we'\w+|me|my|our|it|it's|they|them|that's|yes|yeah|yep|ok|okay|sure|thanks|just|then|also|is|are|still|one",
+    r"i|i'\w+|we|we'\w+|me|my|our|it|it's|they|them|that's|yes|yeah|yep|ok|okay|sure|thanks|just|then|also|is|are|still|one|more",
     "[我先吧把]|然[后後]|ください",
 )
 _ORDER = re.compile(

@@ -101,16 +101,19 @@ class SocketChannel(Channel):
 
 
 class SocketListener(Listener):
-    """Owns the listening socket and its file."""
+    """Owns the listening socket and its file, and a link to that in the usual place, where the hook looks."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, usual_path: str = "") -> None:
         self._path, self._closed = path, False
+        self._files = {path, usual_path or path}
         self._socket = socket.socket(socket.AF_UNIX)
-        with suppress(FileNotFoundError):
-            os.remove(path)  # left by a daemon that was killed; the caller holds the daemon's lock
+        self._remove_files()  # left by a daemon that was killed; the caller holds the daemon's lock
         self._socket.bind(path)
         os.chmod(path, 0o600)
         self._socket.listen(128)
+        for link in self._files - {path}:
+            with suppress(OSError):  # not every file system has links
+                os.symlink(path, link)
 
     def accept(self) -> Channel:
         while not self._closed:
@@ -129,18 +132,13 @@ class SocketListener(Listener):
         with suppress(OSError), socket.socket(socket.AF_UNIX) as waker:
             waker.setblocking(False)
             waker.connect(self._path)
-        with suppress(OSError):
-            os.remove(self._path)
+        self._remove_files()
         self._socket.close()
 
-
-def _point_to(path: str, usual_path: str) -> None:
-    """The hook looks in the usual place alone."""
-    if path != usual_path:
-        with suppress(OSError):
-            os.remove(usual_path)
-        with suppress(OSError):  # not every file system has links
-            os.symlink(path, usual_path)
+    def _remove_files(self) -> None:
+        for path in self._files:
+            with suppress(OSError):
+                os.remove(path)
 
 
 def listen(index: str) -> Listener:
@@ -150,8 +148,7 @@ def listen(index: str) -> Listener:
         os.chmod(index + ".d", 0o700)
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         _check_folder(path)
-        _point_to(path, locations.runtime_path(index, _NAME))
-        return SocketListener(path)
+        return SocketListener(path, locations.runtime_path(index, _NAME))
     except OSError as error:
         raise ChannelError(f"cannot listen on {path}: {error.strerror}") from error
 

@@ -14,7 +14,7 @@ from agent_history_core.queries.common.lessons.encounters import Encounters
 from agent_history_core.queries.common.lessons.pitfalls import Found, find_pitfalls
 from agent_history_core.queries.common.lessons.rules import standing_rules
 from agent_history_core.queries.common.lessons.usual_commands import usual_commands
-from agent_history_core.queries.common.lessons.workarounds import SECOND_TRY
+from agent_history_core.queries.common.lessons.workarounds import OUTSIDE_THE_SANDBOX, SECOND_TRY
 from agent_history_core.queries.common.project_roots import ProjectRoots
 from agent_history_core.queries.common.style import code
 
@@ -49,10 +49,10 @@ def lessons(history: History, roots: ProjectRoots, folders: list[str], agent: st
 def _pitfalls(found: list[Found], folders: list[str], agent: str) -> list[Fact]:
     """What one agent's sandbox forbids is nothing to another agent, and takes a single line for that one."""
     found = [one for one in found if not one.is_of_a_sandbox or any(row.source == agent for row in one.rows)]
-    sandboxed = [one for one in found if one.pitfall.cure_kind == "outside_sandbox"]
+    sandboxed = [one for one in found if one.pitfall.change == OUTSIDE_THE_SANDBOX]
     texts = []
     for one in found:
-        if one.pitfall.cure_kind == "outside_sandbox":
+        if one.pitfall.change == OUTSIDE_THE_SANDBOX:
             texts += [_of_the_sandbox(sandboxed)] if one is sandboxed[0] else []
         elif one.pitfall.change != SECOND_TRY:  # there is nothing in that to do beforehand
             texts.append(_of_a_pitfall(one, is_own=one.proof.best.row.folder in folders))

@@ -36,10 +36,12 @@ class Recall:
 
     def __init__(self, store: Store, is_kept_current: bool = False) -> None:
         self._store, self._index, self._is_kept_current = store, store.database.path, is_kept_current
+        self._was_called = False
         self._briefings, self._roots = Briefings(), KnownRoots()
 
     def respond(self, data: bytes) -> bytes:
         """What the hook prints: a line of JSON, or nothing. Its callers turn any error into silence."""
+        self._was_called = True
         payload = json_object(data.decode("utf-8-sig", errors="replace"))
         call = hook_payloads.hook_call(payload)
         text = self.say(call) if call else ""
@@ -69,7 +71,8 @@ class Recall:
     def prepare(self) -> None:
         """Work out the briefings of the latest projects, so that the next session's start finds them ready."""
         self._store.reload()
-        if Occasion.START not in self._store.config.recall or not ledger.has_spoken(self._index):
+        has_hooks = self._was_called or ledger.has_spoken(self._index)
+        if not has_hooks or Occasion.START not in self._store.config.recall:
             return
         with self._history(timeouts.REQUEST) as history:
             roots = self._roots.get(history.snapshot)

@@ -17,7 +17,7 @@ _STEP_CHARS = 80
 def unfinished_work(history: History, last: SessionRow) -> list[Fact]:
     """Edits that no commit took are no sign by themselves, since many people commit by hand."""
     state = handoff(history, Handoff(session_id=last.sid), Caller())
-    if not (signs := _signs_of_more_to_do(state)):
+    if state.last_folder or not (signs := _signs_of_more_to_do(state)):  # it may have gone on in another checkout
         return []
     if state.uncommitted_count:
         signs.append(f"in all it left {count(state.uncommitted_count, 'edited file')} uncommitted")

@@ -6,13 +6,14 @@ from typing import TypeVar
 from agent_history_core.extract import paths
 from agent_history_core.queries.common.lessons import phrases
 from agent_history_core.queries.common.lessons.lesson_types import Pitfall, Rule, UsualCommand
+from agent_history_core.queries.common.lessons.workarounds import OUTSIDE_THE_SANDBOX
 from agent_history_core.queries.common.style import Style, code, count
 from agent_history_core.queries.lessons.types import LessonsResult
 
 _NOTHING = "No lessons yet: no cured failure recurs, and there is no standing rule or usual command."
 _ERROR_CHARS = 160
 _EVIDENCE = 3
-_Lesson = TypeVar("_Lesson")
+_Said = TypeVar("_Said", Rule, UsualCommand)
 
 
 def render(result: LessonsResult, style: Style) -> str:
@@ -55,29 +56,40 @@ def _how_often(pitfall: Pitfall, result: LessonsResult) -> str:
     return f"{count(pitfall.sessions, 'session')}{where}, cured so in {pitfall.cured}"
 
 
-def _items(result: LessonsResult, lessons: Sequence[_Lesson], phrase: Callable[[_Lesson], str]) -> list[str]:
+def _items(result: LessonsResult, lessons: Sequence[_Said], phrase: Callable[[_Said], str]) -> list[str]:
     """Among several projects' lessons, each names its own."""
-    return [f"- {'' if result.project else _label(lesson)}{phrase(lesson)}" for lesson in lessons]
+    labels = ["" if result.project else f"[{paths.file_name(lesson.project)}] " for lesson in lessons]
+    return [f"- {label}{phrase(lesson)}" for label, lesson in zip(labels, lessons, strict=True)]
 
 
-def _label(lesson: object) -> str:
-    return f"[{paths.file_name(lesson.project)}] " if isinstance(lesson, Rule | UsualCommand) else ""
+def _pitfall_items(result: LessonsResult) -> list[str]:
+    """All that a sandbox forbids is one lesson."""
+
+    def failure(one: Pitfall) -> str:
+        error = code(_by_its_ends(one.error))
+        return f"{phrases.command(one.failed_command)} failed with {error} ({_how_often(one, result)})"
+
+    sandboxed = [one for one in result.pitfalls if one.change == OUTSIDE_THE_SANDBOX]
+    items = [
+        f"- {failure(one)}. {phrases.what_helped(one, one.cure)}" for one in result.pitfalls if one not in sandboxed
+    ]
+    if sandboxed:
+        agents = " and ".join(sorted({place.source for one in sandboxed for place in one.evidence}))
+        lines = [f"- In the sandbox of {agents}, these errors came, and went away outside it:"]
+        items.append("\n".join(lines + [f"  - {failure(one)}" for one in sandboxed]))
+    return items
 
 
 def markdown(result: LessonsResult) -> str:
-    def pitfall(one: Pitfall) -> str:
-        error = code(_by_its_ends(one.error))
-        failure = f"{phrases.command(one.failed_command)} failed with {error} ({_how_often(one, result)})"
-        return f"{failure}. {phrases.what_helped(one, one.cure)}"
-
     sections = {
-        "Pitfalls": _items(result, result.pitfalls, pitfall),
+        "Pitfalls": _pitfall_items(result),
         "Rules, in the user's words": _items(result, result.rules, phrases.rule),
         "Commands": _items(result, result.commands, phrases.usual_command),
     }
     body = [[f"### {title}", "", *items] for title, items in sections.items() if items]
     if not body:
         return Style().page(result, [], "" if result.notes else _NOTHING)
-    left_out = result.pitfall_count + result.rule_count + result.command_count - sum(map(len, sections.values()))
+    shown = len(result.pitfalls) + len(result.rules) + len(result.commands)
+    left_out = result.pitfall_count + result.rule_count + result.command_count - shown
     footer = f"<!-- {left_out} more; raise --limit to see them -->" if left_out else ""
     return Style().page(result, [["## Lessons from earlier sessions"], *body], footer=footer)

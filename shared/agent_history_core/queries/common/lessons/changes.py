@@ -55,15 +55,17 @@ class _Change:
         return max(later, key=lambda new: arguments.likeness(" ".join(old.words), " ".join(new.words)))
 
     def workaround(self, sequel: Sequel) -> Workaround | None:
+        before = [working_part(run.text) for run in sequel.steps]
         if sequel.kind == "outside_sandbox":
-            return self._named(OUTSIDE_THE_SANDBOX, OUTSIDE_THE_SANDBOX)._replace(kind=sequel.kind)
+            prepared = self._preparation(before)
+            change = f"{OUTSIDE_THE_SANDBOX}, {prepared.change}" if prepared else OUTSIDE_THE_SANDBOX
+            found = self._named(OUTSIDE_THE_SANDBOX, change)
+            return found._replace(kind=sequel.kind, before=prepared.before if prepared else ())
         if sequel.kind == "retry":
             change = BY_ITSELF if sequel.was_raced else SECOND_TRY
             return self._named(SECOND_TRY, change)._replace(kind=sequel.kind)
-        before = [working_part(run.text) for run in sequel.steps]
-        found = self._move() or self._prelude() or self._rewording()
-        if found:
-            return found._replace(before=tuple(dict.fromkeys(filter(None, [*before, *found.before]))))
+        if changed := self._move() or self._prelude() or self._rewording():
+            return changed._replace(before=tuple(dict.fromkeys(filter(None, [*before, *changed.before]))))
         return self._preparation(before) or self._respelling()
 
     def _named(self, key: str, change: str) -> Workaround:

@@ -39,7 +39,7 @@ class Workaround(NamedTuple):
 
     @property
     def in_full(self) -> str:
-        remark = f"  # {self.change}" if self.kind in ("outside_sandbox", "retry") else ""
+        remark = {"outside_sandbox": f"  # {OUTSIDE_THE_SANDBOX}", "retry": f"  # {self.change}"}.get(self.kind, "")
         return "\n".join([*self.before, self.command + remark])
 
     @property
