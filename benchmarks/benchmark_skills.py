@@ -21,10 +21,12 @@ _PLANTED_REQUESTS = ["Put the chart on staging", "QA needs the new build", "can 
 
 
 def steps_in(message: Message) -> set[str]:
-    """A command's first two words, an edited file's name, or a skill's."""
+    """A command's first two words, an edited or read file's name, a skill's, or a to-do list."""
+    if message.kind is Kind.TOOL and message.name in ("TaskCreate", "TodoWrite", "update_plan"):
+        return {"to-do list"}
     if message.kind is Kind.TOOL and message.name == "Skill":
         return {f"Skill {name}" for name in message.text.split()[:1]}
-    if message.kind is Kind.EDIT and not message.failed:
+    if message.path and not message.failed:
         return {re.split(r"[/\\]", message.path)[-1]}
     found = _COMMAND.findall(_TEXT.sub("''", message.text)) if message.kind is Kind.COMMAND else []
     return {" ".join([program, *rest.split()[:1]]) for program, rest in found if program not in _NO_STEPS}

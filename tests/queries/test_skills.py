@@ -174,7 +174,7 @@ def test_calls_of_skills_and_tools_are_steps(machine):
         "Skill save  # includes git commit",
         "Tool mcp__tracker__close_ticket",
     ]
-    assert skill["title"] == "Run tidy, proofread and save (shop)" and skill["outline"][3]["outward"]
+    assert skill["title"] == "Run tidy through save (shop)" and skill["outline"][3]["outward"]
 
 
 def test_the_same_tools_for_unlike_requests_are_no_workflow(machine):

@@ -152,3 +152,53 @@ def test_a_draft_keeps_what_each_command_means(machine, command, line):
     assert any(
         line.startswith("- `` cargo build: error: no `<main>` in the crate `` (3 runs). It never") for line in lines
     )
+
+
+def read(session, path):
+    return session.call("Read", {"file_path": f"{session.cwd}/{path}"}).result("text")
+
+
+def test_a_file_that_most_runs_read_is_a_step_unless_they_edited_it_at_once(machine):
+    for number, look in enumerate(["", "head -20 NEWS.md", "cd docs && sed -n 1,9p ../NEWS.md; cd .."]):
+        session = machine.claude(f"s{number}").prompt("Publish the crate")
+        (session.run(look) if look else read(session, "NEWS.md")).answer("Shall I add this entry?").prompt("yes")
+        read(read(session, f"src/part{number}.rs"), "Cargo.toml").edit("Cargo.toml").edit("NEWS.md")
+        session.run("cargo package").run("cargo publish")
+    skill, draft = drafted(machine)
+    assert skill["steps"] == ["Read NEWS.md", "Edit Cargo.toml", "Edit NEWS.md", "cargo package", "cargo publish"]
+    assert "1. Read `NEWS.md`\n" in draft
+
+
+@pytest.mark.parametrize("look", ["grep version Cargo.toml", "node -p \"require('./Cargo.toml').version\""])
+def test_a_look_is_not_optional_if_the_other_runs_read_its_file(machine, look):
+    for number in range(3):
+        session = machine.claude(f"s{number}").prompt("Publish the crate")
+        (session.run(look) if number else read(session, "Cargo.toml")).run("cargo package").run("cargo publish")
+    assert drafted(machine)[0]["steps"] == [look, "cargo package", "cargo publish"]
+
+
+def wrap_up(session, request, skills=("tidy", "proofread", "save")):
+    session.prompt(request)
+    for skill in skills:
+        session.call("TaskCreate", {"subject": skill}).result("Task #1 created")
+    for skill in skills:
+        session.call("Skill", {"skill": skill}).result("Launched")
+        if skill == "tidy":
+            session.edit(f"{session.key('part')}/{session.key('x')}.c").run("make test").run("wc -l /home/ann/a.md")
+            session.run("cat /home/ann/style.md")
+    return session
+
+
+def test_a_chain_of_skills(machine):
+    request = "Put on your list, and then work through it without a pause: first tidy, then proofread, at last save"
+    for number, ending in enumerate(["", " please", " everything"]):
+        wrap_up(machine.claude(f"s{number}"), request + ending)
+    other = wrap_up(machine.claude("feature"), "/build-feature list", ("proofread", "tidy"))
+    for part in range(9):
+        other.edit(f"feature/part{part}.c")
+    skill, draft = drafted(machine)
+    assert (skill["sessions"], skill["slug"]) == (3, "run-tidy-through-save-shop")
+    assert skill["when_to_use"][1:] == ['Requests like "tidy proofread save"', f'Requests like "{request}"']
+    assert "1. Make a to-do list of the work\n2. Use the skill `tidy`\n3. Use the skill `proofread`\n" in draft
+    assert "no further steps: `edit " in draft and "`read style.md`" in draft and "/home/ann" not in draft
+    assert "In most runs the skills ran `make test`" in draft.partition("## Check")[2]

@@ -23,7 +23,7 @@ def test_a_gate_quotes_the_agent_and_counts_a_run_that_ended_there(machine):
             session.prompt("yes").run("fwtool flash")
     skill, draft = drafted(machine)
     assert [step["after_go_ahead"] for step in skill["outline"]] == [False, False, True]
-    assert "     ````text\n     The image is 2 MB.\n     ```\n     slot: B\n" in draft
+    assert "     ```text\n     The image is 2 MB.\n     slot: B\n     Shall I flash it?\n     ```\n" in draft
 
 
 @pytest.mark.parametrize("outward", ["git push", "fwtool publish", "gh api repos/a/b/issues/1/comments -f body=done"])
@@ -121,8 +121,13 @@ def test_what_the_user_had_to_ask_for_is_a_step(machine):
     machine.claude("rule").prompt("Always update BOARDS.md when you bake the firmware.").answer("Understood.")
     skill, draft = drafted(machine)
     assert [step["file"] for step in skill["outline"] if step["file"]] == ["NEWS.md", "docs/pins.md", "BOARDS.md"]
-    assert 'The user had to ask: "You forgot docs/pins.md"' in draft
-    assert "`make test` in `boot`\n   - Also run the corrected form, `make test` in the project's folder" in draft
+    assert draft.partition("\n## ")[2].startswith(
+        "What the user had to add or correct\n\n"
+        '- "You forgot docs/pins.md": update `docs/pins.md` (step 4)\n'
+        '- "Always update BOARDS.md when you bake the firmware.": update `BOARDS.md` (step 5)\n'
+        '- "test all of it, boot is too little": run `make test` in the project\'s folder (step 6)\n'
+    )
+    assert skill["steps"][5:] == ["make test", "fwtool seal"]
 
 
 def test_a_rule_that_follows_a_run_bears_on_it(machine):
@@ -141,3 +146,46 @@ def test_tests_do_not_show_that_open_ended_work_is_done(machine):
     for session, path in zip(sessions(machine), ["a/x.c", "b/y.h", "z.py"], strict=True):
         session.edit(path).run("make test")
     assert drafted(machine)[0]["check"] is None
+
+
+def test_a_gate_keeps_only_the_lines_that_most_runs_had(machine):
+    for session, aside in zip(sessions(machine), ["Odd pins.", "Two warnings.", "Slow linker."], strict=True):
+        session.answer(f"Size: 2 MB\n{aside}\n\n---\nShall I flash it?").prompt("yes").run("fwtool flash")
+    assert drafted(machine)[0]["outline"][2]["question"] == "Size: 2 MB\n[…]\nShall I flash it?"
+
+
+def test_what_a_proposal_left_out_is_checked_before_its_gate(machine):
+    for number, session in enumerate(sessions(machine)):
+        session.answer("Shall I note it in NEWS.md?")
+        if number == 0:
+            session.prompt("You forgot docs/pins.md").answer("Shall I change both?")
+        session.prompt("yes").edit("NEWS.md")
+        if number == 0:
+            session.edit("docs/pins.md")
+    assert "3. Check what must change in `docs/pins.md`. Show the user" in drafted(machine)[1]
+
+
+def test_an_opening_look_says_what_to_expect(machine):
+    for number in range(3):
+        session = machine.claude(f"s{number}").prompt("Bake the firmware").run("git branch --show-current", "trunk")
+        session.run("git status --short", f"?? notes{number}.txt").run("git describe", f"v1.{number}.0")
+        session.run("fwtool prepare").run("fwtool bake").run("git stash list")
+    skill, draft = drafted(machine)
+    assert [step["precondition"] for step in skill["outline"]] == [True, True, False, False, False, False]
+    assert "Most runs printed `trunk`. If you see otherwise, stop and ask" in draft
+    assert "Most runs printed nothing but untracked files. If you see otherwise, stop and ask" in draft
+
+
+def test_the_check_covers_an_outward_step_that_follows_it(machine):
+    for number, session in enumerate(sessions(machine)):
+        session.run("fwtool verify", "sound").run("fwtool publish", f"image {number} is live")
+    check = drafted(machine)[1].partition("## Check")[2]
+    assert "Step 3, `fwtool verify`" in check
+    assert "Nothing checks step 4, so read its own output. Most runs printed `image <number> is live`" in check
+
+
+def test_an_argument_counts_if_the_agent_called_the_command(machine):
+    sessions(machine, request="/bake debug")
+    session = machine.claude("called").prompt("Get it ready").call("Skill", {"skill": "bake", "args": "signed"})
+    session.result("Launched").run("fwtool prepare").run("fwtool bake")
+    assert drafted(machine)[0]["arguments"] == ["debug", "signed"]

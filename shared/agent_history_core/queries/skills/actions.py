@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent_history_core.extract import entities, paths, shell
+from agent_history_core.extract.file_names import file_names
 from agent_history_core.index.projections.content import changed_a_file
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs
@@ -21,6 +22,7 @@ from agent_history_core.sources.events import Kind, Message
 ANY_EDIT = f"{step_keys.EDIT}<the files that the request concerns>"
 _MOST_MESSAGES = 1500
 _NO_STEPS = shell.word_set("cd pushd popd pwd echo printf true false set clear")  # where they only look
+_LISTING = shell.word_set("ls find stat test [ wc du file")  # these name a file, but show nothing of its text
 _SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders)\b|\$\{?TMPDIR")
 _IN_PLACE = re.compile(r"-[a-zA-Z]{0,3}i|--in-place")
 _FILE_ARGUMENT = re.compile(r"[\w./@-]+")
@@ -50,7 +52,13 @@ class Action:
 
     @property
     def looks(self) -> bool:
-        return bool(self.step and self.step.looks)
+        """Whether it changes nothing in the project."""
+        return self.step.looks if self.step else bool(self.reads) or self.keys[0] == step_keys.TO_DO
+
+    @property
+    def reads(self) -> str:
+        """The one file that it looks into, if any."""
+        return self.keys[-1].removeprefix(step_keys.READ) if self.keys[-1].startswith(step_keys.READ) else ""
 
     @cached_property
     def worked(self) -> bool | None:
@@ -75,16 +83,17 @@ def actions_of(history: History, run: Run) -> list[Action]:
     project = history.session(run.turns[0].ref.session).project
     name = project_name(project)
     found: list[Action] = []
-    said = Dialogue(run.request)
+    said, has_a_list = Dialogue(run.request), False
     for ref, position, message in _messages(history, run)[-_MOST_MESSAGES:]:
         said = said if ref.agent else said.after(message, has_begun=bool(found))
-        if changed_a_file(message):
-            found.append(Action(_edit_keys(message.path, project), message, ref, position, name, said))
-        elif key := calls.call_key(message):
-            found.append(Action((key,), message, ref, position, name, said))
+        if keys := _call_keys(message, project):
+            found.append(Action(keys, message, ref, position, name, said))
+        elif calls.lists_to_dos(message) and not ref.agent and not has_a_list:
+            found.append(Action((step_keys.TO_DO,), message, ref, position, name, said))
+            has_a_list = True
         elif message.kind is Kind.COMMAND:
             for statement, folder in _statements_in_folders(message, project):
-                if keys := _statement_keys(statement, folder):
+                if keys := _statement_keys(statement, folder, project):
                     found.append(Action(keys, message, ref, position, name, said, statement, folder))
     return found
 
@@ -115,9 +124,14 @@ def _statements_in_folders(run: Message, project: str) -> Iterator[tuple[Stateme
         yield statement, "" if is_at_root else paths.relative(folder, project)
 
 
-def _edit_keys(path: str, project: str) -> tuple[str, ...]:
-    key = step_keys.edit_key(path, project)
-    return key, step_keys.namesake_key(key), step_keys.folder_key(key), ANY_EDIT
+def _call_keys(message: Message, project: str) -> tuple[str, ...]:
+    if changed_a_file(message):
+        key = step_keys.edit_key(message.path, project)
+        return key, step_keys.namesake_key(key), step_keys.folder_key(key), ANY_EDIT
+    if calls.read_a_file(message):
+        path = paths.relative(message.path, project)
+        return f"cat {path}", step_keys.READ + path
+    return (key,) if (key := calls.call_key(message)) else ()
 
 
 def _main_step(statement: Statement) -> shell.Step:
@@ -127,7 +141,7 @@ def _main_step(statement: Statement) -> shell.Step:
     return distinctive[-1] if distinctive else (working or statement.steps)[0]
 
 
-def _statement_keys(statement: Statement, folder: str) -> tuple[str, ...]:
+def _statement_keys(statement: Statement, folder: str, project: str) -> tuple[str, ...]:
     """None for what is no step, such as a change of folder, or an experiment in a scratch repository."""
     step = _main_step(statement)
     if step.looks and statement.assigns:
@@ -138,12 +152,22 @@ def _statement_keys(statement: Statement, folder: str) -> tuple[str, ...]:
         return ()
     exact = step_keys.without_figures(" ".join(step.words))
     if step.looks and " " not in step.name:  # `cat` or `grep` is the same step only on the same files
-        return (exact,) if len(step.words) > 1 else ()
+        return (exact, *_read_key(step, folder, project)) if len(step.words) > 1 else ()
     if len(statement.steps) == 1 and (changed := _file_changed(step)):
         return (step_keys.edit_key(posixpath.normpath(posixpath.join(folder, changed)), ""),)
     key = step_keys.key_of(step)
+    if step_keys.is_inline(key):
+        return key, *_read_key(step, folder, project)
     purpose = step_keys.check_purpose(key)
     return (key, step_keys.any_check(purpose)) if purpose else (key,)
+
+
+def _read_key(step: shell.Step, folder: str, project: str) -> tuple[str, ...]:
+    """None unless it names just one file."""
+    named = file_names(" ".join(step.words[1:]), limit=2)
+    if len(named) != 1 or step.program in _LISTING:
+        return ()
+    return (step_keys.READ + paths.relative(posixpath.normpath(posixpath.join(folder, named[0])), project),)
 
 
 def _file_changed(step: shell.Step) -> str:

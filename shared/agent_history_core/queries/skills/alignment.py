@@ -19,6 +19,10 @@ class Column(NamedTuple):
     places: dict[int, int]  # by run, the place of the action that stands for the step
     tries: Places  # with the failed and the repeated ones
 
+    def uses(self, runs: list[list[Action]]) -> dict[int, Action]:
+        """By run, the action that stands for the step."""
+        return {run: runs[run][place] for run, place in sorted(self.places.items())}
+
 
 def align(runs: list[list[Action]], wanted: Collection[str] = ()) -> list[Column]:
     """Every step that most runs took, the telling ones that many did, and the wanted ones, in the best order."""
@@ -30,7 +34,19 @@ def align(runs: list[list[Action]], wanted: Collection[str] = ()) -> list[Column
         for key, places in steps
         for part in _occasions(runs, key, places, landmarks)
     ]
+    columns = [column for column in columns if not _prepares_an_edit(runs, column)]
     return _with_wanted_edits(_ordered(columns), [key for key in wanted if not _is_most(by_key[key], runs)])
+
+
+def _prepares_an_edit(runs: list[list[Action]], column: Column) -> bool:
+    """Whether most runs read a file only to change it, with no word from the person between. That is one step."""
+
+    def prepares(read: Action, later: list[Action]) -> bool:
+        edits = (action for action in later if action.keys[0] == step_keys.EDIT + read.reads)
+        return any(edit.dialogue.prompts == read.dialogue.prompts for edit in edits)
+
+    reads = {run: use for run, use in column.uses(runs).items() if use.reads and use.looks}
+    return 2 * sum(prepares(read, runs[run][column.places[run] :]) for run, read in reads.items()) > len(column.places)
 
 
 def _with_wanted_edits(columns: list[Column], wanted: list[str]) -> list[Column]:
@@ -98,7 +114,8 @@ def _has_namesakes(runs: list[list[Action]], key: str) -> bool:
 
 def _variants(runs: list[list[Action]], key: str, places: Places) -> list[Places]:
     """One command is several steps if most runs gave it each of several sets of arguments, such as two stages."""
-    if step_keys.is_edit(key) or step_keys.is_any_check(key) or key.endswith("help"):
+    is_a_read = all(runs[run][place].reads and runs[run][place].looks for run in places for place in places[run])
+    if step_keys.is_edit(key) or step_keys.is_any_check(key) or key.endswith("help") or is_a_read:
         return [places]
     forms = _gathered(
         (_form(runs[run][place]), run, place)

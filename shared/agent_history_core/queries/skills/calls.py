@@ -1,4 +1,4 @@
-"""Calls of skills and of MCP tools, which are steps as commands are."""
+"""The calls that are steps as commands are: of skills, of MCP tools, to read a file, and to make a to-do list."""
 
 import re
 
@@ -17,6 +17,14 @@ def call_key(message: Message) -> str:
         name = message.text.partition("\n")[0].strip().lstrip("/")
         return SKILL + name if _NAME.fullmatch(name) else ""
     return TOOL + message.name if message.name.startswith("mcp__") and _NAME.fullmatch(message.name) else ""
+
+
+def read_a_file(message: Message) -> bool:
+    return message.kind is Kind.TOOL and message.name.lower() == "read" and bool(message.path) and not message.failed
+
+
+def lists_to_dos(message: Message) -> bool:
+    return bool(message.plan and any(step.text for step in message.plan.steps))
 
 
 def arguments_of(call: Message) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from agent_history_core.extract import paths
 from agent_history_core.queries.skills import step_keys
 from agent_history_core.queries.skills.actions import ANY_EDIT, Action
 from agent_history_core.queries.skills.alignment import Column
@@ -15,19 +16,24 @@ def folded(runs: list[list[Action]], columns: list[Column]) -> tuple[list[Column
     included = defaultdict(list)
     kept = []
     for column in columns:
-        places = [(runs[run], place) for run, tries in sorted(column.tries.items()) for place in tries]
-        within = {run: {_skill_at(runs[run], place) for place in tries} for run, tries in column.tries.items()}
-        looks = all(actions[place].looks for actions, place in places)
-        is_outside = 2 * sum(skills.isdisjoint(keys) for keys in within.values()) > len(runs)
-        if column.key == ANY_EDIT:  # the work that the chain follows
-            continue
-        if not looks and (column.key in skills or _is_a_command_of_its_own(column.key) or is_outside):
+        within = [{_skill_at(runs[run], place) for place in tries} for run, tries in column.tries.items()]
+        looks = all(runs[run][place].looks for run, tries in column.tries.items() for place in tries)
+        is_outside = 2 * sum(map(skills.isdisjoint, within)) > len(runs)
+        is_a_step = column.key in skills or _is_a_command_of_its_own(column.key) or is_outside
+        if column.key == step_keys.TO_DO or (is_a_step and not looks and column.key != ANY_EDIT):
             kept.append(column)
-        else:
+        elif name := _name(column.key, column.uses(runs)[min(column.places)]):
             for skill in skills:
-                if 2 * sum(skill in keys for keys in within.values()) > len(runs):
-                    included[skill].append(column.key.removeprefix(step_keys.TOOL))
+                if 2 * sum(skill in keys for keys in within) > len(runs):
+                    included[skill].append(name)
     return kept, {skill: list(dict.fromkeys(keys)) for skill, keys in included.items()}
+
+
+def _name(key: str, use: Action) -> str:
+    """Without one machine's folders. Empty for a look that only its arguments would tell from others."""
+    if use.looks and use.reads:
+        return f"read {paths.file_name(use.reads)}"
+    return "" if use.looks and use.step and use.step.name == use.step.program else step_keys.plain_name(key)
 
 
 def _is_a_command_of_its_own(key: str) -> bool:

@@ -1,12 +1,20 @@
 """Where a workflow waits for the person, and which steps reach so far that they need the person's word."""
 
-from agent_history_core.extract.outlines import terms_of
+import re
+from collections import Counter
+from itertools import groupby
+
+from agent_history_core.extract.text import one_line
 from agent_history_core.queries.skills import step_keys
 from agent_history_core.queries.skills.actions import Action
 from agent_history_core.queries.skills.alignment import Column
 from agent_history_core.queries.skills.types import SkillStep
 
-_QUESTION_CHARS = 1400
+_LINES_READ = 200  # from the end of a question
+_MOST_LINES = 20
+_LINE_CHARS = 240
+_WORD = re.compile(r"[^\W\d_]+")
+_GAP = "[…]"
 _ASKED_SHARE = 1 / 3  # of the runs that took an outward step. From so many, it needs a request of its own
 
 
@@ -15,7 +23,7 @@ def mark(runs: list[list[Action]], columns: list[Column], steps: list[SkillStep]
     waiting = _waiting_runs(runs, columns)
     prompts_at_gate: dict[int, int] = {}  # by run
     for number, (column, step) in enumerate(zip(columns, steps, strict=True)):
-        uses = {run: runs[run][place] for run, place in column.places.items()}
+        uses = column.uses(runs)
         going_on = {run for later in columns[number:] for run in later.places}
         has_waited, has_ended = waiting[number], len(runs) - len(going_on)
         if 2 * len(has_waited) >= len(uses) and 2 * (len(has_waited) + has_ended) > len(runs):
@@ -41,16 +49,19 @@ def _waiting_runs(runs: list[list[Action]], columns: list[Column]) -> list[list[
 
 
 def _typical(questions: list[str]) -> str:
-    """The one that has most in common with the others, if it can be shown whole. Of a long one, its start and end."""
-    terms = {question: terms_of(question[-2 * _QUESTION_CHARS :]) for question in questions if question.strip()}
-
-    def fitness(question: str) -> tuple[bool, float]:
-        own = terms[question]
-        likeness = sum(len(own & other) / (len(own | other) or 1) for other in terms.values())
-        return len(question) <= _QUESTION_CHARS, round(likeness, 6)
-
-    if 2 * sum(question in terms for question in questions) <= len(questions):
+    """The one most like the others: its last line, and those that begin with a word that begins one in most."""
+    worded = [[line for line in question.splitlines()[-_LINES_READ:] if _WORD.search(line)] for question in questions]
+    if 2 * sum(map(bool, worded)) <= len(questions):
         return ""
-    best = max(terms, key=fitness, default="").strip()
-    half = _QUESTION_CHARS // 2
-    return best if len(best) <= _QUESTION_CHARS else f"{best[:half]}\n[…]\n{best[-half:]}"
+    counts = Counter(opening for lines in worded for opening in set(map(_opening, lines)))
+    usual = {opening for opening, count in counts.items() if 2 * count > len(questions)}
+    *lines, last = min(filter(None, worded), key=lambda lines: len(usual.symmetric_difference(map(_opening, lines))))
+    shown: list[str] = []
+    for is_usual, alike in groupby(lines, key=lambda line: _opening(line) in usual):
+        shown += alike if is_usual else [_GAP]
+    shown = shown if len(shown) <= _MOST_LINES else [*shown[:_MOST_LINES], _GAP]
+    return "\n".join(one_line(line, _LINE_CHARS) for line in (*shown, last))
+
+
+def _opening(line: str) -> str:
+    return next(_WORD.finditer(line))[0].lower()

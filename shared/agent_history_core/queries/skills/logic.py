@@ -12,7 +12,16 @@ from agent_history_core.queries.common.lessons.pitfalls import pitfalls
 from agent_history_core.queries.common.lessons.rules import standing_rules
 from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.common.types import Session
-from agent_history_core.queries.skills import chains, corrections, outline, step_keys, troubles, wording, workflows
+from agent_history_core.queries.skills import (
+    chains,
+    checks,
+    corrections,
+    grouping,
+    outline,
+    step_keys,
+    troubles,
+    wording,
+)
 from agent_history_core.queries.skills.actions import actions_of, project_name
 from agent_history_core.queries.skills.alignment import align
 from agent_history_core.queries.skills.draft import draft
@@ -30,7 +39,7 @@ _NAMED = 3  # projects, and commands
 
 def suggest_skills(history: History, request: SuggestSkills, caller: Caller) -> SkillsResult:
     scope = Scope(history.snapshot, request, caller)
-    found = _suggestions(history, workflows.find(tasks_in(history, scope.selection))[:_MOST_SUGGESTIONS])
+    found = _suggestions(history, grouping.find(tasks_in(history, scope.selection))[:_MOST_SUGGESTIONS])
     if not request.draft:
         return SkillsResult(results=[one.skill() for one in islice(found, request.limit)], notes=scope.notes)
     for suggestion in found:
@@ -69,7 +78,7 @@ class _Suggestion:
         self._projects = wording.project_names([session.project for session in self._sessions])
         self._actions = [actions_of(history, run) for run in self._runs]
         self._align()
-        self._existing, self._arguments = wording.existing_command(workflow)
+        self._existing, self._arguments = wording.existing_command(workflow, self._actions)
         self._requests = wording.telling_requests(workflow)
         self._title = wording.title(workflow, self._requests, self._own_keys, self._goal)
         if len(self._projects) == 1 and self._projects[0].lower() not in self._title.lower():
@@ -108,7 +117,7 @@ class _Suggestion:
         history, workflow = self._history, self._workflow
         steps = list(self._steps)
         setbacks = troubles.failures_in(history, self._actions, self._columns, self._given_up)
-        requests = list(map(wording.in_plain_words, self._requests))
+        requests = wording.triggers(self._requests, self._own_keys)
         existing = f" Most runs began with {self._existing}, so compare the draft with that command."
         agents = sorted({history.session(run.turns[0].ref.session).source for run in workflow.runs})
         commands = [key for key in self._own_keys if not step_keys.is_edit(key) and not step_keys.is_call(key)]
@@ -128,7 +137,7 @@ class _Suggestion:
             evidence=[Session(**session_fields(session)) for session in self._sessions],
             description=wording.description(self._title, requests, commands[-_NAMED:], self._existing),
             outline=steps,
-            check=outline.success_check(self._actions, self._columns, steps),
+            check=checks.success_check(self._actions, self._columns, steps),
             setbacks=setbacks,
             existing_command=self._existing,
             arguments=self._arguments,

@@ -1,19 +1,17 @@
-"""The aligned steps of a workflow as a result shows them, and the one that shows success."""
+"""The aligned steps of a workflow as a result shows them."""
 
 from collections import Counter
 from itertools import chain
 
-from agent_history_core.queries.skills import calls, corrections, edit_steps, gates, step_keys
-from agent_history_core.queries.skills.actions import ANY_EDIT, Action
+from agent_history_core.queries.skills import calls, checks, corrections, edit_steps, gates, step_keys
+from agent_history_core.queries.skills.actions import Action
 from agent_history_core.queries.skills.alignment import Column
-from agent_history_core.queries.skills.edit_steps import usual_lines
 from agent_history_core.queries.skills.placeholders import Placeholders
 from agent_history_core.queries.skills.statements import statements, variables_in
 from agent_history_core.queries.skills.templates import template
 from agent_history_core.queries.skills.types import SkillStep
 
 _REQUIRED_SHARE = 0.7  # a step that fewer of the runs took is optional
-_SHORT_OUTPUT = 8  # in lines. A longer one is a listing, and no verdict
 _STAGING_ALL = frozenset({"-A", "--all", ".", "-u"})
 
 
@@ -24,25 +22,28 @@ def outline(runs: list[list[Action]], columns: list[Column]) -> list[SkillStep]:
         steps.append(_step(runs, column, placeholders))
         _add_needs(runs, column, steps)
     gates.mark(runs, columns, steps)
+    checks.mark(runs, columns, steps)
     return steps
 
 
 def ever_worked(runs: list[list[Action]], column: Column) -> bool:
-    return not all(use.failed for use in _uses(runs, column))
-
-
-def _uses(runs: list[list[Action]], column: Column) -> list[Action]:
-    return [runs[run][place] for run, place in sorted(column.places.items())]
+    return not all(use.failed for use in column.uses(runs).values())
 
 
 def _step(runs: list[list[Action]], column: Column, placeholders: Placeholders) -> SkillStep:
-    uses = _uses(runs, column)
-    step = SkillStep(runs=len(uses), optional=len(uses) < _REQUIRED_SHARE * len(runs))
+    uses = list(column.uses(runs).values())
+    read = Counter(use.reads for use in uses).most_common(1)[0][0]
+    reading = {run for run, actions in enumerate(runs) if read and any(action.reads == read for action in actions)}
+    step = SkillStep(runs=len(uses), optional=len(reading.union(column.places)) < _REQUIRED_SHARE * len(runs))
     projects = {use.project for use in uses}
     if len(projects) == 1 and any(action.project not in projects for actions in runs for action in actions[:1]):
         step.only_in = projects.pop()
     if step_keys.is_call(column.key):
         _describe_call(step, column.key, uses)
+    elif column.key == step_keys.TO_DO:
+        step.to_do_list = True
+    elif column.key.startswith(step_keys.READ) or (read and not all(use.statement for use in uses)):
+        step.read = read
     elif not all(use.statement for use in uses):
         edit_steps.describe(step, runs, column, placeholders)
     else:
@@ -59,7 +60,7 @@ def _describe_call(step: SkillStep, key: str, uses: list[Action]) -> None:
 
 def _describe_command(step: SkillStep, runs: list[list[Action]], column: Column, placeholders: Placeholders) -> None:
     """Its form comes from a use that was seen to work, in the usual folder, since paths differ with that."""
-    uses = {run: runs[run][place] for run, place in sorted(column.places.items()) if not runs[run][place].failed}
+    uses = {run: use for run, use in column.uses(runs).items() if not use.failed}
     step.folder = Counter(use.folder for use in uses.values()).most_common(1)[0][0]
     there = [run for run, use in uses.items() if use.folder == step.folder]
     models = [run for run in there if uses[run].worked] or there
@@ -73,12 +74,13 @@ def _describe_command(step: SkillStep, runs: list[list[Action]], column: Column,
         step.command = "git add <each file that was changed for this>"
         return
     step.command, step.examples = template(compared, models, placeholders)
-    if _only_sees(runs, column):
-        step.prints = _usual_output(runs, column)
+    if checks.only_sees(runs, column):
         return
     tries = ([runs[run][place] for place in places] for run, places in sorted(column.tries.items()))
     forms = chain.from_iterable(map(corrections.corrected_forms, tries))
     step.correction = next((form for form in forms if (form.command, form.folder) != (step.command, step.folder)), None)
+    if step.correction and not step.examples:  # else it would put one run's values in the place of the placeholders
+        step.command, step.folder = step.correction.command, step.correction.folder
 
 
 def _stages_what_was_edited(uses: list[tuple[str, ...]]) -> bool:
@@ -100,40 +102,3 @@ def _add_needs(runs: list[list[Action]], column: Column, steps: list[SkillStep])
         settings = (action for action in earlier if action.statement and action.statement.assigns == variable)
         if variable not in made and (setting := next(settings, None)):
             step.needs = [*step.needs, " ".join(setting.words)]
-
-
-def success_check(runs: list[list[Action]], columns: list[Column], steps: list[SkillStep]) -> int | None:
-    """The number of the last step that looks at what the workflow's own steps brought about."""
-    acting = [
-        number
-        for number, column in enumerate(columns)
-        if step_keys.is_telling(column.key) and not _only_sees(runs, column) and not steps[number].optional
-    ]
-    later = range(len(columns) - 1, acting[0], -1) if acting else range(0)
-    seeing = [number for number in later if not steps[number].optional and steps[number].command]
-    of_a_service = (number for number in seeing if step_keys.only_inspects(columns[number].key))
-    own = (number for number in of_a_service if not _uses(runs, columns[number])[0].looks)
-    is_open_ended = any(column.key == ANY_EDIT for column in columns)  # tests do not show that such work is done
-    last = (number for number in seeing if number > acting[-1] and not is_open_ended)
-    checks = (number for number in last if _is_a_check(columns[number].key))
-    return next((number + 1 for number in chain(own, checks)), None)
-
-
-def _only_sees(runs: list[list[Action]], column: Column) -> bool:
-    return step_keys.only_inspects(column.key) or _uses(runs, column)[0].looks
-
-
-def _is_a_check(key: str) -> bool:
-    return bool(step_keys.check_purpose(key)) or step_keys.is_any_check(key)
-
-
-def _usual_output(runs: list[list[Action]], column: Column) -> list[str]:
-    """What a step printed in most runs, where its command line did nothing else."""
-    alone = [
-        use
-        for use in _uses(runs, column)
-        if not use.failed and sum(action.message is use.message for run in runs for action in run) == 1
-    ]
-    outputs = [use.message.output.strip().split("\n", _SHORT_OUTPUT) for use in alone]
-    longest = 1 if all(use.looks for use in alone) else _SHORT_OUTPUT
-    return usual_lines([lines if len(lines) <= longest else [] for lines in outputs])

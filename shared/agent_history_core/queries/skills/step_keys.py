@@ -11,7 +11,9 @@ from agent_history_core.extract.file_names import file_names
 
 EDIT = "edit "  # begins the key of a change to a file
 SKILL, TOOL = "(skill) ", "(tool) "  # these, of a call
-SETTING = "(set) "  # and this, of an assignment to a variable
+SETTING = "(set) "  # this, of an assignment to a variable
+READ = "(read) "  # and this, of a look into a file, by whatever means
+TO_DO = "(to-do list)"
 _OPERANDS_READ = 6
 _KEY_CHARS = 200
 
@@ -121,6 +123,10 @@ def is_call(key: str) -> bool:
     return key.startswith((SKILL, TOOL))
 
 
+def plain_name(key: str) -> str:
+    return key.removeprefix(SKILL).removeprefix(TOOL)
+
+
 def is_client(key: str) -> bool:
     return any(key.startswith(f"{client} ") for client in _CLIENTS)
 
@@ -129,9 +135,12 @@ def is_edit(key: str) -> bool:
     return key.startswith(EDIT)
 
 
+def is_inline(key: str) -> bool:
+    return key.partition(" ")[2].startswith(_INLINE)
+
+
 def is_chore(key: str) -> bool:
-    program, _, rest = key.partition(" ")
-    return program in _CHORES or rest.startswith(_INLINE) or key.startswith(SETTING)
+    return key.partition(" ")[0] in _CHORES or is_inline(key) or key.startswith((SETTING, READ, TO_DO))
 
 
 @lru_cache(maxsize=4096)
@@ -146,7 +155,7 @@ def is_distinctive(key: str) -> bool:
     if is_call(key):
         return True
     is_everyday = _EVERYDAY.fullmatch(key) or _EVERYDAY.fullmatch(_STARTED_BY.sub("", key, count=1))
-    return not (is_edit(key) or is_chore(key) or is_any_check(key) or is_everyday or check_purpose(key))
+    return not (is_edit(key) or is_chore(key) or is_check(key) or is_everyday)
 
 
 def is_telling(key: str) -> bool:
@@ -183,3 +192,7 @@ def any_check(purpose: str) -> str:
 
 def is_any_check(key: str) -> bool:
     return key.startswith(_ANY_CHECK)
+
+
+def is_check(key: str) -> bool:
+    return is_any_check(key) or bool(check_purpose(key))

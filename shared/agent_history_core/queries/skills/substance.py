@@ -21,12 +21,13 @@ def is_substantial(runs: list[list[Action]], columns: list[Column], steps: list[
         (column, step)
         for column, step in zip(columns, steps, strict=True)
         if 2 * sum(place not in remedies[run] for run, place in column.places.items()) > len(runs)
+        and not (step.read or step.to_do_list)
     ]
     telling = [(column, step) for column, step in usual if step_keys.is_telling(column.key) and column.key != ANY_EDIT]
     own = [(column, step) for column, step in telling if not _is_vague(step)]
     if 2 * len(own) <= len(telling) or (len(own) < 2 and len(usual) < _PROCEDURE):
         return False
-    acting = sum(not _only_sees(runs, column) for column, _ in own)
+    acting = sum(not _seems_to_see(runs, column) for column, _ in own)
     if acting >= _PROCEDURE:
         return True
     if not acting and any(column.key == ANY_EDIT for column in columns):
@@ -42,9 +43,9 @@ def _is_vague(step: SkillStep) -> bool:
     return words.count("\0") >= max(2, len(words) / 2) and bool(_NAMELESS.search(step.command))
 
 
-def _only_sees(runs: list[list[Action]], column: Column) -> bool:
+def _seems_to_see(runs: list[list[Action]], column: Column) -> bool:
     """By its words too, since the key of an unknown program ends at its first subcommand."""
-    uses = [runs[run][place] for run, place in column.places.items()]
+    uses = column.uses(runs).values()
     seeing = sum(use.looks or step_keys.only_inspects(" ".join(use.step.words[:3])) for use in uses if use.step)
     is_a_client = step_keys.is_client(column.key)
     return step_keys.only_inspects(column.key) or (not is_a_client and 2 * seeing > len(uses))

@@ -26,19 +26,22 @@ class SkillCorrection(Struct):
 
 
 class SkillStep(Struct, kw_only=True):
-    """A command to run, a file to edit, or a skill or a tool to call."""
+    """A command to run, a file to read or to edit, a skill or a tool to call, or a to-do list to make."""
 
     command: str = ""
     folder: str = ""  # where the command ran, if not in the project's folder
     examples: dict[str, str] = {}  # for each placeholder, its value in one real run
-    prints: list[str] = []  # what a command that only looks printed in most runs
+    prints: list[str] = []  # what most runs printed, if it only looks or is the last outward step
+    precondition: bool = False  # it looks before anything is changed, and most runs printed `prints`, or nothing
+    read: str = ""
+    to_do_list: bool = False
     file: str = ""
     lines: list[str] = []  # that most runs added to the file
     changes: list[str] = []  # how a version in the file changed, for each kind of request
     skill: str = ""
     tool: str = ""
     arguments: str = ""  # that most runs gave the skill or the tool
-    includes: list[str] = []  # the everyday steps that most runs took in following the skill
+    includes: list[str] = []  # the steps that most runs took in following the skill
     needs: list[str] = []  # the assignments to variables that it uses, where they are no steps
     runs: int  # of those that were compared, the ones that took it
     optional: bool = False
