@@ -47,9 +47,8 @@ class Briefings:
         kept = self._kept.get(key)
         if kept is None or kept.state != state or time.monotonic() - kept.time > _KEPT_SECONDS:
             unfinished = unfinished_work(history, others[0]) if others else []
-            kept = _Kept(
-                state, time.monotonic(), Briefing(at_start.lessons(history, roots, folders, agent), unfinished)
-            )
+            briefing = Briefing(at_start.lessons(history, roots, folders, agent), unfinished)
+            kept = _Kept(state, time.monotonic(), briefing)
             self._keep(key, kept)
         return kept.briefing
 

@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import msgspec
 
 from agent_history_core.caller import Caller
-from agent_history_core.errors import BusyError
+from agent_history_core.errors import BusyError, DeadlineError
 from agent_history_core.extract.prompt_kinds import PromptKind, kind_of
 from agent_history_core.extract.text import printable
-from agent_history_core.frontends.hook import after_failure, at_prompt, ledger
-from agent_history_core.frontends.hook.after_compaction import own_hand_off
+from agent_history_core.frontends.hook import after_compaction, after_failure, at_prompt, ledger
 from agent_history_core.frontends.hook.facts import MOST_CHARS, Fact, fitting, room_for, spoken
 from agent_history_core.frontends.hook.kept import Briefing, Briefings, KnownRoots
 from agent_history_core.index.selection import Selection
@@ -27,7 +26,6 @@ from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import Deadline
 
 _BRIEFED = "the start"  # counts as a fact, so that a resumed session does not get the lessons that had no room
-_LESSONS_AFTER_COMPACTION = 600  # characters that the hand-off leaves to them
 _PREPARED_SESSIONS = 6
 
 
@@ -99,10 +97,12 @@ class Recall:
             return at_prompt.answering_passage(history, folders, call.session, call.prompt, room_for(call.occasion))
 
     def _after_compaction(self, history: History, roots: ProjectRoots, call: HookCall) -> list[Fact]:
-        """The model has lost the lessons too, and gets the chief ones again."""
-        lessons = self._briefing(history, roots, call).lessons if Occasion.START in self._store.config.recall else []
-        room = room_for(call.occasion) - (_LESSONS_AFTER_COMPACTION if lessons else 0)
-        return own_hand_off(history, call.session, room, self._is_kept_current) + lessons
+        state = after_compaction.own_state(history, call.session, self._is_kept_current)
+        lessons: list[Fact] = []
+        if Occasion.START in self._store.config.recall:
+            with suppress(DeadlineError):  # the hand-off matters more
+                lessons = self._briefing(history, roots, call).lessons
+        return after_compaction.with_lessons(state, lessons)
 
     def _briefing(self, history: History, roots: ProjectRoots, call: HookCall) -> Briefing:
         folders = roots.folders_around(Caller(call.cwd))
