@@ -52,6 +52,11 @@ class Briefings:
             self._keep(key, kept)
         return kept.briefing
 
+    def last_lessons(self, folders: list[str], agent: str, policy: object) -> list[Fact]:
+        """Those that were last worked out, however long ago; none if the policy has changed since."""
+        kept = self._kept.get((agent, *sorted(folders)))
+        return kept.briefing.lessons if kept and kept.state[0] == policy else []
+
     def _keep(self, key: tuple[str, ...], kept: _Kept) -> None:
         with self._guard:
             others = [item for item in self._kept.items() if item[0] != key]

@@ -99,7 +99,11 @@ class Recall:
     def _after_compaction(self, history: History, roots: ProjectRoots, call: HookCall) -> list[Fact]:
         state = after_compaction.own_state(history, call.session, self._is_kept_current)
         lessons: list[Fact] = []
-        if Occasion.START in self._store.config.recall:
+        has_lessons = Occasion.START in self._store.config.recall
+        if has_lessons and self._is_kept_current:  # the session's start has left them here
+            folders = roots.folders_around(Caller(call.cwd))
+            lessons = self._briefings.last_lessons(folders, call.agent, self._store.policy.key)
+        elif has_lessons:
             with suppress(DeadlineError):  # the hand-off matters more
                 lessons = self._briefing(history, roots, call).lessons
         return after_compaction.with_lessons(state, lessons)
