@@ -1,4 +1,4 @@
-"""No mixture of commands and errors makes the lessons or a hook fail."""
+"""No mixture of commands and errors makes the lessons, the skills or a hook fail."""
 
 import random
 
@@ -38,3 +38,20 @@ def test_random_failures_and_retries(machine, live, hear, seed):
     assert all(one["cure"] and one["failed_command"] for one in machine.ask("lessons")["pitfalls"])
     texts = [hear(live().start()), *(hear(live(f"n{n}").run(*failure)) for n, failure in enumerate(failures))]
     assert any(texts) and not any("``." in text for text in texts)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_workflows(machine, seed):
+    chance = random.Random(seed)
+    programs = ["helm upgrade", "terraform apply", "npm publish", "kubectl rollout", "flyctl deploy", "twine upload"]
+    steps = [f"{program} {command(chance)}" for program in programs] + [command(chance) for _ in range(4)]
+    chance.shuffle(steps)
+    steps.append("vault login")  # it fails each time, without a word
+    for number in range(4):
+        session = machine.claude(f"s{number}", start=day(number)).prompt(f"Ship version {number} to staging")
+        for step in steps:
+            fails = step == steps[-1] or chance.random() < 0.15
+            session.run(step, chance.choice(OUTPUTS) if fails and step != steps[-1] else "", int(fails))
+        session.answer("Shipped.")
+    [skill] = machine.ask("skills")["results"]
+    assert "vault login" in machine.ask("skills", draft=skill["id"])["draft"]

@@ -11,7 +11,7 @@ from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons import phrases
 from agent_history_core.queries.common.lessons.encounters import Encounters
-from agent_history_core.queries.common.lessons.pitfalls import Found, find_pitfalls
+from agent_history_core.queries.common.lessons.pitfalls import CHIEF_ONLY, Found, find_pitfalls
 from agent_history_core.queries.common.lessons.rules import standing_rules
 from agent_history_core.queries.common.lessons.usual_commands import usual_commands
 from agent_history_core.queries.common.lessons.workarounds import OUTSIDE_THE_SANDBOX, SECOND_TRY
@@ -40,7 +40,7 @@ def lessons(history: History, roots: ProjectRoots, folders: list[str], agent: st
         Fact(f"command {usual.command}", phrases.usual_command(usual), "Commands that passed")
         for usual in sorted(first_for_each_purpose.values(), key=lambda usual: -usual.sessions)
     ]
-    pitfalls = _pitfalls(find_pitfalls(Encounters(history, roots), selection), folders, agent)
+    pitfalls = _pitfalls(find_pitfalls(Encounters(history, roots), selection, CHIEF_ONLY), folders, agent)
     kinds = (pitfalls[:_MOST_PITFALLS], rules[:_MOST_RULES], commands[:_MOST_COMMANDS])
     chief = [fact for row in zip_longest(*kinds) for fact in row if fact]
     return [*chief, _MORE] if len(pitfalls) > _MOST_PITFALLS or len(rules) > _MOST_RULES else chief

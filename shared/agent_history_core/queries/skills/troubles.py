@@ -77,6 +77,8 @@ def _last_line(output: str) -> str:
 
 def _error(failure: FailedRun) -> str:
     """A bare code says little, so the line after it is added."""
+    if not failure.error:
+        return "it failed, and printed nothing"
     if len(failure.signature.split()) >= _TELLING_WORDS:
         return failure.signature
     following = failure.run.output.partition(failure.error)[2].strip().partition("\n")[0]

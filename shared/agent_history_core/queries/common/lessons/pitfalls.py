@@ -16,13 +16,23 @@ from agent_history_core.queries.common.lessons.lesson_types import Pitfall
 from agent_history_core.queries.common.project_roots import ProjectRoots, user_of
 from agent_history_core.queries.common.types import Place
 
-_MOST_KEYS = 150
-_MOST_KEYS_FROM_ELSEWHERE = 30
-_SESSIONS_FOLLOWED = 30
 _EVIDENCE = 10
 _ALL_OVER = 3  # projects
 _LINE_CHARS = 300
 _LEAST_CURED_SHARE = 0.25
+
+
+class Effort(NamedTuple):
+    """How far to look."""
+
+    errors: int  # that the selection met
+    errors_from_elsewhere: int
+    sessions: int  # that are followed for each
+    sessions_elsewhere: int
+
+
+THOROUGH = Effort(errors=150, errors_from_elsewhere=30, sessions=30, sessions_elsewhere=6)
+CHIEF_ONLY = Effort(errors=40, errors_from_elsewhere=8, sessions=4, sessions_elsewhere=3)
 
 
 class Found(NamedTuple):
@@ -44,16 +54,17 @@ def pitfalls(history: History, selection: Selection) -> list[Pitfall]:
     return [found.pitfall for found in find_pitfalls(Encounters(history, ProjectRoots(history.snapshot)), selection)]
 
 
-def find_pitfalls(encounters: Encounters, selection: Selection) -> list[Found]:
+def find_pitfalls(encounters: Encounters, selection: Selection, effort: Effort = THOROUGH) -> list[Found]:
     snapshot = encounters.history.snapshot
-    keys = symptoms.recurring_keys(snapshot, selection, _MOST_KEYS)
+    keys = symptoms.recurring_keys(snapshot, selection, effort.errors)
     if selection.folders is not None:
-        keys += symptoms.keys_of_several_folders(snapshot, _MOST_KEYS_FROM_ELSEWHERE)
+        keys += symptoms.keys_of_several_folders(snapshot, effort.errors_from_elsewhere)
     by_key = defaultdict(list)
     here = _Here(encounters, selection)
     for row in filter(here.is_of_its_user, symptoms.with_keys(snapshot, keys)):
         by_key[row.key].append(row)
-    found = [one for rows in by_key.values() if here.may_concern(rows) for one in _pitfalls_of(encounters, rows, here)]
+    recurring = filter(here.may_concern, by_key.values())
+    found = [one for rows in recurring for one in _pitfalls_of(encounters, rows, here, effort)]
     return _distinct(sorted(filter(here.is_concerned_by, found), key=_rank))
 
 
@@ -105,15 +116,18 @@ class _Here:
         return not found.is_of_a_sandbox or any(self._snapshot.latest_sessions(one, 1, 0)[1] for one in selections)
 
 
-def _pitfalls_of(encounters: Encounters, rows: list[SymptomRow], here: _Here) -> list[Found]:
+def _pitfalls_of(encounters: Encounters, rows: list[SymptomRow], here: _Here, effort: Effort) -> list[Found]:
     """One error's: a single one for the machine, or else one for each project in which it recurs."""
     own = here.own(rows)
-    followed = encounters.follow(list(dict.fromkeys(own + rows)), _SESSIONS_FOLLOWED)
+    preferred = set(own)
+    followed = encounters.follow(own, effort.sessions)
+    if not any(encounter.sequel.was_harmless for encounter in followed):
+        followed += encounters.follow([row for row in rows if row not in preferred], effort.sessions_elsewhere)
     harmless = {encounter.family for encounter in followed if encounter.sequel.was_harmless}
     rows = [row for row in rows if encounters.families[row.ref.session] not in harmless]
 
     def proof_among(some: list[Encounter]) -> Proof | None:
-        return next((proof for proof in encounters.proofs(some, set(own)) if is_proven(proof, some)), None)
+        return next((proof for proof in encounters.proofs(some, preferred) if is_proven(proof, some)), None)
 
     if (
         len(encounters.projects(rows)) > 1
