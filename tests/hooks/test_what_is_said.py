@@ -210,4 +210,8 @@ def test_an_answer_that_was_contradicted_or_gave_up_is_not_repeated(machine, liv
 def test_a_check_that_failed_long_ago_or_passed_at_the_end_is_no_unfinished_work(machine, live, hear):
     machine.claude("s0").prompt("Test").run("pytest", "1 failed", 1).answer("It fails.").turn("Explain the tax", "So.")
     machine.claude("s1", cwd="/work/blog").prompt("Mend").edit("a.py").run("pytest", "1 passed")
-    assert "Unfinished" not in hear(live().start()) + hear(live("b", cwd="/work/blog").start())
+    machine.claude("s2", cwd="/work/wiki").prompt("Review").run("pytest", "1 failed", 1).answer("One test is red.")
+    texts = [hear(live(name, cwd=f"/work/{name}").start()) for name in ("shop", "blog", "wiki")]
+    assert "Unfinished" not in "".join(texts)
+    machine.claude("s3", start=day(1)).prompt("Mend").edit("a.py").run("pytest", "1 failed", 1).answer("Still red.")
+    assert "its last check, `pytest`, failed" in hear(live("next").start())

@@ -57,7 +57,7 @@ def test_one_session_and_its_forks_are_no_recurrence(machine):
                 ("git add web/a.ts", "fatal: pathspec 'web/a.ts' did not match any files", 128),
                 ("cd /work/shop && git add web/a.ts",),
             ],
-            "from `/work/shop`",
+            "when run from `/work/shop`",
             "cd /work/shop && git add web/a.ts",
         ),
         (
@@ -226,3 +226,10 @@ def test_another_persons_machine_adds_nothing_to_a_projects_count(machine):
         stumble(machine, f"s{number}", number, cwd=cwd)
     assert [one["sessions"] for one in pitfalls(machine, project="shop")] == [2]
     assert pitfalls(machine, project="diary") == []
+
+
+def test_the_shells_quirks_stay_out_of_a_projects_markdown(machine):
+    twice(machine, ("echo ===", "(eval):1: == not found", 1), ("echo ---", "---"))
+    assert "echo ---" in machine.cli("lessons", "--markdown").stdout
+    text = machine.cli("lessons", "--project", "shop", "--markdown").stdout
+    assert "echo" not in text and "1 pitfall of this machine's shell" in text

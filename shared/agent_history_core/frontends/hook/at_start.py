@@ -11,6 +11,7 @@ from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons import phrases
 from agent_history_core.queries.common.lessons.encounters import Encounters
+from agent_history_core.queries.common.lessons.lesson_types import Pitfall
 from agent_history_core.queries.common.lessons.pitfalls import CHIEF_ONLY, Found, find_pitfalls
 from agent_history_core.queries.common.lessons.rules import standing_rules
 from agent_history_core.queries.common.lessons.usual_commands import usual_commands
@@ -54,9 +55,14 @@ def _pitfalls(found: list[Found], folders: list[str], agent: str) -> list[Fact]:
     for one in found:
         if one.pitfall.change == OUTSIDE_THE_SANDBOX:
             texts += [_of_the_sandbox(sandboxed)] if one is sandboxed[0] else []
-        elif one.pitfall.change != SECOND_TRY:  # there is nothing in that to do beforehand
+        elif _can_be_avoided(one.pitfall):
             texts.append(_of_a_pitfall(one, is_own=one.proof.best.row.folder in folders))
     return [Fact(f"pitfall {text}", text, "Pitfalls") for text in texts]
+
+
+def _can_be_avoided(pitfall: Pitfall) -> bool:
+    """A second try is nothing to do beforehand. Nor is a repair that was needed once, such as deleting a folder."""
+    return pitfall.change != SECOND_TRY and (pitfall.cure_kind != "command" or pitfall.cured > 1)
 
 
 def _of_a_pitfall(found: Found, is_own: bool) -> str:

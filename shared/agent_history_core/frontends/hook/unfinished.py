@@ -35,7 +35,8 @@ def _signs_of_more_to_do(state: HandoffResult) -> list[str]:
         first = one_line(plan.left[0], _STEP_CHARS)
         signs.append(f'its plan had {count(len(plan.left), "step")} left, first "{first}"')
     is_checked = check is not None and ending is not None and check.turn == ending.turn and not check.edited_since
-    if check and is_checked and check.passed is False and not check.committed_since:
+    was_at_work = bool(state.uncommitted_count or (ending and not ending.finished))  # and did not only report
+    if check and is_checked and was_at_work and check.passed is False and not check.committed_since:
         signs.append(f"its last check, {code(one_line(check.command, _STEP_CHARS))}, failed")
     if ending and not ending.finished and (signs or (state.uncommitted_count and not is_checked)):
         signs.append("its last turn had no closing answer")

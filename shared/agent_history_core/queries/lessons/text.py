@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from agent_history_core.extract import paths
+from agent_history_core.extract.symptoms import misread_word
 from agent_history_core.queries.common.lessons import phrases
 from agent_history_core.queries.common.lessons.lesson_types import Pitfall, Rule, UsualCommand
 from agent_history_core.queries.common.lessons.workarounds import OUTSIDE_THE_SANDBOX
@@ -81,15 +84,21 @@ def _pitfall_items(result: LessonsResult) -> list[str]:
 
 
 def markdown(result: LessonsResult) -> str:
+    """A project's file is shared, so the quirks of this machine's shell have no place in it."""
+    quirks = [one for one in result.pitfalls if result.project and misread_word(one.error)]
+    shown = len(result.pitfalls) + len(result.rules) + len(result.commands)
+    left_out = result.pitfall_count + result.rule_count + result.command_count - shown
+    result = replace(result, pitfalls=[one for one in result.pitfalls if one not in quirks])
     sections = {
         "Pitfalls": _pitfall_items(result),
         "Rules, in the user's words": _items(result, result.rules, phrases.rule),
         "Commands": _items(result, result.commands, phrases.usual_command),
     }
     body = [[f"### {title}", "", *items] for title, items in sections.items() if items]
-    if not body:
+    if not body and not quirks:
         return Style().page(result, [], "" if result.notes else _NOTHING)
-    shown = len(result.pitfalls) + len(result.rules) + len(result.commands)
-    left_out = result.pitfall_count + result.rule_count + result.command_count - shown
-    footer = f"<!-- {left_out} more; raise --limit to see them -->" if left_out else ""
+    remarks = [f"{left_out} more; raise --limit to see them"] if left_out else []
+    if quirks:
+        remarks.append(f"{count(len(quirks), 'pitfall')} of this machine's shell: leave out --project to see such")
+    footer = "\n".join(f"<!-- {remark} -->" for remark in remarks)
     return Style().page(result, [["## Lessons from earlier sessions"], *body], footer=footer)

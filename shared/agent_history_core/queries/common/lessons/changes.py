@@ -77,7 +77,7 @@ class _Change:
         if not folder:
             return None
         name = paths.file_name(folder)
-        found = self._named(f"from {name}", f"from {code(folder)}")
+        found = self._named(f"from {name}", f"when run from {code(folder)}")
         return found._replace(command=f"cd {_quoted(folder)} && {found.command}", folder=name)
 
     def _prelude(self) -> Workaround | None:
