@@ -215,3 +215,11 @@ def test_a_check_that_failed_long_ago_or_passed_at_the_end_is_no_unfinished_work
     assert "Unfinished" not in "".join(texts)
     machine.claude("s3", start=day(1)).prompt("Mend").edit("a.py").run("pytest", "1 failed", 1).answer("Still red.")
     assert "its last check, `pytest`, failed" in hear(live("next").start())
+
+
+def test_leave_to_push_that_was_given_once_is_not_brought_up(machine, live, hear):
+    machine.claude("s0").turn("Make sure everything is tested, and commit and push along the way.")
+    machine.claude("s1", start=day(1)).turn("Never deploy on a Friday")
+    assert len(machine.ask("lessons")["rules"]) == 2
+    text = hear(live().start())
+    assert "Friday" in text and "along the way" not in text

@@ -195,10 +195,11 @@ def test_the_markdown_has_each_kind_and_no_file_is_written(machine):
     [
         [("make ship", "Error: no region is set", 2), ("REGION=eu make ship > ship.log 2>&1 &",)],
         [("git push", " ! [rejected] main -> main (non-fast-forward)", 1), ("git push --force",)],
+        [("git add plan.md", "The following paths are ignored:\nplan.md\nhint: Use -f", 1), ("git add -f plan.md",)],
         [("pytest", "FAILED test_tax.py::test_rate\n1 failed", 1), ("pytest test_cart.py", "3 passed")],
         [("pytest", "FAILED test_tax.py::test_rate\n1 failed", 1), ("git stash",), ("pytest", "3 passed")],
     ],
-    ids=["its outcome is unknown", "it discards work", "it looks at less", "the change is set aside"],
+    ids=["its outcome is unknown", "it discards work", "it overrides", "it looks at less", "the change is set aside"],
 )
 def test_what_is_no_cure_is_not_taught(machine, runs):
     twice(machine, *runs)
@@ -229,7 +230,7 @@ def test_another_persons_machine_adds_nothing_to_a_projects_count(machine):
 
 
 def test_the_shells_quirks_stay_out_of_a_projects_markdown(machine):
-    twice(machine, ("echo ===", "(eval):1: == not found", 1), ("echo ---", "---"))
+    twice(machine, ("cat a; echo ===", "(eval):1: == not found", 1), ("cat a; echo ---", "---"))
     assert "echo ---" in machine.cli("lessons", "--markdown").stdout
     text = machine.cli("lessons", "--project", "shop", "--markdown").stdout
     assert "echo" not in text and "1 pitfall of this machine's shell" in text

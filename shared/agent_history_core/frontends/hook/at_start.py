@@ -1,9 +1,12 @@
 """At a session's start: the project's chief pitfalls, rules and commands."""
 
+import re
 from itertools import zip_longest
 
 from agent_history_core.extract.causes import Cause
 from agent_history_core.extract.check_steps import check_steps
+from agent_history_core.extract.file_names import file_names
+from agent_history_core.extract.instructions import Force, instructions
 from agent_history_core.extract.symptoms import misread_word
 from agent_history_core.frontends.hook.facts import Fact
 from agent_history_core.index.selection import Selection
@@ -11,7 +14,7 @@ from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons import phrases
 from agent_history_core.queries.common.lessons.encounters import Encounters
-from agent_history_core.queries.common.lessons.lesson_types import Pitfall
+from agent_history_core.queries.common.lessons.lesson_types import Pitfall, Rule
 from agent_history_core.queries.common.lessons.pitfalls import CHIEF_ONLY, Found, find_pitfalls
 from agent_history_core.queries.common.lessons.rules import standing_rules
 from agent_history_core.queries.common.lessons.usual_commands import usual_commands
@@ -21,6 +24,7 @@ from agent_history_core.queries.common.style import code
 
 _MOST_PITFALLS, _MOST_RULES, _MOST_COMMANDS = 4, 4, 4
 _MOST_SANDBOXED = 6
+_OUTWARD = re.compile(r"\b(?:push|publish|deploy|merge)\b", re.IGNORECASE)
 _MORE = Fact("more", "The tool project_lessons has further ones.", "Not shown")
 _WHAT_HAPPENED = {
     Cause.BLOCKED: "were refused access",
@@ -33,9 +37,8 @@ _WHAT_HAPPENED = {
 def lessons(history: History, roots: ProjectRoots, folders: list[str], agent: str) -> list[Fact]:
     """The first of each kind comes before the second of any, so that a full brief has some of each."""
     selection = Selection(folders)
-    rules = [
-        Fact(f"rule {one.quote}", phrases.rule(one), "The user said") for one in standing_rules(history, selection)
-    ]
+    lasting = filter(_is_meant_to_last, standing_rules(history, selection))
+    rules = [Fact(f"rule {one.quote}", phrases.rule(one), "The user said") for one in lasting]
     first_for_each_purpose = {usual.purpose: usual for usual in reversed(usual_commands(history, selection))}
     commands = [
         Fact(f"command {usual.command}", phrases.usual_command(usual), "Commands that passed")
@@ -45,6 +48,13 @@ def lessons(history: History, roots: ProjectRoots, folders: list[str], agent: st
     kinds = (pitfalls[:_MOST_PITFALLS], rules[:_MOST_RULES], commands[:_MOST_COMMANDS])
     chief = [fact for row in zip_longest(*kinds) for fact in row if fact]
     return [*chief, _MORE] if len(pitfalls) > _MOST_PITFALLS or len(rules) > _MOST_RULES else chief
+
+
+def _is_meant_to_last(rule: Rule) -> bool:
+    """What was said once may have been for one task. Leave to push, or a wish for one file, must then say otherwise."""
+    if rule.sessions > 1 or any(found.force is Force.RULE for found in instructions(rule.quote)):
+        return True
+    return not _OUTWARD.search(rule.quote) and not file_names(rule.quote, limit=1)
 
 
 def _pitfalls(found: list[Found], folders: list[str], agent: str) -> list[Fact]:

@@ -38,6 +38,6 @@ def _signs_of_more_to_do(state: HandoffResult) -> list[str]:
     was_at_work = bool(state.uncommitted_count or (ending and not ending.finished))  # and did not only report
     if check and is_checked and was_at_work and check.passed is False and not check.committed_since:
         signs.append(f"its last check, {code(one_line(check.command, _STEP_CHARS))}, failed")
-    if ending and not ending.finished and (signs or (state.uncommitted_count and not is_checked)):
+    if ending and not ending.finished and (signs or (state.uncommitted_count and (not check or check.edited_since))):
         signs.append("its last turn had no closing answer")
     return signs

@@ -27,8 +27,8 @@ from agent_history_core.sources.events import Kind
 
 _PHRASE_CHARS = 80
 _FILLERS = ("env", "--")
-# These get past any error by throwing work away. That was someone's decision then, and is no habit to teach.
-_DISCARDS_WORK = re.compile(r"\bgit (?:push\b[^&|;\n]{0,200} (?:--force|-f\b)|reset --hard|clean -)")
+# These get past an error by throwing work away, or by overriding a guard. That was one decision, and is no habit.
+_DRASTIC = re.compile(r"\bgit (?:(?:push|add)\b[^&|;\n]{0,200} (?:--force|-f\b)|reset --hard|clean -)|--no-verify\b")
 _Steps = Sequence[shell.Step]
 
 
@@ -38,7 +38,7 @@ def workaround_in(failure: FailedRun, sequel: Sequel) -> Workaround | None:
     if not retry or not sequel.kind or any(step.kind is Kind.EDIT for step in sequel.steps):
         return None
     found = _Change(failure, retry).workaround(sequel)
-    is_drastic = found and _DISCARDS_WORK.search(found.in_full) and not _DISCARDS_WORK.search(failure.run.text)
+    is_drastic = found and _DRASTIC.search(found.in_full) and not _DRASTIC.search(failure.run.text)
     return None if is_drastic else found
 
 
