@@ -52,7 +52,7 @@ def multiply(history: Path, machine: Machine, copies: range) -> None:
 
 def index(machine: Machine, name: str) -> None:
     with peak_memory() as peak:
-        seconds, result = timed(lambda: machine.json("refresh"))
+        seconds, result = timed(lambda: machine.json("refresh", timeout=None))
     size, sessions = result["bytes_read"], machine.ask("list")["total"]
     report(f"{name}: first index", f"{seconds:.1f} s, {size / 1e6:.0f} MB, {sessions} sessions, peak {peak[0]:.0f} MB")
     report(f"{name}: index size / input", f"{machine.index.stat().st_size / size:.0%}")

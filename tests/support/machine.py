@@ -165,13 +165,12 @@ class Machine:
         return b"\n".join(data)
 
     def cli(self, *arguments, code=0, env=None, **options):
-        options = {"cwd": self.home, "input": "", **options}
+        options = {"cwd": self.home, "input": "", "timeout": 120, **options}
         done = subprocess.run(
             [*CLI, *arguments],
             env=self.env | (env or {}),
             capture_output=True,
             encoding="utf-8",
-            timeout=120,
             **options,
         )
         assert done.returncode == code, done.stderr
