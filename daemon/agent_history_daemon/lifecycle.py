@@ -12,6 +12,7 @@ from contextlib import suppress
 from agent_history_core import locations, transport
 from agent_history_core.engine import Engine
 from agent_history_core.errors import BusyError, HistoryError, NewerIndexError
+from agent_history_core.frontends.hook.recall import Recall
 from agent_history_core.index.refresh.refresher import Refresher
 from agent_history_core.index.store.store import Store
 from agent_history_core.system import timeouts
@@ -61,13 +62,14 @@ class _Daemon:
             signal.signal(number, lambda *_: threading.Thread(target=self._ended.set).start())
         refresher = Refresher(self._store)
         scheduler = Scheduler(refresher, self._check_version)
-        host = Host(Engine(refresher, scheduler), self._ended.set, self._outdated, self._failed)
+        recall = Recall(self._store, scheduler.glance)
+        host = Host(Engine(refresher, scheduler), recall, self._ended.set, self._outdated, self._failed)
         listener = transport.listen(self._store.database.path)
         gc.freeze()  # the SDK's many objects need not be traversed again
         gc.set_threshold(20_000)
         threading.Thread(target=scheduler.run, daemon=True, name="scheduler").start()
         threading.Thread(target=host.run, args=(listener,), daemon=True, name="listener").start()
-        preparation = (host.recall, self._store.database.path, self._ended, self._failed)
+        preparation = (recall, self._store.database.path, self._ended, self._failed)
         threading.Thread(target=prepare_briefings, args=preparation, daemon=True, name="briefings").start()
         LOG.info("version %s is listening, pid %d", protocol.VERSION, os.getpid())
         _notify("READY=1")

@@ -32,11 +32,12 @@ class Host:
     def __init__(
         self,
         engine: Engine,
+        recall: Recall,
         stop: Callable[[], None],
         outdated: Callable[[], None],
         on_error: Callable[[Exception], None],
     ) -> None:
-        self.recall = Recall(engine.store, is_kept_current=True)
+        self._recall = recall
         self._engine, self._stop, self._outdated, self._on_error = engine, stop, outdated, on_error
         self._most_callers = descriptors.most_callers()
         self._places = threading.Semaphore(self._most_callers)
@@ -104,7 +105,7 @@ class Host:
 
     def _hook_reply(self, payload: bytes) -> bytes:
         try:
-            return self.recall.respond(payload)
+            return self._recall.respond(payload)
         except Exception as error:
             self._on_error(error)
             return b""

@@ -4,6 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from agent_history_core import __version__, locations
 from agent_history_core.errors import BusyError, CorruptError, HistoryError
@@ -13,6 +15,8 @@ from agent_history_core.index.refresh.write_queue import Priority
 from agent_history_core.queries.status.types import DaemonState, Problem, StatusResult
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.interface import Reach, Watch
+from agent_history_core.system import timeouts
+from agent_history_core.system.deadline import Deadline
 from agent_history_core.system.processes import return_memory
 from agent_history_daemon import log
 from agent_history_daemon.activity import Activity
@@ -75,6 +79,12 @@ class Scheduler:
         is_cheap = self._sweep_cost < _CHEAP_SWEEP_SECONDS and time.monotonic() - self._swept > 2
         index_was_replaced = self._refresher.identity != self._refresher.current_identity()
         self._look(sweep=is_cheap or index_was_replaced, for_query=True)
+
+    def glance(self) -> None:
+        """Before a hook reads: take in what is known to have changed, and any new home. It waits only for a moment."""
+        patience = Deadline(timeouts.HOOK_GLANCE)
+        with suppress(HistoryError):  # the hook then reads the index as it is
+            self._refresher.writes.run(Priority.LIVE, partial(self._look, sweep=False), timeouts.HOOK_GLANCE, patience)
 
     def describe(self, status: StatusResult) -> None:
         trouble = self._watcher.trouble

@@ -16,7 +16,7 @@ def live(machine):
 def hear(machine):
     """What the hook says to a payload, once the index is current. One `Recall` serves all, as in the daemon."""
     store = machine.store()
-    recall = Recall(store, is_kept_current=True)
+    recall = Recall(store, catch_up=lambda: None)
 
     def said(payload):
         machine.ask("refresh")

@@ -94,6 +94,17 @@ def test_once_hooks_are_in_use_the_daemon_has_a_start_ready_before_it_is_asked(m
     assert worked_out.read_text() == "\n"
 
 
+def test_the_daemon_takes_in_a_home_that_has_just_appeared_before_it_answers(machine, live):
+    machine.ask("refresh")
+    machine.daemon(
+        "from agent_history_daemon import scheduler; scheduler._TICK_SECONDS = 600\n"
+        "from agent_history_core.system import timeouts; timeouts.HOOK_GLANCE = 60"
+    )
+    machine.cli("list")
+    machine.claude("now").turn("Add gift wrap")
+    assert "Add gift wrap" in context_in(call(machine, live().start("compact")).stdout)
+
+
 def test_parallel_failures_hear_the_cure_once(machine, failure):
     machine.daemon()
     hooks = [machine.spawn(MODULE, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(4)]

@@ -12,7 +12,7 @@ They nest like this, each longer than all that is indented below it. `NESTED` sa
             CALL_RECORD
     the time-out that `setup` gives an agent's hooks, 5 seconds
         HOOK
-            HOOK_WORK
+            HOOK_GLANCE and HOOK_WORK together
     SILENCE
         PING
         HEARTBEAT
@@ -30,9 +30,10 @@ BACKLOG = 2.5  # a query waits this long for a backlog; then the answer is parti
 PATTERN_CHECK = 2.0  # `status` looks this long through unread transcripts for one that a pattern of `exclude` matches
 CALL_RECORD = 0.3  # for the agent to write the record of the call that is asking
 
-# A hook. Past either, it says nothing.
+# A hook. Past the first or the last, it says nothing.
 HOOK = 2.5  # for the whole process
-HOOK_WORK = 2.0  # for reading the index
+HOOK_GLANCE = 0.4  # for the daemon to take in the latest writes
+HOOK_WORK = 1.9  # for reading the index after that
 
 # The index's locks, which other processes may hold.
 WRITE_LOCK = 2.0  # for a live update; then the answer is stale
@@ -75,7 +76,7 @@ NESTED = (
     (WRITER_BUSY, FOREIGN_LOCK),
     (REQUEST, BACKLOG),
     (REQUEST, CALL_RECORD),
-    (5.0, HOOK, HOOK_WORK),
+    (5.0, HOOK, HOOK_GLANCE + HOOK_WORK),
     (SILENCE, PING),
     (SILENCE, HEARTBEAT),
     (DAEMON_STOP, LAST_BATCH),

@@ -1,7 +1,7 @@
-"""Answering one call of a hook from the index as it is. Nothing here writes to the index, or waits for it."""
+"""Answering one call of a hook from the index as it is. Nothing here writes to the index."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import msgspec
@@ -32,8 +32,10 @@ _PREPARED_SESSIONS = 6
 class Recall:
     """Owns what the hooks keep between calls. Any number of threads may call it at once."""
 
-    def __init__(self, store: Store, is_kept_current: bool = False) -> None:
-        self._store, self._index, self._is_kept_current = store, store.database.path, is_kept_current
+    def __init__(self, store: Store, catch_up: Callable[[], None] | None = None) -> None:
+        """The daemon gives `catch_up`, which has it take in now what it would take in a moment later."""
+        self._store, self._index, self._catch_up = store, store.database.path, catch_up
+        self._is_kept_current = catch_up is not None
         self._was_called = False
         self._briefings, self._roots = Briefings(), KnownRoots()
 
@@ -84,6 +86,8 @@ class Recall:
             return []
         if call.occasion is Occasion.PROMPT and kind_of(call.prompt) is PromptKind.OTHER:
             return []
+        if self._catch_up:
+            self._catch_up()
         with self._history(timeouts.HOOK_WORK) as history:
             roots = self._roots.get(history.snapshot)
             if call.occasion is Occasion.START:
