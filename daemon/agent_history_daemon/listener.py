@@ -85,7 +85,7 @@ class Host:
     def _refusal(self, greeting: dict[str, Any], has_place: bool) -> str:
         if greeting.get("kind") == "stop":
             return ""
-        if greeting == protocol.HOOK_GREETING:  # it is over in a moment, and reads the index as it is
+        if greeting == protocol.HOOK_GREETING:  # it is over in a moment, so it needs no place
             return ""
         if not protocol.can_serve(greeting):
             return "it runs another version"

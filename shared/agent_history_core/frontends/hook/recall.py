@@ -35,7 +35,6 @@ class Recall:
     def __init__(self, store: Store, catch_up: Callable[[], None] | None = None) -> None:
         """The daemon gives `catch_up`, which has it take in now what it would take in a moment later."""
         self._store, self._index, self._catch_up = store, store.database.path, catch_up
-        self._is_kept_current = catch_up is not None
         self._was_called = False
         self._briefings, self._roots = Briefings(), KnownRoots()
 
@@ -101,10 +100,11 @@ class Recall:
             return at_prompt.answering_passage(history, folders, call.session, call.prompt, room_for(call.occasion))
 
     def _after_compaction(self, history: History, roots: ProjectRoots, call: HookCall) -> list[Fact]:
-        state = after_compaction.own_state(history, call.session, self._is_kept_current)
+        in_the_daemon = self._catch_up is not None
+        state = after_compaction.own_state(history, call.session, is_current=in_the_daemon)
         lessons: list[Fact] = []
         has_lessons = Occasion.START in self._store.config.recall
-        if has_lessons and self._is_kept_current:  # the session's start has left them here
+        if has_lessons and in_the_daemon:  # the session's start has left them here
             folders = roots.folders_around(Caller(call.cwd))
             lessons = self._briefings.last_lessons(folders, call.agent, self._store.policy.key)
         elif has_lessons:

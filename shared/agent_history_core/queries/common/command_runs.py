@@ -62,10 +62,15 @@ def runs_a_script(step: shell.Step, run: Message) -> bool:
     return is_interpreter and (reads_it_below or not {"-c", "-e"}.isdisjoint(step.words[:5]))
 
 
+def sets_up(step: shell.Step) -> bool:
+    """Whether it changes the shell's folder or its environment."""
+    return step.name == "cd" or step.name in SETTINGS
+
+
 def only_sets_up(command: str) -> bool:
     """Whether a command line does nothing but change the shell's folder or its environment."""
     steps = shell.steps(command)
-    return bool(steps) and all(step.name == "cd" or step.name in SETTINGS for step in steps)
+    return bool(steps) and all(map(sets_up, steps))
 
 
 def was_stopped(run: Message) -> bool:

@@ -12,6 +12,7 @@ from agent_history_core.sources import SPECS
 from agent_history_core.system import limits
 
 LARGEST = 1 << 40
+ID_CHARS = 13  # two groups of a UUID, since those that are ordered by time share their first
 WITHDRAWN = "withdrawn by a rewind"  # how text marks such a turn
 
 if TYPE_CHECKING:

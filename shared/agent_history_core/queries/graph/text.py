@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import msgspec
 
 from agent_history_core.queries.common.style import Style, clip, count
-from agent_history_core.queries.common.types import Place
+from agent_history_core.queries.common.types import ID_CHARS, Place
 from agent_history_core.queries.graph.types import GraphResult, Relative, SubjectCommand, SubjectFile
 
-_ID_CHARS = 13  # two groups of a UUID, since those that are ordered by time share their first
 _MISSING_WORDS = 8
 _PROBLEM_CHARS, _LINE_CHARS = 120, 160
 _SAME_START = 40  # characters, by which a quotation is known to be the request
@@ -84,7 +83,7 @@ def _list(
 def _where(place: Place) -> str:
     agent = f" agent_id {place.agent_id}" if place.agent_id else ""
     is_uuid = place.session_id.count("-") == 4
-    return f"{place.session_id[:_ID_CHARS] if is_uuid else place.session_id} turn {place.turn}{agent}"
+    return f"{place.session_id[:ID_CHARS] if is_uuid else place.session_id} turn {place.turn}{agent}"
 
 
 def _counts(number: int, noun: str, sessions: int) -> str:

@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from agent_history_core.queries.common.types import IndexState, Project, Request, Session
+from agent_history_core.queries.common.types import ID_CHARS, IndexState, Project, Request, Session
 
 BRIEF_CHARS = 4000  # about 1,000 tokens
 HEADING = "Hand-off from"  # opens a brief. A session whose prompt has it goes on from the session that is named next
-_ID_CHARS = 13
 
 # The context is the request that the goal leans on. A reply says little by itself: a go-ahead, an errand or a choice.
 # The fullest is the other request with the most of the person's own words.
@@ -34,7 +33,7 @@ class InTurn(Struct, kw_only=True):
 
     @property
     def label(self) -> str:
-        return f"turn {self.turn}" + (f" of {self.inherited_from[:_ID_CHARS]}" if self.inherited_from else "")
+        return f"turn {self.turn}" + (f" of {self.inherited_from[:ID_CHARS]}" if self.inherited_from else "")
 
 
 class Quote(InTurn, kw_only=True):

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 from agent_history_core.queries.common.style import Style, clip
+from agent_history_core.queries.common.types import ID_CHARS
 from agent_history_core.queries.recent import wording
 from agent_history_core.queries.recent.types import ProjectWork, RecentResult, Work
 
 _TITLE_CHARS = 100
-_ID_CHARS = 13  # of a UUID that sorts by time, the part that tells sessions apart
 _ROOM = wording.MEDIUM
 _COMMITS = wording.FULL.commits
 _HASH_CHARS = 7
@@ -47,7 +47,7 @@ def _project(project: ProjectWork) -> list[list[str]]:
 def _entry(work: Work, items: list[str], is_first: bool) -> list[str]:
     title = f"**{clip(_title(work), _TITLE_CHARS).replace('**', '')}**"
     if is_first:
-        facts = ", ".join([*wording.whereabouts(work), f"{work.source} {work.session_id[:_ID_CHARS]}"])
+        facts = ", ".join([*wording.whereabouts(work), f"{work.source} {work.session_id[:ID_CHARS]}"])
         title += f" ({facts})"
         items = [*_description(work), *items, *(f"Looked at {pull}" for pull in wording.viewed(work, _ROOM))]
     lines = [f"- {_inert(title)}"]

@@ -1,6 +1,7 @@
 """Suggested skills as text."""
 
 from agent_history_core.queries.common.style import Style, clip
+from agent_history_core.queries.common.types import ID_CHARS
 from agent_history_core.queries.skills.types import SkillsResult
 
 
@@ -15,7 +16,7 @@ def render(result: SkillsResult, style: Style) -> str:
             *style.field("When", style.joined(skill.when_to_use)),
             *style.field("Steps", style.joined([clip(step, 160) for step in skill.steps], " → ")),
             *style.field("Failures", style.joined([clip(failure, 140) for failure in skill.failures])),
-            *style.field("Evidence", ", ".join(session.session_id[:13] for session in skill.evidence[:4])),
+            *style.field("Evidence", ", ".join(session.session_id[:ID_CHARS] for session in skill.evidence[:4])),
         ]
         for number, skill in enumerate(result.results, 1)
     ]

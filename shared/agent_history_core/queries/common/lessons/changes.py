@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from agent_history_core.extract import paths, shell
 from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common.command_runs import sets_up
 from agent_history_core.queries.common.curing import arguments
 from agent_history_core.queries.common.curing.cures import Sequel
 from agent_history_core.queries.common.curing.failed_run import FailedRun
@@ -17,7 +18,6 @@ from agent_history_core.queries.common.lessons.workarounds import (
     SECOND_TRY,
     Workaround,
     bare,
-    sets_up,
     spelled,
     words_of,
     working_part,

@@ -6,14 +6,14 @@ from agent_history_core.extract import shell
 from agent_history_core.queries.common.lessons.lesson_types import Pitfall, Rule, UsualCommand
 from agent_history_core.queries.common.lessons.workarounds import IN_QUOTES, words_of
 from agent_history_core.queries.common.style import clip, code, count
+from agent_history_core.queries.common.types import ID_CHARS
 
-_SHORT_ID = 13  # the ids of some agents begin with the time, so fewer characters may be shared
 _COMMAND_CHARS = 120
 _WILDCARD = re.compile(r"[*?]")
 
 
 def short_id(session_id: str) -> str:
-    return session_id[:_SHORT_ID]
+    return session_id[:ID_CHARS]
 
 
 def command(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agent_history_core.extract import paths, shell
 from agent_history_core.extract.shell.step import KEYWORDS
 from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common.command_runs import sets_up
 from agent_history_core.queries.common.curing.arguments import unquoted
 from agent_history_core.queries.common.curing.cure_types import CureKind
 from agent_history_core.sources.events import Message
@@ -77,10 +78,6 @@ def spelled(steps: Sequence[shell.Step], line: str = "") -> str:
 def working_part(line: str) -> str:
     """A command line without what only looks. Changes of folder and of the environment stay."""
     return spelled([step for step in shell.steps(line) if not step.looks or sets_up(step)], line)
-
-
-def sets_up(step: shell.Step) -> bool:
-    return step.name in ("cd", "export", "source", "unset")
 
 
 def _pipeline(step: shell.Step, every: Sequence[shell.Step]) -> Sequence[shell.Step]:
