@@ -73,6 +73,15 @@ def _handoff_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _pick_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="Words to begin with")
+
+
+def _web_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=0, metavar="N", help="The port to serve on (default: a free one)")
+    parser.add_argument("--no-open", action="store_true", help="Print the address, and open no browser")
+
+
 def _completion_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="The shell to print a script for")
 
@@ -82,6 +91,16 @@ COMMANDS: dict[str, tuple[str, tuple[str, ...], Callable[[argparse.ArgumentParse
     **{op.command: (op.description, op.examples, partial(commandline.add_arguments, op)) for op in OPERATIONS},
     "handoff": (_HANDOFF.description, _HANDOFF.examples, _handoff_arguments),
     "resume": ("Open a session in its own agent and folder.", ("resume 7c1e0a52",), _resume_arguments),
+    "pick": (
+        "Pick a session as you type, then resume it, read it or hand it off.",
+        ("pick", "pick redis timeout", "--sample pick"),
+        _pick_arguments,
+    ),
+    "web": (
+        "Browse your history on a local web page. It only reads, and serves until Ctrl-C.",
+        ("web", "web --port 8765 --no-open", "--sample web"),
+        _web_arguments,
+    ),
     "setup": (
         "Register the server and the skill with each agent, install the service, and build the index.",
         ("setup", "setup --hooks", "setup --yes --archive"),

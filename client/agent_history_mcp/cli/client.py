@@ -24,10 +24,19 @@ def ask(operation: Operation, arguments: dict[str, Any], sample: bool = False, t
         return _ask_sample(request)
     if try_daemon:
         with suppress(ChannelError):
-            reply = remote.ask(index, {"command": operation.command, "arguments": arguments})
-            answer: Answer = msgspec.convert(reply["result"], operation.result)
-            return answer
+            return ask_daemon(index, operation, arguments)
     return _ask_inline(index, locations.caller_places(), locations.config_path(), request)
+
+
+def ask_daemon(index: str, operation: Operation, arguments: dict[str, Any], show_progress: bool = True) -> Answer:
+    """Raises ChannelError if no daemon serves this caller."""
+    reply = remote.ask(index, {"command": operation.command, "arguments": arguments}, show_progress)
+    answer: Answer = msgspec.convert(reply["result"], operation.result)
+    return answer
+
+
+def sample_roots() -> list[locations.Root]:
+    return [locations.root(source, os.path.join(_SAMPLE, source)) for source in SPECS]
 
 
 def _ask_inline(index: str, roots: list[locations.Root], config: str | None, request: Request) -> Answer:
@@ -49,5 +58,4 @@ def _ask_sample(request: Request) -> Answer:
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory(prefix="agent-history-sample-") as folder:
-        roots = [locations.root(source, os.path.join(_SAMPLE, source)) for source in SPECS]
-        return _ask_inline(os.path.join(folder, "index.sqlite"), roots, None, request)
+        return _ask_inline(os.path.join(folder, "index.sqlite"), sample_roots(), None, request)

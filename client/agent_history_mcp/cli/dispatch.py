@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from importlib import import_module
 
 from agent_history_core import locations
 from agent_history_core.errors import UsageError
@@ -13,6 +14,9 @@ from agent_history_core.queries.status.types import StatusResult
 from agent_history_core.system import limits
 from agent_history_mcp.cli import arguments, client, terminal
 
+# The commands that stay open, each with the module whose `run` takes its arguments and returns its exit code.
+_FRONT_ENDS = {"pick": "agent_history_mcp.picker.command", "web": "agent_history_mcp.web.command"}
+
 
 def run(argv: list[str], try_daemon: bool) -> int:
     parser = arguments.build(argv[0] if argv else "")
@@ -22,11 +26,15 @@ def run(argv: list[str], try_daemon: bool) -> int:
     if given.command is None:
         parser.print_help(sys.stderr)
         return 2
+    if given.command in _FRONT_ENDS:
+        code: int = import_module(_FRONT_ENDS[given.command]).run(given)
+        return code
     starts_an_agent = "to" in given
     if given.command in BY_COMMAND and not starts_an_agent:
         return _query(BY_COMMAND[given.command], given, try_daemon)
     if "sample" in given:
-        raise UsageError(f"--sample works with queries, not with {'--to' if starts_an_agent else given.command}")
+        refused = "--to" if starts_an_agent else given.command
+        raise UsageError(f"--sample works with queries, pick and web, not with {refused}")
     from agent_history_mcp.cli.actions import ACTIONS
 
     ACTIONS[given.command](given)

@@ -8,7 +8,7 @@ from agent_history_core.transport import protocol
 from agent_history_mcp.cli.terminal import Progress
 
 
-def ask(index: str, request: dict[str, Any]) -> dict[str, Any]:
+def ask(index: str, request: dict[str, Any], show_progress: bool = True) -> dict[str, Any]:
     """Raises ChannelError if no daemon serves this caller, or if it dies or falls silent."""
     message = protocol.encode(request)
     channel = protocol.reach_daemon(index, "cli") if len(message) < limits.REQUEST_BYTES else None
@@ -18,7 +18,8 @@ def ask(index: str, request: dict[str, Any]) -> dict[str, Any]:
         channel.send(message)
         with Progress() as progress:
             while "progress" in (reply := protocol.decode(channel.receive(timeouts.SILENCE) or b"")):
-                progress(*reply["progress"])
+                if show_progress:
+                    progress(*reply["progress"])
     finally:
         channel.close()
     if "error" in reply:
