@@ -83,3 +83,9 @@ def in_folders_named(
     is_below = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(edits.path), lower('/' || value || '/')))"
     test = f"({is_below} OR project {AMONG}) AND {condition}"
     return _edits(snapshot, test, [as_list(names), as_list(projects), *values])
+
+
+def last_in_each_turn(snapshot: "Snapshot", selection: Selection) -> list[EditRow]:
+    """One for each path that a turn changed. Where a query has one `max`, SQLite gives the row that holds it."""
+    condition, values = selection.condition()
+    return _edits(snapshot, f"{condition} GROUP BY file, turn, path HAVING max(time) NOT NULL", values)

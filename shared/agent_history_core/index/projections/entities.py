@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_history_core.extract.entities import entities
 from agent_history_core.index.projections.base import Projection
 from agent_history_core.index.projections.content import BlockContent
-from agent_history_core.index.selection import AMONG, as_list
+from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, Selection, as_list
 from agent_history_core.sources.events import digest
 
 if TYPE_CHECKING:
@@ -128,3 +128,13 @@ def paths_in_blocks(snapshot: "Snapshot", blocks: Iterable[int]) -> list[PathMen
         f" WHERE block {AMONG} AND name GLOB 'path:*'"
     )
     return list(map(PathMention._make, snapshot.db.execute(query, (as_list(blocks),))))
+
+
+def sessions_mentioning(snapshot: "Snapshot", name: str, selection: Selection, left_out: Iterable[int]) -> set[int]:
+    """In any block of the selection, except those that are left out."""
+    condition, values = selection.condition()
+    query = (
+        f"SELECT DISTINCT session FROM mentions CROSS JOIN {PLACED_BLOCKS} ON place.id = block"
+        f" WHERE entity = ? AND NOT block {AMONG} AND {condition}"
+    )
+    return {session for (session,) in snapshot.db.execute(query, (entity_id(name), as_list(left_out), *values))}

@@ -24,6 +24,16 @@ class SymptomRow(NamedTuple):
     ref: BlockRef
 
 
+class Complaint(NamedTuple):
+    """A key, and one of the messages that have it."""
+
+    key: str
+    line: str
+    block: int
+    position: int
+    sessions: int  # that have the key
+
+
 class Symptoms(TableProjection):
     """Owns `symptoms`, which is searched by a key."""
 
@@ -80,3 +90,15 @@ def with_keys(snapshot: "Snapshot", keys: Iterable[str]) -> list[SymptomRow]:
         SymptomRow(key, line, time, position, folder, source, BlockRef(*ref))
         for key, line, time, position, folder, source, *ref in rows
     ]
+
+
+def commonest(snapshot: "Snapshot", selection: Selection, left_out: Iterable[int]) -> list[Complaint]:
+    """The latest of each key, outside some blocks. Those of the most sessions lead, then the most frequent."""
+    condition, values = selection.condition()
+    rows = snapshot.db.execute(
+        "SELECT key, line, block, position, count(DISTINCT session) AS met, max(time) AS latest"
+        f" FROM {_PLACED} WHERE NOT block {AMONG} AND {condition}"
+        " GROUP BY key ORDER BY met DESC, count(*) DESC, latest DESC, length(key) DESC, key",
+        (as_list(left_out), *values),
+    )
+    return [Complaint._make(fields) for *fields, _ in rows]

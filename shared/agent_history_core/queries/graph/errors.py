@@ -8,6 +8,7 @@ from agent_history_core.extract.causes import Cause, cause
 from agent_history_core.extract.check_steps import Purpose, check_steps
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs
+from agent_history_core.queries.common.bare_failures import only_says_it_failed
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.graph import occurrences
 from agent_history_core.queries.graph.occurrences import Occurrence, is_a_chore, working_steps
@@ -16,7 +17,6 @@ from agent_history_core.queries.graph.subject import Subject
 from agent_history_core.queries.graph.types import SubjectError
 from agent_history_core.sources.events import Kind, Message
 
-_ONLY_SAYS_IT_FAILED = re.compile(r"(?:command|task|process|script) (?:failed|exited)|^exit (?:code|status)", re.I)
 _POINTS_INTO_CODE = re.compile(r"\S{1,200}[:(]\d+[:,]\d+")  # as a compiler's does
 _WORD = re.compile(r"[a-z0-9]+")
 _OPENING_WORDS = 2
@@ -75,7 +75,7 @@ def _is_routine(line: str, message: Message, was_there: bool, is_tied: bool) -> 
     if cause(line) in (Cause.BLOCKED, Cause.USAGE) or shell_errors.common_wording(line):
         return True
     is_of_the_code = bool(check_steps(message.text)) and not _is_of_the_tool(line, message)
-    if _ONLY_SAYS_IT_FAILED.search(line) or not (is_tied or is_of_the_code):
+    if only_says_it_failed(line) or not (is_tied or is_of_the_code):
         return True
     is_a_slip = bool(_POINTS_INTO_CODE.match(line)) or (_ran(message, "lint") and not _ran(message, "test"))
     return is_a_slip and not was_there

@@ -7,10 +7,9 @@ from agent_history_core.extract import paths
 from agent_history_core.index.projections import edits
 from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common import scratch_files
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.progress import commit_state
 
-_NOTES = re.compile(r"/(?:plans|memory|todos)/[^/]+$")
 _PAPERWORK = re.compile(r"[^/]*\.(?:md|rst|txt|json|toml|ya?ml|xml|lock|mod|sum)|\.[^/]*")
 _TEST = re.compile(r"(?:^|/)(?:_*tests?_*/|test_)|(?:[._](?:test|spec)|[a-z]Tests?)\.\w+$")
 _CHANGELOG = re.compile(r"(?:CHANGE(?:LOG|S)|HISTORY|NEWS|RELEASE.?NOTES)(?:\.(?:md|rst|txt))?$", re.IGNORECASE)
@@ -38,12 +37,11 @@ class File(NamedTuple):
     @property
     def is_outside(self) -> bool:
         """Of its project."""
-        return commit_state.is_outside(self.path) or self.path.startswith(("~", "../"))
+        return scratch_files.is_outside(self.path)
 
     @property
     def is_scratch(self) -> bool:
-        """A temporary file, or one of an agent's own notes."""
-        return commit_state.is_temporary(self.path) or (self.is_outside and bool(_NOTES.search(self.path)))
+        return scratch_files.is_scratch(self.path)
 
     @property
     def full_path(self) -> str:

@@ -19,7 +19,7 @@ class ChangedFile(Struct, kw_only=True):
     """A file of the project, and how often it was changed."""
 
     path: str  # as `file` takes it
-    name: str  # relative to the project
+    name: str  # relative to the project, if it lies inside
     turns: int
     sessions: int
     updated: str | None

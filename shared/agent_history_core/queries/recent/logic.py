@@ -1,13 +1,13 @@
 """recent_work: the sessions of a period, by project, each with what it shipped and what it left open."""
 
-from collections import Counter, defaultdict
-from datetime import datetime
+from collections import defaultdict
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store import provenance
 from agent_history_core.queries.common import projects, times
+from agent_history_core.queries.common.activity import turns_by_day
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.recent import pull_requests
@@ -27,7 +27,8 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
     sessions: dict[int, list[BlockRef]] = defaultdict(list)
     errands = provenance.errands(snapshot)
     copied = provenance.copied_blocks(snapshot, provenance.originals(snapshot))
-    for ref in snapshot.selected_blocks(scope.selection._replace(since=since)):
+    period = scope.selection._replace(since=since)
+    for ref in snapshot.selected_blocks(period):
         if ref.session not in errands and ref.id not in copied:
             sessions[ref.session].append(ref)
     latest = sorted(sessions.values(), key=lambda refs: (-_last_start(refs), refs[0].sid))
@@ -46,7 +47,7 @@ def recent_work(history: History, request: RecentWork, caller: Caller) -> Recent
         pull_requests=[pull for found in grouped.values() for pull in pull_requests.of_project(found)],
         total=len(sessions),
         since=times.iso(since),
-        activity=_activity([ref for refs in sessions.values() for ref in refs], caller),
+        activity=turns_by_day(snapshot, period, copied, caller),
         notes=scope.notes,
     )
 
@@ -55,13 +56,3 @@ def _last_start(refs: list[BlockRef]) -> int:
     """Times in the future do not count, so they push no real work out of the report."""
     horizon = clock.horizon() * 1000
     return max((ref.started for ref in refs if ref.started <= horizon), default=0)
-
-
-def _activity(refs: list[BlockRef], caller: Caller) -> dict[str, int]:
-    zone, horizon = times.zone_of(caller), clock.horizon() * 1000
-    turns: dict[tuple[int, int], int] = {}
-    for ref in sorted(refs, key=lambda ref: ref.seq):
-        if 0 < ref.started <= horizon and not ref.agent:
-            turns.setdefault((ref.file, ref.turn), ref.started)
-    days = Counter(datetime.fromtimestamp(time / 1000, zone).date().isoformat() for time in turns.values())
-    return dict(sorted(days.items()))
