@@ -17,8 +17,8 @@ from agent_history_core.queries.common.history import History
 
 _EXAMINED = 40  # each may cost the unpacking of a block
 _LONGEST_LINE = 300
-# What is wrong stands below these: a heading, and an assertion without its values such as `expect(a).toBe(b)`.
-_INTRODUCTION = re.compile(r":$|\bexpect\(\w+\)[.\w]+\(\w*\)$")
+# The reason is on another line: a heading, an exit code, an assertion without its values such as `expect(a).toBe(b)`.
+_NEEDS_CONTEXT = re.compile(r":$|exited with (?:code|status) \d+$|\bexpect\(\w+\)[.\w]+\(\w*\)$")
 
 
 class MetError(NamedTuple):
@@ -45,7 +45,7 @@ def met_errors(history: History, selection: Selection, limit: int) -> list[MetEr
 def _reads_well(complaint: Complaint) -> bool:
     """Whether the line says by itself what is wrong, to a person and to `fix`. A command mistyped once is a slip."""
     line = complaint.line
-    if len(line) > _LONGEST_LINE or only_says_it_failed(line) or _INTRODUCTION.search(line):
+    if len(line) > _LONGEST_LINE or only_says_it_failed(line) or _NEEDS_CONTEXT.search(line):
         return False
     if complaint.sessions == 1 and cause(line) is Cause.USAGE:
         return False

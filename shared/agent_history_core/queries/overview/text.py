@@ -30,9 +30,8 @@ def _graph(result: OverviewResult, style: Style) -> list[list[str]]:
         more = f" and {count(others, 'other')}" if others else ""
         return style.lines(f"{name} · in {shown}{more}", "   ")
 
-    sessions = [
-        style.paint(f"Sessions behind the files and errors below ({len(numbers)} of {result.sessions_total:,})", "bold")
-    ]
+    title = f"Sessions behind the files and errors below ({len(numbers)} of {result.sessions_total:,})"
+    sessions = [style.paint(title, "bold")]
     for number, session in enumerate(graph.sessions, 1):
         sessions += style.heading(number, session)
     files = [style.paint("Files that they changed", "bold")]
