@@ -151,4 +151,4 @@ class Host:
         except UsageError as error:
             return {"unparsed": str(error)}
         result = self._engine.run(operation.parse(commandline.values(operation, given)), caller)
-        return {"text": commandline.output(operation, result, given, Style(message["width"], message["colour"]))}
+        return commandline.output(operation, result, given, Style(message["width"], message["colour"]))._asdict()

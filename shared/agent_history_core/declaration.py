@@ -34,6 +34,7 @@ class Declaration(NamedTuple):
     paged: bool = False  # `max_chars` cuts it. A person gets all of it through a pager, or as `text.markdown`
     output_is_history: bool = False  # what its command prints is indexed like any other command's
     markdown: bool = False  # its command takes `--markdown`, and then prints `text.markdown(result)`
+    oneline: bool = False  # its command takes `--oneline`, and then prints `text.oneline(result, style)`
 
     @property
     def is_plain(self) -> bool:

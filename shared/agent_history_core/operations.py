@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from agent_history_core.declaration import Declaration, declarations
 from agent_history_core.errors import UsageError
-from agent_history_core.queries.common.style import Style, clip
+from agent_history_core.queries.common.style import Printout, Style, clip
 from agent_history_core.queries.common.types import Answer, Request
 
 
@@ -39,6 +39,11 @@ class Operation(Struct, frozen=True):
         """Only an operation that is declared `paged` or `markdown` has this form."""
         text: str = _on_first_use(f"{self.package}.text", "markdown")(result)
         return text
+
+    def oneline(self, result: Answer, style: Style) -> Printout:
+        """Only an operation that is declared `oneline` has this form."""
+        printout: Printout = _on_first_use(f"{self.package}.text", "oneline")(result, style)
+        return printout
 
     def parse(self, arguments: dict[str, Any]) -> Request:
         """Check arguments. A null stands for the default, as agents often send one."""

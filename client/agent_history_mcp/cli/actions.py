@@ -1,14 +1,12 @@
 """The commands that are not queries."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 
 from agent_history_core import locations
-from agent_history_core.errors import HistoryError, UsageError
+from agent_history_core.errors import UsageError
 from agent_history_core.frontends import commandline
 from agent_history_core.operations import BY_COMMAND
-from agent_history_core.queries.common.style import Style
 from agent_history_core.queries.handoff.types import HandoffResult
 from agent_history_core.queries.transcript.types import SessionResult
 from agent_history_core.sources import SPECS
@@ -16,11 +14,6 @@ from agent_history_daemon import control
 from agent_history_mcp.cli import arguments, client, launch
 from agent_history_mcp.setup import service
 from agent_history_mcp.setup.commands import setup, uninstall
-
-_TAKE_OVER = (
-    "You are taking over this work. Compare the above with the files and git as they are now, and go on with what is "
-    "unfinished. If nothing is, or a question to the user is open, say where things stand and wait."
-)
 
 
 def daemon(given: Namespace) -> None:
@@ -41,15 +34,8 @@ def daemon(given: Namespace) -> None:
 def resume(given: Namespace) -> None:
     session = client.ask(BY_COMMAND["show"], {"session_id": given.session_id, "max_chars": 100})
     assert isinstance(session, SessionResult)
-    if not session.resume:
-        reason = (
-            "is archived: its transcript is gone" if session.archived else "has no transcript that its agent can open"
-        )
-        raise HistoryError(f"session {session.session_id} {reason}; `agent-history show ID --markdown` prints it")
-    command = launch.located(session.resume, f"run `{session.resume}` in {session.project}")
-    if not launch.enter(session.project):
-        print(f"agent-history: {session.project or 'its folder'} is gone; resuming here", file=sys.stderr, flush=True)
-    launch.become(command)
+    start = launch.resuming(session)
+    start()
 
 
 def hand_over(given: Namespace) -> None:
@@ -60,12 +46,8 @@ def hand_over(given: Namespace) -> None:
     operation = BY_COMMAND["handoff"]
     result = client.ask(operation, commandline.values(operation, given))
     assert isinstance(result, HandoffResult)
-    if not launch.enter(result.project):
-        folder = f"its folder, {result.project}, is gone" if result.project else "it names no folder"
-        raise HistoryError(
-            f"cannot hand over session {result.session_id}: {folder}; leave out --to and paste the brief"
-        )
-    launch.become_with_prompt(command, f"{operation.render(result, Style())}\n\n{_TAKE_OVER}")
+    start = launch.handing_over(result, command, "leave out --to and paste the brief")
+    start()
 
 
 def hook(given: Namespace) -> None:

@@ -56,7 +56,7 @@ def _run(argv: list[str]) -> int:
                 locations.index_path(), {"command": argv[0], "argv": argv[1:], "width": width, "colour": colour}
             )
             if "text" in reply:  # otherwise it asks for help, or is wrong, which the full parser explains
-                print(reply["text"])
+                terminal.show(reply["text"], reply.get("remarks", ""))
                 return 0
         except ChannelError:
             try_daemon = False

@@ -54,9 +54,9 @@ def _query(operation: Operation, given: Namespace, try_daemon: bool) -> int:
         from agent_history_mcp.setup.report import complete
 
         complete(result)
-    text = commandline.output(operation, result, given, Style(*terminal.looks()))
+    text, remarks = commandline.output(operation, result, given, Style(*terminal.looks()))
     if for_the_pager:
         terminal.page(text)
     else:
-        print(text)
+        terminal.show(text, remarks)
     return 1 if isinstance(result, StatusResult) and result.verified is False else 0

@@ -6,12 +6,59 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from tempfile import TemporaryDirectory
 
 from agent_history_core.errors import HistoryError
+from agent_history_core.operations import BY_COMMAND
+from agent_history_core.queries.common.style import Style
+from agent_history_core.queries.handoff.types import HandoffResult
+from agent_history_core.queries.transcript.types import SessionResult
 
+Start = Callable[[], None]  # starts an agent, and never returns. What could be checked beforehand has been
+_TAKE_OVER = (
+    "You are taking over this work. Compare the above with the files and git as they are now, and go on with what is "
+    "unfinished. If nothing is, or a question to the user is open, say where things stand and wait."
+)
 _BATCH_ENDINGS = (".cmd", ".bat")
 _SPECIAL_IN_QUOTES = re.compile(r'["%!\n]')  # to cmd.exe
+
+
+def resuming(session: SessionResult) -> Start:
+    """Raises HistoryError if the session cannot be opened in its agent."""
+    if not session.resume:
+        reason = (
+            "is archived: its transcript is gone" if session.archived else "has no transcript that its agent can open"
+        )
+        raise HistoryError(f"session {session.session_id} {reason}; `agent-history show ID --markdown` prints it")
+    command = located(session.resume, f"run `{session.resume}` in {session.project}")
+
+    def start() -> None:
+        if _is_there(session.project):
+            _enter(session.project)
+        else:
+            gone = session.project or "its folder"
+            print(f"agent-history: {gone} is gone; resuming here", file=sys.stderr, flush=True)
+        become(command)
+
+    return start
+
+
+def handing_over(brief: HandoffResult, command: list[str], advice: str) -> Start:
+    """Raises HistoryError, with the advice, if the session has no folder for the agent to work in."""
+    if not _is_there(brief.project):
+        folder = f"its folder, {brief.project}, is gone" if brief.project else "it names no folder"
+        raise HistoryError(f"cannot hand over session {brief.session_id}: {folder}; {advice}")
+
+    def start() -> None:
+        _enter(brief.project)
+        become_with_prompt(command, f"{BY_COMMAND['handoff'].render(brief, Style())}\n\n{_TAKE_OVER}")
+
+    return start
+
+
+def is_installed(command: str) -> bool:
+    return shutil.which(command.split()[0]) is not None
 
 
 def located(command: str, advice: str) -> list[str]:
@@ -23,13 +70,13 @@ def located(command: str, advice: str) -> list[str]:
     return [os.path.abspath(program), *rest]
 
 
-def enter(folder: str) -> bool:
-    """False if it is gone."""
-    if not (os.path.isabs(folder) and os.path.isdir(folder)):
-        return False
+def _is_there(folder: str) -> bool:
+    return os.path.isabs(folder) and os.path.isdir(folder)
+
+
+def _enter(folder: str) -> None:
     os.chdir(folder)
     os.environ["PWD"] = folder
-    return True
 
 
 def become(command: list[str]) -> None:

@@ -31,6 +31,16 @@ def use_utf8() -> None:
             reconfigure(encoding="utf-8", errors="replace")
 
 
+def show(text: str, remarks: str) -> None:
+    """Print a result, and what is said about it on standard error, even if the result's reader has left."""
+    try:
+        if text:
+            print(text, flush=True)
+    finally:
+        if remarks and sys.stderr:
+            print(remarks, file=sys.stderr)
+
+
 def page(text: str) -> None:
     """Show a text through the pager if it is longer than the terminal."""
     pager = os.environ.get("PAGER", "more" if sys.platform == "win32" else "less")

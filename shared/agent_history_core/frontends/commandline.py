@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from agent_history_core.errors import UsageError
 from agent_history_core.operations import BY_COMMAND, Operation
-from agent_history_core.queries.common.style import Style
+from agent_history_core.queries.common.style import Printout, Style
 from agent_history_core.queries.common.types import Answer
 
 
@@ -72,6 +72,8 @@ def add_arguments(operation: Operation, parser: argparse.ArgumentParser) -> None
     output.add_argument("--json", action="store_true", help="Print the result as JSON")
     if operation.declaration.paged or operation.declaration.markdown:
         output.add_argument("--markdown", action="store_true", help="Print it as Markdown")
+    if operation.declaration.oneline:
+        output.add_argument("--oneline", action="store_true", help="Print one line for each result, its id first")
 
 
 def word_parameters(operation: Operation) -> list[str]:
@@ -84,12 +86,14 @@ def values(operation: Operation, given: argparse.Namespace) -> dict[str, Any]:
     return found | {name: " ".join(found[name]) for name in word_parameters(operation)}
 
 
-def output(operation: Operation, result: Answer, given: argparse.Namespace, style: Style) -> str:
+def output(operation: Operation, result: Answer, given: argparse.Namespace, style: Style) -> Printout:
     if given.json:
-        return msgspec.json.format(msgspec.json.encode(result)).decode()
+        return Printout(msgspec.json.format(msgspec.json.encode(result)).decode())
     if getattr(given, "markdown", False):
-        return operation.markdown(result)
-    return operation.render(result, style)
+        return Printout(operation.markdown(result))
+    if getattr(given, "oneline", False):
+        return operation.oneline(result, style)
+    return Printout(operation.render(result, style))
 
 
 class _Silent(argparse.ArgumentParser):

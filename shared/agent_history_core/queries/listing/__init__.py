@@ -7,10 +7,11 @@ DECLARATION = Declaration(
     command="list",
     tool="list_sessions",
     description="List past sessions, the latest first.",
-    examples=("list --project . --since 3d",),
+    examples=("list --project . --since 3d", "list --oneline | cut -f1,5"),
     request="ListSessions",
     result="ListResult",
     logic="list_sessions",
     position=70,
+    oneline=True,
 )
 __getattr__ = moved_names(__name__)

@@ -18,5 +18,6 @@ DECLARATION = Declaration(
     hint="'How did we fix X?' or 'why did we choose Y?': search_history, with two or three rewordings in `also`.",
     position=10,
     leaves_out_asking_turn=True,
+    oneline=True,
 )
 __getattr__ = moved_names(__name__)

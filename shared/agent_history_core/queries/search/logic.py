@@ -12,7 +12,9 @@ from agent_history_core.queries.common.precedence import Originals, Precedence, 
 from agent_history_core.queries.common.question import checked
 from agent_history_core.queries.common.ranking import Ranked, Signals
 from agent_history_core.queries.common.scope import Scope, Visible
+from agent_history_core.queries.common.types import Correction
 from agent_history_core.queries.search import fusion, hits
+from agent_history_core.queries.search.completion import completed
 from agent_history_core.queries.search.passages import Contender, Passages
 from agent_history_core.queries.search.types import Search, SearchResult
 from agent_history_core.queries.search.wording import Wording
@@ -23,6 +25,9 @@ _CONTENDERS = 2  # the first hits, of which one is nearly always the right one i
 
 def search(history: History, request: Search, caller: Caller, signals: Signals = DEFAULT_SIGNALS) -> SearchResult:
     query, by_turn = checked("query", request.query), bool(request.session)
+    completions: list[Correction] = []
+    if request.unfinished and not request.query[-1].isspace():
+        query, completions = completed(history.snapshot, query)
     rewordings = [checked("rewording", text) for text in request.also if text.strip()]
     scope = Scope(history.snapshot, request, caller)
     if request.session:
@@ -40,7 +45,7 @@ def search(history: History, request: Search, caller: Caller, signals: Signals =
     if not wordings:
         result.notes.append("The query holds no letters or digits, and punctuation alone is not indexed.")
         return result
-    result.corrections = wordings[0].question.corrections
+    result.corrections = [*wordings[0].question.corrections, *completions]
 
     together = [wording("\n".join(texts))] if len(wordings) > 1 else []  # finds a turn with some words of each
     end = request.offset + request.limit

@@ -5,7 +5,7 @@ from itertools import groupby
 import msgspec
 
 from agent_history_core.extract.text import gist, one_line
-from agent_history_core.queries.common.style import Style, clip
+from agent_history_core.queries.common.style import Printout, Style, clip
 from agent_history_core.queries.common.types import WITHDRAWN
 from agent_history_core.queries.search.types import Hit, Quotation, SearchResult
 
@@ -18,6 +18,7 @@ _BRIEF_CHARS = 60  # of a further hit's problem
 _TELLING_CHARS = 45  # a shorter problem says less than the session's title
 _MATCH_CHARS = 120
 _MISSING_WORDS = 8
+_EMPTY = "No matches."
 _SPEAKERS = {"prompt": "user", "remark": "user", "answer": ""}  # any other kind of passage goes by its own name
 
 
@@ -30,8 +31,15 @@ def render(result: SearchResult, style: Style) -> str:
             sections.append(_detailed(number, hit, style))
         else:
             sections.append(_brief(number, hit, result.results[0], style, with_match=not answered))
-    page = style.page(result, sections, "No matches.", _footer(result, style))
+    page = style.page(result, sections, _EMPTY, _footer(result, style))
     return _within(page, _PAGE_CHARS) if style.agent and len(sections) <= _USUAL_HITS else page
+
+
+def oneline(result: SearchResult, style: Style) -> Printout:
+    result = msgspec.structs.replace(result, notes=[*result.notes, *_notes(result, style)])
+    found = [(hit, [f"turn {hit.turn}", _around_match(hit, _MATCH_CHARS)]) for hit in result.results]
+    footer = f"More hits: {style.more(offset=result.next_offset)}." if result.next_offset else ""
+    return style.rows(result, found, footer if found else _EMPTY)
 
 
 def _within(page: str, limit: int) -> str:

@@ -4,7 +4,16 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from agent_history_core.queries.common.types import Correction, Filtered, Limit, Offset, Place, Query, Result
+from agent_history_core.queries.common.types import (
+    NOT_OVER_MCP,
+    Correction,
+    Filtered,
+    Limit,
+    Offset,
+    Place,
+    Query,
+    Result,
+)
 from agent_history_core.system import limits
 
 Rewordings = Annotated[
@@ -26,6 +35,9 @@ class Search(Filtered, kw_only=True):
     offset: Offset = 0
     also: Rewordings = []
     said_by: Annotated[Literal["user", "agent"] | None, Meta(description="Only this side's words")] = None
+    unfinished: Annotated[
+        bool, Meta(description="The query is being typed: complete its last word", extra_json_schema=NOT_OVER_MCP)
+    ] = False
 
 
 class Quotation(Struct, kw_only=True):
