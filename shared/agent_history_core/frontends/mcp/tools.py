@@ -12,7 +12,7 @@ from agent_history_core.errors import UsageError
 from agent_history_core.extract.text import printable
 from agent_history_core.operations import BY_TOOL, Operation
 from agent_history_core.queries.common.style import Style
-from agent_history_core.queries.common.types import Request
+from agent_history_core.queries.common.types import NOT_OVER_MCP, Request
 from agent_history_core.system import limits
 
 INSTRUCTIONS = " ".join(
@@ -51,6 +51,8 @@ def _annotations(operation: Operation) -> types.ToolAnnotations:
 def _schema(request: type[Request]) -> dict[str, Any]:
     """msgspec's schema, without what costs an agent tokens and tells it nothing."""
     schema: dict[str, Any] = msgspec.json.schema_components([request])[1][request.__name__]
+    fields = schema["properties"].items()
+    schema["properties"] = {name: field for name, field in fields if NOT_OVER_MCP.keys().isdisjoint(field)}
     for name, field in schema["properties"].items():
         _trim_field(name, field)
     return {key: value for key, value in schema.items() if key not in ("title", "description") and value != []}

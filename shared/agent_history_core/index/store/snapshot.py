@@ -109,6 +109,23 @@ class Snapshot:
         """Of one subagent run, or with no agent of the session's own transcripts."""
         return self._refs("session = ? AND agent = ?", session, agent)
 
+    def turn_starts(self, session: int, agent: str) -> dict[int, int]:
+        """When each turn of a run began, in the order of their numbers."""
+        query = (
+            f"SELECT turn + turn_base AS number, min(started) FROM {PLACED_BLOCKS}"
+            " WHERE messages AND session = ? AND agent = ? GROUP BY number ORDER BY number"
+        )
+        return dict(self.db.execute(query, (session, agent)))
+
+    def blocks_of_turns(self, session: int, agent: str, first: int, last: int) -> list[BlockRef]:
+        """Like `blocks_of_run`, for some of its turns."""
+        return self._refs("session = ? AND agent = ? AND turn + turn_base BETWEEN ? AND ?", session, agent, first, last)
+
+    def first_blocks_of_subagents(self, session: int) -> list[BlockRef]:
+        """One for each of their transcripts."""
+        first = "SELECT id FROM blocks WHERE file = run.id AND messages ORDER BY seq LIMIT 1"
+        return self._refs(f"id IN (SELECT ({first}) FROM files AS run WHERE session = ? AND agent != '')", session)
+
     def blocks_after(self, ref: BlockRef, limit: int) -> list[BlockRef]:
         return self._refs("file = ? AND seq > ? ORDER BY seq LIMIT ?", ref.file, ref.seq, limit)
 

@@ -51,6 +51,11 @@ class Cursor(NamedTuple):
     def is_inside_its_turn(self) -> bool:
         return self.item != FIRST_ITEM or self.offset > 0
 
+    @property
+    def in_time(self) -> tuple[int, int, int]:
+        """Sorts the messages of one run in the order in which they came."""
+        return self.turn, self.item.seq, self.item.position
+
     def __str__(self) -> str:
         agent = f"{self.agent}/" if self.agent else ""
         place = "".join(f".{number}" for number in (*self.item, self.offset)) if self.is_inside_its_turn else ""

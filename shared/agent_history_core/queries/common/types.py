@@ -22,6 +22,7 @@ else:
 
 # A field's `extra` is for the command line: `metavar` names its value, `words` lets it be given unquoted or as `-`,
 # and `positional` makes a field with a default an argument and not a flag.
+NOT_OVER_MCP = {"notOverMcp": True}  # as a field's `extra_json_schema`: the tool's schema leaves the field out
 Query = Annotated[
     str, Meta(description='Words, a question, code or an error; "quotes" for an exact phrase', extra={"words": True})
 ]

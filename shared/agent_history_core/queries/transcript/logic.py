@@ -1,14 +1,15 @@
 """get_session: a session's turns or its outline, a page at a time."""
 
 from agent_history_core.caller import Caller
-from agent_history_core.errors import HistoryError
-from agent_history_core.index.selection import BlockRef
+from agent_history_core.errors import HistoryError, UsageError
 from agent_history_core.index.store.snapshot import SessionRow
 from agent_history_core.queries.common import named_session
 from agent_history_core.queries.common.cursor import Cursor
 from agent_history_core.queries.common.history import History, listed_fields
 from agent_history_core.queries.transcript.outline import Outline, cursor_start
 from agent_history_core.queries.transcript.page import Page
+from agent_history_core.queries.transcript.run import Run
+from agent_history_core.queries.transcript.steps import Steps
 from agent_history_core.queries.transcript.types import GetSession, SessionResult
 from agent_history_core.system import limits
 
@@ -16,23 +17,30 @@ _LISTED_AGENTS = 100
 
 
 def get_session(history: History, request: GetSession, caller: Caller) -> SessionResult:
+    if request.outline and request.steps:
+        raise UsageError("outline and steps do not go together")
     session, named_agent = named_session.resolve(history, request.session_id, caller)
     outline_start = cursor_start(request.cursor)
     start, agents = outline_start or _start(request), history.snapshot.subagent_runs(session.id)
     agent = _agent(session, agents, request.agent_id.removeprefix("agent-") or start.agent or named_agent)
-    turns = _turns(history, session, agent)
-    start = _within(start._replace(agent=agent), list(turns), request, session)
-    numbers = [number for number in turns if number >= start.turn]
+    run = Run(history, session, agent)
+    start = _within(start._replace(agent=agent), run.numbers, request, session)
+    numbers = [number for number in run.numbers if number >= start.turn]
     room = min(request.max_chars, limits.REPLY_BYTES // 8)
-    page: Outline | Page
+    page: Outline | Steps | Page
     if request.outline or outline_start:
         page = Outline(history, room, agent, len(numbers))
+    elif request.steps:
+        page = Steps(history, room, start)
+        numbers = numbers if request.turn is None or agent else numbers[:1]
     else:
         page = Page(history, room, start)
         numbers = numbers[:1] if start.detailed and not agent else numbers
-    for number in numbers:
-        if not page.add(number, turns[number]):
+    for number, blocks in run.turns(numbers):
+        if not page.add(number, blocks):
             break
+    if not isinstance(page, Page):
+        run.name_subagents(page.turns)
     return SessionResult(
         **listed_fields(session),
         turns=page.turns,
@@ -56,6 +64,9 @@ def _within(start: Cursor, numbers: list[int], request: GetSession, session: Ses
         return start
     if -len(numbers) <= start.turn < 0:
         return start._replace(turn=numbers[start.turn])
+    reads_on = request.cursor and (request.outline or request.steps)
+    if reads_on and numbers and 0 < start.turn < numbers[-1]:  # a turn is missing once it is forgotten
+        return start
     if start.agent and start.turn > 0 and not request.cursor:  # the turn that a hit names is the parent's
         return start._replace(turn=numbers[0])
     counting = ". The first turn is 1, and the last is -1" if start.turn <= 0 else ""
@@ -74,10 +85,3 @@ def _agent(session: SessionRow, agents: list[str], wanted: str) -> str:
     if names:
         return names[0]
     raise HistoryError(f"session {session.sid} has no subagent run {wanted[:80]!r}")
-
-
-def _turns(history: History, session: SessionRow, agent: str) -> dict[int, list[BlockRef]]:
-    turns: dict[int, list[BlockRef]] = {}
-    for ref in sorted(history.snapshot.blocks_of_run(session.id, agent), key=lambda ref: (ref.session_turn, ref.seq)):
-        turns.setdefault(ref.session_turn, []).append(ref)
-    return turns

@@ -108,7 +108,7 @@ def _texts(message: Message, detailed: bool) -> list[str]:
         return [message.text, message.output] if message.output else [message.text]
     if message.kind is Kind.EDIT:
         return [] if message.failed else [""]
-    is_shown = message.kind in (*WORDS, Kind.REMARK) or _is_command(message) or message.name == NOTICE
+    is_shown = message.kind in (*WORDS, Kind.REMARK) or is_command(message) or message.name == NOTICE
     return [message.text] if is_shown else []
 
 
@@ -118,9 +118,9 @@ def _put(turn: Turn, piece: _Piece, text: str, detailed: bool) -> None:
         turn.prompt += text
     elif message.kind is Kind.ANSWER:
         turn.answer = f"{turn.answer}\n\n{text}" if turn.answer else text
-    elif _is_command(message) and not is_output:
+    elif is_command(message) and not is_output:
         turn.commands.append(_command(text, message))
-    elif _is_command(message):
+    elif is_command(message):
         if not turn.commands:  # the command itself was on the page before
             turn.commands.append(_command(message.text[:80], message))
         turn.commands[-1].output = text
@@ -135,7 +135,7 @@ def _put(turn: Turn, piece: _Piece, text: str, detailed: bool) -> None:
         turn.details.append(Detail("output" if is_output else message.kind.name.lower(), message.name, text))
 
 
-def _is_command(message: Message) -> bool:
+def is_command(message: Message) -> bool:
     return is_written_command(message) or message.name == REFUSED_COMMAND
 
 

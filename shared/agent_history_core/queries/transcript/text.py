@@ -6,7 +6,7 @@ from agent_history_core.queries.common.style import Style, clip, count
 from agent_history_core.queries.common.types import WITHDRAWN
 from agent_history_core.queries.transcript import outline_text
 from agent_history_core.queries.transcript.open_blocks import lines_of
-from agent_history_core.queries.transcript.types import Command, SessionResult, Turn
+from agent_history_core.queries.transcript.types import Command, Detail, SessionResult, Step, Turn
 
 
 def render(result: SessionResult, style: Style) -> str:
@@ -18,12 +18,16 @@ def render(result: SessionResult, style: Style) -> str:
         *style.field("Subagents", "" if result.agent_id else clip(", ".join(result.agents), 300)),
         *style.field("Resume", result.resume or ""),
     ]
-    footer = f"Cut here. Go on with {style.more(cursor=result.next)}" if result.next else ""
+    footer = f"Cut here. Go on with {_same_form(result)}{style.more(cursor=result.next)}" if result.next else ""
     if not result.outline:
         turns = [_turn(turn, marks, style) for turn, marks in _with_marks(result)]
         return style.page(result, [head, *turns], footer=footer)
     advice = f"Read a turn in full with {style.more(turn='N')}." if result.turns and not result.agent_id else ""
     return style.page(result, [head, outline_text.lines(_with_marks(result), style)], footer=footer or advice)
+
+
+def _same_form(result: SessionResult) -> str:
+    return "--steps " if any(turn.steps for turn in result.turns) else ""
 
 
 def _with_marks(result: SessionResult) -> list[tuple[Turn, list[str]]]:
@@ -44,6 +48,35 @@ def _with_marks(result: SessionResult) -> list[tuple[Turn, list[str]]]:
 
 def _turn(turn: Turn, marks: list[str], style: Style) -> list[str]:
     lines = style.lines(" · ".join([f"── Turn {turn.turn}", style.date(turn.time), *marks]), look="cyan")
+    return lines + [line for part in _parts(turn) for line in _content(part, style)]
+
+
+def _parts(turn: Turn) -> list[Turn]:
+    """A turn's content is shown kind by kind. To keep their order, each step is shown like a turn that has no more."""
+    runs = [Detail("subagent", run.agent_id, run.task) for run in turn.subagents]
+    return [*map(_alone, turn.steps), Turn(turn.turn, None, details=runs)] if turn.steps else [turn]
+
+
+def _alone(step: Step) -> Turn:
+    part = Turn(0, None)
+    if step.kind == "prompt":
+        part.prompt = step.text
+    elif step.kind == "answer":
+        part.answer = step.text
+    elif step.kind == "command":
+        stopped = step.failed and step.exit_code is None and not step.refused
+        part.commands = [Command(step.text, step.exit_code, step.output, stopped, step.unsandboxed, step.refused)]
+    elif step.kind == "edit":
+        part.details = [Detail("failed diff" if step.failed else "diff", step.path, step.text)]
+    else:
+        part.details = [Detail(step.kind, step.name, step.text)]
+    if step.output and step.kind != "command":
+        part.details.append(Detail("output", step.name, step.output))
+    return part
+
+
+def _content(turn: Turn, style: Style) -> list[str]:
+    lines = []
     if turn.prompt:
         lines += style.lines(turn.prompt, "> ", "bold")
     for command in turn.commands:
@@ -82,7 +115,7 @@ def markdown(result: SessionResult) -> str:
     else:
         lines += [line for turn, marks in _with_marks(result) for line in _markdown_turn(turn, marks)]
     if result.next:
-        lines += ["", f"*Cut here; go on with `--cursor {result.next}`.*"]
+        lines += ["", f"*Cut here; go on with `{_same_form(result)}--cursor {result.next}`.*"]
     return "\n".join(lines)
 
 
@@ -90,6 +123,11 @@ def _markdown_turn(turn: Turn, marks: list[str]) -> list[str]:
     lines = ["", f"## Turn {turn.turn}"]
     if marks:
         lines += ["", f"*({'; '.join(marks)})*"]
+    return lines + [line for part in _parts(turn) for line in _markdown_content(part)]
+
+
+def _markdown_content(turn: Turn) -> list[str]:
+    lines = []
     if turn.prompt:
         lines += ["", *(f"> {line}".rstrip() for line in lines_of(turn.prompt))]
     if turn.commands:

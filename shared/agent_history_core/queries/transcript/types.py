@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from agent_history_core.queries.common.types import LARGEST, IndexState, Listed, Request
+from agent_history_core.queries.common.types import LARGEST, NOT_OVER_MCP, IndexState, Listed, Request
 
 
 class GetSession(Request, kw_only=True):
@@ -16,6 +16,9 @@ class GetSession(Request, kw_only=True):
     max_chars: Annotated[int, Meta(ge=100, le=LARGEST, description="Size of a page")] = 8000
     agent_id: Annotated[str, Meta(description="Read this subagent run", extra={"metavar": "ID"})] = ""
     outline: Annotated[bool, Meta(description="A line or two for each turn")] = False
+    steps: Annotated[
+        bool, Meta(description="Every message in its order, with outputs and diffs", extra_json_schema=NOT_OVER_MCP)
+    ] = False
 
 
 class Command(Struct):
@@ -47,6 +50,29 @@ class Work(Struct):
     answered: bool  # False if it was cut off or still runs: any `answer` is then a remark on the way
 
 
+class Step(Struct, kw_only=True):
+    """One message of a turn, whole."""
+
+    kind: str  # prompt, remark, answer, thought, note, command, edit or tool
+    cursor: str  # reads on from here
+    text: str
+    name: str = ""  # of the tool or the note; an edit's action
+    path: str = ""
+    output: str = ""
+    exit_code: int | None = None
+    failed: bool = False
+    refused: bool = False  # it never ran
+    unsandboxed: bool = False
+    compacted: bool = False  # the model's context was compacted after it, or into it
+
+
+class SubagentRun(Struct):
+    """A run that began in a turn, and the start of what it was asked."""
+
+    agent_id: str
+    task: str
+
+
 class Turn(Struct):
     """As much of one turn as the page holds."""
 
@@ -63,6 +89,8 @@ class Turn(Struct):
     branch: str = ""  # on which it ended
     withdrawn: bool = False  # the person rewound the session to before it
     work: Work | None = None  # in an outline only
+    steps: list[Step] = []  # if they were asked for, and then in place of the words and the work above
+    subagents: list[SubagentRun] = []  # in an outline, and with `steps`
 
 
 class SessionResult(Listed, kw_only=True):
