@@ -8,6 +8,7 @@ from agent_history_core.sources import SPECS
 from support.decoys import failing_decoys, tidy_decoys  # noqa: F401  # fixtures
 from support.machine import Machine
 from support.stand_ins import tools  # noqa: F401  # a fixture
+from support.web import NO_BROWSER
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -35,3 +36,9 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     if os.name != "posix" and item.get_closest_marker("posix"):
         pytest.skip("POSIX only")
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [report for report in terminalreporter.stats.get("skipped", ()) if NO_BROWSER in str(report.longrepr)]
+    if skipped:
+        terminalreporter.write_line(f"{len(skipped)} tests of the web pages were skipped: {NO_BROWSER}.", yellow=True)

@@ -18,15 +18,15 @@ _CURED_BY = {
 
 
 def render(result: FixResult, style: Style) -> str:
-    sections = [_fix(number, fix, style) for number, fix in enumerate(result.results, 1)]
+    sections = [[*style.heading(number, fix), *facts(fix, style)] for number, fix in enumerate(result.results, 1)]
     if sections and not any(fix.cure for fix in result.results):
-        sections.insert(0, style.lines(_without_a_cure(result.results), look="yellow"))
+        sections.insert(0, style.lines(without_a_cure(result.results), look="yellow"))
     shown = sum(fix.count for fix in result.results)
     footer = f"{shown} of {result.total}. For more, raise the limit." if shown < result.total else ""
     return style.page(result, sections, "No earlier occurrence of this error was found.", footer)
 
 
-def _without_a_cure(fixes: list[Fix]) -> str:
+def without_a_cure(fixes: list[Fix]) -> str:
     if any(fix.rerun_passed for fix in fixes):
         return "This error was seen before and went away, but the step that cured it could not be determined."
     if any(fix.outcome == "changed" for fix in fixes):
@@ -34,9 +34,8 @@ def _without_a_cure(fixes: list[Fix]) -> str:
     return "This error was seen before. No rerun of its command was seen to pass, so no cure can be named."
 
 
-def _fix(number: int, fix: Fix, style: Style) -> list[str]:
+def facts(fix: Fix, style: Style) -> list[str]:
     lines = [
-        *style.heading(number, fix),
         *style.field("Error", fix.error, look="red"),
         *style.field("Printed by" if fix.harmless else "Failed", one_line(fix.failed_command or "", _COMMAND_CHARS)),
     ]

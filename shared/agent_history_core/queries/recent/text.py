@@ -7,7 +7,7 @@ from agent_history_core.queries.recent import wording
 from agent_history_core.queries.recent.stand_up import markdown
 from agent_history_core.queries.recent.types import RecentResult, Work
 
-__all__ = ["markdown", "render"]
+__all__ = ["facts", "markdown", "render"]
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_BARS = 28
@@ -28,14 +28,14 @@ def _report(result: RecentResult, style: Style, room: wording.Room) -> str:
     sections = [_chart(result.activity, style)] if style.width and result.activity else []
     for project in result.projects:
         sections.append(style.lines(f"## {style.path(project.project) or '(no project)'}", look="cyan"))
-        sections += [_work(work, style, room) for work in project.sessions]
+        for work in project.sessions:
+            sections.append([*style.heading(None, work, *wording.whereabouts(work)), *facts(work, style, room)])
     return style.page(result, sections, wording.NO_WORK, wording.extent(result))
 
 
-def _work(work: Work, style: Style, room: wording.Room) -> list[str]:
+def facts(work: Work, style: Style, room: wording.Room) -> list[str]:
     needs_earlier = room is not wording.BRIEF or not work.commits  # the commits' subjects say what was done
     return [
-        *style.heading(None, work, *wording.whereabouts(work)),
         *style.field("Goals", wording.goal(work, room)),
         *style.field("Earlier", style.joined(wording.earlier(work, room), _NEXT_LINE) if needs_earlier else ""),
         *style.field("Outcome", wording.outcome(work, room)),

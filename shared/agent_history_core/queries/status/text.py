@@ -16,11 +16,24 @@ _MOST_NAMED_ROOTS = 6  # of one agent
 
 
 def render(result: StatusResult, style: Style) -> str:
+    lines = [style.paint(f"agent-history {__version__}", "bold"), *facts(result, style)]
+    problems = [
+        [
+            *style.lines(f"Problem: {problem.message}", look="yellow"),
+            *(line for path in problem.paths[:5] for line in style.lines(style.path(path), "   ", "dim")),
+            *style.lines(problem.advice, "   "),
+        ]
+        for problem in result.problems
+    ]
+    without_index_notes = msgspec.structs.replace(result, index=IndexState())
+    return style.page(without_index_notes, [lines, *(problems or [["No problems."]])])
+
+
+def facts(result: StatusResult, style: Style) -> list[str]:
     agents = ", ".join(f"{number:,} {source}" for source, number in result.sessions_by_source.items())
     not_read = ", ".join(result.agents_not_read)
     archive = "on" if result.archive else "off"
-    lines = [
-        style.paint(f"agent-history {__version__}", "bold"),
+    return [
         *style.field("Mode", _mode(result), look="green" if result.mode == "daemon" else ""),
         *style.field("Roots", style.joined(_roots(result.roots, style))),
         *style.field("Not read", not_read and f"{not_read} (see `agents` in the settings)"),
@@ -36,16 +49,6 @@ def render(result: StatusResult, style: Style) -> str:
         *style.field("Service", result.service),
         *style.field("Verified", _VERIFIED[result.verified]),
     ]
-    problems = [
-        [
-            *style.lines(f"Problem: {problem.message}", look="yellow"),
-            *(line for path in problem.paths[:5] for line in style.lines(style.path(path), "   ", "dim")),
-            *style.lines(problem.advice, "   "),
-        ]
-        for problem in result.problems
-    ]
-    without_index_notes = msgspec.structs.replace(result, index=IndexState())
-    return style.page(without_index_notes, [lines, *(problems or [["No problems."]])])
 
 
 def _mode(result: StatusResult) -> str:

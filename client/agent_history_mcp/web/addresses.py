@@ -1,0 +1,22 @@
+"""The address of each thing that a page links to."""
+
+from urllib.parse import quote, urlencode
+
+from agent_history_core.queries.common.types import Place
+
+
+def url(path: str, /, **parameters: object) -> str:
+    """Parameters that are empty are left out."""
+    query = urlencode({name: value for name, value in parameters.items() if value})
+    return f"{path}?{query}" if query else path
+
+
+def session_url(session_id: str, view: str = "session", **parameters: object) -> str:
+    return url(f"/{view}/{quote(session_id, safe='')}", **parameters)
+
+
+def place_url(place: Place) -> str:
+    """A place in a subagent run has its parent's turn, so it leads to the start of the run."""
+    if place.agent_id:
+        return session_url(place.session_id, agent=place.agent_id)
+    return session_url(place.session_id, turn=place.turn)

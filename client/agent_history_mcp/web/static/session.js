@@ -1,0 +1,99 @@
+// A session's page: goes to the place that the address names, and keeps the address and the outline at the turn in view.
+"use strict";
+{
+  const turns = document.querySelector(".turns");
+  const outline = document.querySelector(".outline");
+  const READING_LINE = 120; // pixels from the top: the turn that crosses it is the one being read
+  let currentTurn;
+
+  /** Wrap each of the words in <mark>, touching text nodes only. */
+  function markWords(element, words) {
+    const escaped = words.map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
+    const pattern = new RegExp(`(?<![a-z0-9])(${escaped.sort((a, b) => b.length - a.length).join("|")})`, "i");
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    const texts = [];
+    while (walker.nextNode()) if (!walker.currentNode.parentElement.closest("summary, .speaker")) texts.push(walker.currentNode);
+    for (const text of texts) {
+      const pieces = text.data.split(pattern); // every second one matched
+      const marked = (piece) => Object.assign(document.createElement("mark"), { textContent: piece });
+      if (pieces.length > 1) text.replaceWith(...pieces.map((piece, number) => (number % 2 ? marked(piece) : piece)));
+    }
+  }
+
+  /** Of a long message, the mark nearest to where the passage stands. A cursor ends with that offset. */
+  function markOfPassage(target, cursor) {
+    const [, isOutput, offset] = cursor.match(/\.([01])\.(\d+)$/) || [, "0", 0];
+    const part = target.querySelector(isOutput === "1" ? ".output, .report" : ".prose, pre") || target;
+    const range = document.createRange();
+    range.setStart(part, 0);
+    const marks = [...part.querySelectorAll("mark")];
+    const startOf = (mark) => (range.setEndBefore(mark), range.toString().length);
+    return marks.find((mark) => startOf(mark) >= Number(offset)) || marks.at(-1);
+  }
+
+  function goToPlace() {
+    const given = new URLSearchParams(location.search);
+    const target = given.has("at") && turns.querySelector(".target");
+    if (target) {
+      const words = (given.get("mark") || "").split(" ").filter(Boolean);
+      if (words.length && !target.querySelector("mark")) markWords(target, words);
+      const mark = markOfPassage(target, given.get("at"));
+      target.scrollIntoView();
+      mark?.scrollIntoView({ block: "nearest" });
+      if (mark && mark.getBoundingClientRect().top > innerHeight * 0.7) mark.scrollIntoView({ block: "center" });
+    } else if (given.has("turn")) {
+      (document.getElementById(`turn-${given.get("turn")}`) || turns).scrollIntoView();
+    } else {
+      scrollTo(0, 0);
+    }
+    currentTurn = given.get("turn") || (target ? target.closest(".turn") : turns.querySelector(".turn"))?.dataset.turn;
+    showInOutline();
+  }
+
+  function showInOutline() {
+    outline.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    const entry = [...outline.querySelectorAll("[data-turn]")].find((one) => one.dataset.turn === currentTurn);
+    if (!entry) return;
+    entry.ariaCurrent = "location";
+    const list = entry.parentElement;
+    const [inner, outer] = [entry.getBoundingClientRect(), list.getBoundingClientRect()];
+    if (inner.top < outer.top || inner.bottom > outer.bottom) list.scrollTop += inner.top - outer.top - outer.height / 3;
+  }
+
+  /** So that Back and a reload return here. */
+  function followReader() {
+    const passed = [...turns.querySelectorAll(".turn")].findLast((turn) => turn.getBoundingClientRect().top < READING_LINE);
+    const isAtTheEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 2;
+    const named = document.getElementById(`turn-${currentTurn}`) || turns.querySelector(`[data-turn="${Number(currentTurn)}"]`);
+    if (isAtTheEnd && named && named.getBoundingClientRect().top >= 0) return; // it cannot come up to the line
+    const turn = (passed || turns.querySelector(".turn"))?.dataset.turn;
+    if (!turn || turn === currentTurn) return;
+    currentTurn = turn;
+    const address = new URL(turns.dataset.address, location.href);
+    address.searchParams.set("turn", turn);
+    history.replaceState(null, "", address);
+    showInOutline();
+  }
+
+  if (turns) {
+    let timer;
+    history.scrollRestoration = "manual";
+    outline.open = getComputedStyle(outline).position === "sticky";
+    goToPlace();
+    addEventListener("popstate", () => location.hash || goToPlace());
+    addEventListener("scroll", () => (clearTimeout(timer), (timer = setTimeout(followReader, 100))));
+    document.addEventListener("partloaded", () => outline.querySelector("[aria-current]") || showInOutline());
+    document.querySelector(".bar .place").addEventListener("click", (event) => {
+      if (!isPlainClick(event) || turns.querySelector("a.part:first-child")) return;
+      event.preventDefault(); // all that lies above is here already
+      scrollTo(0, 0);
+    });
+    outline.addEventListener("click", (event) => {
+      const entry = event.target.closest("[data-turn]");
+      if (!entry || !isPlainClick(event) || !document.getElementById(`turn-${entry.dataset.turn}`)) return;
+      event.preventDefault();
+      history.pushState(null, "", entry.href);
+      goToPlace();
+    });
+  }
+}

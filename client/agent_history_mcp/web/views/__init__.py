@@ -1,0 +1,1 @@
+"""The views. Each takes a `Visit`, asks operations, and returns a `Page`."""
