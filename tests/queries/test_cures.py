@@ -181,6 +181,13 @@ def test_trying_again_cures_only_what_was_busy():
     assert came_of(run("go test", TEST_FAILED, 1), run("go test", "ok")) == NO_CURE
 
 
+def test_a_lock_that_an_edit_may_have_ended_is_not_cured_by_trying_again():
+    failure, rerun = run("python rush.py", "sqlite3.OperationalError: database is locked", 1), run("python rush.py")
+    assert came_of(failure, rerun)[1] == came_of(failure, edit("README.md"), rerun)[1] == "retry"
+    assert came_of(failure, edit("db.py"), rerun) == NO_CURE
+    assert came_of(run("git add .", LOCKED, 128), edit("db.py"), run("git add ."))[1] == "retry"
+
+
 def test_deleting_the_test_is_no_cure():
     later = edit("dock_test.go", action="delete"), run("go test", "ok")
     assert followed(run("go test", TEST_FAILED, 1), *later).retry is None

@@ -78,9 +78,15 @@ def _kind(
     if retry.change or is_prepared:
         return None if between.is_distant and may_lie_in_the_files and not is_prepared else "changed_command"
     was_busy = retry.match is Match.SAME_WORK and failure.cause is Cause.BUSY and not between.is_distant
-    if was_busy and (between.was_raced or not steps):
+    if was_busy and (between.was_raced or not (steps or _may_be_edited_away(failure, between))):
         return "retry"
     return "edit" if edits else "command" if steps else None
+
+
+def _may_be_edited_away(failure: FailedRun, between: Interval) -> bool:
+    """A lock or a delay can lie in the project's own code, unless it is git's."""
+    edits = [step for step in between.steps if step.kind is Kind.EDIT]
+    return not failure.is_about_git and bool(curing_edits.relevant(failure, edits))
 
 
 def _after_a_refusal(failure: FailedRun, commands: list[Message]) -> Difference:
