@@ -48,7 +48,7 @@ class Site:
         assert self.address, self.process.stderr.read()
         parts = urlsplit(self.address)
         self.origin, self.port, self.with_token = f"http://{parts.netloc}", parts.port, f"/?{parts.query}"
-        self.cookie = self.request(f"/static/icon.svg?{parts.query}").headers["Set-Cookie"].partition(";")[0]
+        self.cookie = self.request(f"/nowhere?{parts.query}").headers["Set-Cookie"].partition(";")[0]
 
     def request(self, path, method="GET", **headers):
         """With no token and no cookie, unless they are given."""

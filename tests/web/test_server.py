@@ -11,10 +11,11 @@ import pytest
 from agent_history_core.queries.forget.types import ForgetResult
 from agent_history_mcp.cli.reader import Reader
 from agent_history_mcp.web.app import VIEWS
+from agent_history_mcp.web.assets import ASSETS
 from support.machine import until
 from support.web import Site
 
-PATHS = [path.replace("{session_id:path}", "s1") for path in VIEWS] + ["/static/frame.css", "/nowhere"]
+PATHS = [path.replace("{session_id:path}", "s1") for path in VIEWS] + ["/nowhere"]
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def test_the_first_line_is_the_address_and_its_token_gives_a_strict_cookie(site)
 def test_nothing_is_served_without_this_runs_token(site, machine):
     other = Site(machine)
     name = site.cookie.partition("=")[0]
-    for path in PATHS:
+    for path in [*PATHS, ASSETS["script"].address]:
         refused = [
             site.request(path),
             site.request(f"{path}?token="),

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 
 from agent_history_core.errors import HistoryError, UsageError, unexpected
 from agent_history_mcp.cli.reader import Reader
 from agent_history_mcp.web import markup, templating
+from agent_history_mcp.web.assets import ASSETS, Asset
 from agent_history_mcp.web.views import finding, home, project, session, status
 from agent_history_mcp.web.visit import Page, Visit
 
@@ -47,8 +46,8 @@ def build(reader: Reader) -> Starlette:
         return _failure(_visit(reader, request), HistoryError("there is no page at this address"), 404)
 
     routes = [Route(path, endpoint(view)) for path, view in VIEWS.items()]
-    files = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    return Starlette(routes=[*routes, files], exception_handlers={HTTPException: nowhere})
+    routes += map(_route_to, ASSETS.values())
+    return Starlette(routes=routes, exception_handlers={HTTPException: nowhere})
 
 
 def warm_up(reader: Reader) -> None:
@@ -58,6 +57,11 @@ def warm_up(reader: Reader) -> None:
         templating.compile_all()
         finding.search(Visit(reader, {"q": "error"}, is_part=False))
     markup.load_usual_languages()
+
+
+def _route_to(asset: Asset) -> Route:
+    headers = {"Cache-Control": "private, max-age=86400, immutable"}
+    return Route(asset.address, lambda request: Response(asset.content, 200, headers, asset.media_type))
 
 
 def _visit(reader: Reader, request: Request) -> Visit:

@@ -11,6 +11,7 @@ from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.style import clip, count
 from agent_history_core.sources import SPECS
 from agent_history_mcp.web import addresses, diffs, markup
+from agent_history_mcp.web.assets import ASSETS
 from agent_history_mcp.web.visit import Page, Visit
 
 
@@ -51,6 +52,7 @@ _TEMPLATES.globals |= {
     "url": addresses.url,
     "session_url": addresses.session_url,
     "place_url": addresses.place_url,
+    "assets": ASSETS,
     "version": __version__,
     "all_agents": sorted(SPECS),
 }
