@@ -3,7 +3,8 @@
 import pytest
 
 from agent_history_core.frontends.mcp.tools import declared
-from agent_history_core.queries.common.style import cells, fitted
+from agent_history_core.queries.common.rows import fitted
+from agent_history_core.queries.common.style import cells
 from support.machine import CLI
 
 FERRY, TIDES = "7c1e0a52-93b4-4c7e-8d21-5a6f0e9b1c34", "tides-1"

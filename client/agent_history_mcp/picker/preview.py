@@ -3,7 +3,8 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from agent_history_core.queries.common.style import count, fitted
+from agent_history_core.queries.common.rows import fitted
+from agent_history_core.queries.common.style import count
 from agent_history_core.queries.common.types import WITHDRAWN, Listed, Session
 from agent_history_core.queries.handoff.types import HandoffResult
 from agent_history_core.queries.search.types import Hit, Quotation, SearchResult

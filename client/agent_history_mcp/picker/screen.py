@@ -1,6 +1,7 @@
 """Laying out all that stands below the first line, for a window of any size."""
 
-from agent_history_core.queries.common.style import cells, fitted, row_heads
+from agent_history_core.queries.common.rows import fitted, row_heads
+from agent_history_core.queries.common.style import cells
 from agent_history_mcp.picker import notices
 from agent_history_mcp.picker.lines import LOOKS, Line, filled, harmless, paragraph
 from agent_history_mcp.picker.reading import Reading

@@ -4,7 +4,6 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from agent_history_core.queries.common.types import WITHDRAWN, Answer, Place, Se
 
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
 _LABEL_WIDTH = 14
-_AGES = (
+AGES = (
     (86400 * 365, "year"),
     (86400 * 30, "month"),
     (86400 * 7, "week"),
@@ -20,9 +19,6 @@ _AGES = (
     (3600, "hour"),
     (60, "minute"),
 )
-_PROJECT_SHARE = 5  # a row gives a project's name at most one column in so many
-_UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_SHORT_UUID = 18  # three groups, since sessions that began in one millisecond can share the first two
 
 
 class Printout(NamedTuple):
@@ -41,49 +37,6 @@ def cells(text: str) -> int:
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: max(0, limit - 1)].rstrip() + "…"
-
-
-def fitted(text: str, width: int) -> str:
-    """A text on one line of exactly so many columns: padded, or cut and marked."""
-    text = " ".join(text.split())
-    widths = [0 if unicodedata.category(character) in ("Mn", "Me", "Cf") else cells(character) for character in text]
-    used = sum(widths)
-    if used <= width:
-        return text + " " * (width - used)
-    while widths and used >= width:
-        used -= widths.pop()
-    return text[: len(widths)] + "…".ljust(width - used) if width > 0 else ""
-
-
-def short_age(iso: str | None) -> str:
-    """Such as `5m`, `3d` or `11mo`."""
-    if not iso:
-        return "-"
-    age = time.time() - datetime.fromisoformat(iso).timestamp()
-    for seconds, unit in _AGES:
-        if age >= seconds:
-            return f"{int(age // seconds)}{'mo' if unit == 'month' else unit[0]}"
-    return "now" if age >= -60 else "-"
-
-
-def folder_name(path: str) -> str:
-    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
-
-
-def time_of(session: Session) -> str | None:
-    """When a turn was, or when a session was last active."""
-    return session.time if isinstance(session, Place) else session.updated
-
-
-def row_heads(sessions: Sequence[Session], width: int) -> list[str]:
-    """What stands before each title in rows of this width: the age, the agent and the project, in columns."""
-    projects = [folder_name(session.project) for session in sessions]
-    agent_room = max((len(session.source) for session in sessions), default=0)
-    project_room = min(max(map(cells, projects), default=0), width // _PROJECT_SHARE)
-    return [
-        f"{short_age(time_of(session)):>4}  {session.source:<{agent_room}}  {fitted(project, project_room)}  "
-        for session, project in zip(sessions, projects, strict=True)
-    ]
 
 
 def code(text: str) -> str:
@@ -181,7 +134,7 @@ class Style:
         age = time.time() - moment.timestamp()
         if not self.width or age < -60:
             return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%MZ")
-        for seconds, unit in _AGES:
+        for seconds, unit in AGES:
             if age >= seconds:
                 return count(int(age // seconds), unit) + " ago"
         return "just now"
@@ -221,43 +174,13 @@ class Style:
 
     def page(self, result: Answer, sections: list[list[str]], empty: str = "", footer: str = "") -> str:
         """The state of the index, any notes, the sections, and how to get more."""
-        top = [line for note in _notes(result) for line in self.lines(note, look="yellow")]
+        top = [line for note in notes_of(result) for line in self.lines(note, look="yellow")]
         body = sections or [self.lines(empty)]
         bottom = self.lines(footer, look="dim") if footer and sections else []
         return "\n\n".join("\n".join(lines) for lines in [top, *body, bottom] if any(lines))
 
-    def rows(self, result: Answer, found: Sequence[tuple[Session, list[str]]], footer: str) -> Printout:
-        """A line for each session and its further fields. All else is a remark, so a pipe gets only those lines."""
-        lines = self._aligned(found) if self.width else [_tabbed(session, further) for session, further in found]
-        return Printout("\n".join(lines), "\n".join(filter(None, [*_notes(result), footer])))
 
-    def _aligned(self, found: Sequence[tuple[Session, list[str]]]) -> list[str]:
-        sessions = [session for session, _ in found]
-        ids = _short_ids(sessions)
-        id_room = max(map(cells, ids), default=0)
-        room = self.width - id_room - 2  # an id is never cut
-        lines = []
-        for short_id, head, (session, further) in zip(ids, row_heads(sessions, room), found, strict=True):
-            if cells(head) >= room:
-                head = ""
-            title = fitted(" · ".join([session.title, *further]), room - cells(head))
-            lines.append(f"{self.paint(fitted(short_id, id_room), 'cyan')} {self.paint(head, 'dim')}{title}".rstrip())
-        return lines
-
-
-def _tabbed(session: Session, further: list[str]) -> str:
-    fields = [session.session_id, time_of(session), session.source, session.project, session.title, *further]
-    return "\t".join(" ".join((field or "-").split()) for field in fields)
-
-
-def _short_ids(sessions: Sequence[Session]) -> list[str]:
-    """A UUID is shortened, unless two of these would then look alike."""
-    ids = [session.session_id for session in sessions]
-    short = [whole[:_SHORT_UUID] if re.fullmatch(_UUID, whole) else whole for whole in ids]
-    return short if len(set(short)) == len(set(ids)) else ids
-
-
-def _notes(result: Answer) -> list[str]:
+def notes_of(result: Answer) -> list[str]:
     """A result's notes, after any warning about the index."""
     index = result.index
     warnings = []

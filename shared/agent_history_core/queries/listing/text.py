@@ -1,5 +1,6 @@
 """The list of sessions as text."""
 
+from agent_history_core.queries.common.rows import rows
 from agent_history_core.queries.common.style import Printout, Style, count
 from agent_history_core.queries.listing.types import ListResult
 
@@ -15,7 +16,7 @@ def render(result: ListResult, style: Style) -> str:
 
 def oneline(result: ListResult, style: Style) -> Printout:
     footer = _footer(result, style) if result.next_offset else ""
-    return style.rows(result, [(session, []) for session in result.results], footer if result.results else _EMPTY)
+    return rows(result, [(session, []) for session in result.results], footer if result.results else _EMPTY, style)
 
 
 def _footer(result: ListResult, style: Style) -> str:

@@ -5,6 +5,7 @@ from itertools import groupby
 import msgspec
 
 from agent_history_core.extract.text import gist, one_line
+from agent_history_core.queries.common.rows import rows
 from agent_history_core.queries.common.style import Printout, Style, clip
 from agent_history_core.queries.common.types import WITHDRAWN
 from agent_history_core.queries.search.types import Hit, Quotation, SearchResult
@@ -39,7 +40,7 @@ def oneline(result: SearchResult, style: Style) -> Printout:
     result = msgspec.structs.replace(result, notes=[*result.notes, *_notes(result, style)])
     found = [(hit, [f"turn {hit.turn}", _around_match(hit, _MATCH_CHARS)]) for hit in result.results]
     footer = f"More hits: {style.more(offset=result.next_offset)}." if result.next_offset else ""
-    return style.rows(result, found, footer if found else _EMPTY)
+    return rows(result, found, footer if found else _EMPTY, style)
 
 
 def _within(page: str, limit: int) -> str:

@@ -18,7 +18,9 @@ _NAME = re.compile(r"\w{3,}")
 _LEAVES_OUT = re.compile(r"\bnot |^!")
 # A line that says where something failed: a test runner's heading for a file or a package, or a place in a file.
 _PLACES_A_FAILURE = re.compile(
-    r"^\W{0,9}FAIL(?:ED)?\s+(\S+)|([\w./\\-]*(?:[tT]est|spec)[\w./\\-]*\.\w{1,6}):\d", re.MULTILINE
+    r"^\W{0,9}FAIL(?:ED)?\s+(\S+)"
+    r"|(?<![\w./\\-])(?=[\w./\\-]++:\d)([\w./\\-]*(?:[tT]est|spec)[\w./\\-]*\.\w{1,6}):\d",  # each word is tried once
+    re.MULTILINE,
 )
 
 
