@@ -1,4 +1,4 @@
-"""Try the installed product in a scratch HOME: the daemon, a question by CLI and by MCP, and the completions."""
+"""Try the installed product in a scratch HOME: the daemon, the CLI, MCP, the web pages and the completions."""
 
 import sys
 import tempfile
@@ -8,6 +8,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.machine import Machine
+from support.web import Site
 
 
 def try_daemon(machine: Machine) -> None:
@@ -24,6 +25,15 @@ def try_daemon(machine: Machine) -> None:
     print("The daemon answers the CLI and the shim.")
 
 
+def try_web(machine: Machine) -> None:
+    machine.claude("s2").turn("Show the timetable", "```python\nimport ferries\n```")
+    site = Site(machine)
+    for path in ("/", "/search?q=ferry", "/project?project=shop", "/status"):
+        assert site.get(path).status == 200, path
+    assert '<span class="t-kn">import</span>' in site.get("/session/s2").text
+    print("The web pages are served.")
+
+
 def try_completions(machine: Machine) -> None:
     for shell in ("bash", "zsh", "fish"):
         script = machine.cli("completion", shell).stdout
@@ -34,4 +44,5 @@ def try_completions(machine: Machine) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, closing(Machine(home)) as scratch:
         try_daemon(scratch)
+        try_web(scratch)
         try_completions(scratch)
