@@ -4,13 +4,13 @@ import time
 
 from harness import BIN, Query, arguments, report, scratch, spread, workload
 
-from agent_history_mcp.picker.notices import quoted_end
 from support.machine import Machine
 from support.terminal import Terminal, control
 
 _STARTS = 10
 _QUERIES = 30
 _TYPED_CHARS = 40  # of each query
+_SURE_CHARS = 7  # fit in the status line even if they are wide
 _THINKING_SECONDS = 0.5  # between the first rows and the first keystroke
 _GOAL_SECONDS = 0.1
 
@@ -27,6 +27,12 @@ def seconds_until_drawn(screen: Terminal, began: float, status: str) -> float:
     return screen.written_at - began
 
 
+def end_of_status(typed: str) -> str:
+    """The status line has the query in brackets, and keeps at least the end of its last word."""
+    last_word = typed[typed.rstrip().rfind(" ") + 1 :].rpartition("/")[2].rpartition("\\")[2]
+    return f"{last_word[-_SURE_CHARS:] or typed[-1]}]"
+
+
 def start(machine: Machine) -> tuple[float, Terminal]:
     began = time.perf_counter()
     screen = Terminal([str(BIN / "agent-history"), "pick"], machine.env, machine.home)
@@ -41,8 +47,8 @@ def keystrokes(screen: Terminal, query: str) -> list[float]:
         began = time.perf_counter()
         screen.press(key)
         if any(map(str.isalnum, typed)):
-            seconds.append(seconds_until_drawn(screen, began, f" for {quoted_end(typed)}"))
-    screen.press(control("u")).until(lambda: ' for "' not in screen.lines[1])
+            seconds.append(seconds_until_drawn(screen, began, end_of_status(typed)))
+    screen.press(control("u")).until(lambda: " for [" not in screen.lines[1])
     return seconds
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from agent_history_core.frontends.mcp.tools import declared
-from agent_history_core.queries.common.rows import fitted
+from agent_history_core.queries.common.rows import fitted, project_name
 from agent_history_core.queries.common.style import cells
 from support.machine import CLI
 
@@ -58,6 +58,33 @@ def test_on_a_terminal_each_line_fits_and_begins_with_an_id(machine, columns):
     assert screen.exit_code() == 0
     shown = [machine.json("show", line.split()[0])["session_id"] for line in screen.lines if line]
     assert sorted(shown) == [FERRY, TIDES] and "…" in screen.text
+
+
+@pytest.mark.posix
+def test_on_a_terminal_a_long_title_leaves_room_for_the_match(machine):
+    from support.terminal import Terminal
+
+    machine.claude("s3").turn("Look over the harbour " * 9, "All is well. " * 9 + "The capstan is stuck. " + "So. " * 9)
+    screen = Terminal([*CLI, "search", "capstan", "--oneline"], machine.env, machine.home, 100)
+    assert screen.exit_code() == 0 and "Look over" in screen.lines[0] and "capstan" in screen.lines[0]
+
+
+@pytest.mark.parametrize(
+    "folder, name",
+    [
+        ("/work/shop/.worktrees/1", "shop"),
+        ("/work/shop/.worktrees/feature/tides", "shop"),
+        ("C:\\work\\shop-worktrees\\2", "shop"),
+        ("/home/sam/.terminal/worktrees/shop/issue-50", "shop"),
+        ("/home/sam/.codex/worktrees/a1b2/shop", "shop"),
+        ("/home/sam/.worktrees/tides", "tides"),
+        ("/work/shop/", "shop"),
+        ("/", "/"),
+        ("", ""),
+    ],
+)
+def test_a_worktree_goes_by_its_repositorys_name(folder, name):
+    assert project_name(folder) == name
 
 
 @pytest.mark.parametrize("width", range(12))

@@ -38,14 +38,22 @@ def test_a_session_is_handed_to_the_chosen_agent(machine, history, shop, pick, a
     assert (folder, echoes) == (str(shop), True) and prompt.startswith(machine.cli("handoff", "ferry-1").stdout)
 
 
+@pytest.mark.parametrize("installed, chosen", [(["claude", "codex"], "Codex"), (["claude"], "Claude Code")])
+def test_the_menu_opens_on_another_installed_agent_if_there_is_one(history, pick, agent, installed, chosen):
+    for name in installed:
+        agent(name)
+    pick("ferry").press(control("o")).shows("Hand off: The ferry", f"> {chosen}")
+
+
 def test_it_stays_and_says_why_an_agent_cannot_be_started(machine, history, pick, agent):
     agent("codex")
     machine.configure("archive = true")
     machine.cli("refresh")
     history.delete()
     screen = pick("tides", cwd="/usr").press(ENTER).shows("`claude` is not on PATH")
-    screen.press(control("o"), ENTER).shows("its folder, /work/harbour, is gone")
+    screen.press(control("o"), ENTER).shows("its folder, /work/harbour, is gone", "handoff tides-1`")
     screen.press(ESCAPE).shows("Search: tides").press(control("u"), "ferry", ENTER).shows("ferry-1 is archived")
+    assert "`agent-history show ferry-1 --markdown`" in " ".join(screen.text.split())
     assert screen.press(control("c")).exit_code() == 130 and not (machine.home / "started").exists()
 
 
@@ -84,14 +92,16 @@ def test_reading_begins_at_the_hit_and_goes_both_ways(machine, pick):
     session = machine.claude("long-1")
     for number in range(1, 901):
         session.turn("Where is the albatross?" if number == 300 else f"Question {number}.", f"Reply {number}.")
-    screen = pick("albatross").press(control("r")).shows("turn 300 of 900", "> Where is the albatross?", "Reply 301.")
+    screen = pick("albatross", lines=25).press(control("r"))
+    screen.shows("turn 300 of 900", "> Where is the albatross?", "Reply 301.")
     screen.press(UP * 2).shows("turn 299 of 900", "Reply 299.")
     screen.press(RIGHT, RIGHT, RIGHT, LEFT).shows("turn 301 of 900")
     screen.press(END).shows("turn 900 of 900", "Reply 900.")
     screen.press(HOME).shows("turn 1 of 900").press(PAGE_DOWN * 5).shows("turn 21 of 900")
     for page in range(6, 80):  # past the end of what was loaded first
         screen.press(PAGE_DOWN).shows(f"turn {4 * page + 1} of 900")
-    screen.press("z", ESCAPE).shows("Search: albatross\n", "1 hit")
+    screen.press("/ghost G jkbq").shows("Typing does nothing here", "turn 317 of 900", "Home End")
+    screen.press(ESCAPE).shows("Search: albatross\n", "1 hit")
 
 
 @pytest.mark.parametrize("key", [ESCAPE, control("c"), control("d"), control("g")])
@@ -119,6 +129,11 @@ def test_without_a_terminal_it_points_to_oneline(machine, terminal):
     assert not done.stdout and done.stderr.count("\n") == 1 and "`list --oneline` or `search --oneline`" in done.stderr
     dumb = terminal([*CLI, "pick"], {"TERM": "dumb"})
     assert dumb.exit_code() == 2 and b"--oneline" in dumb.written and b"\x1b" not in dumb.written
+    assert b"TERM=dumb" in dumb.written
+
+
+def test_the_help_lists_the_keys(machine):
+    assert "\n  Ctrl-R        Read it\n" in machine.cli("pick", "--help").stdout
 
 
 def test_the_sample_can_be_read_but_not_resumed_and_leaves_nothing(machine, pick, agent, tmp_path):

@@ -134,3 +134,4 @@ def test_the_text_is_of_the_callers_project(machine):
     machine.claude("one", cwd=folder.as_posix()).prompt("Add tides").edit("tide.py").run("pytest", MISSING, code=1)
     text = machine.cli("overview", cwd=folder).stdout
     assert all(line in text for line in ("tide.py · 1 turn in 1 session", "1. Add tides", f"{MISSING} · in #1"))
+    assert "Selected sessions (1 of 1)" in text and "Errors that these sessions met" in text

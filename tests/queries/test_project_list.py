@@ -93,5 +93,7 @@ def test_each_day_agrees_with_recent_in_the_callers_zone(machine):
 def test_the_text(machine):
     assert machine.cli("projects").stdout.endswith("No projects.\n")
     machine.claude("one").turn("sweep the porch")
-    assert "shop\n   /work/shop\n   1 session · 1 turn · claude · " in machine.cli("projects").stdout
+    machine.claude("two", cwd="/work/yard").turn("rake the leaves")
+    text = machine.cli("projects").stdout
+    assert "/work/shop\n   1 session · 1 turn · claude · " in text and len(text.splitlines()) == 4
     assert "No indexed session belongs" in machine.cli("projects", "--project", "barn").stdout

@@ -14,13 +14,22 @@ from agent_history_core.sources import SPECS
 _OVERVIEW = "Search what your coding agents have done before. Everything stays on this machine."
 _EXAMPLES = ("setup", "search 'how did we fix the redis timeout'", "recent --since yesterday", "--sample search redis")
 _HANDOFF = BY_COMMAND["handoff"]
+_PICK_KEYS = """\
+Up, Down      Select a session
+PgUp, PgDn    Scroll the preview
+Tab           Switch between this project and all
+Enter         Resume it; in $(agent-history pick), print its id
+Ctrl-R        Read it
+Ctrl-O        Hand it off to another agent
+Ctrl-X        Print its id
+Esc           Go back, or quit"""
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
-    """Wraps a description, but leaves the lines of the examples as they are."""
+    """Wraps a description, but leaves the lines of the examples and the keys as they are."""
 
     def _fill_text(self, text: str, width: int, indent: str) -> str:
-        if text.startswith("examples:"):
+        if text.startswith("examples:") or text == _PICK_KEYS:
             return super()._fill_text(text, width, indent)
         return argparse.HelpFormatter._fill_text(self, text, width, indent)
 
@@ -74,7 +83,8 @@ def _handoff_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _pick_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", nargs="*", metavar="QUERY", help="Words to begin with")
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="Words to begin with, or a session's id")
+    parser.add_argument_group("keys", _PICK_KEYS)
 
 
 def _web_arguments(parser: argparse.ArgumentParser) -> None:

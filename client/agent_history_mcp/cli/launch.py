@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from agent_history_core.errors import HistoryError
 from agent_history_core.operations import BY_COMMAND
+from agent_history_core.queries.common.rows import short_id
 from agent_history_core.queries.common.style import Style
 from agent_history_core.queries.handoff.types import HandoffResult
 from agent_history_core.queries.transcript.types import SessionResult
@@ -30,11 +31,12 @@ def resuming(session: SessionResult) -> Start:
         reason = (
             "is archived: its transcript is gone" if session.archived else "has no transcript that its agent can open"
         )
-        raise HistoryError(f"session {session.session_id} {reason}; `agent-history show ID --markdown` prints it")
+        advice = f"`agent-history show {short_id(session.session_id)} --markdown` prints it"
+        raise HistoryError(f"session {session.session_id} {reason}; {advice}")
     command = located(session.resume, f"run `{session.resume}` in {session.project}")
 
     def start() -> None:
-        if _is_there(session.project):
+        if is_there(session.project):
             _enter(session.project)
         else:
             gone = session.project or "its folder"
@@ -46,7 +48,7 @@ def resuming(session: SessionResult) -> Start:
 
 def handing_over(brief: HandoffResult, command: list[str], advice: str) -> Start:
     """Raises HistoryError, with the advice, if the session has no folder for the agent to work in."""
-    if not _is_there(brief.project):
+    if not is_there(brief.project):
         folder = f"its folder, {brief.project}, is gone" if brief.project else "it names no folder"
         raise HistoryError(f"cannot hand over session {brief.session_id}: {folder}; {advice}")
 
@@ -70,7 +72,7 @@ def located(command: str, advice: str) -> list[str]:
     return [os.path.abspath(program), *rest]
 
 
-def _is_there(folder: str) -> bool:
+def is_there(folder: str) -> bool:
     return os.path.isabs(folder) and os.path.isdir(folder)
 
 

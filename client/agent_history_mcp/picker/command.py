@@ -9,6 +9,8 @@ from typing import TextIO
 from agent_history_core.errors import UsageError
 from agent_history_mcp.cli.reader import Reader
 
+_INSTEAD = "use `list --oneline` or `search --oneline`"
+
 
 def run(given: Namespace) -> int:
     screen = _screen()
@@ -25,13 +27,15 @@ def run(given: Namespace) -> int:
 
 def _screen() -> TextIO:
     """Where to draw. In `id=$(agent-history pick)`, standard output is not the terminal."""
-    if _is_terminal(sys.stdin) and os.environ.get("TERM", "").lower() not in ("dumb", "unknown"):
+    if _is_terminal(sys.stdin):
+        if (kind := os.environ.get("TERM", "")).lower() in ("dumb", "unknown"):
+            raise UsageError(f"pick cannot draw with TERM={kind}; set TERM to your terminal's type, or {_INSTEAD}")
         for stream in (sys.stdout, sys.stderr):
             if _is_terminal(stream):
                 return stream
         if sys.platform != "win32":
             return open(os.ttyname(sys.stdin.fileno()), "w", encoding="utf-8", errors="replace")
-    raise UsageError("pick needs an interactive terminal; without one, use `list --oneline` or `search --oneline`")
+    raise UsageError(f"pick needs an interactive terminal; without one, {_INSTEAD}")
 
 
 def _is_terminal(stream: TextIO | None) -> bool:

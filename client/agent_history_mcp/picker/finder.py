@@ -1,11 +1,15 @@
-"""The rows: the latest sessions, or the hits for what has been typed."""
+"""The rows: the latest sessions, the hits for what has been typed, or the session that it names."""
 
+import os
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from agent_history_core.errors import HistoryError
 from agent_history_core.queries.common.types import Session
 from agent_history_core.queries.listing.types import ListResult
 from agent_history_core.queries.search.types import SearchResult
+from agent_history_core.queries.transcript.types import SessionResult
 from agent_history_core.system import limits
 from agent_history_mcp.cli.reader import Reader
 from agent_history_mcp.picker.background import Lane
@@ -13,6 +17,11 @@ from agent_history_mcp.picker.background import Lane
 _SPARE_ROWS = 3  # loaded beyond those in sight
 _AGAIN_SECONDS = 1.0  # while the index is partial or stale
 _WARM_UP = "a mispelt query"
+_LIKE_AN_ID = re.compile(
+    r"""[0-9a-f]{6,} | (?=.*\d)(?=.*[a-f])[0-9a-f]{4,5}  # the start of a UUID, but not `face` or `2026`
+    | (?=.*\d)[\w.-]{7,200}""",
+    re.VERBOSE | re.ASCII,
+)
 
 
 class Wish(NamedTuple):
@@ -28,16 +37,18 @@ class Found(NamedTuple):
 
     wish: Wish
     is_here: bool = False  # in this project, and not in all
-    result: ListResult | SearchResult | None = None
+    result: ListResult | SearchResult | SessionResult | None = None
     error: str = ""
 
     @property
     def rows(self) -> Sequence[Session]:
+        if isinstance(self.result, SessionResult):
+            return [self.result]
         return self.result.results if self.result else []
 
     @property
     def has_more(self) -> bool:
-        return bool(self.result and self.result.next_offset)
+        return isinstance(self.result, ListResult | SearchResult) and bool(self.result.next_offset)
 
 
 class Finder:
@@ -48,6 +59,7 @@ class Finder:
         self._wish = Wish(query, is_toggled=False, limit=0)
         self._in_sight = 1
         self._begins_here: bool | None = None
+        self._folder = _current_folder()
         self._lane = Lane()
         self.found: Found | None = None
         self.position = 0
@@ -88,12 +100,20 @@ class Finder:
     def _find(self, wish: Wish) -> Found:
         """Runs in the lane."""
         if self._begins_here is None:
-            self._begins_here = bool(self._reader.ask(ListResult, project=".", limit=1).total)
+            self._begins_here = bool(self._reader.ask(ListResult, project=self._folder, limit=1).total)
         is_here = self._is_here(wish)
-        filters = {"project": "." if is_here else "", "limit": wish.limit}
-        if any(character.isalnum() for character in wish.query):
-            return Found(wish, is_here, self._reader.ask(SearchResult, query=wish.query, unfinished=True, **filters))
-        return Found(wish, is_here, self._reader.ask(ListResult, **filters))
+        filters = {"project": self._folder if is_here else "", "limit": wish.limit}
+        if not any(character.isalnum() for character in wish.query):
+            return Found(wish, is_here, self._reader.ask(ListResult, **filters))
+        notes = []
+        if _LIKE_AN_ID.fullmatch(word := wish.query.strip()):
+            try:
+                return Found(wish, is_here, self._reader.ask(SessionResult, session_id=word, max_chars=100))
+            except HistoryError as error:  # it may be a commit's hash, or any other word
+                notes = [f"The ids of several sessions begin with {word}."] if "is ambiguous" in str(error) else []
+        hits = self._reader.ask(SearchResult, query=wish.query, unfinished=True, **filters)
+        hits.notes += notes
+        return Found(wish, is_here, hits)
 
     def _is_here(self, wish: Wish) -> bool:
         return bool(self._begins_here) != wish.is_toggled
@@ -120,3 +140,11 @@ class Finder:
     def _warm_up(self) -> None:
         """The first search loads much code, which the first keystroke should not wait for."""
         self._reader.ask(SearchResult, query=_WARM_UP, limit=1)
+
+
+def _current_folder() -> str:
+    """In full, so that a note on it names it."""
+    try:
+        return os.getcwd()
+    except OSError:  # it has been removed
+        return "."

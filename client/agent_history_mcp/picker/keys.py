@@ -32,7 +32,7 @@ def bindings(picker: Picker, screen: Screen, query: Buffer, leave: Callable[[], 
     at_once(f"c-c c-g {Keys.SIGINT.value}", leave)
     at_once("c-d", leave, Condition(lambda: not query.text))
     at_once("escape", leave, ~in_a_view)
-    at_once("escape q", picker.back, in_a_view)
+    at_once("escape", picker.back, in_a_view)
     at_once("tab", picker.toggle_scope, ~in_a_view)
     in_turn("up c-p", partial(picker.move, -1))
     in_turn("down c-n", partial(picker.move, 1))
@@ -42,19 +42,22 @@ def bindings(picker: Picker, screen: Screen, query: Buffer, leave: Callable[[], 
     in_turn("c-r", picker.read, ~in_a_view)
     in_turn("c-o", picker.choose_agent)
     in_turn("c-x", picker.print_id)
-    in_turn("k", partial(picker.move, -1), in_a_view)
-    in_turn("j", partial(picker.move, 1), in_a_view)
-    in_turn("b", partial(screen.turn_page, -1), is_reading)
-    in_turn("space", partial(screen.turn_page, 1), is_reading)
     while_reading("left", lambda reading: reading.step(-1))
     while_reading("right", lambda reading: reading.step(1))
-    while_reading("home g", lambda reading: reading.go_to(1))
-    while_reading("end G", Reading.go_to_last)
+    while_reading("home", lambda reading: reading.go_to(1))
+    while_reading("end", Reading.go_to_last)
 
     @keys.add(Keys.BracketedPaste)
     def paste(event: KeyPressEvent) -> None:
-        if not picker.view:
+        if picker.view:
+            picker.refuse_typing()
+        else:
             query.insert_text(harmless(event.data))
+
+    @keys.add(Keys.Any, filter=in_a_view)
+    def type_in_a_view(event: KeyPressEvent) -> None:
+        if event.data.isprintable():
+            picker.refuse_typing()
 
     @keys.add("c-z")
     def suspend(event: KeyPressEvent) -> None:

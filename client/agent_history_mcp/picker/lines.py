@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from agent_history_core.extract.text import printable
-from agent_history_core.queries.common.style import Style
+from agent_history_core.queries.common.style import Style, cells
 
 Line = list[tuple[str, str]]  # pieces of text, each after its look
 
@@ -16,12 +16,14 @@ LOOKS = {
     "green": "ansigreen",
     "yellow": "ansimagenta",
     "cyan": "ansicyan",
+    "label": "nobold ansicyan",
     "match": "nodim bold underline ansimagenta",
     "notice": "bold ansired",
     "selected": "reverse",
 }
 _MARK = "\0"  # no stored text holds one
 _WIDEST_TEXT = 120
+_BEFORE_A_WORD = re.compile(r"(?<= )\S|[/\\]\S")
 _SHORT_WORD = 3  # a shorter match is marked only where it is a whole word
 # Terminals do not agree on the width of emoji that are joined or selected by these two.
 _LAYOUT_BREAKERS = {ord("\t"): " ", ord("\n"): " ", 0x200D: None, 0xFE0F: None}
@@ -50,6 +52,17 @@ def paragraph(text: str, width: int, look: str = "", indent: str = "") -> list[L
 def harmless(text: str) -> str:
     """On one line, and with nothing that a terminal would obey."""
     return printable(text).translate(_LAYOUT_BREAKERS)
+
+
+def ending(text: str, width: int) -> str:
+    """As much of a text's end as fits, marked if it is cut. It begins with a whole word or folder if it can."""
+    if cells(text) <= width:
+        return text
+    start = max(0, len(text) - width)
+    while start < len(text) and cells(text[start:]) >= width:
+        start += 1
+    boundary = _BEFORE_A_WORD.search(text, start)
+    return "…" + text[boundary.start() if boundary else start :]
 
 
 def highlighted(lines: list[Line], words: Iterable[str]) -> list[Line]:

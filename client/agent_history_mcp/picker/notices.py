@@ -1,35 +1,39 @@
 """What the picker says about its rows."""
 
-from agent_history_core.queries.common.style import cells, clip, count
+from agent_history_core.extract.text import one_line
+from agent_history_core.queries.common.style import cells, count
 from agent_history_core.queries.common.types import IndexState
 from agent_history_core.queries.listing.types import ListResult
 from agent_history_core.queries.search.types import SearchResult
+from agent_history_core.queries.transcript.types import SessionResult
 from agent_history_mcp.picker.finder import Found
-from agent_history_mcp.picker.lines import harmless
+from agent_history_mcp.picker.lines import ending, harmless
 
-_QUERY_CELLS = 24
-_MISSING_CHARS = 40
+_LEAST_QUERY_CELLS = 16
+_MISSING_CHARS = 50
 
 
-def summary(found: Found | None) -> str:
+def summary(found: Found | None, width: int) -> str:
     """The scope, and the query that the rows answer, which may be a keystroke behind."""
     if found is None:
         return "Looking…"
-    facts = ["This project" if found.is_here else "All projects"]
-    if isinstance(found.result, ListResult):
-        facts.append(count(found.result.total, "session"))
-    elif isinstance(found.result, SearchResult):
-        hits = f"{len(found.rows)}+ hits" if found.has_more else count(len(found.rows), "hit")
-        facts.append(f"{hits} for {quoted_end(found.wish.query)}")
-        facts += [f"{change.word} → {change.correction}" for change in found.result.corrections]
-    return " · ".join(facts)
+    result, scope = found.result, "This project" if found.is_here else "All projects"
+    if isinstance(result, ListResult):
+        return f"{scope} · {count(result.total, 'session')}"
+    if isinstance(result, SessionResult):
+        return _with_query("Found by its id · 1 session", found.wish.query, "", width)
+    if isinstance(result, SearchResult):
+        hits = "best hits first" if found.has_more else count(len(found.rows), "hit")
+        corrections = "".join(f" · {change.word} → {change.correction}" for change in result.corrections)
+        return _with_query(f"{scope} · {hits}", found.wish.query, corrections, width)
+    return scope
 
 
-def quoted_end(query: str) -> str:
-    end = harmless(query)[-_QUERY_CELLS:]
-    while cells(end) > _QUERY_CELLS:
-        end = end[1:]
-    return f'"{"…" if len(end) < len(harmless(query)) else ""}{end}"'
+def _with_query(before: str, query: str, after: str, width: int) -> str:
+    """It stands in brackets, since it may hold quotes. A narrow window goes without it."""
+    room = max(_LEAST_QUERY_CELLS, width - cells(f"{before} for []{after}"))
+    named = f"{before} for [{ending(harmless(query), room)}]"
+    return (named if cells(named) <= width else before) + after
 
 
 def warnings(found: Found | None) -> list[str]:
@@ -43,10 +47,12 @@ def _about_rows(found: Found) -> list[str]:
     if not found.rows:
         nothing = "No match" if isinstance(result, SearchResult) else "No sessions"
         return [f"{nothing}{' in this project' if found.is_here else ''}.{widen}"]
-    if isinstance(result, SearchResult) and result.confidence == "weak":
-        lack = f": the best hit lacks {clip(', '.join(result.missing), _MISSING_CHARS)}" if result.missing else ""
-        return [f"Weak match{lack}.{widen}"]
-    return []
+    if not isinstance(result, SearchResult):
+        return []
+    missing = one_line(", ".join(result.missing), _MISSING_CHARS)
+    if result.confidence == "weak":
+        return [f"Weak match{f': the best hit lacks {missing}' if missing else ''}.{widen}"]
+    return [f"The best hit lacks {missing}."] if missing else []
 
 
 def _about_index(index: IndexState) -> list[str]:

@@ -122,8 +122,8 @@ class Reading:
         """A turn is missing once it is forgotten. Then the next in that direction takes its place."""
         for nearby in range(turn, turn + direction * _TURNS_BACK, direction):
             with suppress(HistoryError):
-                return self._ask(_start_of(nearby))
-        return self._ask(_start_of(turn))
+                return self._ask(start_of(nearby))
+        return self._ask(start_of(turn))
 
     def _ask(self, cursor: str) -> SessionResult:
         return self._reader.ask(SessionResult, session_id=self.row.session_id, cursor=cursor, max_chars=_PAGE_CHARS)
@@ -152,6 +152,6 @@ class Reading:
         return drawn
 
 
-def _start_of(turn: int) -> str:
+def start_of(turn: int) -> str:
     """The cursor for reading on from a turn. The beginning needs none."""
     return str(Cursor(turn, detailed=False)) if turn > 1 else ""

@@ -1,9 +1,10 @@
 """Laying out all that stands below the first line, for a window of any size."""
 
-from agent_history_core.queries.common.rows import fitted, row_heads
+from agent_history_core.queries.common.rows import Columns, fitted
 from agent_history_core.queries.common.style import cells
 from agent_history_mcp.picker import notices
 from agent_history_mcp.picker.lines import LOOKS, Line, filled, harmless, paragraph
+from agent_history_mcp.picker.preview import is_label
 from agent_history_mcp.picker.reading import Reading
 from agent_history_mcp.picker.state import AgentMenu, Picker
 
@@ -53,7 +54,7 @@ class Screen:
 
     def _finder(self, width: int, room: int) -> list[Line]:
         finder = self._picker.finder
-        status = [[(LOOKS["dim"], fitted(notices.summary(finder.found), width))]] if room > 1 else []
+        status = [[(LOOKS["dim"], fitted(notices.summary(finder.found, width), width))]] if room > 1 else []
         room -= len(status)
         in_sight = int(room * _ROWS_SHARE) if room >= _LEAST_FOR_A_PREVIEW else room
         finder.fit(max(1, in_sight))
@@ -70,10 +71,8 @@ class Screen:
         assert finder.found
         self._top = max(0, min(self._top, finder.position), finder.position - height + 1)
         rows = finder.found.rows[self._top : self._top + height]
-        lines = [
-            _row(harmless(head), harmless(row.title), width, is_selected=row is finder.selected)
-            for row, head in zip(rows, row_heads(rows, width), strict=True)
-        ]
+        columns = Columns.steady(width)
+        lines = [_row(harmless(columns.head(row)), harmless(row.title), width, row is finder.selected) for row in rows]
         return filled(lines, height)
 
     def _preview(self, width: int, height: int) -> list[Line]:
@@ -83,6 +82,8 @@ class Screen:
         lines, self._page = preview.lines(width), height - 1
         top = preview.top = max(0, min(preview.top, len(lines) - self._page))
         end = min(top + self._page, len(lines))
+        if end - top > 1 and is_label(lines[end - 1]):  # it goes to the next page, with its text
+            end -= 1
         scrolling = f"PgUp/PgDn {top + 1}-{end} of {len(lines)}" if len(lines) > self._page else ""
         return filled([_rule(row.session_id, scrolling, width), *lines[top:end]], height)
 
@@ -93,7 +94,8 @@ class Screen:
         accept = ("Enter", "print id" if picker.is_captured else "resume")
         more = [] if picker.is_captured else [("^O", "hand off"), ("^X", "print id")]
         if picker.view:
-            return [("↑↓", "scroll"), ("←→", "turn"), accept, *more, ("Esc", "back")]
+            moving = [("↑↓ PgUp PgDn", "scroll"), ("←→", "turn"), ("Home End", "first and last turn")]
+            return [*moving, ("Esc", "back to search"), accept, *more]
         scope = "all projects" if picker.finder.found and picker.finder.found.is_here else "this project"
         return [accept, ("Tab", scope), ("^R", "read"), *more, ("Esc", "quit")]
 

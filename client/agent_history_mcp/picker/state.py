@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+from agent_history_core.queries.common.rows import short_id
 from agent_history_core.queries.common.types import Session
 from agent_history_core.queries.handoff.types import HandoffResult
 from agent_history_core.queries.search.types import Hit
@@ -27,14 +28,15 @@ class Ending(NamedTuple):
 
 
 class AgentMenu:
-    """The agents that a session can be handed to, those that are installed first."""
+    """The agents that a session can be handed to, those that are installed first. It opens on another than its own."""
 
     def __init__(self, row: Session) -> None:
         self.row = row
         startable = [spec for spec in SPECS.values() if spec.start]
         self.installed = {spec.name for spec in startable if launch.is_installed(spec.start)}
         self.agents = sorted(startable, key=lambda spec: spec.name not in self.installed)
-        self.position = 0
+        others = self.installed - {row.source}
+        self.position = next((number for number, spec in enumerate(self.agents) if spec.name in others), 0)
 
     def move(self, steps: int) -> None:
         self.position = max(0, min(self.position + steps, len(self.agents) - 1))
@@ -71,6 +73,9 @@ class Picker:
         self._forget_commands()
         self._reading_lane.drop()
         self.view = None
+
+    def refuse_typing(self) -> None:
+        self.refusal = "Typing does nothing here. Esc goes back to the search."
 
     def move(self, steps: int) -> None:
         if isinstance(self.view, Reading):
@@ -112,7 +117,8 @@ class Picker:
         def prepare() -> launch.Start:
             command = launch.located(agent.start, f"install {agent.title}, or choose another agent")
             brief = self._reader.ask(HandoffResult, session_id=row.session_id)
-            return launch.handing_over(brief, command, "`agent-history handoff ID` prints the brief")
+            advice = f"`agent-history handoff {short_id(row.session_id)}` prints the brief"
+            return launch.handing_over(brief, command, advice)
 
         self._start(prepare)
 

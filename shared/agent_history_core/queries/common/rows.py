@@ -5,13 +5,60 @@ import time
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate
+from typing import NamedTuple
 
+from agent_history_core.extract import paths
 from agent_history_core.queries.common.style import AGES, Printout, Style, cells, notes_of
 from agent_history_core.queries.common.types import Answer, Place, Session
+from agent_history_core.sources import SPECS
 
-_PROJECT_SHARE = 5  # a row gives a project's name at most one column in so many
+_PROJECT_SHARE = 6  # a row gives a project's name at most one column in so many
+_PROJECT_CELLS = range(8, 25)
+_AGE_CELLS = 4
+_TITLE_CELLS = 30  # the columns before a title give way until it has these
+_SHORT_TITLE_CELLS = 22  # and it gives way down to these, for the fields after it
+_USERS_HOME = re.compile(r"/root|(?:[A-Z]:)?/(?:Users|home)/[^/]+")
 _UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _SHORT_UUID = 18  # three groups, since sessions that began in one millisecond can share the first two
+
+
+class Columns(NamedTuple):
+    """The widths of what stands before each title. One of no width is left out."""
+
+    age: int
+    agent: int
+    project: int
+
+    @classmethod
+    def steady(cls, width: int) -> "Columns":
+        """The same whatever the rows hold, for rows that change under one's eyes."""
+        return cls(_AGE_CELLS, max(map(len, SPECS)), _project_room(width)).within(width - _TITLE_CELLS)
+
+    @classmethod
+    def tight(cls, sessions: Sequence[Session], width: int) -> "Columns":
+        """No wider than these rows need."""
+        agent = max((len(session.source) for session in sessions), default=0)
+        project = max((cells(project_name(session.project)) for session in sessions), default=0)
+        return cls(_AGE_CELLS, agent, min(project, _project_room(width)))
+
+    @property
+    def width(self) -> int:
+        return sum(column + 2 for column in self if column)
+
+    def within(self, room: int) -> "Columns":
+        """The agent gives way first, then the age, and then the project."""
+        fewer = (self, self._replace(agent=0), self._replace(agent=0, age=0))
+        return next((columns for columns in fewer if columns.width <= room), Columns(0, 0, 0))
+
+    def head(self, session: Session) -> str:
+        age = f"{short_age(time_of(session)):>{self.age}}  " if self.age else ""
+        named = ((session.source, self.agent), (project_name(session.project), self.project))
+        return age + "".join(f"{fitted(name, width)}  " for name, width in named if width)
+
+
+def _project_room(width: int) -> int:
+    return max(_PROJECT_CELLS[0], min(width // _PROJECT_SHARE, _PROJECT_CELLS[-1]))
 
 
 def rows(result: Answer, found: Sequence[tuple[Session, list[str]]], footer: str, style: Style) -> Printout:
@@ -25,13 +72,23 @@ def _aligned(found: Sequence[tuple[Session, list[str]]], style: Style) -> list[s
     ids = _short_ids(sessions)
     id_room = max(map(cells, ids), default=0)
     room = style.width - id_room - 2  # an id is never cut
+    tails = ["".join(f" · {field}" for field in further) for _, further in found]
+    columns, title_room = _shared_out(Columns.tight(sessions, room), room, max(map(cells, tails), default=0))
     lines = []
-    for short_id, head, (session, further) in zip(ids, row_heads(sessions, room), found, strict=True):
-        if cells(head) >= room:
-            head = ""
-        title = fitted(" · ".join([session.title, *further]), room - cells(head))
-        lines.append(f"{style.paint(fitted(short_id, id_room), 'cyan')} {style.paint(head, 'dim')}{title}".rstrip())
+    for key, session, tail in zip(ids, sessions, tails, strict=True):
+        text = fitted(fitted(session.title, title_room).rstrip() + tail, room - columns.width)
+        head = style.paint(columns.head(session), "dim")
+        lines.append(f"{style.paint(fitted(key, id_room), 'cyan')}  {head}{text}".rstrip())
     return lines
+
+
+def _shared_out(columns: Columns, room: int, tail: int) -> tuple[Columns, int]:
+    """The columns and the room for a title. These leave the further fields theirs, if the project can stay."""
+    beside_the_tail = columns.within(room - tail - _SHORT_TITLE_CELLS)
+    if tail and beside_the_tail.width:
+        return beside_the_tail, room - tail - beside_the_tail.width
+    columns = columns.within(room - _TITLE_CELLS)
+    return columns, room - columns.width
 
 
 def fitted(text: str, width: int) -> str:
@@ -57,24 +114,34 @@ def short_age(iso: str | None) -> str:
     return "now" if age >= -60 else "-"
 
 
-def folder_name(path: str) -> str:
-    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
+def project_name(folder: str) -> str:
+    """A worktree goes by its repository, where its path gives that away."""
+    folder = paths.portable(folder)
+    for above in accumulate(folder.split("/"), "{}/{}".format):
+        checkout = paths.in_main_checkout(above)
+        if checkout != above:
+            is_of_any_project = _USERS_HOME.fullmatch(checkout)
+            return paths.file_name(above if is_of_any_project else checkout) or folder
+    return _in_a_tools_worktrees(folder) or paths.file_name(folder) or folder
+
+
+def _in_a_tools_worktrees(folder: str) -> str:
+    """The project's name, if so. The index is slow to import, so other folders go without it."""
+    if "/worktrees/" not in folder and "/workspaces/" not in folder:
+        return ""
+    from agent_history_core.index.checkouts import worktree_project
+
+    return worktree_project(folder)
+
+
+def short_id(whole: str) -> str:
+    """A prefix that commands take. Only a UUID is shortened."""
+    return whole[:_SHORT_UUID] if re.fullmatch(_UUID, whole) else whole
 
 
 def time_of(session: Session) -> str | None:
     """When a turn was, or when a session was last active."""
     return session.time if isinstance(session, Place) else session.updated
-
-
-def row_heads(sessions: Sequence[Session], width: int) -> list[str]:
-    """What stands before each title in rows of this width: the age, the agent and the project, in columns."""
-    projects = [folder_name(session.project) for session in sessions]
-    agent_room = max((len(session.source) for session in sessions), default=0)
-    project_room = min(max(map(cells, projects), default=0), width // _PROJECT_SHARE)
-    return [
-        f"{short_age(time_of(session)):>4}  {session.source:<{agent_room}}  {fitted(project, project_room)}  "
-        for session, project in zip(sessions, projects, strict=True)
-    ]
 
 
 def _tabbed(session: Session, further: list[str]) -> str:
@@ -85,5 +152,5 @@ def _tabbed(session: Session, further: list[str]) -> str:
 def _short_ids(sessions: Sequence[Session]) -> list[str]:
     """A UUID is shortened, unless two of these would then look alike."""
     ids = [session.session_id for session in sessions]
-    short = [whole[:_SHORT_UUID] if re.fullmatch(_UUID, whole) else whole for whole in ids]
+    short = [short_id(whole) for whole in ids]
     return short if len(set(short)) == len(set(ids)) else ids

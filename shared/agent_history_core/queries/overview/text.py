@@ -30,14 +30,14 @@ def _graph(result: OverviewResult, style: Style) -> list[list[str]]:
         more = f" and {count(others, 'other')}" if others else ""
         return style.lines(f"{name} · in {shown}{more}", "   ")
 
-    title = f"Sessions behind the files and errors below ({len(numbers)} of {result.sessions_total:,})"
+    title = f"Selected sessions ({len(numbers)} of {result.sessions_total:,})"
     sessions = [style.paint(title, "bold")]
     for number, session in enumerate(graph.sessions, 1):
         sessions += style.heading(number, session)
-    files = [style.paint("Files that they changed", "bold")]
+    files = [style.paint("Files that these sessions changed", "bold")]
     for file in graph.files:
         files += linked(style.path(file.name), file.session_ids)
-    errors = [style.paint("Errors that they met", "bold")]
+    errors = [style.paint("Errors that these sessions met", "bold")]
     for error in graph.errors:
         errors += linked(error.error, error.session_ids, error.sessions - len(error.session_ids))
     return [sessions, files, errors]

@@ -5,15 +5,13 @@ from agent_history_core.queries.projects.types import ProjectsResult, ProjectSum
 
 
 def render(result: ProjectsResult, style: Style) -> str:
-    sections = [_section(project, style) for project in result.results]
-    return style.page(result, sections, "No projects.", more_with_a_higher_limit(sections, result.total))
+    entries = [_entry(project, style) for project in result.results]
+    together = [[line for entry in entries for line in entry]] if entries else []
+    return style.page(result, together, "No projects.", more_with_a_higher_limit(entries, result.total))
 
 
-def _section(project: ProjectSummary, style: Style) -> list[str]:
+def _entry(project: ProjectSummary, style: Style) -> list[str]:
+    """Its path, which ends in its name, and below that its size."""
     sizes = [count(project.sessions, "session"), count(project.turns, "turn")]
     facts = " · ".join([*sizes, ", ".join(project.agents), style.date(project.updated)])
-    return [
-        *style.lines(project.name, look="bold"),
-        *style.lines(style.path(project.project), "   ", "cyan"),
-        *style.lines(facts, "   ", "dim"),
-    ]
+    return [*style.lines(style.path(project.project), look="bold"), *style.lines(facts, "   ", "dim")]

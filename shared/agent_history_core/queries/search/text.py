@@ -38,7 +38,8 @@ def render(result: SearchResult, style: Style) -> str:
 
 def oneline(result: SearchResult, style: Style) -> Printout:
     result = msgspec.structs.replace(result, notes=[*result.notes, *_notes(result, style)])
-    found = [(hit, [f"turn {hit.turn}", _around_match(hit, _MATCH_CHARS)]) for hit in result.results]
+    room = min(style.width // 4, _MATCH_CHARS) or _MATCH_CHARS  # a terminal's line also holds the title
+    found = [(hit, [f"turn {hit.turn}", _around_match(hit, room)]) for hit in result.results]
     footer = f"More hits: {style.more(offset=result.next_offset)}." if result.next_offset else ""
     return rows(result, found, footer if found else _EMPTY, style)
 
