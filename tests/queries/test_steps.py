@@ -37,7 +37,7 @@ def test_pages_add_up_to_the_whole(machine, session, room):
         pages, cursor = pages + page["turns"], page["next"]
     assert steps(pages) == steps(turns(machine, "s1", steps=True))
     assert [turn["turn"] for turn in pages if not turn["continued"]] == [1, 2, 3]
-    assert [run["agent_id"] for turn in pages for run in turn["subagents"]] == ["a1"]
+    assert [run["agent_id"] for turn in pages for step in turn["steps"] for run in step["subagents"]] == ["a1"]
     assert "--steps --cursor" in machine.cli("show", "s1", "--steps", "--max-chars", str(room)).stdout
 
 
@@ -47,10 +47,32 @@ def test_a_hits_cursor_begins_at_its_message_and_a_turn_stands_alone(machine, se
     assert steps(turns(machine, "s1", steps=True, turn=-1)) == [(3, "prompt", "Thanks"), (3, "answer", "Welcome.")]
 
 
-@pytest.mark.parametrize("form", ["steps", "outline"])
-def test_a_subagent_run_is_named_in_the_turn_that_began_it(machine, session, form):
-    runs = [turn["subagents"] for turn in turns(machine, "s1", **{form: True})]
+def test_an_outline_names_a_subagent_run_in_the_turn_that_began_it(machine, session):
+    runs = [turn["subagents"] for turn in turns(machine, "s1", outline=True)]
     assert runs == [[], [{"agent_id": "a1", "task": "Find the callers"}], []]
+
+
+def test_runs_that_began_together_each_stand_at_their_own_call(machine):
+    session = machine.claude("s1").prompt("Survey the kilns").answer("Two at once.")
+    for task in ("Count the pots", "Weigh the clay"):
+        session.call("Agent", {"prompt": task}).result("Done.")
+    session.subagent("clay").prompt("Weigh the clay").answer("Done.")
+    session.subagent("pots").prompt("Count the pots").answer("Done.")
+    found = turns(machine, "s1", steps=True)[0]["steps"]
+    assert [[run["agent_id"] for run in step["subagents"]] for step in found] == [[], [], ["pots"], ["clay"]]
+
+
+def test_a_failure_behind_a_pipe_is_marked(machine):
+    machine.claude("s1").prompt("Test it").run("pytest | tail", "1 failed, 2 passed").run("pytest | tail", "3 passed")
+    assert [step["shows_errors"] for step in turns(machine, "s1", steps=True)[0]["steps"]] == [False, True, False]
+
+
+def test_a_change_and_a_fix_give_the_cursor_of_their_message(machine):
+    session = machine.claude("s1").prompt("Mend the kiln").answer("Looking.").run("ls")
+    session.run("python fire.py", "ValueError: the kiln is too cold", 1).edit("fire.py", "1", "2").run("python fire.py")
+    found = [machine.ask("fix", error="ValueError: the kiln is too cold"), machine.ask("file", path="fire.py")]
+    firsts = [steps(turns(machine, "s1", steps=True, cursor=one["results"][0]["cursor"]))[0] for one in found]
+    assert firsts == [(1, "command", "python fire.py"), (1, "edit", "-1\n+2")]
 
 
 def test_it_is_no_outline_and_costs_the_tools_schema_nothing(machine, session):

@@ -63,6 +63,7 @@ def test_nothing_runs_or_loads_on_any_page_that_can_be_reached(machine, visit, w
     tab = visit(Site(machine), bypass_csp=without_policy)
     waiting = ["/", "/search?q=kiln", f"/search?q={MARKUP}", f"/fixes?error={ERROR}", f"/session/{MARKUP}"]
     waiting += [f"/session/s0?at=d1&mark={MARKUP} (", f"/?project={MARKUP}&branch={MARKUP}", "/outline/s0"]
+    waiting += ["/changes/s0?at=d1.1.0.2.0.0"]
     links, kinds_followed, shown = set(), set(), set()
     while waiting:
         page = tab.open(path := waiting.pop(0))
@@ -77,7 +78,20 @@ def test_nothing_runs_or_loads_on_any_page_that_can_be_reached(machine, visit, w
                 kinds_followed.add(kind)
                 waiting.append(link)
     assert [link for link in links if tab.site.get(link).status != 200] == []
-    views = {"", "search", "fixes", "session", "outline", "message", "handoff", "project", "file", "recent", "sessions"}
+    views = {
+        "",
+        "search",
+        "fixes",
+        "session",
+        "outline",
+        "message",
+        "handoff",
+        "project",
+        "file",
+        "changes",
+        "recent",
+        "sessions",
+    }
     assert views <= shown
 
 

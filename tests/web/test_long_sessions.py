@@ -58,6 +58,19 @@ def test_any_turn_opens_in_place_and_earlier_ones_come_above_it(visit, site):
     expect(page.get_by_text(f"Pot {TURNS} is fired.")).to_be_in_viewport()
 
 
+def test_in_a_narrow_window_the_outline_stays_at_hand(visit, site):
+    page = visit(site, viewport={"width": 360, "height": 700}).open("/session/long?turn=500")
+    expect(page.locator(".outline > summary")).to_be_in_viewport()
+    page.locator(".outline > summary").click()
+    page.locator('.outline [data-turn="503"]').click()
+    expect(page.locator(".outline nav")).to_be_hidden()
+    expect(page.locator("#turn-503")).to_be_in_viewport()
+
+
+def test_home_lists_long_sessions_and_leaves_their_report_to_a_click(site):
+    assert "These sessions are long" in site.get("/").text
+
+
 def test_back_returns_to_the_turn_that_was_being_read(visit, site):
     tab = visit(site)
     page = tab.open("/session/long")

@@ -57,7 +57,7 @@ def test_a_session_has_markdown_diffs_folded_commands_and_its_compaction(sample)
     failed = page.locator("details.command", has=page.locator(".tag", has_text="exit 1")).first
     expect(failed.locator(".output")).to_be_hidden()
     failed.locator("summary").click()
-    expect(failed.locator(".output")).to_contain_text("overbooked")
+    expect(failed.locator(".output")).to_contain_text("1 failed")
     expect(failed.locator(".output")).to_be_visible()
     expect(page.locator("summary", has_text="refused, never run")).to_have_count(1)
 
@@ -86,10 +86,14 @@ def test_a_project_has_lessons_and_a_draft_to_copy(sample, machine):
     lessons = machine.json("--sample", "lessons", "--project", "bakery")
     for text in (lessons["pitfalls"][0]["error"], lessons["rules"][0]["quote"], lessons["commands"][0]["command"]):
         expect(page.locator("main")).to_contain_text(text.replace("`", ""))
-    page.get_by_text("The draft of SKILL.md").first.click()
+    page.get_by_text("Read the draft").first.click()
     skill = machine.json("--sample", "skills", "--project", "bakery")["results"][0]["id"]
     draft = machine.json("--sample", "skills", "--project", "bakery", "--draft", skill)["draft"]
-    assert sample.copied(page.get_by_text("Copy the draft")) == draft
+    assert page.locator(".copyable pre").first.text_content() == draft
+    assert sample.copied(page.get_by_text("Copy the draft of SKILL.md").first) == draft
+    page.locator(".further summary").first.click()
+    sample.follow(page.locator(".further a").first)
+    expect(page.locator(".target .output")).to_contain_text(lessons["pitfalls"][0]["error"])
 
 
 def test_a_changed_file_leads_to_its_history_and_on_to_the_turn(sample):
@@ -98,8 +102,10 @@ def test_a_changed_file_leads_to_its_history_and_on_to_the_turn(sample):
     turns = int(re.search(r"(\d+) turns", row.inner_text())[1])
     sample.follow(row.locator("a"))
     expect(page.locator("article")).to_have_count(turns)
+    diff = page.locator("article .diff").first.text_content()
     sample.follow(page.locator("article h3 a").first)
-    expect(page.locator(".edit").first).to_be_attached()
+    expect(page.locator(".target .diff")).to_be_in_viewport()
+    assert page.locator(".target .diff").text_content() == diff
 
 
 @pytest.mark.parametrize(("kind", "view"), [("file", "/file"), ("session", "/session"), ("error", "/fixes")])
@@ -131,6 +137,8 @@ def test_a_pasted_error_finds_its_cure(sample):
     )
     page.keyboard.press("Control+Enter")
     expect(page.locator("article").first).to_contain_text(re.compile("cured by.*pyyaml", re.DOTALL | re.IGNORECASE))
+    sample.follow(page.locator("article h3 a").first)
+    expect(page.locator(".target .output mark")).to_be_in_viewport()
     expect(sample.open("/fixes?error=SMTPAuthenticationError").locator(".notice")).to_contain_text(
         "no cure can be named"
     )

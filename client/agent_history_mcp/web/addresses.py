@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from agent_history_core.queries.common.types import Place
+from agent_history_core.queries.common.types import Moment, Place
 
 
 def url(path: str, /, **parameters: object) -> str:
@@ -15,8 +15,8 @@ def session_url(session_id: str, view: str = "session", **parameters: object) ->
     return url(f"/{view}/{quote(session_id, safe='')}", **parameters)
 
 
-def place_url(place: Place) -> str:
-    """A place in a subagent run has its parent's turn, so it leads to the start of the run."""
-    if place.agent_id:
-        return session_url(place.session_id, agent=place.agent_id)
+def place_url(place: Place, mark: str = "") -> str:
+    """Of its very message, if it names one. `mark` is what to highlight there: texts, parted by tabs."""
+    if isinstance(place, Moment):
+        return session_url(place.session_id, at=place.cursor, mark=mark)
     return session_url(place.session_id, turn=place.turn)

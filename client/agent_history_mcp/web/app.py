@@ -26,6 +26,7 @@ VIEWS: dict[str, View] = {
     "/session/{session_id:path}": session.session,
     "/outline/{session_id:path}": session.outline,
     "/message/{session_id:path}": session.message,
+    "/changes/{session_id:path}": session.changes,
     "/handoff/{session_id:path}": session.handoff,
     "/projects": project.projects,
     "/project": project.project,

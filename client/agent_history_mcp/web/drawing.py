@@ -1,10 +1,13 @@
 """The lines between the graph's columns. The style sheet spaces each column's nodes evenly, so their places follow."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_history_core.queries.common.types import Session
 from agent_history_core.queries.overview.types import GraphError, GraphFile
+
+_PLACE = re.compile(r"(?:\[\S{1,30}\] )?\S{1,200}\.\w{1,6}(?::\d+(?::\d+)?|\(\d+,\d+\)): (?=\S.{9})")
 
 
 class Line(NamedTuple):
@@ -27,3 +30,9 @@ def lines(nodes: Sequence[GraphFile | GraphError], sessions: list[Session]) -> l
 
 def _height(row: int, rows: int) -> float:
     return round(100 * (row + 0.5) / rows, 2)
+
+
+def without_its_place(error: str) -> str:
+    """A node has little room, and the path with which many errors begin would take all of it."""
+    place = _PLACE.match(error)
+    return f"…{error[place.end() :]}" if place else error

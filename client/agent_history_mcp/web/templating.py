@@ -10,7 +10,7 @@ from agent_history_core.extract import paths
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.queries.common.style import clip, count
 from agent_history_core.sources import SPECS
-from agent_history_mcp.web import addresses, diffs, markup
+from agent_history_mcp.web import addresses, diffs, drawing, markup
 from agent_history_mcp.web.assets import ASSETS
 from agent_history_mcp.web.visit import Page, Visit
 
@@ -64,6 +64,7 @@ _TEMPLATES.filters |= {
     "gist": gist,
     "one_line": one_line,
     "file_name": paths.file_name,
+    "in_main_checkout": paths.in_main_checkout,
     "relative": paths.relative,
     "markdown": markup.markdown,
     "typed": markup.typed,
@@ -71,5 +72,6 @@ _TEMPLATES.filters |= {
     "diff_lines": diffs.lines,
     "sentences": markup.sentences,
     "sentences_with_link": markup.sentences_with_link,
+    "without_its_place": drawing.without_its_place,
     "marked": markup.marked,
 }

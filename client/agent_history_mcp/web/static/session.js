@@ -3,7 +3,7 @@
 {
   const turns = document.querySelector(".turns");
   const outline = document.querySelector(".outline");
-  const READING_LINE = 120; // pixels from the top: the turn that crosses it is the one being read
+  const READING_LINE = 140; // pixels from the top: the turn that crosses it is the one being read
   let currentTurn;
 
   /** Wrap each of the words in <mark>, touching text nodes only. */
@@ -23,7 +23,8 @@
   /** Of a long message, the mark nearest to where the passage stands. A cursor ends with that offset. */
   function markOfPassage(target, cursor) {
     const [, isOutput, offset] = cursor.match(/\.([01])\.(\d+)$/) || [, "0", 0];
-    const part = target.querySelector(isOutput === "1" ? ".output, .report" : ".prose, pre") || target;
+    const named = target.querySelector(isOutput === "1" ? ".output, .report" : ".prose, pre");
+    const part = named?.querySelector("mark") ? named : target;
     const range = document.createRange();
     range.setStart(part, 0);
     const marks = [...part.querySelectorAll("mark")];
@@ -35,7 +36,7 @@
     const given = new URLSearchParams(location.search);
     const target = given.has("at") && turns.querySelector(".target");
     if (target) {
-      const words = (given.get("mark") || "").split(" ").filter(Boolean);
+      const words = (given.get("mark") || "").split("\t").filter(Boolean);
       if (words.length && !target.querySelector("mark")) markWords(target, words);
       const mark = markOfPassage(target, given.get("at"));
       target.scrollIntoView();
@@ -78,7 +79,9 @@
   if (turns) {
     let timer;
     history.scrollRestoration = "manual";
-    outline.open = getComputedStyle(outline).position === "sticky";
+    const isNarrow = matchMedia("(max-width: 56rem)"); // there, the outline lies over the turns while it is open
+    (isNarrow.onchange = () => (outline.open = !isNarrow.matches))();
+    outline.addEventListener("toggle", showInOutline);
     goToPlace();
     addEventListener("popstate", () => location.hash || goToPlace());
     addEventListener("scroll", () => (clearTimeout(timer), (timer = setTimeout(followReader, 100))));
@@ -92,6 +95,7 @@
       const entry = event.target.closest("[data-turn]");
       if (!entry || !isPlainClick(event) || !document.getElementById(`turn-${entry.dataset.turn}`)) return;
       event.preventDefault();
+      outline.open = !isNarrow.matches;
       history.pushState(null, "", entry.href);
       goToPlace();
     });

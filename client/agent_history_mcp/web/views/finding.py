@@ -2,12 +2,13 @@
 
 from agent_history_core.queries.fixes import text
 from agent_history_core.queries.fixes.types import FixResult
-from agent_history_core.queries.search.types import SearchResult
+from agent_history_core.queries.search.types import Hit, Quotation, SearchResult
 from agent_history_mcp.web.facts import FactStyle
 from agent_history_mcp.web.visit import Page, Visit
 
 _HITS = 10
 _FIXES = 5
+_UNFOLDED_PASSAGES = 5
 
 
 def search(visit: Visit) -> Page:
@@ -17,7 +18,16 @@ def search(visit: Visit) -> Page:
     narrowed = {"session": visit.text("session"), "said_by": visit.text("said_by") or None, **visit.filters}
     result = visit.ask(SearchResult, query=query, limit=_HITS, offset=offset, **narrowed)
     words = list(dict.fromkeys(word for hit in result.results for word in hit.matches))
-    return Page("search.html", {"result": result, "words": words, "offset": offset, "page_size": _HITS})
+    values = {"result": result, "words": words, "offset": offset, "page_size": _HITS}
+    return Page("search.html", values | {"foremost_passages": _foremost_passages})
+
+
+def _foremost_passages(hit: Hit) -> list[Quotation]:
+    """Those that are not folded away: any that may overrule the others, and the nearest to the hit's turn."""
+    if len(hit.passages) <= _UNFOLDED_PASSAGES + 1:
+        return hit.passages
+    ranked = sorted(hit.passages, key=lambda passage: (not passage.later, abs(passage.turn - hit.turn)))
+    return [passage for passage in hit.passages if passage in ranked[:_UNFOLDED_PASSAGES]]
 
 
 def fixes(visit: Visit) -> Page:

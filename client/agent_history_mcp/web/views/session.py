@@ -19,6 +19,7 @@ _TURNS_BACK = 4  # loaded at once when scrolling up
 _OUTLINE_CHARS = 10_000
 _OUTLINE_TURNS_BACK = 30
 _SMALLEST_PAGE = 100
+_TURN_CHARS = 5_000_000
 
 
 def session(visit: Visit) -> Page:
@@ -96,6 +97,17 @@ def message(visit: Visit) -> Page:
     if not result.turns:
         raise HistoryError(f"session {result.session_id} has no message there")
     return Page("message.html", {"result": result, "turn": result.turns[0], "step": result.turns[0].steps[0]})
+
+
+def changes(visit: Visit) -> Page:
+    """The edits of one file, from the edit `at` to the end of its turn."""
+    start = Cursor.parse(visit.text("at"))
+    result = _show(visit, steps=True, cursor=str(start), turn=start.turn, max_chars=_TURN_CHARS)
+    steps = result.turns[0].steps if result.turns else []
+    edits = [step for step in steps if step.kind == "edit" and step.path == steps[0].path and not step.failed]
+    return Page(
+        "changes.html", {"result": result, "edits": edits, "is_cut": bool(result.turns and result.turns[0].cut)}
+    )
 
 
 def handoff(visit: Visit) -> Page:

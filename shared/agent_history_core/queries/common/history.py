@@ -11,6 +11,7 @@ from agent_history_core.index.projections import switches
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store.snapshot import SessionRow, Snapshot
 from agent_history_core.index.store.withdrawn import TurnInFile, withdrawn_turns
+from agent_history_core.queries.common.cursor import Cursor
 from agent_history_core.queries.common.times import iso
 from agent_history_core.sources import SOURCES, SPECS
 from agent_history_core.sources.events import Kind, Message
@@ -138,6 +139,11 @@ class History:
             "resume": None if ref.archived else self.resume(session),
             "withdrawn": self.is_withdrawn(ref),
         }
+
+    def moment(self, ref: BlockRef, position: int, time: int) -> dict[str, Any]:
+        """The fields of a `Moment`."""
+        cursor = Cursor.at(ref, position, self.messages(ref.id)[position], is_output=False, offset=0)
+        return {**self.place(ref, time), "cursor": str(cursor)}
 
     def request(self, ref: BlockRef, limit: int) -> str:
         """What the person asked for in a block's turn. A go-ahead follows the last prompt that said more."""

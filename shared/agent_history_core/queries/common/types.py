@@ -88,6 +88,12 @@ class Place(Session, kw_only=True):
     withdrawn: bool = False  # the person rewound the session to before it
 
 
+class Moment(Place, kw_only=True):
+    """One message of a turn."""
+
+    cursor: str = ""  # reads on from it
+
+
 class Listed(Session, kw_only=True):
     """A session with its size and its parent."""
 

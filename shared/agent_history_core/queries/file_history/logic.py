@@ -64,7 +64,7 @@ def _change(history: History, edits: list[EditRow]) -> Change:
         action = "add"
     request = request_behind(history, edits[0].ref, edits[0].position, _REQUEST_CHARS, _PROPOSAL_CHARS)
     return Change(
-        **history.place(edits[0].ref, edits[-1].time),
+        **history.moment(edits[0].ref, edits[0].position, edits[-1].time),
         path=foremost[-1].path,
         action=action,
         edits=len(edits),

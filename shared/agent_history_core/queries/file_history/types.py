@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from agent_history_core.queries.common.types import Limit, Place, Project, Request, Result
+from agent_history_core.queries.common.types import Limit, Moment, Project, Request, Result
 
 PathKind = Literal["file", "folder", "lines"]
 
@@ -17,7 +17,7 @@ class FileHistory(Request, kw_only=True):
     limit: Limit = 10
 
 
-class Change(Place, kw_only=True):
+class Change(Moment, kw_only=True):
     """All that one turn did to the file, and the request behind it."""
 
     path: str

@@ -79,7 +79,7 @@ def cure_key(history: History, traced: Traced) -> Hashable:
 def as_fix(history: History, group: Sequence[Traced]) -> Fix:
     """The first of some occurrences that share a cure, with their count."""
     occurrence, failure, error, sequel = group[0]
-    place = history.place(occurrence.ref, failure.time)
+    place = history.moment(occurrence.ref, occurrence.position, failure.time)
     edits = [step for step in sequel.steps if step.kind is Kind.EDIT]
     diffs = shown_diffs(edits, FailedRun(failure, error).names)
     steps = _steps(group[0], place["project"]) if sequel.kind else None

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from agent_history_core.queries.common.curing.cure_types import CureKind, Outcome
-from agent_history_core.queries.common.types import Limit, Place, Project, Request, Result
+from agent_history_core.queries.common.types import Limit, Moment, Project, Request, Result
 
 
 class FindFix(Request, kw_only=True):
@@ -23,7 +23,7 @@ class Diff(Struct):
     diff: str
 
 
-class Fix(Place, kw_only=True):
+class Fix(Moment, kw_only=True):
     """One occurrence of the error, and what came of it. It stands for all that share its cure."""
 
     error: str

@@ -31,7 +31,7 @@ def get_session(history: History, request: GetSession, caller: Caller) -> Sessio
     if request.outline or outline_start:
         page = Outline(history, room, agent, len(numbers))
     elif request.steps:
-        page = Steps(history, room, start)
+        page = Steps(history, room, start, run)
         numbers = numbers if request.turn is None or agent else numbers[:1]
     else:
         page = Page(history, room, start)
@@ -39,8 +39,8 @@ def get_session(history: History, request: GetSession, caller: Caller) -> Sessio
     for number, blocks in run.turns(numbers):
         if not page.add(number, blocks):
             break
-    if not isinstance(page, Page):
-        run.name_subagents(page.turns)
+    for turn in page.turns if isinstance(page, Outline) else ():
+        turn.subagents = [launch.described() for launch in run.launches(turn.turn)]
     return SessionResult(
         **listed_fields(session),
         turns=page.turns,

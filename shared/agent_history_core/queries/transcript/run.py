@@ -2,16 +2,29 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 from agent_history_core.extract.text import gist
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store.snapshot import SessionRow
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.transcript.types import SubagentRun, Turn
+from agent_history_core.queries.transcript.types import SubagentRun
 
 _FIRST_BATCH = 128  # turns
 _TASK_CHARS = 120
+
+
+class Launch(NamedTuple):
+    """The start of a subagent run."""
+
+    agent: str
+    time: int
+    task: str
+
+    def described(self) -> SubagentRun:
+        return SubagentRun(self.agent, gist(self.task, _TASK_CHARS))
 
 
 class Run:
@@ -31,19 +44,25 @@ class Run:
             refs.sort(key=lambda ref: (ref.session_turn, ref.seq))
             yield from ((number, list(blocks)) for number, blocks in groupby(refs, lambda ref: ref.session_turn))
 
-    def name_subagents(self, turns: list[Turn]) -> None:
-        """Give each turn that begins on the page the runs that began in it."""
-        if self._agent or not turns:
-            return
-        on_the_page = {turn.turn: turn for turn in turns if not turn.continued}
-        latest_first = sorted(self._history.snapshot.first_blocks_of_subagents(self._session), key=_time, reverse=True)
-        first_blocks = {ref.agent: ref for ref in latest_first}
-        by_time = sorted(self._starts, key=self._starts.__getitem__) if first_blocks else []
+    def launches(self, number: int) -> list[Launch]:
+        """The subagent runs that began in a turn."""
+
+        def task(ref: BlockRef) -> str:
+            return next((message.text for message in self._history.shown([ref])), "")
+
+        return [Launch(ref.agent, ref.started, task(ref)) for ref in self._first_blocks_by_turn.get(number, ())]
+
+    @cached_property
+    def _first_blocks_by_turn(self) -> dict[int, list[BlockRef]]:
+        """A run belongs to the last turn that had begun before it. It may have several transcripts."""
+        refs = [] if self._agent else self._history.snapshot.first_blocks_of_subagents(self._session)
+        first_blocks = {ref.agent: ref for ref in sorted(refs, key=_time, reverse=True)}
+        by_time = sorted(self._starts, key=self._starts.__getitem__) if refs else []
+        found: dict[int, list[BlockRef]] = {}
         for ref in sorted(first_blocks.values(), key=_time):
             begun = bisect_right(by_time, ref.started, key=self._starts.__getitem__)
-            if turn := on_the_page.get(by_time[max(begun - 1, 0)]):
-                task = next((message.text for message in self._history.shown([ref])), "")
-                turn.subagents.append(SubagentRun(ref.agent, gist(task, _TASK_CHARS)))
+            found.setdefault(by_time[max(begun - 1, 0)], []).append(ref)
+        return found
 
 
 def _time(ref: BlockRef) -> tuple[int, str]:

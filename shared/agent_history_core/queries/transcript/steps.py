@@ -3,27 +3,33 @@
 from collections.abc import Iterator
 
 from agent_history_core.index.selection import BlockRef
+from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.cursor import Cursor
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.transcript.page import empty_turn, is_command
-from agent_history_core.queries.transcript.types import Step, Turn
+from agent_history_core.queries.transcript.run import Launch, Run
+from agent_history_core.queries.transcript.types import Step, SubagentRun, Turn
 from agent_history_core.sources.events import IMPLIED_COMMAND, NOTICE, REFUSED_COMMAND, Kind, Message
 
 _LABEL_CHARS = 300  # what a step costs besides its words, so that a page of tiny ones stays short too
+_CALLS = (Kind.NOTE, Kind.TOOL)
+_COMPARED_CHARS = 2000
 
 
 class Steps:
     """Owns the steps that fit in so many characters, and the cursor at which the next page begins."""
 
-    def __init__(self, history: History, room: int, start: Cursor) -> None:
+    def __init__(self, history: History, room: int, start: Cursor, run: Run) -> None:
         self.turns: list[Turn] = []
         self.next: Cursor | None = None
-        self._history, self._room, self._start = history, room, start
+        self._history, self._room, self._start, self._run = history, room, start, run
 
     def add(self, number: int, blocks: list[BlockRef]) -> bool:
         """Add what fits of a turn. False once the page is full; it always takes one step, so that paging ends."""
         turn = empty_turn(self._history, number, blocks)
-        for cursor, message in self._messages(blocks):
+        messages = list(self._messages(blocks))
+        launched_by = _launchers(messages, self._run.launches(number))
+        for cursor, message in messages:
             if cursor.in_time < self._start.in_time:
                 turn.continued = True
                 continue
@@ -34,6 +40,7 @@ class Steps:
             if not turn.steps:
                 self.turns.append(turn)
             turn.steps.append(_step(cursor, message))
+            turn.steps[-1].subagents = launched_by.get(cursor, [])
         return True
 
     def _messages(self, blocks: list[BlockRef]) -> Iterator[tuple[Cursor, Message]]:
@@ -41,6 +48,18 @@ class Steps:
             for position, message in enumerate(self._history.messages(ref.id)):
                 if message.kind not in (Kind.BLANK, Kind.LOOKUP):
                     yield Cursor.at(ref, position, message, is_output=False, offset=0), message
+
+
+def _launchers(messages: list[tuple[Cursor, Message]], launches: list[Launch]) -> dict[Cursor, list[SubagentRun]]:
+    """The message that began each run: a call that holds its task, or failing that the last message before it."""
+    found: dict[Cursor, list[SubagentRun]] = {}
+    for launch in launches if messages else ():
+        task = launch.task.strip()[:_COMPARED_CHARS]
+        calls = [at for at, message in messages if task and message.kind in _CALLS and task in message.text]
+        before = [at for at, message in messages if message.time <= launch.time] or [messages[0][0]]
+        free_calls = [at for at in calls if at not in found]
+        found.setdefault((free_calls or calls or before[-1:])[0], []).append(launch.described())
+    return found
 
 
 def _step(cursor: Cursor, message: Message) -> Step:
@@ -55,6 +74,7 @@ def _step(cursor: Cursor, message: Message) -> Step:
         output=message.output,
         exit_code=message.exit_code,
         failed=message.failed,
+        shows_errors=message.exit_code == 0 and command_runs.passed(message) is False,
         refused=message.name == REFUSED_COMMAND,
         unsandboxed=message.unsandboxed,
         compacted=message.compacted,

@@ -53,8 +53,7 @@ def _turn(turn: Turn, marks: list[str], style: Style) -> list[str]:
 
 def _parts(turn: Turn) -> list[Turn]:
     """A turn's content is shown kind by kind. To keep their order, each step is shown like a turn that has no more."""
-    runs = [Detail("subagent", run.agent_id, run.task) for run in turn.subagents]
-    return [*map(_alone, turn.steps), Turn(turn.turn, None, details=runs)] if turn.steps else [turn]
+    return [_alone(step) for step in turn.steps] or [turn]
 
 
 def _alone(step: Step) -> Turn:
@@ -72,6 +71,7 @@ def _alone(step: Step) -> Turn:
         part.details = [Detail(step.kind, step.name, step.text)]
     if step.output and step.kind != "command":
         part.details.append(Detail("output", step.name, step.output))
+    part.details += [Detail("subagent", run.agent_id, run.task) for run in step.subagents]
     return part
 
 

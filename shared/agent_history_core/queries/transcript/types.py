@@ -50,6 +50,13 @@ class Work(Struct):
     answered: bool  # False if it was cut off or still runs: any `answer` is then a remark on the way
 
 
+class SubagentRun(Struct):
+    """A subagent run, and the start of what it was asked."""
+
+    agent_id: str
+    task: str
+
+
 class Step(Struct, kw_only=True):
     """One message of a turn, whole."""
 
@@ -61,16 +68,11 @@ class Step(Struct, kw_only=True):
     output: str = ""
     exit_code: int | None = None
     failed: bool = False
+    shows_errors: bool = False  # a command exited with 0, as one does through a pipe, but its output reports a failure
     refused: bool = False  # it never ran
     unsandboxed: bool = False
     compacted: bool = False  # the model's context was compacted after it, or into it
-
-
-class SubagentRun(Struct):
-    """A run that began in a turn, and the start of what it was asked."""
-
-    agent_id: str
-    task: str
+    subagents: list[SubagentRun] = []  # the runs that it began
 
 
 class Turn(Struct):
@@ -90,7 +92,7 @@ class Turn(Struct):
     withdrawn: bool = False  # the person rewound the session to before it
     work: Work | None = None  # in an outline only
     steps: list[Step] = []  # if they were asked for, and then in place of the words and the work above
-    subagents: list[SubagentRun] = []  # in an outline, and with `steps`
+    subagents: list[SubagentRun] = []  # in an outline only
 
 
 class SessionResult(Listed, kw_only=True):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from agent_history_core.queries.common.curing.cure_types import CureKind
-from agent_history_core.queries.common.types import Place
+from agent_history_core.queries.common.types import Moment, Place
 
 
 class Pitfall(Struct, kw_only=True):
@@ -18,7 +18,7 @@ class Pitfall(Struct, kw_only=True):
     cured: int  # those of them in which this cure was seen to work
     machine_wide: bool  # it is not tied to one project
     projects: list[str]
-    evidence: list[Place]  # one failure for each session, the latest first
+    evidence: list[Moment]  # one failure for each session, the latest first
 
 
 class Wording(Place, kw_only=True):

@@ -14,7 +14,7 @@ from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons.encounters import Encounter, Encounters, Proof
 from agent_history_core.queries.common.lessons.lesson_types import Pitfall
 from agent_history_core.queries.common.project_roots import ProjectRoots, user_of
-from agent_history_core.queries.common.types import Place
+from agent_history_core.queries.common.types import Moment
 
 _EVIDENCE = 10
 _ALL_OVER = 3  # projects
@@ -156,7 +156,7 @@ def _found(encounters: Encounters, proof: Proof, rows: list[SymptomRow], here: _
         cured=min(len(met), len(proof.worked_in)),
         machine_wide=machine_wide,
         projects=encounters.projects(met),
-        evidence=[Place(**encounters.history.place(row.ref, row.time)) for row in met[:_EVIDENCE]],
+        evidence=[Moment(**encounters.history.moment(row.ref, row.position, row.time)) for row in met[:_EVIDENCE]],
     )
     return Found(pitfall, proof, rows, len(encounters.by_family(here.own(rows))))
 
