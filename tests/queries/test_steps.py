@@ -62,8 +62,12 @@ def test_runs_that_began_together_each_stand_at_their_own_call(machine):
     assert [[run["agent_id"] for run in step["subagents"]] for step in found] == [[], [], ["pots"], ["clay"]]
 
 
-def test_a_failure_behind_a_pipe_is_marked(machine):
+def test_a_failure_behind_a_pipe_or_a_wrapper_is_marked(machine):
     machine.claude("s1").prompt("Test it").run("pytest | tail", "1 failed, 2 passed").run("pytest | tail", "3 passed")
+    machine.claude("s2").prompt("Ship it").run("wrap git push", "fatal: the remote end hung up").run(
+        "cat log", "fatal: x y"
+    )
+    assert [step["shows_errors"] for step in turns(machine, "s2", steps=True)[0]["steps"]] == [False, True, False]
     assert [step["shows_errors"] for step in turns(machine, "s1", steps=True)[0]["steps"]] == [False, True, False]
 
 

@@ -100,6 +100,15 @@ def test_a_long_message_says_that_it_is_cut_and_a_hit_in_its_end_is_shown(visit,
     expect(page.locator(".target mark")).to_be_in_viewport()
 
 
+def test_a_passage_is_found_where_rendering_has_shortened_its_message(visit, machine):
+    links = "".join(f"- [pot](https://a.example/{'shelf/' * 20}{number})\n" for number in range(50))
+    passage = "When the **glaze** crazes, cool the kiln slowly."
+    machine.claude("s1").turn("List the pots", f"{links}\n{passage}\n\n" + "So it goes.\n\n" * 300 + "A glaze.")
+    tab = visit(Site(machine))
+    page = tab.follow(tab.open("/search?q=glaze+crazes").locator(".passage", has_text="crazes").first)
+    expect(page.locator(".target p", has_text="cool the kiln")).to_be_in_viewport(ratio=1)
+
+
 def test_a_part_that_cannot_be_loaded_says_why(visit, machine):
     session = machine.claude("s1")
     for number in range(1, 200):

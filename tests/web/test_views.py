@@ -41,7 +41,7 @@ def test_a_search_with_filters_leads_to_the_passage_and_back(sample):
 
 
 def test_a_weak_match_and_a_correction_are_said(sample):
-    expect(sample.open("/search?q=zeppelin+quarantine+redis").locator(".notice")).to_contain_text("No good match")
+    expect(sample.open("/search?q=zeppelin+quarantine+redis").locator(".notice")).to_contain_text("Weak match")
     expect(sample.open("/search?q=redis+timout").locator(".aside").first).to_contain_text("timeout in place of timout")
 
 

@@ -2,6 +2,8 @@
 
 from urllib.parse import quote, urlencode
 
+from agent_history_core.extract import paths
+from agent_history_core.queries.common.rows import project_name
 from agent_history_core.queries.common.types import Moment, Place
 
 
@@ -13,6 +15,12 @@ def url(path: str, /, **parameters: object) -> str:
 
 def session_url(session_id: str, view: str = "session", **parameters: object) -> str:
     return url(f"/{view}/{quote(session_id, safe='')}", **parameters)
+
+
+def project_url(folder: str) -> str:
+    """A worktree leads to its repository: by its path if that follows from the worktree's, and otherwise by name."""
+    checkout, name = paths.in_main_checkout(folder), project_name(folder)
+    return url("/project", project=checkout if paths.file_name(checkout) == name else name)
 
 
 def place_url(place: Place, mark: str = "") -> str:

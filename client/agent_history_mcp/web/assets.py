@@ -24,5 +24,5 @@ ASSETS = {
     "icon": _joined("image/svg+xml", "icon.svg"),
     "style": _joined("text/css", "frame.css", "lists.css", "session.css", "project.css"),
     "first_script": _joined("text/javascript", "theme.js"),
-    "script": _joined("text/javascript", "parts.js", "controls.js", "session.js"),
+    "script": _joined("text/javascript", "parts.js", "controls.js", "passage.js", "session.js"),
 }

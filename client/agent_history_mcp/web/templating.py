@@ -8,6 +8,7 @@ import jinja2
 from agent_history_core import __version__
 from agent_history_core.extract import paths
 from agent_history_core.extract.text import gist, one_line
+from agent_history_core.queries.common.rows import project_name
 from agent_history_core.queries.common.style import clip, count
 from agent_history_core.sources import SPECS
 from agent_history_mcp.web import addresses, diffs, drawing, markup
@@ -51,6 +52,7 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.globals |= {
     "url": addresses.url,
     "session_url": addresses.session_url,
+    "project_url": addresses.project_url,
     "place_url": addresses.place_url,
     "assets": ASSETS,
     "version": __version__,
@@ -64,7 +66,7 @@ _TEMPLATES.filters |= {
     "gist": gist,
     "one_line": one_line,
     "file_name": paths.file_name,
-    "in_main_checkout": paths.in_main_checkout,
+    "project_name": project_name,
     "relative": paths.relative,
     "markdown": markup.markdown,
     "typed": markup.typed,

@@ -6,47 +6,12 @@
   const READING_LINE = 140; // pixels from the top: the turn that crosses it is the one being read
   let currentTurn;
 
-  /** Wrap each of the words in <mark>, touching text nodes only. */
-  function markWords(element, words) {
-    const escaped = words.map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
-    const pattern = new RegExp(`(?<![a-z0-9])(${escaped.sort((a, b) => b.length - a.length).join("|")})`, "i");
-    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-    const texts = [];
-    while (walker.nextNode()) if (!walker.currentNode.parentElement.closest("summary, .speaker")) texts.push(walker.currentNode);
-    for (const text of texts) {
-      const pieces = text.data.split(pattern); // every second one matched
-      const marked = (piece) => Object.assign(document.createElement("mark"), { textContent: piece });
-      if (pieces.length > 1) text.replaceWith(...pieces.map((piece, number) => (number % 2 ? marked(piece) : piece)));
-    }
-  }
-
-  /** Of a long message, the mark nearest to where the passage stands. A cursor ends with that offset. */
-  function markOfPassage(target, cursor) {
-    const [, isOutput, offset] = cursor.match(/\.([01])\.(\d+)$/) || [, "0", 0];
-    const named = target.querySelector(isOutput === "1" ? ".output, .report" : ".prose, pre");
-    const part = named?.querySelector("mark") ? named : target;
-    const range = document.createRange();
-    range.setStart(part, 0);
-    const marks = [...part.querySelectorAll("mark")];
-    const startOf = (mark) => (range.setEndBefore(mark), range.toString().length);
-    return marks.find((mark) => startOf(mark) >= Number(offset)) || marks.at(-1);
-  }
-
   function goToPlace() {
     const given = new URLSearchParams(location.search);
     const target = given.has("at") && turns.querySelector(".target");
-    if (target) {
-      const words = (given.get("mark") || "").split("\t").filter(Boolean);
-      if (words.length && !target.querySelector("mark")) markWords(target, words);
-      const mark = markOfPassage(target, given.get("at"));
-      target.scrollIntoView();
-      mark?.scrollIntoView({ block: "nearest" });
-      if (mark && mark.getBoundingClientRect().top > innerHeight * 0.7) mark.scrollIntoView({ block: "center" });
-    } else if (given.has("turn")) {
-      (document.getElementById(`turn-${given.get("turn")}`) || turns).scrollIntoView();
-    } else {
-      scrollTo(0, 0);
-    }
+    if (target) showPassage(target, given);
+    else if (given.has("turn")) (document.getElementById(`turn-${given.get("turn")}`) || turns).scrollIntoView();
+    else scrollTo(0, 0);
     currentTurn = given.get("turn") || (target ? target.closest(".turn") : turns.querySelector(".turn"))?.dataset.turn;
     showInOutline();
   }

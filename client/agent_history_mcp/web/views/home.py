@@ -18,7 +18,8 @@ _QUICK_MESSAGES = 8000  # a report of more takes seconds, and would hold up the 
 
 def home(visit: Visit) -> Page:
     result = visit.ask(ProjectsResult, limit=MOST_PROJECTS, **visit.filters)
-    latest = visit.ask(ListResult, limit=_SESSIONS_AT_HOME, **visit.filters).results
+    is_indexing = result.index.partial  # each further question would then wait a while for more
+    latest = [] if is_indexing else visit.ask(ListResult, limit=_SESSIONS_AT_HOME, **visit.filters).results
     values = {
         "result": result,
         "calendar": calendar(result.activity),

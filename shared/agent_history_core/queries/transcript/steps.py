@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs
+from agent_history_core.queries.common.curing.run_evidence import was_harmless
 from agent_history_core.queries.common.cursor import Cursor
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.transcript.page import empty_turn, is_command
@@ -74,8 +75,13 @@ def _step(cursor: Cursor, message: Message) -> Step:
         output=message.output,
         exit_code=message.exit_code,
         failed=message.failed,
-        shows_errors=message.exit_code == 0 and command_runs.passed(message) is False,
+        shows_errors=_shows_errors(message),
         refused=message.name == REFUSED_COMMAND,
         unsandboxed=message.unsandboxed,
         compacted=message.compacted,
     )
+
+
+def _shows_errors(run: Message) -> bool:
+    seems_fine = run.kind is Kind.COMMAND and not run.failed and not run.exit_code
+    return seems_fine and command_runs.shows_trouble(run) and not was_harmless(run)
