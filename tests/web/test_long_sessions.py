@@ -96,7 +96,7 @@ def test_a_long_message_says_that_it_is_cut_and_a_hit_in_its_end_is_shown(visit,
     page = tab.open("/session/busy?turn=2")
     scroll_until(tab, 5000, lambda: page.locator(".rest").count())
     expect(tab.follow(page.locator(".rest")).locator("pre")).to_contain_text("The celadon is the best.")
-    tab.follow(tab.open("/search?q=celadon").locator(".passage").first)
+    tab.follow(tab.open("/search?q=celadon").locator(".passage", has_text="celadon"))
     expect(page.locator(".target mark")).to_be_in_viewport()
 
 

@@ -44,7 +44,8 @@ class Preview:
             return
         self._lane.drop()
         self._shown, self._matches, self.top = (row, query), matches, 0
-        self._is_folder_gone = bool(row and row.project and not launch.is_there(row.project))
+        folder = row.project if row and not self._reader.is_sample else ""
+        self._is_folder_gone = bool(folder) and not launch.is_there(folder)
         if isinstance(row, Listed):
             self._content = _Content([], count(row.turn_count, "turn"))
             self._lane.start(lambda: self._summary(row), self._take, self._fail)
