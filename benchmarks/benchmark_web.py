@@ -43,9 +43,9 @@ def pages(machine: Machine, queries: list[str]) -> dict[str, list[str]]:
         "file": [f"/file?{urlencode({'path': path})}" for path in some(files)],
         "fixes": [f"/fixes?{urlencode({'error': error})}" for error in some(errors)],
         "status": ["/status"] * 10,
-        "recent work, as a page": ["/recent"] * 5,
-        "lessons, as a page": [f"/lessons?{urlencode({'project': project})}" for project in projects],
-        "lessons and skills of all projects": ["/lessons", "/skills"] * 2,
+        "recent work": ["/recent"] * 5,
+        "lessons": [f"/lessons?{urlencode({'project': project})}" for project in projects],
+        "all lessons, skills": ["/lessons", "/skills"] * 2,
     }
 
 
