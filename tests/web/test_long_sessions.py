@@ -81,6 +81,16 @@ def test_back_returns_to_the_turn_that_was_being_read(visit, site):
     expect(page.locator("#turn-40")).to_be_in_viewport()
 
 
+def test_back_reaches_the_start_from_a_page_that_was_opened_again_further_down(visit, site):
+    tab = visit(site)
+    page = tab.open("/session/long")
+    page.locator('.outline [data-turn="50"]').click()
+    page.reload()
+    expect(page.locator("#turn-50")).to_be_in_viewport()
+    page.evaluate("history.back()")
+    expect(page.locator("#turn-1")).to_be_in_viewport()
+
+
 def test_a_passage_deep_in_a_turn_is_opened_and_the_turn_fills_in_around_it(visit, site):
     tab = visit(site)
     page = tab.follow(tab.open("/search?q=hairline+fracture").locator(".passage", has_text="hairline").first)
@@ -107,6 +117,13 @@ def test_a_passage_is_found_where_rendering_has_shortened_its_message(visit, mac
     tab = visit(Site(machine))
     page = tab.follow(tab.open("/search?q=glaze+crazes").locator(".passage", has_text="crazes").first)
     expect(page.locator(".target p", has_text="cool the kiln")).to_be_in_viewport(ratio=1)
+
+
+def test_a_passage_in_a_wide_table_is_brought_into_a_narrow_window(visit, machine):
+    rows = ["| " + "earthenware | " * 8 + "note |", "|-" * 9 + "|", "| " + "1 | " * 8 + "celadon |"]
+    machine.claude("s1").turn("Compare the pots", "\n".join(rows))
+    tab = visit(Site(machine), viewport={"width": 360, "height": 700})
+    expect(tab.open("/session/s1?at=d1.0.0.1.0.0&mark=celadon").locator(".target mark")).to_be_in_viewport(ratio=0.9)
 
 
 def test_a_part_that_cannot_be_loaded_says_why(visit, machine):

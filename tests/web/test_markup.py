@@ -49,6 +49,9 @@ def test_a_pasted_log_keeps_its_marks():
     [
         ("It Failed, a failure", "fail", "It <mark>Failed</mark>, a <mark>failure</mark>"),
         ("go, good, ago", "go", "<mark>go</mark>, good, ago"),
+        ("modes of a model", "mode", "<mark>modes</mark> of a model"),
+        ("CACHE_SIZE", "cach", "<mark>CACHE</mark>_SIZE"),
+        ("HTTPServer", "http", "<mark>HTTP</mark>Server"),
         ("parseKilnPort", "kiln", "parse<mark>Kiln</mark>Port"),
         ("窑炉温度", "温度", "窑炉<mark>温度</mark>"),
         ("a & amp", "amp", "a &amp; <mark>amp</mark>"),

@@ -70,7 +70,7 @@ def test_the_outline_and_a_subagent_run_can_be_entered_and_left(sample):
     expect(page.locator(".prompt")).to_contain_text("Find every caller")
     page.go_back()
     expect(page.locator("#turn-3")).to_be_in_viewport()
-    page.go_back()
+    page.evaluate("history.back()")
     expect(page.locator("h1")).to_be_in_viewport()
 
 

@@ -29,7 +29,8 @@ _LANGUAGES = {
 }
 _INLINE_CODE = re.compile(r"(?<!`)`([^`\n]{1,300})`(?!`)")
 _WORD_START = "(?:(?<![A-Za-z0-9])|(?=[^a-z0-9]))"  # a capital begins a word inside a name
-_ENDING, _SHORTEST_STEM = "[a-z]{0,4}", 4
+_ENDING = "(?:e?[ds]|e|ing|ures?|(?:at)?ions?|(?<=[A-Z])[A-Z]{1,4}(?![a-z]))?"
+_SHORTEST_STEM = 4
 _FORMATTER = HtmlFormatter(nowrap=True, classprefix="t-")
 
 
@@ -47,7 +48,7 @@ def diff(lines: list[diffs.Line]) -> Markup:
 
 
 def marked(text: str, words: Iterable[str]) -> Markup:
-    """With each of the words highlighted, also with a short ending, but not as the middle of another word."""
+    """With each of the words highlighted, also with a usual ending, but not as the middle of another word."""
     longest_first = sorted(filter(None, set(words)), key=len, reverse=True)
     if not longest_first:
         return escape(text)

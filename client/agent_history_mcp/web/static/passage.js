@@ -13,6 +13,8 @@ function showPassage(message, given) {
   if (!start) return;
   const scrolledPart = start.closest(".output");
   if (scrolledPart) scrolledPart.scrollTop += start.getBoundingClientRect().top - scrolledPart.getBoundingClientRect().top - 40;
+  const table = start.closest("table");
+  if (table) table.scrollLeft += start.closest("td, th").getBoundingClientRect().left - table.getBoundingClientRect().left;
   const top = start.getBoundingClientRect().top;
   if (top > innerHeight * 0.6) scrollBy(0, top - innerHeight * 0.35);
 }
@@ -26,7 +28,7 @@ function textNodesOf(message) {
 
 function markTexts(message, texts) {
   const escaped = texts.map((text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
-  const pattern = new RegExp(`(?<![a-z0-9])(${escaped.sort((a, b) => b.length - a.length).join("|")})`, "i");
+  const pattern = new RegExp(`(?<![a-z0-9])((?:${escaped.sort((a, b) => b.length - a.length).join("|")})[a-z]*)`, "i");
   const marked = (piece) => Object.assign(document.createElement("mark"), { textContent: piece });
   for (const node of textNodesOf(message)) {
     const pieces = node.data.split(pattern); // every second one matched

@@ -16,6 +16,18 @@
     showInOutline();
   }
 
+  /** Back may lead to a place that this page has not loaded, if the page began further down. */
+  function returnToPlace() {
+    const given = new URLSearchParams(location.search);
+    const isLoaded = given.has("turn") ? document.getElementById(`turn-${given.get("turn")}`) : !given.has("at") && hasItsStart();
+    if (isLoaded) goToPlace();
+    else location.reload();
+  }
+
+  function hasItsStart() {
+    return !turns.querySelector(":scope > a.part:first-child");
+  }
+
   function showInOutline() {
     outline.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const entry = [...outline.querySelectorAll("[data-turn]")].find((one) => one.dataset.turn === currentTurn);
@@ -48,11 +60,11 @@
     (isNarrow.onchange = () => (outline.open = !isNarrow.matches))();
     outline.addEventListener("toggle", showInOutline);
     goToPlace();
-    addEventListener("popstate", () => location.hash || goToPlace());
+    addEventListener("popstate", () => location.hash || returnToPlace());
     addEventListener("scroll", () => (clearTimeout(timer), (timer = setTimeout(followReader, 100))));
     document.addEventListener("partloaded", () => outline.querySelector("[aria-current]") || showInOutline());
     document.querySelector(".bar .place").addEventListener("click", (event) => {
-      if (!isPlainClick(event) || turns.querySelector("a.part:first-child")) return;
+      if (!isPlainClick(event) || !hasItsStart()) return;
       event.preventDefault(); // all that lies above is here already
       scrollTo(0, 0);
     });
