@@ -157,8 +157,8 @@ def test_it_survives_any_size(history, pick):
             drawn = len(screen.written)
             screen.resize(*size).press(PAGE_DOWN, PAGE_UP).until(lambda drawn=drawn: len(screen.written) > drawn)
         screen.until(lambda: "Esc" in screen.lines[59] and any(cells(line) == 200 for line in screen.lines))
-        screen.resize(80, 24).until(lambda: "Esc" in screen.lines[23])
-        screen.shows(sign)
+        screen.resize(80, 24)  # the old frame loses its first line, and the keys may take two
+        screen.until(lambda sign=sign: sign in screen.lines[0] and "Esc" in screen.lines[22] + screen.lines[23])
     assert screen.press(control("c")).exit_code() == 130
 
 
