@@ -69,6 +69,7 @@ LAST_BATCH = 3.0  # a stopping daemon lets the batch that is being written finis
 WATCHER_STOP = 2.0
 
 SETUP_COMMAND = 60.0  # an agent's CLI or the service manager
+MEMORY_REPORT = 2.0  # macOS's `vm_stat`; then the cores alone decide the number of workers
 
 NESTED = (
     (60.0, REQUEST, REFRESH_TOOL),

@@ -1,6 +1,5 @@
 """Reading many transcripts at once, in worker processes. Their slices wait here for the thread that writes."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -11,13 +10,23 @@ from agent_history_core.index.slices import Slice
 from agent_history_core.index.store import Store
 from agent_history_core.index.store.transcripts import indexed_digests, job_for
 from agent_history_core.sources.interface import Transcript
+from agent_history_core.system import capacity
 
-_MOST_WORKERS = 3  # one writer keeps up with no more
+_MOST_WORKERS = 6  # one writer keeps up with no more
+_MEMORY_PER_WORKER = 160 << 20  # about twice its usual peak, so that half of what is available stays so
+_WORK_PER_WORKER = 4 << 20  # in bytes of transcripts. A worker takes about as long to start as to read this much
 _BATCH_BYTES = 4 << 20
 _WAITING_BYTES = 6 << 20  # then the workers pause
 _SLICE_COST = 8000  # in bytes, so that a batch has at most some 500 slices
 _GROUP_BYTES = 256 << 10
 _JOIN_SECONDS = 1
+
+
+def worker_count(sizes: list[int], cores: int, memory: int | None) -> int:
+    """For transcripts of these sizes. The writer needs no core of its own, since the workers give way to it."""
+    worth_starting = sum(size + _SLICE_COST for size in sizes) // _WORK_PER_WORKER
+    affordable = _MOST_WORKERS if memory is None else memory // _MEMORY_PER_WORKER
+    return min(len(sizes), max(1, min(_MOST_WORKERS, cores, affordable, worth_starting)))
 
 
 class WorkerPool:
@@ -32,7 +41,8 @@ class WorkerPool:
         self._workers: list[Worker] = []
         self._failure: Exception | None = None
         self._closed = False
-        self._feeding = min(_MOST_WORKERS, os.cpu_count() or 1, len(transcripts))
+        sizes = [transcript.size for transcript in transcripts]
+        self._feeding = worker_count(sizes, capacity.cores(), capacity.available_memory())
         self._feeders = [threading.Thread(target=self._feed, daemon=True, name="feeder") for _ in range(self._feeding)]
         for feeder in self._feeders:
             feeder.start()
