@@ -6,6 +6,7 @@ import pytest
 
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.lessons.rules import standing_rules
+from agent_history_core.queries.common.project_roots import ProjectRoots
 from support.transcripts import START
 
 
@@ -20,7 +21,7 @@ def said(machine, *prompts):
 
 def rules(machine, folders=None):
     with machine.history() as history:
-        return standing_rules(history, Selection(folders))
+        return standing_rules(history, ProjectRoots(history.snapshot), Selection(folders))
 
 
 def quotes(machine, folders=None):

@@ -13,9 +13,10 @@ from agent_history_core.index.projections import symptoms as symptom_index
 from agent_history_core.index.projections.symptoms import SymptomRow
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.curing import run_evidence
-from agent_history_core.queries.common.lessons.encounters import Encounter, Encounters, Proof
+from agent_history_core.queries.common.lessons.encounter import Encounter
+from agent_history_core.queries.common.lessons.encounters import Encounters, Proof
 from agent_history_core.queries.common.lessons.pitfalls import is_machine_wide, is_proven
-from agent_history_core.sources.events import Kind, Message
+from agent_history_core.sources.events import Message
 from agent_history_core.system import limits
 
 _SESSIONS_FOLLOWED = 4
@@ -58,14 +59,15 @@ class _Failed:
         for proof in self._proofs(followed):
             if is_proven(proof, followed) or self._is_lost_again(proof) or self._is_the_same(proof.best, symptom):
                 return cure_facts.of_a_workaround(proof, len(self._encounters.by_family(rows)), is_own=True)
-        mended = (one for one in followed if one.is_cured and any(step.kind is Kind.EDIT for step in one.sequel.steps))
+        mended = (one for one in followed if one.findings.is_cured and one.findings.took_an_edit)
         return next((cure_facts.of_an_edit(one) for one in mended if self._is_the_same(one, symptom)), None)
 
     def machines_cure(self, rows: list[SymptomRow], folders: list[str]) -> Fact | None:
         """With this failure, a second project has met the error."""
         encounters, followed = self._encounters, self._follow(rows, enough=None)
         for proof in self._proofs(followed):
-            if is_proven(proof, followed) and (proof.suits_any_project or is_machine_wide(encounters, proof, rows)):
+            suits_any_project = proof.best.findings.suits_any_project
+            if is_proven(proof, followed) and (suits_any_project or is_machine_wide(encounters, proof, rows)):
                 is_own = proof.best.row.folder in folders
                 return cure_facts.of_a_workaround(proof, len(encounters.by_family(rows)), is_own)
         return None
@@ -77,12 +79,12 @@ class _Failed:
         return [one for one in followed if (theirs := _keys(one.failure.run))[0] in keys or keys[0] in theirs]
 
     def _proofs(self, followed: list[Encounter]) -> Iterator[Proof]:
-        alike = [one.row for one in followed if one.program in self._run.text.split()]
+        alike = [one.row for one in followed if one.findings.program in self._run.text.split()]
         return (proof for proof in self._encounters.proofs(followed, alike) if proof.workaround.could_help(self._run))
 
     def _is_lost_again(self, proof: Proof) -> bool:
         """A command that runs in the wrong folder misses whichever file it is given."""
-        names = {step.name for step in proof.best.failure.suspects}
+        names = proof.best.findings.suspects
         return bool(proof.workaround.folder) and any(step.name in names for step in shell.steps(self._run.text))
 
     def _is_the_same(self, encounter: Encounter, symptom: Symptom) -> bool:

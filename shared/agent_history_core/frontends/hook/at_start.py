@@ -4,13 +4,11 @@ import re
 from itertools import zip_longest
 
 from agent_history_core.extract.causes import Cause
-from agent_history_core.extract.check_steps import check_steps
 from agent_history_core.extract.file_names import file_names
 from agent_history_core.extract.instructions import Force, instructions
 from agent_history_core.extract.symptoms import misread_word
 from agent_history_core.frontends.hook.facts import Fact
 from agent_history_core.index.selection import Selection
-from agent_history_core.queries.common.curing.failed_run import FailedRun
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons import phrases
 from agent_history_core.queries.common.lessons.encounters import Encounters
@@ -37,9 +35,9 @@ _WHAT_HAPPENED = {
 def lessons(history: History, roots: ProjectRoots, folders: list[str], agent: str) -> list[Fact]:
     """The first of each kind comes before the second of any, so that a full brief has some of each."""
     selection = Selection(folders)
-    lasting = filter(_is_meant_to_last, standing_rules(history, selection))
+    lasting = filter(_is_meant_to_last, standing_rules(history, roots, selection))
     rules = [Fact(f"rule {one.quote}", phrases.rule(one), "The user said") for one in lasting]
-    first_for_each_purpose = {usual.purpose: usual for usual in reversed(usual_commands(history, selection))}
+    first_for_each_purpose = {usual.purpose: usual for usual in reversed(usual_commands(history, roots, selection))}
     commands = [
         Fact(f"command {usual.command}", phrases.usual_command(usual), "Commands that passed")
         for usual in sorted(first_for_each_purpose.values(), key=lambda usual: -usual.sessions)
@@ -77,11 +75,12 @@ def _can_be_avoided(pitfall: Pitfall) -> bool:
 
 def _of_a_pitfall(found: Found, is_own: bool) -> str:
     """The error is described and not quoted, since a program printed it."""
-    pitfall, failure = found.pitfall, found.proof.best.failure
+    pitfall, best = found.pitfall, found.proof.best
     failed, cure = pitfall.failed_command, pitfall.cure
     if not is_own:
         failed, cure = (phrases.outline(line, pitfall.change) for line in (failed, found.proof.workaround.command))
-    what = "were misread by the shell" if misread_word(failure.error) else _WHAT_HAPPENED.get(failure.cause, "failed")
+    what = _WHAT_HAPPENED.get(best.findings.cause, "failed")
+    what = "were misread by the shell" if misread_word(best.row.line) else what
     where = " on this machine" if pitfall.machine_wide else ""
     summary = f"Commands like {phrases.command(failed)} {what} in {pitfall.sessions} sessions{where}."
     return f"{summary} {phrases.what_helped(pitfall, cure)}"
@@ -90,13 +89,6 @@ def _of_a_pitfall(found: Found, is_own: bool) -> str:
 def _of_the_sandbox(sandboxed: list[Found]) -> str:
     """Each pitfall's own example comes before the further commands of any."""
     examples = [[found.proof.best, *found.proof.worked_in] for found in sandboxed]
-    failed = (one.failure for row in zip_longest(*examples) for one in row if one)
-    names = list(dict.fromkeys(map(_name_of, failed)))[:_MOST_SANDBOXED]
+    failed = (one.findings.short_command for row in zip_longest(*examples) for one in row if one)
+    names = list(dict.fromkeys(failed))[:_MOST_SANDBOXED]
     return f"These have failed in the sandbox, and got further outside it: {', '.join(map(code, names))}"
-
-
-def _name_of(failure: FailedRun) -> str:
-    """A check with the words that start it, or else a program with its subcommands."""
-    step = failure.suspects[0]
-    tools = [check.tool for check in check_steps(failure.run.text) if check.step == step and check.tool in step.words]
-    return " ".join(step.words[: step.words.index(tools[0]) + 1]) if tools else step.name

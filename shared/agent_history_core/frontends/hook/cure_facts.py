@@ -4,7 +4,8 @@ from agent_history_core.extract import paths
 from agent_history_core.extract.text import gist, one_line
 from agent_history_core.frontends.hook.facts import Fact, room_for
 from agent_history_core.queries.common.lessons import phrases
-from agent_history_core.queries.common.lessons.encounters import Encounter, Proof
+from agent_history_core.queries.common.lessons.encounter import Encounter
+from agent_history_core.queries.common.lessons.encounters import Proof
 from agent_history_core.queries.common.lessons.workarounds import spelled
 from agent_history_core.queries.common.style import clip, code, count
 from agent_history_core.sources.events import Kind, Message
@@ -25,7 +26,7 @@ def of_a_workaround(proof: Proof, sessions: int, is_own: bool) -> Fact:
         failed, retry = (phrases.outline(line, workaround.change) for line in (failed, workaround.command))
     where = _where(proof.best) + ("" if is_own else ", of another project")
     ending = f": {code(clip(retry, _CURE_CHARS))}" if workaround.kind == "changed_command" else "."
-    outcome = "worked" if proof.best.has_passed else "got past it"
+    outcome = "worked" if proof.best.findings.has_passed else "got past it"
 
     def text(subject: str) -> str:
         story = f"In {where}, {subject} failed so, and then {outcome} {workaround.change}{ending}"

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.selection import PLACED_BLOCKS, Selection
@@ -58,7 +59,7 @@ PROJECTION = Chores
 
 def latest(snapshot: "Snapshot", selection: Selection, limit: int) -> list[ChoreRow]:
     """The latest first."""
-    condition, values = selection.condition()
+    condition, values = narrowed(selection)
     rows = snapshot.db.execute(
         "SELECT session, project, coalesce(nullif(place.folder, ''), project) AS cwd, chores.folder,"
         " purpose, tool, reach, command, ending, max(chores.time) AS last"

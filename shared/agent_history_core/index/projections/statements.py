@@ -5,6 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_history_core.extract.standing_types import Role, Statement
+from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.selection import PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection
@@ -72,7 +73,7 @@ def _statement(quote: str, weight: int, practices: str, wanted: str, rejected: s
 
 def latest(snapshot: "Snapshot", selection: Selection, limit: int) -> list[StatementRow]:
     """Those of sessions that a person led, the latest first."""
-    condition, values = selection.condition()
+    condition, values = narrowed(selection)
     rows = snapshot.db.execute(
         "SELECT quote, weight, practices, wanted, rejected, role, prompt_chars, statements.time, project,"
         f" coalesce(nullif(folder, ''), project), {REF_COLUMNS}"

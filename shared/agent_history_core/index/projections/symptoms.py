@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_history_core.extract.symptoms import symptoms
+from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
@@ -58,17 +59,18 @@ CREATE INDEX symptoms_by_key ON symptoms (key);
 
 PROJECTION = Symptoms
 _PLACED = f"symptoms CROSS JOIN {PLACED_BLOCKS} ON place.id = block"
+_WITH_FILES = "CROSS JOIN blocks ON blocks.id = block CROSS JOIN files ON files.id = file"
 
 
 def recurring_keys(snapshot: "Snapshot", selection: Selection, limit: int) -> list[str]:
     """Those that the selection met, and two sessions anywhere. The commonest in the selection comes first."""
-    condition, values = selection.condition()
+    condition, values = narrowed(selection)
+    met = f"SELECT key, count(DISTINCT session) AS here FROM symptoms JOIN {PLACED_BLOCKS} ON place.id = block"
     query = (
-        f"SELECT key FROM {_PLACED} GROUP BY key HAVING count(DISTINCT session) > 1 AND max({condition})"
-        f" ORDER BY count(DISTINCT CASE WHEN {condition} THEN session END) DESC, count(DISTINCT session) DESC, key"
-        " LIMIT ?"
+        f"SELECT key FROM ({met} WHERE {condition} GROUP BY key) CROSS JOIN symptoms USING (key) {_WITH_FILES}"
+        " GROUP BY key HAVING count(DISTINCT session) > 1 ORDER BY here DESC, count(DISTINCT session) DESC, key LIMIT ?"
     )
-    return [key for (key,) in snapshot.db.execute(query, (*values, *values, limit))]
+    return [key for (key,) in snapshot.db.execute(query, (*values, limit))]
 
 
 def keys_of_several_folders(snapshot: "Snapshot", limit: int) -> list[str]:
@@ -79,6 +81,18 @@ def keys_of_several_folders(snapshot: "Snapshot", limit: int) -> list[str]:
     return [key for (key,) in snapshot.db.execute(query, (limit,))]
 
 
+def blocks_in(snapshot: "Snapshot", selection: Selection) -> set[int]:
+    """Those of the selection that have any."""
+    condition, values = narrowed(selection)
+    query = f"SELECT DISTINCT block FROM symptoms JOIN {PLACED_BLOCKS} ON place.id = block WHERE {condition}"
+    return {block for (block,) in snapshot.db.execute(query, values)}
+
+
+def row_counts(snapshot: "Snapshot", keys: Iterable[str]) -> dict[str, int]:
+    query = f"SELECT key, count(*) FROM symptoms WHERE key {AMONG} GROUP BY key"
+    return dict(snapshot.db.execute(query, (as_list(keys),)))
+
+
 def with_keys(snapshot: "Snapshot", keys: Iterable[str]) -> list[SymptomRow]:
     """The latest first."""
     rows = snapshot.db.execute(
@@ -86,8 +100,10 @@ def with_keys(snapshot: "Snapshot", keys: Iterable[str]) -> list[SymptomRow]:
         f" FROM {_PLACED} WHERE key {AMONG} ORDER BY time DESC, sid, agent, seq DESC, position DESC, key",
         (as_list(keys),),
     )
+    shared: dict[str, str] = {}  # rows are kept between requests, and equal texts then take their room once
+    once = shared.setdefault
     return [
-        SymptomRow(key, line, time, position, folder, source, BlockRef(*ref))
+        SymptomRow(once(key, key), line, time, position, once(folder, folder), once(source, source), BlockRef(*ref))
         for key, line, time, position, folder, source, *ref in rows
     ]
 

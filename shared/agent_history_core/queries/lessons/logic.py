@@ -4,7 +4,8 @@ from agent_history_core.caller import Caller
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common import projects
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.lessons.pitfalls import pitfalls
+from agent_history_core.queries.common.lessons.encounters import Encounters
+from agent_history_core.queries.common.lessons.pitfalls import find_pitfalls, with_evidence
 from agent_history_core.queries.common.lessons.rules import standing_rules
 from agent_history_core.queries.common.lessons.usual_commands import usual_commands
 from agent_history_core.queries.common.project_roots import ProjectRoots
@@ -16,27 +17,30 @@ _FOR_A_PROJECT, _FOR_ALL_PROJECTS = 12, 100  # lessons of each kind, unless a li
 
 def project_lessons(history: History, request: ProjectLessons, caller: Caller) -> LessonsResult:
     project = request.project.strip() or (_THE_CALLERS if caller.is_an_agent else EVERY_PROJECT)
+    roots = ProjectRoots(history.snapshot)
     if project == EVERY_PROJECT:
-        return _lessons(history, Selection(), None, request.limit)
+        return _lessons(history, roots, Selection(), None, request.limit)
     if project == _THE_CALLERS:
-        project, folders = caller.cwd, ProjectRoots(history.snapshot).folders_around(caller)
+        project, folders = caller.cwd, roots.folders_around(caller)
         folders = folders or projects.matching(history.snapshot, _THE_CALLERS, caller)
     else:
         folders = projects.matching(history.snapshot, project, caller)
     if not folders:
         note = f"No indexed session belongs to the project {project[:200]!r}; {EVERY_PROJECT!r} stands for all."
         return LessonsResult(project=project, notes=[note])
-    return _lessons(history, Selection(folders), project, request.limit)
+    return _lessons(history, roots, Selection(folders), project, request.limit)
 
 
-def _lessons(history: History, selection: Selection, project: str | None, limit: int | None) -> LessonsResult:
-    found, rules = pitfalls(history, selection), standing_rules(history, selection)
-    commands = usual_commands(history, selection)
+def _lessons(
+    history: History, roots: ProjectRoots, selection: Selection, project: str | None, limit: int | None
+) -> LessonsResult:
+    found = find_pitfalls(Encounters(history, roots), selection)
+    rules, commands = standing_rules(history, roots, selection), usual_commands(history, roots, selection)
     if limit is None:
         limit = _FOR_ALL_PROJECTS if project is None else _FOR_A_PROJECT
     return LessonsResult(
         project=project,
-        pitfalls=found[:limit],
+        pitfalls=[with_evidence(history, one) for one in found[:limit]],
         rules=rules[:limit],
         commands=commands[:limit],
         pitfall_count=len(found),

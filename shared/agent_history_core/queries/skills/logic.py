@@ -8,8 +8,10 @@ from agent_history_core.caller import Caller
 from agent_history_core.errors import HistoryError
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History, session_fields
-from agent_history_core.queries.common.lessons.pitfalls import pitfalls
+from agent_history_core.queries.common.lessons.encounters import Encounters
+from agent_history_core.queries.common.lessons.pitfalls import find_pitfalls, with_evidence
 from agent_history_core.queries.common.lessons.rules import standing_rules
+from agent_history_core.queries.common.project_roots import ProjectRoots
 from agent_history_core.queries.common.scope import Scope
 from agent_history_core.queries.common.types import Session
 from agent_history_core.queries.skills import (
@@ -147,8 +149,10 @@ class _Suggestion:
     def skill_with_lessons(self) -> Skill:
         """With the pitfalls and the rules of its projects that bear on it, which take long to find."""
         skill, projects = self.skill(), Selection(sorted({session.project for session in self._sessions}))
-        skill.pitfalls = troubles.pitfalls_of(self._workflow, self._columns, pitfalls(self._history, projects))
-        skill.rules = troubles.rules_of(self._workflow, standing_rules(self._history, projects))
+        history, roots = self._history, ProjectRoots(self._history.snapshot)
+        pitfalls = [with_evidence(history, found) for found in find_pitfalls(Encounters(history, roots), projects)]
+        skill.pitfalls = troubles.pitfalls_of(self._workflow, self._columns, pitfalls)
+        skill.rules = troubles.rules_of(self._workflow, standing_rules(history, roots, projects))
         _add_edits(skill, corrections.steps_of_rules(skill.rules, skill.outline))
         return skill
 

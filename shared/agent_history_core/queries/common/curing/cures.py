@@ -17,7 +17,7 @@ from agent_history_core.queries.common.curing.work_since import WorkSince
 from agent_history_core.queries.common.history import History
 from agent_history_core.sources.events import Kind, Message
 
-_BLOCKS_AHEAD = 4
+BLOCKS_AHEAD = 4
 _REMARK_CHARS = 200
 _SAME_ERROR = 0.5  # the share of their words from which two errors may be one in two wordings
 
@@ -45,7 +45,7 @@ class Sequel(NamedTuple):
 def messages_after(history: History, ref: BlockRef, position: int) -> Iterator[Message]:
     """As many of the messages after one as may concern it. Later blocks are read only if they are reached."""
     yield from history.messages(ref.id)[position + 1 :]
-    yield from history.shown(history.snapshot.blocks_after(ref, _BLOCKS_AHEAD))
+    yield from history.shown(history.snapshot.blocks_after(ref, BLOCKS_AHEAD))
 
 
 def sequel_of(failure: FailedRun, later: Iterable[Message], earlier: Sequence[Message] = ()) -> Sequel:

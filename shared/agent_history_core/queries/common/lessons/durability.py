@@ -1,18 +1,22 @@
 """Whether later runs show that a workaround is out of date: it is now turned away itself, or is no longer needed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import partial
 
 from agent_history_core.extract import entities, shell
 from agent_history_core.extract.causes import Cause, cause
 from agent_history_core.extract.symptoms import symptoms
 from agent_history_core.index.blocks import positions_in
-from agent_history_core.index.projections import entities as entity_index
 from agent_history_core.index.projections.symptoms import SymptomRow
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.index.store import command_uses, fingerprints
 from agent_history_core.queries.common import command_runs
-from agent_history_core.queries.common.curing.failed_run import FailedRun
+from agent_history_core.queries.common.caching import method_cache
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons.workarounds import Workaround, spelled, working_part
+from agent_history_core.queries.common.memory import Era, Memory
 from agent_history_core.queries.common.project_roots import ProjectRoots
 from agent_history_core.sources.events import Message
 
@@ -22,38 +26,61 @@ _BLOCKS_CONSIDERED = 60
 _WORD = re.compile(r"[\w-]+(?:\.\w+)*")
 
 
-def is_outdated(
-    history: History, roots: ProjectRoots, workaround: Workaround, failure: FailedRun, last_success: SymptomRow
-) -> bool:
-    """The latest run that says anything about it decides."""
-    if workaround.kind not in _OF_WORDS:
+class _Verdict(Enum):
+    """What some runs say of a workaround."""
+
+    NOTHING = auto()
+    HOLDS = auto()
+    OUTDATED = auto()
+
+
+_VERDICTS = Memory[_Verdict](1 << 20, lambda _: 1000)
+
+
+class Durability:
+    """Judges workarounds for one request. Many concern the same commands, whose latest runs it looks up once."""
+
+    def __init__(self, history: History, roots: ProjectRoots, era: Era) -> None:
+        self._history, self._roots, self._era = history, roots, era
+        self._latest_with = method_cache(self._latest_blocks)
+
+    def is_outdated(self, workaround: Workaround, why: Cause, suspects: Iterable[str], since: SymptomRow) -> bool:
+        """The latest run that says anything about it decides. `since` is the last failure that it got past."""
+        if workaround.kind not in _OF_WORDS:
+            return False
+        names = frozenset(step.name for step in shell.steps(workaround.first_command) if not step.looks).union(suspects)
+        for ref in self._later_blocks(names, since):
+            inputs = (fingerprints.of_blocks_from(self._history.snapshot, ref, 0), names, workaround, why, since.key)
+            verdict = _VERDICTS.recall(
+                self._era, inputs, partial(self._verdict, ref, names, workaround, why, since.key)
+            )
+            if verdict is not _Verdict.NOTHING:
+                return verdict is _Verdict.OUTDATED
         return False
-    cure = workaround.first_command
-    names = {step.name for step in (*shell.steps(cure), *failure.suspects) if not step.looks}
-    for run in _later_runs(history, roots, names, last_success):
-        typed = {working_part(run.text), *(spelled([step]) for step in shell.steps(run.text))}
-        if workaround.is_used_in(run) or cure in typed:
-            if command_runs.passed(run):
-                return False
-            if is_turned_away(run, workaround, last_success.key):
-                return True
-        elif failure.cause is Cause.USAGE and workaround.failed in typed and command_runs.passed(run):
-            return True
-    return False
 
+    def _later_blocks(self, names: frozenset[str], since: SymptomRow) -> list[BlockRef]:
+        """The last few with one of some steps, in later turns of the same project. The latest comes first."""
+        project = self._roots.root_of(since.folder)
+        later = [ref for ref in self._latest_with(names) if ref.started > since.time]
+        later = [ref for ref in later if self._roots.root_of(self._history.session(ref.session).project) == project]
+        return sorted(later, key=lambda ref: (ref.order, ref.sid), reverse=True)[:_BLOCKS_READ]
 
-def _later_runs(history: History, roots: ProjectRoots, names: set[str], since: SymptomRow) -> Iterator[Message]:
-    """The last few with one of some steps, in later turns of the same project. The latest comes first."""
-    masks: dict[int, int] = {}
-    for name in names:
-        for block, mask in entity_index.messages_mentioning(history.snapshot, f"command:{name}").items():
-            masks[block] = masks.get(block, 0) | mask
-    latest = history.refs(history.snapshot.latest_block_ids(masks, _BLOCKS_CONSIDERED)).values()
-    project = roots.root_of(since.folder)
-    later = [ref for ref in latest if ref.started > since.time]
-    later = [ref for ref in later if roots.root_of(history.session(ref.session).project) == project]
-    for ref in sorted(later, key=lambda ref: (ref.order, ref.sid), reverse=True)[:_BLOCKS_READ]:
-        yield from (history.messages(ref.id)[position] for position in reversed(positions_in(masks[ref.id])))
+    def _latest_blocks(self, names: frozenset[str]) -> list[BlockRef]:
+        snapshot = self._history.snapshot
+        return snapshot.blocks(command_uses.latest_blocks(snapshot, names, _BLOCKS_CONSIDERED))
+
+    def _verdict(self, ref: BlockRef, names: frozenset[str], workaround: Workaround, why: Cause, key: str) -> _Verdict:
+        for position in reversed(positions_in(command_uses.messages_in(self._history.snapshot, ref.id, names))):
+            run = self._history.messages(ref.id)[position]
+            typed = {working_part(run.text), *(spelled([step]) for step in shell.steps(run.text))}
+            if workaround.is_used_in(run) or workaround.first_command in typed:
+                if command_runs.passed(run):
+                    return _Verdict.HOLDS
+                if is_turned_away(run, workaround, key):
+                    return _Verdict.OUTDATED
+            elif why is Cause.USAGE and workaround.failed in typed and command_runs.passed(run):
+                return _Verdict.OUTDATED
+        return _Verdict.NOTHING
 
 
 def is_turned_away(run: Message, workaround: Workaround, key: str) -> bool:

@@ -13,6 +13,7 @@ from agent_history_core.queries.common.lessons.independence import families
 from agent_history_core.queries.common.lessons.lesson_types import Rule, Wording
 from agent_history_core.queries.common.lessons.rule_topics import contradicts, lifts, says_the_same, topics
 from agent_history_core.queries.common.lessons.selected_projects import SelectedProjects
+from agent_history_core.queries.common.project_roots import ProjectRoots
 
 _MOST_STATEMENTS = 2000
 _MOST_RULES = 60  # of one project
@@ -41,11 +42,11 @@ class _Topic(NamedTuple):
         return -self.weight, -self.sessions, -self.last_given, self.clearest.statement.quote
 
 
-def standing_rules(history: History, selection: Selection) -> list[Rule]:
+def standing_rules(history: History, roots: ProjectRoots, selection: Selection) -> list[Rule]:
     """All that are worth showing, the best first. Each project's rules are counted, and contradicted, on their own."""
     rows = statements.latest(history.snapshot, selection, _MOST_STATEMENTS)
     rows = [row for row in _without_templates(rows) if not history.is_withdrawn(row.ref)]
-    projects = SelectedProjects(history.snapshot, selection, {row.project for row in rows})
+    projects = SelectedProjects(history.snapshot, roots, selection, {row.project for row in rows})
     by_project = defaultdict(list)
     for row in rows:
         places = (projects.in_main_checkout("", folder) for folder in (row.cwd, row.project))

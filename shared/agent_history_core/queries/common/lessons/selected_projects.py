@@ -13,8 +13,10 @@ from agent_history_core.queries.common.project_roots import ProjectRoots
 class SelectedProjects:
     """The projects of a selection's folders, or if it names none, those in which the sessions at hand began."""
 
-    def __init__(self, snapshot: Snapshot, selection: Selection, first_folders: Iterable[str]) -> None:
-        self._checkouts, roots = snapshot.checkouts(), ProjectRoots(snapshot)
+    def __init__(
+        self, snapshot: Snapshot, roots: ProjectRoots, selection: Selection, first_folders: Iterable[str]
+    ) -> None:
+        self._checkouts = snapshot.checkouts()
         folders = first_folders if selection.folders is None else selection.folders
         self._innermost_first = sorted(set(map(roots.root_of, filter(None, folders))), reverse=True)
         self.in_main_checkout, self.holding = method_cache(self._in_main_checkout), method_cache(self._holding)

@@ -18,6 +18,7 @@ from agent_history_core.queries.common.lessons.outdated_commands import (
     with_a_working_program,
 )
 from agent_history_core.queries.common.lessons.selected_projects import SelectedProjects
+from agent_history_core.queries.common.project_roots import ProjectRoots
 
 _MOST_ROWS = 20_000
 _FEW_SESSIONS = 3  # in a project with no more, one session's word is taken
@@ -34,17 +35,17 @@ class _Form(NamedTuple):
     failed_since: bool
 
 
-def usual_commands(history: History, selection: Selection) -> list[UsualCommand]:
+def usual_commands(history: History, roots: ProjectRoots, selection: Selection) -> list[UsualCommand]:
     """Project by project, the busiest first. In each, the first command of every purpose precedes any second."""
-    runs = _runs_by_project(history, selection)
+    runs = _runs_by_project(history, roots, selection)
     busiest_first = sorted(runs, key=lambda project: (-len(_passed_in(runs[project])), project))
     return [command for project in busiest_first for command in _of_project(project, runs[project])]
 
 
-def _runs_by_project(history: History, selection: Selection) -> dict[str, list[Run]]:
+def _runs_by_project(history: History, roots: ProjectRoots, selection: Selection) -> dict[str, list[Run]]:
     """The latest first. What ran in no project, as in a temporary copy, is left out."""
     rows = chores.latest(history.snapshot, selection, _MOST_ROWS)
-    projects = SelectedProjects(history.snapshot, selection, {row.project for row in rows})
+    projects = SelectedProjects(history.snapshot, roots, selection, {row.project for row in rows})
     family_of = families(history.snapshot)
     found = defaultdict(list)
     for row in rows:

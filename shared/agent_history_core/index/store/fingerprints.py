@@ -1,0 +1,36 @@
+"""Values that stay equal only while a part of the index is unchanged, so that what was made from it can be kept."""
+
+from agent_history_core.index import meta
+from agent_history_core.index.selection import BlockRef
+from agent_history_core.index.store.snapshot import Snapshot
+
+# These change the stored or the derived rows of transcripts that were not read again.
+_UPHEAVALS = (meta.IDENTITY, meta.POLICY, meta.BACKFILL, meta.UNINDEXED)
+# A block that was stored before there were digests equals nothing, not even itself.
+_CONTENT = "coalesce(digest, random()), inherited_mask"
+
+
+def of_index(snapshot: Snapshot) -> tuple[object, ...]:
+    """It changes with a rebuild, and when something is forgotten or excluded. The others hold only while it stays."""
+    return tuple(meta.setting(snapshot.db, key) for key in _UPHEAVALS)
+
+
+def of_blocks_from(snapshot: Snapshot, ref: BlockRef, following: int) -> tuple[int, ...]:
+    """Of the messages in a block, and in so many after it as `Snapshot.blocks_after` gives."""
+    query = f"SELECT {_CONTENT} FROM blocks WHERE file = ? AND seq >= ? AND (messages OR id = ?) ORDER BY seq LIMIT ?"
+    return sum(snapshot.db.execute(query, (ref.file, ref.seq, ref.id, 1 + following)), ())
+
+
+def of_sessions(snapshot: Snapshot) -> dict[int, int]:
+    """For each session's key, one of its blocks, their places and all that is derived from them.
+
+    A transcript gets a new token whenever it is read. Otherwise only its fellows can change it: those of its session,
+    which are here too, and those that it shares turns with, which change its masks.
+    """
+    first_block = "SELECT id FROM blocks WHERE file = files.id ORDER BY seq LIMIT 1"
+    masks = "SELECT json_group_array(inherited_mask) FROM blocks WHERE file = files.id"
+    of_file = (
+        f"json_array(id, token, messages, archived, turn_base, ({first_block}), CASE WHEN shared THEN ({masks}) END)"
+    )
+    rows = snapshot.db.execute(f"SELECT session, group_concat({of_file}) FROM files WHERE session GROUP BY session")
+    return {session: hash(state) for session, state in rows}
