@@ -39,6 +39,11 @@ def _stateless_version(request: dict[str, Any]) -> Any:
     return _field(_field(request.get("params"), "_meta"), VERSION_KEY)
 
 
+def is_routine(request: dict[str, Any]) -> bool:
+    """Agents send these by the clock, so they must neither start a child nor keep one."""
+    return request.get("method") in ("ping", "tools/list")
+
+
 class Opening:
     """How the agent opened its connection: with `initialize`, or with a request that carries its own version.
 
@@ -48,12 +53,13 @@ class Opening:
     def __init__(self) -> None:
         self._request: dict[str, Any] = {}
         self._notification: dict[str, Any] = {}
+        self._listings: dict[str, Any] = {}  # a backend's lists of tools, for the versions that are not recorded
 
     @property
     def is_initialized(self) -> bool:
         return self._request.get("method") == "initialize"
 
-    def note(self, message: dict[str, Any]) -> None:
+    def note(self, message: dict[str, Any], result: Any = None) -> None:
         """Take in a request that was answered with a result, or the notification that follows `initialize`."""
         if message.get("method") == "notifications/initialized":
             self._notification = message
@@ -62,6 +68,8 @@ class Opening:
         elif not self._request and _stateless_version(message):
             params = {"_meta": message["params"]["_meta"]}
             self._request = {"jsonrpc": "2.0", "id": REPLAY_ID, "method": "server/discover", "params": params}
+        if message.get("method") == "tools/list" and result and (name := self._name_of(message)):
+            self._listings[name] = result
 
     def replay(self) -> list[bytes]:
         """What a new backend is sent first."""
@@ -71,6 +79,14 @@ class Opening:
 
     def recorded(self, request: dict[str, Any]) -> Any:
         """The result of a request, or None if the SDK must answer."""
+        if (name := self._name_of(request)) is None:
+            return None
+        if request.get("method") == "ping" and self.is_initialized:
+            return None if set(request.get("params") or ()) - {"_meta"} else {}
+        return _results().get(name) or self._listings.get(name)
+
+    def _name_of(self, request: dict[str, Any]) -> str | None:
+        """Its method and version, if nothing else bears on its result."""
         method, params = request.get("method"), request.get("params")
         if method == "initialize":
             version = None if self.is_initialized else _field(params, "protocolVersion")
@@ -78,4 +94,4 @@ class Opening:
             version = None if _stateless_version(request) else _field(self._request.get("params"), "protocolVersion")
         else:
             version = _stateless_version(request)
-        return None if _field(params, "cursor") else _results().get(f"{method} {version}")
+        return None if version is None or _field(params, "cursor") else f"{method} {version}"

@@ -41,6 +41,7 @@ class Relay:
         self._opening = handshake.Opening()
         self._standing_in = False  # the handshake found no daemon, so the rest of it looks for none
         self._pending: dict[messages.Id, _Pending] = {}  # by the request's id
+        self._last_use = 0.0  # when a message last went to a backend, or came from one
 
     def forward(self, message: dict[str, Any], line: bytes) -> None:
         """Take one message from the agent."""
@@ -48,7 +49,11 @@ class Relay:
             self._begin_anew()
         with self._lock:
             backend = self._backend
+            if backend and backend.inline and handshake.is_routine(message) and self._stand_in(message):
+                return
             if not backend:
+                if id_of(message) is None and message.get("method") != "notifications/initialized":
+                    return  # a notification concerns a backend that is gone
                 if self._standing_in and self._stand_in(message):
                     return
                 daemon = protocol.reach_daemon(self._index, "mcp")
@@ -57,6 +62,7 @@ class Relay:
                     return
                 backend = self._attach(daemon)
             self._remember(message, line)
+            self._last_use = time.monotonic()
             backend.send(line)
 
     def _begin_anew(self) -> None:
@@ -86,7 +92,7 @@ class Relay:
                 self._pending.pop(cancelled, None)
 
     def _stand_in(self, message: dict[str, Any]) -> bool:
-        """Take a message of the handshake without any backend. False if it needs one."""
+        """Take a message of the handshake, or a routine one, without any backend. False if it needs one."""
         key = id_of(message)
         if key is None and message.get("method") == "notifications/initialized":
             self._opening.note(message)
@@ -102,14 +108,31 @@ class Relay:
         self._write(protocol.encode({"jsonrpc": "2.0", "id": key, "error": {"code": code, "message": reason}}))
 
     def supervise(self) -> None:
-        """End with the parent, and go back to the daemon when it returns."""
+        """End with the parent, go back to the daemon when it returns, and ask an idle child whether it may go."""
         parent = os.getppid()
         while os.getppid() == parent:
             time.sleep(_RETURN_SECONDS)
             backend = self._backend
             if backend and backend.inline and not self._pending:
                 self._return_to_daemon(backend)
+                if self._is_idle(backend):
+                    backend.send(protocol.AT_REST)
         self.end(0)
+
+    def _is_idle(self, child: Backend) -> bool:
+        is_unused = time.monotonic() - self._last_use >= timeouts.IDLE_CHILD
+        return self._backend is child and not self._pending and is_unused
+
+    def _dismiss(self, child: Backend) -> None:
+        """End a child that has nothing left to write, unless a call has come since it was asked."""
+        # Whoever holds the lock has a call, and may be waiting for this thread to take the child's replies.
+        if self._lock.acquire(blocking=False):
+            try:
+                if self._is_idle(child):
+                    self._backend = None
+                    child.close()
+            finally:
+                self._lock.release()
 
     def _return_to_daemon(self, inline: Backend) -> None:
         channel = protocol.reach_daemon(self._index, "mcp")
@@ -148,14 +171,18 @@ class Relay:
         """Pass a backend's messages to the agent, until that backend is lost."""
         with suppress(ChannelError):
             for line in backend.replies(lambda: bool(self._pending)):
+                if line == protocol.AT_REST:
+                    self._dismiss(backend)
+                    continue
                 message = protocol.decode(line)
                 key = None if "method" in message else id_of(message)
                 if key == handshake.REPLAY_ID or self._backend is not backend:
                     continue
                 request = None if key is None else self._pending.get(key)
                 if request and "result" in message:
-                    self._opening.note(protocol.decode(request.line))
+                    self._opening.note(protocol.decode(request.line), message["result"])
                 self._write(line)
+                self._last_use = time.monotonic()
                 if key is not None:
                     self._pending.pop(key, None)
         backend.close()

@@ -13,6 +13,8 @@ They nest like this, each longer than all that is indented below it. `NESTED` sa
     the time-out that `setup` gives an agent's hooks, 5 seconds
         HOOK
             HOOK_GLANCE and HOOK_WORK together
+    IDLE_CHILD
+        REQUEST
     SILENCE
         PING
         HEARTBEAT
@@ -59,6 +61,7 @@ PIPE_PROOF = 5.0  # for a client of the pipe to prove that it has the key
 SEND = 30.0  # for the other end to take a message
 UNREAD_REQUESTS = 60.0  # for room among a client's unread requests; then it is dropped
 DRAIN = 15.0  # the shim's input has ended, and replies are still due
+IDLE_CHILD = 60.0  # with no call for this long, the shim ends its child; the next call starts another
 
 # The daemon's life.
 DAEMON_START = 60.0
@@ -78,6 +81,7 @@ NESTED = (
     (REQUEST, BACKLOG),
     (REQUEST, CALL_RECORD),
     (5.0, HOOK, HOOK_GLANCE + HOOK_WORK),
+    (IDLE_CHILD, REQUEST),
     (SILENCE, PING),
     (SILENCE, HEARTBEAT),
     (DAEMON_STOP, LAST_BATCH),

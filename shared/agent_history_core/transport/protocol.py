@@ -16,6 +16,7 @@ from agent_history_core.transport import Channel, connect
 
 VERSION = f"{__version__}/1"  # the release, and this protocol
 PING = b""
+AT_REST = b"at rest"  # a shim asks its child so, which says the same if it has nothing left to write
 # A hook does not know its release, since it imports nothing. It goes on with its payload, and gets what to print.
 HOOK_GREETING = {"kind": "hook", "protocol": 1}
 _FIRST_WITH_THIS_PROTOCOL = [0, 1, 0]

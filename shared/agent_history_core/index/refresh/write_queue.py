@@ -79,6 +79,11 @@ class WriteQueue:
             if task in self._tasks:
                 self._tasks.remove(task)
 
+    def is_idle(self) -> bool:
+        """Whether no task runs or waits. A backlog always has one that does."""
+        with self._changed:
+            return not self._tasks and self._performer is None
+
     def wake(self) -> None:
         with self._changed:
             self._changed.notify_all()
