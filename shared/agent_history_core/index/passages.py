@@ -5,7 +5,7 @@ the rowids in a posting list, and never FTS5's own bm25(), which costs ten times
 """
 
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 
 BLOCK_SHIFT = 15
@@ -56,14 +56,14 @@ def position_of(rowid: int) -> int:
     return (rowid & SLOT_MASK) >> MESSAGE_SHIFT
 
 
-def block_span(rows: list[int], block: int) -> tuple[int, int]:
+def block_span(rows: Sequence[int], block: int) -> tuple[int, int]:
     """Where a block's passages lie in a posting list."""
     start = bisect_left(rows, block << BLOCK_SHIFT)
     limit = min(len(rows), start + _MOST_PASSAGES_IN_A_BLOCK)
     return start, bisect_left(rows, (block + 1) << BLOCK_SHIFT, start, limit)
 
 
-def rows_within(rows: list[int], blocks: Collection[int]) -> list[int]:
+def rows_within(rows: Sequence[int], blocks: Collection[int]) -> list[int]:
     """A posting list's passages in some blocks. It is quickest for blocks that lie together, as a session's do."""
     if not blocks:
         return []

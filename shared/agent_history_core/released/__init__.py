@@ -50,7 +50,7 @@ MOVED = {
     "queries.history": "released.history queries.common.history",
     "queries.links": "queries.common.entity_graph",
     "queries.projects": "queries.common.projects",
-    "queries.question": "queries.common.question",
+    "queries.question": "queries.common.question queries.common.query_text",
     "queries.ranking": "queries.common.ranking",
     "queries.runs": "queries.common.command_runs",
     "queries.scope": "queries.common.scope",

@@ -10,7 +10,7 @@ from agent_history_core.caller import Caller
 from agent_history_core.errors import BusyError, DeadlineError
 from agent_history_core.extract.prompt_kinds import PromptKind, kind_of
 from agent_history_core.extract.text import printable
-from agent_history_core.frontends.hook import after_compaction, after_failure, at_prompt, ledger
+from agent_history_core.frontends.hook import after_compaction, after_failure, ledger
 from agent_history_core.frontends.hook.facts import MOST_CHARS, Fact, fitting, room_for, spoken
 from agent_history_core.frontends.hook.kept import Briefing, Briefings, KnownRoots
 from agent_history_core.index.selection import Selection
@@ -97,6 +97,8 @@ class Recall:
             folders = roots.folders_around(Caller(call.cwd))
             if call.run:
                 return after_failure.known_cure(Encounters(history, roots), folders, call.session, call.run, complaints)
+            from agent_history_core.frontends.hook import at_prompt  # only a search needs NumPy
+
             return at_prompt.answering_passage(history, folders, call.session, call.prompt, room_for(call.occasion))
 
     def _after_compaction(self, history: History, roots: ProjectRoots, call: HookCall) -> list[Fact]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -10,6 +10,7 @@ import msgspec
 from agent_history_core.extract import terms
 from agent_history_core.index.meta import set_setting, setting
 from agent_history_core.index.passages import BLOCK_SHIFT, Field, field_of, slot
+from agent_history_core.index.projections import packing
 from agent_history_core.index.projections.base import Projection
 from agent_history_core.index.projections.content import BlockContent
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 STRESSED = "_"  # marks a term that a prompt, answer or note holds more than once
 _COUNT = "passages"  # in the table of single values
+_SEARCHED = ("passages", "readings")
 _HELD_CHARS = 8 << 20
 _FIRST_UNSPACED = 0xE00  # Thai, and after it the CJK scripts
 _decode_rowids = msgspec.json.Decoder(list[int]).decode
@@ -25,11 +27,14 @@ Passages = list[tuple[int, str]]  # each one's slot and terms
 
 
 class Text(Projection[Passages]):
-    """Owns `passages` and `readings`. They keep no text, so a row is deleted by giving its terms again."""
+    """Owns `passages` and `readings`. They keep no text, so a row is deleted by giving its terms again.
+
+    It also owns the tables of `packing.py`, which follow from `passages`.
+    """
 
     name = "text"
-    version = 3
-    tables = ("passages", "readings")
+    version = 4
+    tables = (*_SEARCHED, *packing.TABLES)
     schema = f"""
 CREATE VIRTUAL TABLE passages USING fts5 (terms, content='', columnsize=0, tokenize="ascii tokenchars '_'");
 INSERT INTO passages (passages, rank) VALUES ('hashsize', 16000000);
@@ -37,7 +42,7 @@ INSERT INTO passages (passages, rank) VALUES ('hashsize', 16000000);
 CREATE VIRTUAL TABLE readings USING fts5 (terms, content='', columnsize=0, detail=none, tokenize=ascii);
 INSERT INTO readings (readings, rank) VALUES ('hashsize', 16000000);
 DELETE FROM meta WHERE key = '{_COUNT}';
-"""
+{packing.SCHEMA}"""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         super().__init__(db)
@@ -75,23 +80,32 @@ DELETE FROM meta WHERE key = '{_COUNT}';
         return self._chars > _HELD_CHARS
 
     def flush(self) -> None:
-        for table in self.tables:
-            deletion = f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)"
-            self.db.executemany(deletion, _rows_for(table, self._removed))
-            self.db.executemany(f"INSERT INTO {table} (rowid, terms) VALUES (?, ?)", _rows_for(table, self._added))
-        if grown := len(self._added) - len(self._removed):
-            set_setting(self.db, _COUNT, setting(self.db, _COUNT) + grown)
+        if self._added or self._removed:
+            count = setting(self.db, _COUNT) + len(self._added) - len(self._removed)
+            set_setting(self.db, _COUNT, count)
+            packing.note_changes(self.db, *self._write("passages"), count)
+            self._write("readings")
         self._added, self._removed, self._chars = {}, {}, 0
 
+    def _write(self, table: str) -> tuple[Passages, Passages]:
+        """Returns what was removed from the table, and what was added."""
+        removed, added = _rows_for(table, self._removed), _rows_for(table, self._added)
+        self.db.executemany(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", removed)
+        self.db.executemany(f"INSERT INTO {table} (rowid, terms) VALUES (?, ?)", added)
+        return removed, added
+
     def purge(self) -> None:
-        for table in self.tables:
+        packing.discard(self.db)
+        for table in _SEARCHED:
             self.db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
     def check(self) -> list[str]:
-        for table in self.tables:
+        for table in _SEARCHED:
             self.db.execute(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
-        indexed, expected = sum(map(self._row_count, self.tables)), setting(self.db, _COUNT)
-        return [f"the text index has {indexed} passages, not {expected}"] if indexed != expected else []
+        indexed, expected = sum(map(self._row_count, _SEARCHED)), setting(self.db, _COUNT)
+        if indexed != expected:
+            return [f"the text index has {indexed} passages, not {expected}"]
+        return packing.faults(self.db)
 
     def _row_count(self, table: str) -> int:
         """FTS5's own count of its rows: the varint that opens its averages record."""
@@ -128,8 +142,11 @@ def phrase(stems: Sequence[str]) -> str:
     A lone CJK character also matches the pairs that begin with it.
     """
     quoted = '"' + " ".join(stems).replace('"', "") + '"'
-    is_lone_character = len(stems) == 1 and len(stems[0]) == 1 and ord(stems[0]) >= _FIRST_UNSPACED
-    return quoted + "*" if is_lone_character else quoted
+    return quoted + "*" if len(stems) == 1 and is_a_prefix(stems[0]) else quoted
+
+
+def is_a_prefix(stem: str) -> bool:
+    return len(stem) == 1 and ord(stem) >= _FIRST_UNSPACED
 
 
 def _matching(snapshot: "Snapshot", table: str, match: str) -> list[int]:
@@ -151,20 +168,8 @@ def passages_with_phrase(snapshot: "Snapshot", stems: Sequence[str]) -> list[int
     return _matching(snapshot, "passages", phrase(stems))
 
 
-def passages_with_any(snapshot: "Snapshot", phrases: Iterable[Sequence[str]]) -> list[int]:
-    return _matching(snapshot, "passages", " OR ".join(map(phrase, phrases)))
-
-
 def passages_with_all(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
     return _matching(snapshot, "passages", _all_of(stems))
-
-
-def passages_stressing(snapshot: "Snapshot", *stems: str) -> list[int]:
-    return passages_with_any(snapshot, ([STRESSED + stem] for stem in stems))
-
-
-def readings_with_any(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
-    return _matching(snapshot, "readings", " OR ".join(phrase([stem]) for stem in stems))
 
 
 def readings_with_all(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
@@ -174,12 +179,12 @@ def readings_with_all(snapshot: "Snapshot", stems: Sequence[str]) -> list[int]:
 def rows_with_any(snapshot: "Snapshot", stems: Sequence[str], or_beginning: str) -> list[int]:
     """The passages and readings that hold one of some terms, or a term with that beginning."""
     match = " OR ".join([*(phrase([stem]) for stem in stems), phrase([or_beginning]) + "*"])
-    return sorted(row for table in Text.tables for row in _matching(snapshot, table, match))
+    return sorted(row for table in _SEARCHED for row in _matching(snapshot, table, match))
 
 
 def rough_uses(snapshot: "Snapshot", stem: str, at_most: int) -> int:
     """How many passages hold a term, or if none does, how many readings."""
-    for table in Text.tables:
+    for table in _SEARCHED:
         count = f"SELECT count(*) FROM (SELECT 1 FROM {table}(?) LIMIT ?)"
         if uses := snapshot.db.execute(count, (phrase([stem]), at_most)).fetchone()[0]:
             return int(uses)

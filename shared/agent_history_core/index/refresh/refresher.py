@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from agent_history_core.errors import HistoryError, StorageError, unexpected
 from agent_history_core.index.refresh import moves, titles
 from agent_history_core.index.refresh.ledger import Ledger, RefreshState, Totals, write_slice
+from agent_history_core.index.refresh.packer import Packer
 from agent_history_core.index.refresh.plan import Plan, survey
 from agent_history_core.index.refresh.reader import read
 from agent_history_core.index.refresh.write_queue import Priority, Task, WriteQueue
@@ -34,6 +35,7 @@ class Refresher:
     def __init__(self, store: Store, writes: WriteQueue | None = None) -> None:
         self.store = store
         self.writes = writes or WriteQueue()
+        self.packer = Packer(store, self.writes)
         self._ledger = Ledger()
         self._backlog: Generator[Pause, None, None] | None = None
         self._next_step: Task[None] | None = None
@@ -150,6 +152,8 @@ class Refresher:
             has_seen_everything = identity == ledger.identity
             if ledger.pending or (has_seen_everything and not self._tidy_at_once()):
                 self._start_backlog()
+            else:
+                self.packer.start()
         return plan
 
     def _small_enough(self, plan: Plan) -> list[Transcript]:
@@ -212,6 +216,7 @@ class Refresher:
     def _start_backlog(self) -> None:
         from agent_history_core.index.refresh.backlog import Backlog  # most runs of the CLI need no workers
 
+        self.packer.stop()
         self._backlog = Backlog(self.store, self._ledger, self.look, self.writes.wake, self._enforce_policy).steps()
         self._next_step = self.writes.submit(Priority.BACKLOG, self._step_backlog)
         self._ledger.has_backlog = True
@@ -225,6 +230,7 @@ class Refresher:
             return
         if pause is None:
             self._end_backlog()
+            self.packer.start()
         else:
             self._next_step = self.writes.submit(Priority.BACKLOG, self._step_backlog, pause.seconds, pause.sooner)
             self._ledger.publish()
@@ -234,6 +240,7 @@ class Refresher:
             self.writes.withdraw(self._next_step)
             self._backlog.close()
         self._backlog = self._next_step = None
+        self.packer.stop()
         self._ledger.has_backlog, self._ledger.failure = False, failure
         self._ledger.publish()
 

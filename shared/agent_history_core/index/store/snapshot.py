@@ -2,8 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar, cast
 
 import msgspec
 
@@ -18,6 +18,7 @@ from agent_history_core.system.deadline import NEVER, Deadline
 
 _LAST_CHARACTER = "\U0010ffff"
 _MOST_NAMESAKES = 5
+Value = TypeVar("Value")
 
 
 class SessionRow(NamedTuple):
@@ -77,6 +78,13 @@ class Snapshot:
     def __init__(self, db: sqlite3.Connection, deadline: Deadline = NEVER) -> None:
         self.db = db
         self._deadline = deadline
+        self._kept: dict[object, object] = {}
+
+    def kept(self, read: Callable[["Snapshot"], Value]) -> Value:
+        """What a function gives for this snapshot, worked out once. It must not refer to the snapshot."""
+        if read not in self._kept:
+            self._kept[read] = read(self)
+        return cast(Value, self._kept[read])
 
     def identity(self) -> str:
         return str(meta.setting(self.db, meta.IDENTITY))

@@ -17,7 +17,7 @@ from agent_history_core.queries.common.editing.disk_lines import line_range
 from agent_history_core.queries.common.editing.edit_texts import with_texts
 from agent_history_core.queries.common.editing.file_edits import FileEdits
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import checked
+from agent_history_core.queries.common.query_text import checked
 
 _SHOWN = 5
 _TARGET_CHARS = 4096

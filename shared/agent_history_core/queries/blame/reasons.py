@@ -14,7 +14,7 @@ from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.blame.types import ReasonSource
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.progress.last_words import closing_answer
-from agent_history_core.queries.common.question import stems_of
+from agent_history_core.queries.common.query_text import stems_of
 from agent_history_core.queries.common.requests_made import words_before
 from agent_history_core.sources.events import Kind, Message
 

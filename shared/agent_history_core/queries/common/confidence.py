@@ -10,7 +10,8 @@ from agent_history_core.extract import terms
 from agent_history_core.index.passages import Field, field_of, rows_within
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import Question, Term, stems_of
+from agent_history_core.queries.common.query_text import stems_of
+from agent_history_core.queries.common.question import Question, Term
 
 _STRONG_SHARE = 0.66
 

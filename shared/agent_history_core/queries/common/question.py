@@ -2,23 +2,24 @@
 
 import math
 import re
-from collections.abc import Container
+from collections.abc import Collection, Sequence
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
-from agent_history_core.errors import UsageError
 from agent_history_core.extract import terms
-from agent_history_core.extract.text import scrub
-from agent_history_core.index.passages import BLOCK_SHIFT, field_of
+from agent_history_core.index import posting_lists
+from agent_history_core.index.passages import BLOCK_SHIFT
+from agent_history_core.index.posting_lists import as_array, as_sequence
 from agent_history_core.index.projections import text as text_index
 from agent_history_core.index.projections import vocabulary
+from agent_history_core.index.store.postings import Postings
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.inflections import Inflections
+from agent_history_core.queries.common.query_text import quoted_phrases, stems_of, without_phrases
 from agent_history_core.queries.common.spelling import correct
 from agent_history_core.queries.common.types import Correction
 from agent_history_core.system import limits
 
-_QUOTED = re.compile(r'(?<![^\s(])["“]([^"“”]{1,500})["”](?![^\s).,;:?!])')
 _CONSIDERED = 150  # terms from each end of a long query
 _SHORT_QUERY = 12
 _ENOUGH_WORDS = 3
@@ -27,7 +28,6 @@ _LARGE_INDEX = 5000  # passages; below this, every list is short
 _COMMON_SHARE = 100  # a word in more than one passage of this many is common
 _LEAST_COMMON = 300
 _ALL_TO_UNREAD = 1.5  # estimates a word's uses from those outside readings
-_MOST_PHRASES = 8
 _MOST_PAIRS = 10
 _MOST_FORMS_OF_A_PAIR = 36
 _MOST_CORRECTIONS = 4
@@ -41,32 +41,13 @@ class Term(NamedTuple):
     word: str
     stem: str
     weight: float  # inverse document frequency
-    rows: list[int]  # in rising order
+    rows: Sequence[int]  # in rising order
     complete: bool  # the readings that hold it are among its rows
     forms: tuple[str, ...] = ()  # the word's other forms that have stems of their own. Its rows include theirs
 
     @property
     def stems(self) -> list[str]:
         return list(dict.fromkeys([self.stem, *map(terms.stem, self.forms)]))
-
-
-def checked(name: str, text: str) -> str:
-    """A caller's text as the index would hold it, so a pasted secret matches its mark and is never echoed."""
-    if len(text) > limits.QUERY_CHARS:
-        raise UsageError(f"the {name} has {len(text):,} characters, and the limit is {limits.QUERY_CHARS:,}")
-    if not (clean := scrub(text).strip()):
-        raise UsageError(f"the {name} is empty")
-    return clean
-
-
-def stems_of(text: str) -> list[str]:
-    return [terms.stem(word) for word in terms.query_words(text) if word not in terms.STOP_WORDS]
-
-
-def quoted_phrases(text: str) -> list[str]:
-    if "\n" in text:  # pasted output is full of quotes that ask for nothing
-        return []
-    return [phrase for phrase in _QUOTED.findall(text) if terms.query_words(phrase)][:_MOST_PHRASES]
 
 
 class Question:
@@ -78,18 +59,18 @@ class Question:
         text: str,
         asking: set[int],
         spelling: bool = True,
-        fields: Container[int] | None = None,
+        fields: Collection[int] | None = None,
     ) -> None:
         """`asking` is the asking turn's blocks: a typo that only they hold still has no hits.
 
         With `fields`, only passages of those kinds are found.
         """
-        self._fields = fields
+        self._fields, self._postings = fields, snapshot.kept(Postings)
         self._snapshot, self._passages = snapshot, text_index.passage_count(snapshot)
         self._common = max(_LEAST_COMMON, self._passages // _COMMON_SHARE)
         self.text = text
         self.phrases = quoted_phrases(text)
-        self.only_phrases = bool(self.phrases) and not terms.query_words(_QUOTED.sub(" ", text))
+        self.only_phrases = bool(self.phrases) and not terms.query_words(without_phrases(text))
         self.corrections: list[Correction] = []
         self.absent: list[Term] = []  # the words that were searched for and have no hits
         every = terms.query_words(text)
@@ -115,8 +96,8 @@ class Question:
         rarest = sorted(pairs, key=lambda pair: (sum(len(found[stem].rows) for stem in pair), pair))[:_MOST_PAIRS]
         return [term for term in map(self._pair, rarest) if term.rows]
 
-    def stressed(self, term: Term) -> list[int]:
-        return text_index.passages_stressing(self._snapshot, *term.stems)
+    def stressed(self, term: Term) -> Sequence[int]:
+        return as_sequence(self._postings.stressing(term.stems))
 
     def phrase_rows(self, phrase: str) -> list[int]:
         """The passages that may hold a phrase. Stems and stop words make this a superset."""
@@ -126,14 +107,14 @@ class Question:
             passages = text_index.passages_with_phrase(self._snapshot, stems)
         else:
             passages = text_index.passages_with_all(self._snapshot, wanted)
-        return self._in_fields(passages + text_index.readings_with_all(self._snapshot, wanted))
+        return list(self._in_fields(passages + text_index.readings_with_all(self._snapshot, wanted)))
 
     def in_full(self, term: Term) -> Term:
         """The term with its readings too."""
         if term.complete:
             return term
-        rows = sorted(term.rows + text_index.readings_with_any(self._snapshot, term.stems))
-        return term._replace(rows=rows, complete=True)
+        rows = posting_lists.union([as_array(term.rows), self._postings.readings(term.stems)])
+        return term._replace(rows=as_sequence(rows), complete=True)
 
     def _look_up(self, asking: set[int], spelling: bool) -> dict[str, Term]:
         """The terms that have hits, by stem. An unquoted word also finds its other forms, or is corrected."""
@@ -159,8 +140,8 @@ class Question:
                 self.absent.append(term)
         return found
 
-    def _in_fields(self, rows: list[int]) -> list[int]:
-        return rows if self._fields is None else [row for row in rows if field_of(row) in self._fields]
+    def _in_fields(self, rows: Sequence[int]) -> Sequence[int]:
+        return rows if self._fields is None else as_sequence(posting_lists.in_fields(as_array(rows), self._fields))
 
     def _hash(self, word: str) -> Term:
         """A hash is found in its longer and its shorter forms too. All of them begin with the term's word."""
@@ -172,7 +153,7 @@ class Question:
     def _term(self, word: str, stem: str, forms: tuple[str, ...] = ()) -> Term:
         """At first, readings are searched for the rarer words only: a common one in them tells little, at much cost."""
         term = Term(word, stem, 0, [], complete=False, forms=forms)
-        rows = text_index.passages_with_any(self._snapshot, ([one] for one in term.stems))
+        rows = as_sequence(self._postings.passages(term.stems))
         term = term._replace(rows=rows)
         if len(rows) <= self._common:
             term = self.in_full(term)
@@ -180,7 +161,7 @@ class Question:
 
     def _pair(self, stems: tuple[str, str]) -> Term:
         forms = product(*(self._found[stem].stems for stem in stems))
-        rows = text_index.passages_with_any(self._snapshot, islice(forms, _MOST_FORMS_OF_A_PAIR))
+        rows = as_sequence(self._postings.with_any_phrase(islice(forms, _MOST_FORMS_OF_A_PAIR)))
         return Term("", " ".join(stems), self._weight(len(rows)), self._in_fields(rows), complete=True)
 
     def _weight(self, uses: float) -> float:

@@ -1,14 +1,17 @@
 """Scoring passages with BM25, from their posting lists alone."""
 
-import heapq
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from agent_history_core.index import posting_lists
 from agent_history_core.index.passages import BLOCK_SHIFT, LENGTH_MASK, WEIGHT_MASK, Field, block_span, field_of
+from agent_history_core.index.posting_lists import as_array
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.question import Question, Term
 from agent_history_core.queries.common.scope import Visible
+from agent_history_core.system.arrays import Flags, Floats, Integers, np
 
 
 class Signals(NamedTuple):
@@ -37,23 +40,39 @@ _FIELD_WEIGHTS = {
 _K1, _B, _USUAL_LENGTH = 1.2, 0.75, 128
 _STRESSED_COUNT = 3  # what "more than once" counts as
 _FIRST_RUN = 60  # passages; each further run is four times as long
-_FEW_BLOCKS = 20  # are cut out of a posting list one by one
 _OPENING_POSTINGS = 2000  # the rarest terms, up to this many postings, choose the first candidates
 _OPENING_SHARE = 6  # or up to one in this many of all the query's postings
 
 
-def _impacts(count: int, weights: dict[Field, float]) -> list[float]:
+def _impacts(count: int, weights: dict[Field, float]) -> Floats:
     """BM25's term-frequency part, for each field and length class: a table that a rowid's low byte indexes."""
     table = []
     for low in range(WEIGHT_MASK + 1):
         frequency = count * weights.get(Field(field_of(low)), 1)
         length = 2 ** (((low & LENGTH_MASK) + 0.5) / 2)
         table.append(frequency * (_K1 + 1) / (frequency + _K1 * (1 - _B + _B * length / _USUAL_LENGTH)))
-    return table
+    return np.array(table)
 
 
 _ONCE, _OFTEN = _impacts(1, _FIELD_WEIGHTS), _impacts(_STRESSED_COUNT, _FIELD_WEIGHTS)
 _ROW_WEIGHTS = [_FIELD_WEIGHTS[Field(field_of(low))] for low in range(WEIGHT_MASK + 1)]
+
+
+class _List(NamedTuple):
+    """A posting list, and what it adds to the score of each of its passages."""
+
+    rows: Integers
+    gains: Floats  # by a rowid's low byte
+
+
+class _Scored(NamedTuple):
+    """Passages with their scores."""
+
+    rows: Integers
+    scores: Floats
+
+    def only(self, kept: Flags) -> "_Scored":
+        return _Scored(self.rows[kept], self.scores[kept])
 
 
 class PassageScores:
@@ -61,16 +80,21 @@ class PassageScores:
 
     def __init__(self, snapshot: Snapshot, question: Question, visible: Visible, signals: Signals) -> None:
         self._snapshot, self._question, self._visible, self._signals = snapshot, question, visible, signals
+        self._once = _ONCE if signals.fields else _impacts(1, {})
+        self._often = _OFTEN if signals.fields else _impacts(_STRESSED_COUNT, {})
 
     def runs(self, among: set[int] | None) -> Iterator[dict[int, float]]:
         """Each run maps rowids to scores. Passages that hold only common words come last, and only if asked for."""
         question, pair_weight = self._question, self._signals.pairs
-        terms = sorted((self._narrowed(term, among) for term in question.terms), key=lambda term: len(term.rows))
-        pairs = [self._narrowed(pair, among) for pair in question.pairs()] if pair_weight else []
-        pairs = [pair._replace(weight=pair.weight * pair_weight) for pair in pairs]
-        yield from self._best_first(self._scores(terms + pairs, _longest_opening_list(terms)))
-        terms = [self._narrowed(question.in_full(term), among) for term in question.terms]
-        yield from self._best_first(self._scores(terms + pairs, sys.maxsize))
+        wanted = None if among is None else as_array(sorted(among))
+
+        def lists(terms: Iterable[Term], weight: float = 1) -> list[_List]:
+            return [_List(self._narrowed(term, wanted), weight * term.weight * self._once) for term in terms]
+
+        words, pairs = lists(question.terms), lists(question.pairs(), pair_weight) if pair_weight else []
+        yield from self._best_first(self._scores(words + pairs, _longest_opening_list(words)))
+        words = lists(map(question.in_full, question.terms))
+        yield from self._best_first(self._scores(words + pairs, sys.maxsize))
 
     def spread(self, block: int) -> float:
         """BM25 for a whole block, which rewards a query whose words are shared among its messages."""
@@ -82,66 +106,83 @@ class PassageScores:
                 total += term.weight * frequency / (frequency + _K1)
         return total
 
-    def _narrowed(self, term: Term, among: set[int] | None) -> Term:
-        rows, allowed, hidden = term.rows, self._visible.allowed, self._visible.asking
+    def _narrowed(self, term: Term, among: Integers | None) -> Integers:
+        rows = as_array(term.rows)
         if among is not None:
-            rows = [row for row in rows if row in among]
-        if allowed is not None:
-            rows = [row for row in rows if row >> BLOCK_SHIFT in allowed]
-        if len(hidden) > _FEW_BLOCKS:
-            return term._replace(rows=[row for row in rows if row >> BLOCK_SHIFT not in hidden])
-        for block in hidden:
-            start, end = block_span(rows, block)
-            if end > start:
-                rows = rows[:start] + rows[end:]
-        return term._replace(rows=rows)
+            rows = rows[posting_lists.are_among(rows, among)]
+        if self._shown is not None:
+            rows = rows[self._shown.take(rows >> BLOCK_SHIFT, mode="clip")]
+        return rows
 
-    def _scores(self, terms: list[Term], longest: int) -> dict[int, float]:
-        once, often = (_ONCE, _OFTEN) if self._signals.fields else (_impacts(1, {}), _impacts(_STRESSED_COUNT, {}))
-        scores = {row: weight * once[row & WEIGHT_MASK] for row, weight in _summed_weights(terms, longest).items()}
+    @cached_property
+    def _shown(self) -> Flags | None:
+        """By block, whether it is visible. The last entry stands for all later blocks. None if every block is."""
+        allowed, hidden = self._visible.allowed, self._visible.asking
+        if allowed is None and not hidden:
+            return None
+        shown = np.full(max(max(allowed or [0]), max(hidden, default=0)) + 2, allowed is None)
+        shown[list(allowed or ())] = True
+        shown[list(hidden)] = False
+        return shown
+
+    def _scores(self, lists: list[_List], longest: int) -> _Scored:
+        """Of the passages in the lists up to a length. Longer lists only add to those."""
+        opening = [found for found in lists if len(found.rows) <= longest]
+        adding = [found for found in lists if len(found.rows) > longest]
         if self._signals.stress:
-            for term in self._question.terms:
-                for row in filter(scores.__contains__, self._question.stressed(term)):
-                    scores[row] += term.weight * (often[row & WEIGHT_MASK] - once[row & WEIGHT_MASK])
-        return scores
+            question, gain = self._question, self._often - self._once
+            adding += [_List(as_array(question.stressed(term)), term.weight * gain) for term in question.terms]
+        return _summed(opening, adding)
 
-    def _best_first(self, scores: dict[int, float]) -> Iterator[dict[int, float]]:
+    def _best_first(self, scored: _Scored) -> Iterator[dict[int, float]]:
         count = _FIRST_RUN
-        while scores:
-            yield {row: scores.pop(row) for row in self._best(scores, count)}
-            count *= 4
+        while len(scored.rows):
+            is_best = self._are_best(scored, count)
+            best = scored.only(is_best)
+            yield dict(zip(best.rows.tolist(), best.scores.tolist(), strict=True))
+            scored, count = scored.only(~is_best), count * 4
 
-    def _best(self, scores: dict[int, float], count: int) -> list[int]:
+    def _are_best(self, scored: _Scored, count: int) -> Flags:
         """The best passages. Equal ones at the cut all go in, unless they are very many: then the latest do."""
-        floor = heapq.nlargest(count, scores.values())[-1]
-        rows = [row for row, score in scores.items() if score >= floor]
-        if len(rows) <= 3 * count:
-            return rows
-        latest = self._snapshot.latest_block_ids([row >> BLOCK_SHIFT for row in rows if scores[row] == floor], count)
-        return [row for row in rows if row >> BLOCK_SHIFT in latest or scores[row] > floor]
+        rows, scores = scored
+        cut = max(0, len(scores) - count)
+        floor = np.partition(scores, cut)[cut]
+        is_best: Flags = scores >= floor
+        if np.count_nonzero(is_best) > 3 * count:
+            is_tied = scores == floor
+            blocks = rows[is_tied] >> BLOCK_SHIFT
+            latest = self._snapshot.latest_block_ids(blocks.tolist(), count)
+            is_best[is_tied] = posting_lists.are_among(blocks, as_array(sorted(latest)))
+        return is_best
 
 
-def _longest_opening_list(rarest_first: list[Term]) -> int:
+def _longest_opening_list(lists: list[_List]) -> int:
     """How long a posting list may be and still bring in first candidates. The shortest that has any always does."""
-    room = max(_OPENING_POSTINGS, sum(len(term.rows) for term in rarest_first) // _OPENING_SHARE)
+    lengths = sorted(len(found.rows) for found in lists)
+    room = max(_OPENING_POSTINGS, sum(lengths) // _OPENING_SHARE)
     longest = 0
-    for term in rarest_first:
-        room -= len(term.rows)
+    for length in lengths:
+        room -= length
         if room >= 0 or not longest:
-            longest = len(term.rows)
+            longest = length
     return max(longest, _OPENING_POSTINGS // 5)
 
 
-def _summed_weights(terms: list[Term], longest: int) -> dict[int, float]:
-    """For each passage in the lists up to a length, the weights of the terms that it holds. Longer lists only add."""
-    short = sorted((term for term in terms if len(term.rows) <= longest), key=lambda term: -len(term.rows))
-    sums = dict.fromkeys(short[0].rows, short[0].weight) if short else {}
-    for term in short[1:]:
-        weight, so_far = term.weight, sums.get
-        for row in term.rows:
-            sums[row] = so_far(row, 0.0) + weight
-    for term in (term for term in terms if len(term.rows) > longest):
-        weight = term.weight
-        for row in filter(sums.__contains__, term.rows):
-            sums[row] += weight
-    return sums
+def _summed(opening: list[_List], adding: list[_List]) -> _Scored:
+    """For each passage of the opening lists, what it gains from all the lists that hold it.
+
+    Each posting gets its list's number as further low bits. One sort then brings a passage's postings together, with
+    those of opening lists first, and a posting's low bits are its place in one table of gains.
+    """
+    if not any(len(found.rows) for found in opening):
+        return _Scored(np.empty(0, np.int64), np.empty(0))
+    lists = opening + adding
+    bits = len(lists).bit_length()
+    gains = np.zeros((WEIGHT_MASK + 1, 1 << bits))
+    gains[:, : len(lists)] = np.transpose([found.gains for found in lists])
+    postings = np.concatenate([found.rows << bits | number for number, found in enumerate(lists)])
+    postings.sort()
+    starts = np.flatnonzero(posting_lists.begins_a_run(postings >> bits))
+    scores = np.add.reduceat(gains.take(postings & (gains.size - 1)), starts)
+    first = postings[starts]
+    return _Scored(first >> bits, scores).only(first & ((1 << bits) - 1) < len(opening))

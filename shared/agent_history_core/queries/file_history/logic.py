@@ -6,7 +6,7 @@ from agent_history_core.index.projections.edits import EditRow
 from agent_history_core.queries.common.editing.disk_lines import NoSuchFileError, line_range
 from agent_history_core.queries.common.editing.file_edits import FileEdits
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import checked
+from agent_history_core.queries.common.query_text import checked
 from agent_history_core.queries.common.requests_made import request_behind
 from agent_history_core.queries.file_history.lines import edits_of_lines
 from agent_history_core.queries.file_history.types import Change, FileHistory, FileResult, PathKind

@@ -9,7 +9,7 @@ from agent_history_core.index.store import provenance
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.precedence import Originals, led_by_people
-from agent_history_core.queries.common.question import checked
+from agent_history_core.queries.common.query_text import checked
 from agent_history_core.queries.common.scope import Scope, Visible
 from agent_history_core.queries.common.types import Filtered
 from agent_history_core.queries.fixes.follow_up import Traced, as_fix, cure_key, trace

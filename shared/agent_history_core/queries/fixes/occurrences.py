@@ -12,7 +12,7 @@ from agent_history_core.index.projections import text as text_index
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import command_runs, excerpts
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import stems_of
+from agent_history_core.queries.common.query_text import stems_of
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.sources.events import Kind, Message
 

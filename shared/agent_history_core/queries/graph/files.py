@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import stems_of
+from agent_history_core.queries.common.query_text import stems_of
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import file_uses

@@ -8,7 +8,8 @@ from agent_history_core.queries.common import confidence
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.precedence import RIVALS, Originals, Precedence, led_by_people
-from agent_history_core.queries.common.question import Question, checked
+from agent_history_core.queries.common.query_text import checked
+from agent_history_core.queries.common.question import Question
 from agent_history_core.queries.common.scope import Scope, Visible
 from agent_history_core.queries.graph import commands, commits, errors, files, relatives, wording
 from agent_history_core.queries.graph.links import links_of

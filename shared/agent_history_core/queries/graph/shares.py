@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from agent_history_core.index.passages import Field, field_of, position_of, rows_within
 from agent_history_core.index.selection import BlockRef
-from agent_history_core.queries.common.question import Question, Term, stems_of
+from agent_history_core.queries.common.query_text import stems_of
+from agent_history_core.queries.common.question import Question, Term
 
 SOME_WORDS, HALF_THE_WORDS, MOST_WORDS, ALL_WORDS = 0.25, 0.5, 0.6, 0.9
 _TALK = (Field.PROMPT, Field.ANSWER)

@@ -7,7 +7,8 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common import confidence, entity_graph
 from agent_history_core.queries.common.confidence import Match
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import Question, stems_of
+from agent_history_core.queries.common.query_text import stems_of
+from agent_history_core.queries.common.question import Question
 from agent_history_core.queries.common.ranking import Ranked, Ranking, Signals, rounded, titled_sessions
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.graph import wording

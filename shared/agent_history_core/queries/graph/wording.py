@@ -4,7 +4,7 @@ import re
 
 from agent_history_core.extract import failures, terms
 from agent_history_core.queries.common.confidence import FRAME_WORDS
-from agent_history_core.queries.common.question import stems_of
+from agent_history_core.queries.common.query_text import stems_of
 
 TASK_WORDS = 8  # a query with so many telling words describes a task, and not a topic
 _ERROR_WORDS = 40  # unless it reports an error, and has fewer than these

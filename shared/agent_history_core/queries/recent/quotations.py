@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from agent_history_core.extract.text import one_line
-from agent_history_core.queries.common.question import stems_of
+from agent_history_core.queries.common.query_text import stems_of
 from agent_history_core.queries.recent import loose_ends
 from agent_history_core.queries.recent.outline import QUESTION_MARKS, Piece, Role, outline
 

@@ -15,6 +15,7 @@ def refresh(access: IndexAccess, request: Refresh, caller: Caller) -> RefreshRes
     access.wait_for_backlog(timeouts.REFRESH_TOOL)
     if not refresher.state.has_backlog:
         access.write(access.store.mend_archive)
+        refresher.packer.finish(access.waiting_time.at_most(None if caller.patient else timeouts.REFRESH_TOOL))
     after = refresher.totals
     result = RefreshResult(
         files_seen=len(plan.seen),

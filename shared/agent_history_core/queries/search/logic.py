@@ -9,7 +9,7 @@ from agent_history_core.queries.common import confidence, named_session
 from agent_history_core.queries.common.asking_turn import asking_blocks
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.precedence import Originals, Precedence, led_by_people
-from agent_history_core.queries.common.question import checked
+from agent_history_core.queries.common.query_text import checked
 from agent_history_core.queries.common.ranking import Ranked, Signals
 from agent_history_core.queries.common.scope import Scope, Visible
 from agent_history_core.queries.common.types import Correction

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from agent_history_core.queries.common import excerpts
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import Term, quoted_phrases
+from agent_history_core.queries.common.query_text import quoted_phrases
+from agent_history_core.queries.common.question import Term
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.queries.search import cues, quotations
 from agent_history_core.queries.search.candidates import Candidate, candidates

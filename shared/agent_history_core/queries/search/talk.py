@@ -9,7 +9,8 @@ from agent_history_core.index.passages import BLOCK_SHIFT, OUTPUT_BIT, Field, fi
 from agent_history_core.index.selection import BlockRef, Selection
 from agent_history_core.queries.common.confidence import FRAME_WORDS
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.question import Term, stems_of
+from agent_history_core.queries.common.query_text import stems_of
+from agent_history_core.queries.common.question import Term
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.common.scope import Visible
 from agent_history_core.sources.events import Kind, Message
