@@ -6,8 +6,10 @@ This is the one notion of a project: `exclude`, the project filter and the repor
 import os
 import re
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from pathlib import PurePosixPath
 
 from agent_history_core.extract import paths
@@ -38,7 +40,7 @@ def main_checkout(path: str) -> str:
 
 def look_at_the_disk_again() -> None:
     """A worktree's folder may have been made, or put to other use, a moment ago."""
-    for remembered in (_main_checkout, _spellings, _matches):
+    for remembered in (_main_checkout, _checkout_of_worktree, _spellings, _matches):
         remembered.cache_clear()
 
 
@@ -47,12 +49,18 @@ def _main_checkout(path: str, minute: int) -> str:
     """A worktree elsewhere is known by its `.git` file, which is read for that."""
     folder = path
     while is_in_reach(folder) and (parent := os.path.dirname(folder)) != folder:
-        if pointer := _pointer(os.path.join(folder, ".git")):
-            record = _WORKTREE_RECORD.fullmatch(paths.portable(os.path.normpath(os.path.join(folder, pointer))))
-            if record:
-                return record[1] + path[len(folder) :]
+        if checkout := _checkout_of_worktree(folder, minute):
+            return checkout + path[len(folder) :]
         folder = parent  # a submodule or a nested repository goes with the checkout that holds it
     return path
+
+
+@lru_cache(maxsize=1024)  # most recorded folders lie below the same few
+def _checkout_of_worktree(folder: str, minute: int) -> str:
+    """Empty if the folder is not the top of a worktree."""
+    pointer = _pointer(os.path.join(folder, ".git"))
+    record = pointer and _WORKTREE_RECORD.fullmatch(paths.portable(os.path.normpath(os.path.join(folder, pointer))))
+    return record[1] if record else ""
 
 
 def _pointer(marker: str) -> str:
@@ -102,19 +110,34 @@ class Checkouts:
 
     def __init__(self, remembered: Mapping[str, str], recorded: Callable[[], Iterable[str]]) -> None:
         self._remembered, self._recorded = remembered, recorded
+        self._seen_at: dict[str, str] = {}
+        self._namesakes: dict[str, dict[str, list[str]]] = {}
 
     def home(self, folder: str) -> str:
         """Of a worktree that is gone, or on another machine, only its project's name may be left to go by."""
         home = self._seen(folder)
         if name := worktree_project(home):
-            ending = f"/{name}".lower()
-            namesakes = [checkout for checkout in self._checkouts if checkout.lower().endswith(ending)]
-            return _nearest(namesakes, home) or home
+            return _nearest(self._named(name), home) or home
         return home
 
     def _seen(self, folder: str) -> str:
-        home = main_checkout(folder)
-        return self._remembered.get(folder, home) if home == paths.in_main_checkout(folder) else home
+        if folder not in self._seen_at:
+            home = main_checkout(folder)
+            is_on_disk = home != paths.in_main_checkout(folder)
+            self._seen_at[folder] = home if is_on_disk else self._remembered.get(folder, home)
+        return self._seen_at[folder]
+
+    def _named(self, name: str) -> dict[str, list[str]]:
+        """The checkouts with a name, under each of the folders above them with its last slash, and under none."""
+        if name not in self._namesakes:
+            ending, below = f"/{name}".lower(), defaultdict(list)
+            for checkout in self._checkouts:
+                if checkout.lower().endswith(ending):
+                    below[""].append(checkout)
+                    for folder in PurePosixPath(checkout).parents:
+                        below[paths.comparable(str(folder)).rstrip("/") + "/"].append(checkout)
+            self._namesakes[name] = dict(below)
+        return self._namesakes[name]
 
     @cached_property
     def _checkouts(self) -> list[str]:
@@ -122,11 +145,10 @@ class Checkouts:
         return list({paths.comparable(home): home for home in homes if not worktree_project(home)}.values())
 
 
-def _nearest(checkouts: list[str], path: str) -> str:
+def _nearest(checkouts_below: dict[str, list[str]], path: str) -> str:
     """The checkout that shares the most folders with the path; empty if several share as many."""
-    shared = {
-        checkout: sum(paths.is_within(path, str(folder)) for folder in PurePosixPath(checkout).parents)
-        for checkout in checkouts
-    }
-    nearest = [checkout for checkout in checkouts if shared[checkout] == max(shared.values())]
+    above = accumulate((f"{part}/" for part in paths.comparable(path).split("/")), initial="")
+    shared = Counter(checkout for folder in above for checkout in checkouts_below.get(folder, ()))
+    most = max(shared.values(), default=0)
+    nearest = [checkout for checkout, folders in shared.items() if folders == most]
     return nearest[0] if len(nearest) == 1 else ""

@@ -11,7 +11,7 @@ _IN_FOLDERS = f"""place.id IN (
 
 def narrowed(selection: Selection) -> tuple[str, list[int | str]]:
     """The same test as `Selection.condition`, in a form that lets SQLite begin with the folders' indexes."""
-    if selection.folders is None:
+    if selection.folders is None or selection.session is not None:
         return selection.condition()
     others, values = selection._replace(folders=None).condition()
     return f"{_IN_FOLDERS} AND {others}", [as_list(selection.folders), as_list(selection.folders), *values]

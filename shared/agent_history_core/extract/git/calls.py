@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent_history_core.extract import shell
@@ -9,8 +10,10 @@ from agent_history_core.sources.events import Kind, Message
 
 _TAKES_VALUE = frozenset({"-C", "-c", "-R", "--repo", "--git-dir", "--work-tree", "--namespace"})
 _WRAPPER_WORDS = 5  # how many words may stand before the program, as in `mise exec -- git`
+_LONGEST_KEPT = 4000
 _REHEARSALS = frozenset({"--dry-run", "--help", "-h"})
 _CLUSTER = re.compile(r"-[a-zA-Z]{1,5}\b")
+_PLAIN = re.compile(r"""[^\s"'\\]++|"([^"\\]*+)"|'([^'\\]*+)'""")  # without escapes, and quoted whole or not at all
 
 
 class Call(NamedTuple):
@@ -46,17 +49,21 @@ class Call(NamedTuple):
 
 def mentions(run: Message, *programs: str) -> bool:
     """A quick test that rules out most commands. Windows takes a program's name in any case."""
-    text = run.text.lower()
-    return any(program in text for program in programs)
+    return any(map(run.text.lower().__contains__, programs))
 
 
 def calls_of(run: Message, *programs: str) -> list[Call]:
     """The calls of the programs, also through a wrapper, in their order."""
     if run.kind is not Kind.COMMAND or not mentions(run, *programs):
         return []
+    read = _calls if len(run.text) <= _LONGEST_KEPT else _calls.__wrapped__
+    return list(read(run.text, run.folder, run.exit_code == 0, programs))
+
+
+@lru_cache(maxsize=512)  # each thing that is asked of a command begins with its calls
+def _calls(command: str, shell_folder: str, has_succeeded: bool, programs: tuple[str, ...]) -> tuple[Call, ...]:
     calls = []
-    shell_folder = run.folder
-    for step in shell.steps(run.text):
+    for step in shell.steps(command):
         if step.name == "cd" and len(step.words) > 1:
             shell_folder = unquoted(step.target)
         words, folder = _after_program(step, programs), shell_folder
@@ -65,8 +72,8 @@ def calls_of(run: Message, *programs: str) -> list[Call]:
                 folder = unquoted(words[1])
             words = words[2 if words[0] in _TAKES_VALUE else 1 :]
         if words and not _REHEARSALS.intersection(words):
-            calls.append(Call(words[0], words[1:], run.exit_code == 0 and not step.masked, folder))
-    return calls
+            calls.append(Call(words[0], words[1:], has_succeeded and not step.masked, folder))
+    return tuple(calls)
 
 
 def _after_program(step: shell.Step, programs: tuple[str, ...]) -> tuple[str, ...]:
@@ -83,6 +90,8 @@ def unquoted(word: str) -> str:
         return word[2:-2].strip()
     if word.startswith("$'"):
         return word[2:-1].replace("\\n", "\n")
+    if plain := _PLAIN.fullmatch(word):  # shlex is slow
+        return plain[plain.lastindex or 0]
     try:
         return " ".join(shlex.split(word)).replace("\\`", "`")
     except ValueError:  # the command line was cut

@@ -12,6 +12,7 @@ from agent_history_core.sources.events import Kind, Message
 
 # How git announces a commit in every language: `[main 1a2b3c4] Subject`, perhaps with a remark after the branch.
 _ANNOUNCED = re.compile(r"^\[([^\]\n]{1,200}) ([0-9a-f]{7,64})\] (.+)$", re.MULTILINE)
+_HASH_IN_BRACKETS = re.compile(r"\] (?<=[0-9a-f]{7}\] )")  # a part of that, and much quicker to look for
 _REMARK = re.compile(r" ?[(\uff08].*")
 _WRAPPER_HASH = re.compile(r"^(?:ok (?:✓ )?|Commit )([0-9a-f]{7,64})\b", re.MULTILINE)  # a tool's whole report
 _MERGE_MADE = "Merge made by the"  # git does not translate it
@@ -172,7 +173,7 @@ def commit_body(run: Message, commit: Commit) -> str:
 
 def _announced(run: Message, planned: list[tuple[Call, str]]) -> list[Commit]:
     """The commits that git announced, without those that a hook's tests or a `cat` printed."""
-    found = _ANNOUNCED.findall(run.output)
+    found = _ANNOUNCED.findall(run.output) if _HASH_IN_BRACKETS.search(run.output) else []
     if not found or shell.only_looks(run.text):
         return []
     own = [line for line in found if line[2][:_COMPARED_CHARS] in run.text]  # also through an alias or `sh -c`

@@ -1,9 +1,11 @@
 """The files that were changed through an agent's edit tools."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_history_core.extract import paths
+from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import BlockContent, changed_a_file
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from agent_history_core.index.store.snapshot import Snapshot
 
 _EVERYTHING = Selection()
+_LONGEST_NAME = 1000  # no folder has a longer one, and SQLite refuses a very long pattern
+_LIKE_SYNTAX = re.compile(r"[%_\\]")
 
 
 class EditRow(NamedTuple):
@@ -58,10 +62,7 @@ def _edits(snapshot: "Snapshot", condition: str, values: Sequence[int | str]) ->
         f" ON place.id = block WHERE {condition} ORDER BY time, sid, agent, seq, position",
         values,
     )
-    return [
-        EditRow(time, position, path, action, project, BlockRef(*ref))
-        for time, position, path, action, project, *ref in rows
-    ]
+    return [EditRow._make((*row[:5], BlockRef._make(row[5:]))) for row in rows]
 
 
 def of_files_named(snapshot: "Snapshot", name: str, selection: Selection) -> list[EditRow]:
@@ -79,13 +80,17 @@ def in_folders_named(
     snapshot: "Snapshot", names: Iterable[str], projects: Iterable[str], selection: Selection
 ) -> list[EditRow]:
     """Those below any folder with one of the names, and all those of some projects."""
-    condition, values = selection.condition()
-    is_below = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(edits.path), lower('/' || value || '/')))"
-    test = f"({is_below} OR project {AMONG}) AND {condition}"
-    return _edits(snapshot, test, [as_list(names), as_list(projects), *values])
+    condition, values = narrowed(selection)
+    patterns = ["%/" + _LIKE_SYNTAX.sub(r"\\\g<0>", name[:_LONGEST_NAME]) + "/%" for name in names]
+    is_below, sought = r"EXISTS (SELECT 1 FROM json_each(?) WHERE edits.path LIKE value ESCAPE '\')", as_list(patterns)
+    if len(patterns) == 1:  # the usual case, and several times as fast
+        is_below, sought = r"path LIKE ? ESCAPE '\'", patterns[0]
+    of_projects = f"SELECT place.id FROM {PLACED_BLOCKS} WHERE project {AMONG}"
+    test = f"({is_below} OR +block IN ({of_projects})) AND {condition}"
+    return _edits(snapshot, test, [sought, as_list(projects), *values])
 
 
 def last_in_each_turn(snapshot: "Snapshot", selection: Selection) -> list[EditRow]:
     """One for each path that a turn changed. Where a query has one `max`, SQLite gives the row that holds it."""
-    condition, values = selection.condition()
+    condition, values = narrowed(selection)
     return _edits(snapshot, f"{condition} GROUP BY file, turn, path HAVING max(time) NOT NULL", values)

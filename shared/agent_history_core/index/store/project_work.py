@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, Selection, as_list
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.system import clock
@@ -27,7 +28,7 @@ class Stay(NamedTuple):
 
 def stays(snapshot: Snapshot, selection: Selection, copies: Iterable[int]) -> list[Stay]:
     """Of the sessions that `Snapshot.latest_sessions` counts. The turns are without subagents' and without copies."""
-    condition, values = selection.condition()
+    condition, values = narrowed(selection)
     if selection.parts_sessions:
         condition += " AND messages"
     horizon = int(clock.horizon() * 1000)
@@ -43,7 +44,7 @@ def stays(snapshot: Snapshot, selection: Selection, copies: Iterable[int]) -> li
 
 def times_of_turns(snapshot: Snapshot, selection: Selection, copies: Iterable[int]) -> Iterator[tuple[int, int, int]]:
     """For each dated block of those turns, in their order: its turn, its start and its end. None is in the future."""
-    condition, values = selection.condition()
+    condition, values = narrowed(selection)
     return snapshot.db.execute(
         f"SELECT {_TURN}, started, ended FROM {PLACED_BLOCKS} WHERE {_IS_LISTED} AND {_IS_OF_AN_OWN_TURN}"
         f" AND started BETWEEN 1 AND ? AND {condition} ORDER BY file, seq",

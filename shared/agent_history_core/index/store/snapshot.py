@@ -10,6 +10,7 @@ import msgspec
 from agent_history_core.index import meta
 from agent_history_core.index.blocks import blanked, unpack
 from agent_history_core.index.checkouts import Checkouts
+from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
 from agent_history_core.index.store import folders, versions
 from agent_history_core.sources.events import Message
@@ -107,7 +108,7 @@ class Snapshot:
         return self._refs(f"id {AMONG}", as_list(ids))
 
     def selected_blocks(self, selection: Selection) -> list[BlockRef]:
-        condition, values = selection.condition()
+        condition, values = narrowed(selection)
         return self._refs(condition, *values)
 
     def blocks_of_turn(self, file: int, turn: int) -> list[BlockRef]:
@@ -143,7 +144,7 @@ class Snapshot:
         return next(iter(self._refs(f"session = ? AND agent = '' {nearest_before}", session, time, time)), None)
 
     def selected_block_ids(self, selection: Selection) -> set[int]:
-        condition, values = selection.condition()
+        condition, values = narrowed(selection)
         query = f"SELECT json_group_array(id) FROM {PLACED_BLOCKS} WHERE {condition}"
         return msgspec.json.decode(self.db.execute(query, values).fetchone()[0], type=set[int])
 
@@ -153,8 +154,9 @@ class Snapshot:
 
     def latest_time(self, selection: Selection) -> int:
         """Of those that are not in the future."""
-        condition, values = selection.condition()
-        query = f"SELECT {_latest_true_time()} FROM {PLACED_BLOCKS} WHERE {condition}"
+        condition, values = narrowed(selection)
+        table = "blocks" if selection.is_everything else PLACED_BLOCKS
+        query = f"SELECT {_latest_true_time()} FROM {table} WHERE {condition}"
         return self.db.execute(query, values).fetchone()[0] or 0
 
     def block_count(self) -> int:
@@ -183,8 +185,8 @@ class Snapshot:
         A run that an agent began for itself is no session of the person's.
         """
         if selection.parts_sessions or selection.session is not None:
-            condition, values = selection.condition()
-            condition = f"EXISTS (SELECT 1 FROM {PLACED_BLOCKS} WHERE session = listed.id AND messages AND {condition})"
+            condition, values = narrowed(selection)
+            condition = f"id IN (SELECT session FROM {PLACED_BLOCKS} WHERE messages AND {condition})"
         else:
             condition, values = selection.condition("listed")
         chosen = f"FROM sessions AS listed WHERE messages AND (turns OR NOT machine_run) AND {condition}"

@@ -2,6 +2,7 @@
 
 import os
 import re
+from weakref import WeakKeyDictionary
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
@@ -12,10 +13,17 @@ from agent_history_core.index.checkouts import spellings
 from agent_history_core.index.store.snapshot import Snapshot
 
 _WORKTREES_OF_A_HOME = re.compile(r"(?:/root|(?:[A-Z]:)?/(?:Users|home)/[^/]+)/\.worktrees/")
+_homes_in: WeakKeyDictionary[Snapshot, dict[str, str]] = WeakKeyDictionary()  # one request asks several times
 
 
 def homes(snapshot: Snapshot) -> dict[str, str]:
     """For each recorded folder, its place in the main checkout. Those that differ only in case get one spelling."""
+    if snapshot not in _homes_in:
+        _homes_in[snapshot] = _homes(snapshot)
+    return _homes_in[snapshot]
+
+
+def _homes(snapshot: Snapshot) -> dict[str, str]:
     checkouts = snapshot.checkouts()
     found = {folder: checkouts.home(folder) for folder in snapshot.project_folders()}
     spelling = {paths.comparable(home): home for home in sorted(found.values(), reverse=True)}
@@ -53,7 +61,7 @@ def matching(snapshot: Snapshot, project: str, caller: Caller) -> list[str]:
         return has_the_name or any(paths.is_within(place, folder) for folder in folders)
 
     known = homes(snapshot)
-    found = [cwd for cwd, home in known.items() if fits(home) or any(map(fits, spellings(cwd)))]
+    found = [cwd for cwd, home in known.items() if any(map(fits, {home, *spellings(cwd)}))]
     if found or given.startswith("."):
         return found
     pattern = os.path.expanduser(given)

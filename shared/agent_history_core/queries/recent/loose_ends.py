@@ -33,6 +33,11 @@ _NEXT_STEP = re.compile(
     r"|\bwill need (?!to be)|\bCI is (?:still )?(?:running|pending)",
     re.IGNORECASE,
 )
+# Each of those three needs one of these, which are much quicker to look for. Few sentences have any.
+_ANY_CUE = re.compile(
+    r"not|n['\u2019]t|unable|block|still|currently|existing|what|remain|deferred|known|next|to ?do|follow|once|after"
+    r"|need|you m|ci is"
+)
 _SUPPOSING = re.compile(r"(?:if|when|unless|should)\b", re.IGNORECASE)
 
 
@@ -86,6 +91,8 @@ def _introduced(following: list[Piece]) -> list[str]:
 
 def _states(sentence: str, cue: re.Pattern[str]) -> bool:
     """A question or a supposition states nothing, nor does a sentence that was cut inside a span of code."""
+    if not _ANY_CUE.search(sentence.casefold()):
+        return False
     is_statement = not (sentence.endswith(QUESTION_MARKS) or _SUPPOSING.match(sentence) or sentence.count("`") % 2)
     return is_statement and bool(cue.search(sentence))
 

@@ -18,7 +18,7 @@ _REFUSED = re.compile(r"GraphQL:|not mergeable|^X |HTTP [45]\d\d|error connectin
 
 def lesser_actions(run: Message) -> list[git.PullRequest]:
     """Comments, edits, and merges that were asked for."""
-    if run.exit_code != 0 or _REFUSED.search(run.output):
+    if run.exit_code != 0 or not calls_of(run, "gh") or _REFUSED.search(run.output):
         return []
     return [
         git.PullRequest(number, _page(run, number), "", _ACTIONS[call.arguments[0]])
@@ -57,9 +57,10 @@ def draft_change(run: Message) -> bool | None:
 
 def new_title(call: Message, number: int, url: str) -> str:
     """The title that a call gave the pull request, if it gave one. Another repository may have the same number."""
-    if call.failed or _page(call, number) not in ("", url):
+    is_an_update = call.name.endswith("update_pull_request")
+    if call.failed or not (is_an_update or calls_of(call, "gh")) or _page(call, number) not in ("", url):
         return ""
-    if call.name.endswith("update_pull_request") and f'"{url}"' in call.output:
+    if is_an_update and f'"{url}"' in call.output:
         return next(iter(_titles(call)), "")
     edits = (edit for edit, edited in _numbered_calls(call) if edited == number and edit.arguments[0] == "edit")
     return next((title for edit in edits if "$" not in (title := edit.value("t", "--title"))), "")

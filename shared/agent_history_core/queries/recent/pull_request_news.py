@@ -8,6 +8,8 @@ from agent_history_core.extract import git
 _PROMPT_CHARS = 200
 _STATEMENT_CHARS = 1000
 _ANSWER_CHARS = 4000
+_MARKED_NUMBER = re.compile(r"[#!]\d")  # quick to look for, unlike the next
+_ANY_NUMBER = re.compile(r"[#!/]\d")  # also in an address
 _NUMBERED = re.compile(r"(?:\b(?:PR|MR|pull request)\W{0,6}|\w/[\w.-]{1,100})[#!](\d{1,9})\b", re.IGNORECASE)
 _PULL = r"(?:draft )?(?:PR|MR|pull request)\b"
 _OPENED = re.compile(
@@ -39,7 +41,8 @@ class Merge(NamedTuple):
 
 def named_in(text: str) -> dict[int, str]:
     """The pull requests that a text names, each with its address if that is given."""
-    numbered = dict.fromkeys(map(int, _NUMBERED.findall(text)), "")
+    numbers = _NUMBERED.findall(text) if _MARKED_NUMBER.search(text) else []
+    numbered = dict.fromkeys(map(int, numbers), "")
     return numbered | {int(page[1]): page[0] for page in git.PULL_URL.finditer(text)}
 
 
@@ -48,7 +51,7 @@ def told_by_agent(answer: str, has_pushed: bool, has_delegated: bool) -> list[gi
     answer = answer[:_ANSWER_CHARS]
     links_to_one = has_pushed and len(set(git.PULL_URL.findall(answer))) == 1
     told = []
-    for line in answer.splitlines():
+    for line in filter(_ANY_NUMBER.search, answer.splitlines()):
         certain = [sentence for sentence in line.split(". ") if not _UNCERTAIN.search(sentence)]
         told += [git.PullRequest(int(number), "", "", "merged") for number in _MERGED.findall(". ".join(certain))]
         named = named_in(line)
@@ -63,6 +66,8 @@ def told_by_agent(answer: str, has_pushed: bool, has_delegated: bool) -> list[gi
 
 
 def told_by_person(prompt: str) -> Merge | None:
+    if "merged" not in prompt[:_STATEMENT_CHARS].lower():
+        return None
     said = _I_MERGED.search(prompt[:_PROMPT_CHARS])
     if not said:
         statements = (part for part in re.split(r"[.!\n]", prompt[:_STATEMENT_CHARS]) if not _UNCERTAIN.search(part))

@@ -109,9 +109,11 @@ class CommitState:
             self.rebased = list(dict.fromkeys([*self.rebased, *_REBASED.findall(run.output)]))
         if _has(calls, "log"):
             self.standing.take_remote_tips(_REMOTE_TIP.findall(run.output))
+        has_pushed = bool(git.pushes(run)) or any(pull.action == "opened" for pull in git.pull_requests(run))
+        if not (has_pushed or _has(calls, "push") or _has(calls, "status")):
+            return
         if any(map(is_temporary, _LOCAL_REMOTE.findall(run.output))):  # an experiment, or a test's own repository
             return
-        has_pushed = bool(git.pushes(run)) or any(pull.action == "opened" for pull in git.pull_requests(run))
         self.has_pushed = self.has_pushed or has_pushed
         may_have_pushed = _has(calls, "push") and not run.failed  # its output may be cut or missing
         someone_pushed = _has(calls, "status") and _UP_TO_DATE in run.output and not _has(calls, "commit")
