@@ -1,12 +1,12 @@
 """The steps of command lines that did something, and did not only look around."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_history_core.extract import failures, shell
 from agent_history_core.index.projections.base import TableProjection
 from agent_history_core.index.projections.content import Analysed, BlockContent
-from agent_history_core.index.selection import PLACED_BLOCKS, Selection
+from agent_history_core.index.selection import AMONG, as_list
 from agent_history_core.sources.events import is_written_command
 
 if TYPE_CHECKING:
@@ -25,12 +25,9 @@ _CUT_WORD_CHARS = 40
 class StepRow(NamedTuple):
     """One step, and where it stands."""
 
-    session: int
-    file: int
     block: int
     name: str
     command: str  # its words, parted by WORD_SEPARATOR
-    error: str  # the signature of what it printed, if it was the command line's only step
 
 
 class Commands(TableProjection):
@@ -83,12 +80,6 @@ def working_positions(snapshot: "Snapshot", block: int) -> list[int]:
     return [position for (position,) in snapshot.db.execute(query, (block,))]
 
 
-def in_order(snapshot: "Snapshot", selection: Selection) -> Iterator[StepRow]:
-    """Every step, transcript by transcript."""
-    condition, values = selection.condition()
-    rows = snapshot.db.execute(
-        f"SELECT session, file, block, name, command, error FROM steps JOIN {PLACED_BLOCKS} ON place.id = block"
-        f" WHERE {condition} ORDER BY sid, agent, born, file, seq, position",
-        values,
-    )
-    return map(StepRow._make, rows)
+def in_blocks(snapshot: "Snapshot", blocks: Iterable[int]) -> Iterator[StepRow]:
+    query = f"SELECT block, name, command FROM steps WHERE block {AMONG}"
+    return map(StepRow._make, snapshot.db.execute(query, (as_list(blocks),)))

@@ -76,6 +76,12 @@ def in_blocks(snapshot: "Snapshot", blocks: Iterable[int], selection: Selection 
     return _edits(snapshot, f"block {AMONG} AND {condition}", [as_list(blocks), *values])
 
 
+def counted_in(snapshot: "Snapshot", blocks: Iterable[int]) -> list[tuple[int, str, str, int]]:
+    """A block, a path and an action, with the number of such edits."""
+    query = f"SELECT block, path, action, count(*) FROM edits WHERE block {AMONG} GROUP BY block, path, action"
+    return snapshot.db.execute(query, (as_list(blocks),)).fetchall()
+
+
 def in_folders_named(
     snapshot: "Snapshot", names: Iterable[str], projects: Iterable[str], selection: Selection
 ) -> list[EditRow]:

@@ -1,11 +1,13 @@
 """Values that stay equal only while a part of the index is unchanged, so that what was made from it can be kept."""
 
+from collections.abc import Iterable
+
 from agent_history_core.index import meta
-from agent_history_core.index.selection import BlockRef
+from agent_history_core.index.selection import AMONG, BlockRef, as_list
 from agent_history_core.index.store.snapshot import Snapshot
 
 # These change the stored or the derived rows of transcripts that were not read again.
-_UPHEAVALS = (meta.IDENTITY, meta.POLICY, meta.BACKFILL, meta.UNINDEXED)
+_UPHEAVALS = (meta.IDENTITY, meta.POLICY, meta.DERIVATION, meta.PROJECTIONS, meta.BACKFILL, meta.UNINDEXED)
 # A block that was stored before there were digests equals nothing, not even itself.
 _CONTENT = "coalesce(digest, random()), inherited_mask"
 
@@ -13,6 +15,12 @@ _CONTENT = "coalesce(digest, random()), inherited_mask"
 def of_index(snapshot: Snapshot) -> tuple[object, ...]:
     """It changes with a rebuild, and when something is forgotten or excluded. The others hold only while it stays."""
     return tuple(meta.setting(snapshot.db, key) for key in _UPHEAVALS)
+
+
+def of_blocks(snapshot: Snapshot, ids: Iterable[int]) -> dict[int, int]:
+    """For each block, one of its messages."""
+    rows = snapshot.db.execute(f"SELECT id, {_CONTENT} FROM blocks WHERE id {AMONG}", (as_list(ids),))
+    return {block: hash((digest, str(mask))) for block, digest, mask in rows}  # as numbers, two masks may hash alike
 
 
 def of_blocks_from(snapshot: Snapshot, ref: BlockRef, following: int) -> tuple[int, ...]:

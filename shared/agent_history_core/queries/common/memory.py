@@ -5,8 +5,11 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
+import msgspec
+
 Value = TypeVar("Value")
 Era = tuple[object, ...]  # see `fingerprints.of_index`
+_ENTRY_BYTES = 250  # beside a packed value, with a number for its key
 
 
 class Memory(Generic[Value]):
@@ -52,4 +55,20 @@ class Memory(Generic[Value]):
         if value is None:
             value = make()
             self.put(era, key, value)
+        return value
+
+
+class PackedMemory(Generic[Value]):
+    """Keeps values as MessagePack, which takes a fraction of their room. Each request gets a copy of its own."""
+
+    def __init__(self, most_bytes: int, kind: type[Value]) -> None:
+        self._memory = Memory[bytes](most_bytes, lambda packed: _ENTRY_BYTES + len(packed))
+        self._decode = msgspec.msgpack.Decoder(kind).decode
+
+    def recall(self, era: Era, key: int, make: Callable[[], Value]) -> Value:
+        """The key is a hash of the fingerprints of all that the value is made from."""
+        if packed := self._memory.get(era, key):
+            return self._decode(packed)
+        value = make()
+        self._memory.put(era, key, msgspec.msgpack.encode(value))
         return value

@@ -80,7 +80,7 @@ class Action:
 
 
 def actions_of(history: History, run: Run) -> list[Action]:
-    project = history.session(run.turns[0].ref.session).project
+    project = history.session(run.turns[0].session).project
     name = project_name(project)
     found: list[Action] = []
     said, has_a_list = Dialogue(run.request), False
@@ -105,8 +105,9 @@ def project_name(folder: str) -> str:
 def _messages(history: History, run: Run) -> list[tuple[BlockRef, int, Message]]:
     found = []
     for turn in run.turns:
-        placed = [(ref, *numbered) for ref in turn.blocks for numbered in enumerate(history.messages(ref.id))]
-        has_subagents = bool(turn.blocks[-1].agent)
+        refs = history.refs(turn.blocks)
+        placed = [(refs[block], *numbered) for block in turn.blocks for numbered in enumerate(history.messages(block))]
+        has_subagents = bool(refs[turn.blocks[-1]].agent)
         found += sorted(placed, key=lambda one: one[2].time) if has_subagents else placed
     return found
 

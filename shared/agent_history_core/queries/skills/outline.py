@@ -96,8 +96,10 @@ def _is_below(folder: str) -> bool:
 def _add_needs(runs: list[list[Action]], column: Column, steps: list[SkillStep]) -> None:
     """Gives the last step the assignments to its variables that no step before it is sure to make."""
     step = steps[-1]
-    made = [statement.assigns for one in steps if not one.optional for statement in statements(one.command)]
-    for variable in variables_in(" ".join([step.command, *step.examples.values()])):
+    variables = variables_in(" ".join([step.command, *step.examples.values()]))
+    sure = [one for one in steps if not one.optional] if variables else []
+    made = [statement.assigns for one in sure for statement in statements(one.command)]
+    for variable in variables:
         earlier = (action for run, place in sorted(column.places.items()) for action in reversed(runs[run][:place]))
         settings = (action for action in earlier if action.statement and action.statement.assigns == variable)
         if variable not in made and (setting := next(settings, None)):

@@ -1,12 +1,15 @@
 """Where one run of a workflow begins and ends. The person may have broken into it with a remark or a question."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
+from agent_history_core.queries.common.caching import method_cache
 from agent_history_core.queries.skills.request_words import names_file
-from agent_history_core.queries.skills.step_keys import EDIT, is_chore, is_edit, is_telling
-from agent_history_core.queries.skills.tasks import Task, Turn
+from agent_history_core.queries.skills.step_keys import EDIT, is_chore, is_edit
+from agent_history_core.queries.skills.tasks import Task
+from agent_history_core.queries.skills.turns import Turn
 
 _REACH = 3  # in tasks, to each side
 _NEARLY_ALL = 0.75
@@ -17,10 +20,11 @@ class Run(NamedTuple):
     """The neighbouring tasks in which a workflow was carried out once."""
 
     tasks: list[Task]
+    keys: set[str]
 
     @property
-    def keys(self) -> set[str]:
-        return {key for task in self.tasks for key in task.keys}
+    def telling(self) -> set[str]:
+        return set().union(*(task.telling for task in self.tasks))
 
     @property
     def turns(self) -> list[Turn]:
@@ -35,65 +39,84 @@ class Run(NamedTuple):
         return self.tasks[0].terms
 
 
-def runs_of(group: frozenset[Task]) -> list[Run]:
-    """The fullest run of each independent session, so that a long one does not outvote the rest. The latest first."""
-    usual = _usual_steps(group)
-    fullest: dict[str, Run] = {}
-    for task in sorted(group, key=lambda task: task.order, reverse=True):
-        run = _widened(task, usual)
-        if task.family not in fullest or _fit(run, usual) > _fit(fullest[task.family], usual):
-            fullest[task.family] = run
-    return sorted(fullest.values(), key=lambda run: run.tasks[0].order, reverse=True)
+def sessions_with(tasks: Iterable[Task], features: Callable[[Task], Iterable[str]]) -> Counter[str]:
+    """In how many independent sessions each feature occurs."""
+    by_family: dict[str, set[str]] = defaultdict(set)
+    for task in tasks:
+        by_family[task.family].update(features(task))
+    return Counter(chain.from_iterable(by_family.values()))
+
+
+class _Surroundings(NamedTuple):
+    """The tasks beside one, the nearest first."""
+
+    before: list[Task]
+    after: list[Task]
+    small_steps: set[str]  # the telling steps of the small ones among them, and its own if it is small
+
+
+class RunFinder:
+    """Knows what lies beside each task. A task is in many groups, so that is looked at once."""
+
+    def __init__(self, tasks: list[Task]) -> None:
+        self._after = {task.before: task for task in tasks if task.before}
+        self._around, self._steps_of = method_cache(self._surroundings), method_cache(self._steps)
+
+    def runs_of(self, group: frozenset[Task]) -> list[Run]:
+        """The fullest run of each independent session, so that a long one does not outvote the rest. Latest first."""
+        usual = self._usual_steps(group)
+        fullest: dict[str, Run] = {}
+        for task in sorted(group, key=lambda task: task.order, reverse=True):
+            run = self._widened(task, usual)
+            if task.family not in fullest or _fit(run, usual) > _fit(fullest[task.family], usual):
+                fullest[task.family] = run
+        return sorted(fullest.values(), key=lambda run: run.tasks[0].order, reverse=True)
+
+    def _usual_steps(self, group: frozenset[Task]) -> set[str]:
+        """Those in half of the tasks, and the telling ones that a small task beside nearly all of them took."""
+        sessions = len({task.family for task in group})
+        within = sessions_with(group, lambda task: task.keys)
+        beside = sessions_with(group, lambda task: self._around(task).small_steps)
+        usual = {key for key, count in within.items() if count >= sessions / 2}
+        return usual | {key for key, count in beside.items() if count >= sessions * _NEARLY_ALL}
+
+    def _surroundings(self, task: Task) -> _Surroundings:
+        before, after = _neighbours(task, lambda near: near.before), _neighbours(task, self._after.get)
+        small = (near.telling for near in (task, *before, *after) if len(near.telling) <= _SMALL_TASK)
+        return _Surroundings(before, after, set().union(*small))
+
+    def _steps(self, task: Task) -> set[str]:
+        return task.telling.union(key for key in task.keys - task.telling if not is_chore(key))
+
+    def _widened(self, task: Task, usual: set[str]) -> Run:
+        """With the tasks beside it that supply usual steps which it lacks, as far as no other work lies between."""
+        tasks, taken, around = [task], task.keys, self._around(task)
+        for neighbours in (around.before, around.after):
+            passed: list[Task] = []
+            for near in neighbours:
+                passed.append(near)
+                steps = self._steps_of(near)
+                shared = steps & usual
+                if not shared <= taken and 2 * len(shared) >= len(steps):
+                    tasks = [*reversed(passed), *tasks] if neighbours is around.before else [*tasks, *passed]
+                    taken, passed = taken | near.keys, []
+                elif any(not _is_a_named_edit(key, near) for key in near.telling - usual):
+                    break
+        return Run(tasks, taken.union(*(one.keys for one in tasks)) if len(tasks) > 1 else taken)
+
+
+def _neighbours(task: Task, next_to: Callable[[Task], Task | None]) -> list[Task]:
+    found = [task]
+    while len(found) <= _REACH and (near := next_to(found[-1])):
+        found.append(near)
+    return found[1:]
 
 
 def _fit(run: Run, usual: set[str]) -> tuple[int, int]:
-    return len(run.keys & usual), -len(run.keys - usual)
-
-
-def _usual_steps(group: frozenset[Task]) -> set[str]:
-    """Those in half of the tasks, and the telling ones that a small task beside nearly all of them took."""
-    sessions = len({task.family for task in group})
-    within = _by_sessions((task.family, key) for task in group for key in task.keys)
-    beside = _by_sessions(
-        (task.family, key)
-        for task in group
-        for near in (task, *_neighbours(task, backwards=True), *_neighbours(task, backwards=False))
-        if sum(map(is_telling, near.keys)) <= _SMALL_TASK
-        for key in filter(is_telling, near.keys)
-    )
-    usual = {key for key, count in within.items() if count >= sessions / 2}
-    return usual | {key for key, count in beside.items() if count >= sessions * _NEARLY_ALL}
-
-
-def _by_sessions(uses: Iterable[tuple[str, str]]) -> Counter[str]:
-    return Counter(key for _, key in set(uses))
-
-
-def _neighbours(task: Task, backwards: bool) -> list[Task]:
-    found = [task]
-    while len(found) <= _REACH and (near := found[-1].before if backwards else found[-1].after):
-        found.append(near)
-    return found[1:]
+    shared = len(run.keys & usual)
+    return shared, shared - len(run.keys)
 
 
 def _is_a_named_edit(key: str, task: Task) -> bool:
     """To ask for one more file is to correct the run, and no other work."""
     return is_edit(key) and names_file(task.request, key.removeprefix(EDIT))
-
-
-def _widened(task: Task, usual: set[str]) -> Run:
-    """With the tasks beside it that supply usual steps which it lacks, as far as no other work lies between."""
-    tasks, taken = [task], set(task.keys)
-    for backwards in (True, False):
-        passed: list[Task] = []
-        for near in _neighbours(task, backwards):
-            passed.append(near)
-            steps = {key for key in near.keys if not is_chore(key)}
-            missing = (steps & usual) - taken
-            if missing and 2 * len(steps & usual) >= len(steps):
-                tasks = [*reversed(passed), *tasks] if backwards else [*tasks, *passed]
-                taken |= near.keys
-                passed = []
-            elif any(is_telling(key) and not _is_a_named_edit(key, near) for key in steps - usual):
-                break
-    return Run(tasks)

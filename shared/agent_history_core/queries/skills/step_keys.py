@@ -154,8 +154,9 @@ def is_distinctive(key: str) -> bool:
     """Whether it is a command that an agent would have to be told of, or find out."""
     if is_call(key):
         return True
-    is_everyday = _EVERYDAY.fullmatch(key) or _EVERYDAY.fullmatch(_STARTED_BY.sub("", key, count=1))
-    return not (is_edit(key) or is_chore(key) or is_check(key) or is_everyday)
+    if is_edit(key) or is_chore(key) or is_check(key):
+        return False
+    return not (_EVERYDAY.fullmatch(key) or _EVERYDAY.fullmatch(_STARTED_BY.sub("", key, count=1)))
 
 
 def is_telling(key: str) -> bool:

@@ -122,7 +122,7 @@ def pitfalls_of(workflow: Workflow, columns: list[Column], pitfalls: list[Pitfal
 
 
 def _turns(workflow: Workflow) -> set[tuple[str, int]]:
-    return {(turn.ref.sid, turn.ref.session_turn) for task in workflow.tasks for turn in task.turns}
+    return {(turn.sid, turn.number) for task in workflow.tasks for turn in task.turns}
 
 
 def _suspected_keys(pitfall: Pitfall) -> list[str]:

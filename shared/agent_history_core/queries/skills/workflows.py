@@ -9,7 +9,7 @@ from agent_history_core.queries.skills.runs import Run
 from agent_history_core.queries.skills.step_keys import is_distinctive, is_edit, only_inspects
 from agent_history_core.queries.skills.tasks import MINIMUM_SESSIONS, Task
 
-_LEAST_COHESION = 0.5
+LEAST_COHESION = 0.5
 _LEAST_STEPS = 3
 _ROUTINE_EDITS = 15
 _BRIEF_RUN = 25  # commands
@@ -47,16 +47,17 @@ def is_routine(runs: list[Run], keys: frozenset[str]) -> bool:
 
 
 def _changed_little_else(run: Run, keys: frozenset[str]) -> bool:
+    if sum(turn.edits for turn in run.turns) > _ROUTINE_EDITS:
+        return False
     edited = set(filter(is_edit, run.keys))
-    is_small = sum(turn.edits for turn in run.turns) <= _ROUTINE_EDITS
-    return is_small and len(edited & keys) >= len(edited - keys)
+    return len(edited & keys) >= len(edited - keys)
 
 
 def is_worth_it(workflow: Workflow) -> bool:
     """The less its steps set it apart, the more its requests must, and the less else its runs may have done."""
     commands = list(filter(is_distinctive, workflow.keys))
     acting = sum(not only_inspects(key) for key in commands)
-    is_cohesive, is_asked_alike = workflow.cohesion >= _LEAST_COHESION, bool(workflow.terms)
+    is_cohesive, is_asked_alike = workflow.cohesion >= LEAST_COHESION, bool(workflow.terms)
     if acting >= _LEAST_STEPS:
         return is_cohesive or is_asked_alike
     if not _is_brief(workflow):
