@@ -1,7 +1,9 @@
 """Making history text safe to store and to show, and keeping it within bounds."""
 
+import heapq
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from agent_history_core.extract.redact import ascii_lower, redact
 
@@ -11,9 +13,9 @@ _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,99
 _ASCII_CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127], " ")
 # Control characters, Unicode's line separators and marks of direction, and lone surrogates.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_CONTROL_BYTES = bytes(_ASCII_CONTROLS)
+_PLAIN_BYTES = bytes([*b"\t\n", *range(32, 127)])
 _BASE64 = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
-_TROUBLE = re.compile(r"error|fail|fatal|panic|exception|traceback|denied|not found")
+_TROUBLE = ("error", "fail", "fatal", "panic", "exception", "traceback", "denied", "not found")
 # Bold text, whose words are captured, the mark of a heading, a code fence, a rule, or an image's placeholder.
 _MARKUP = re.compile(r"\*\*(\S[^*\n]{0,200})(?<! )\*\*|^(?:#{1,4} |```\w*$|[-| :]{3,}+$)|\[Image #\d+\]", re.MULTILINE)
 _FILE_LINK = re.compile(r"(?<![\w\]])\[([^\[\]\n]{1,200})\]\((?!https?:)[^\s()]{1,400}+\)")  # captures its label
@@ -29,15 +31,20 @@ def printable(text: str) -> str:
         text = _ESCAPES.sub("", text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if not text.isascii():
-        return unicodedata.normalize("NFC", _CONTROLS.sub(" ", text))
-    clean = len(text.encode().translate(None, _CONTROL_BYTES)) == len(text)
-    return text if clean else text.translate(_ASCII_CONTROLS)
+    unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_BYTES)  # far less to search than the text
+    if not unusual:
+        return text
+    if text.isascii():
+        return text.translate(_ASCII_CONTROLS)
+    if _CONTROLS.search(unusual.decode("utf-8", "surrogatepass")):
+        text = _CONTROLS.sub(" ", text)
+    return unicodedata.normalize("NFC", text)
 
 
 def scrub(text: str) -> str:
     """What every piece of history goes through before it is stored."""
-    return redact(_BASE64.sub(";base64,…", printable(text)))
+    text = printable(text)
+    return redact(_BASE64.sub(";base64,…", text) if ";" in text else text)
 
 
 def scrub_start(text: str, limit: int) -> str:
@@ -47,6 +54,8 @@ def scrub_start(text: str, limit: int) -> str:
 
 def scrub_within(text: str, limit: int) -> str:
     """Scrub, and keep at most `limit` characters: the head, the tail and the lines between that report trouble."""
+    if not text:
+        return text
     reach = max(limit, _TROUBLE_SCAN) + _MARGIN
     if len(text) <= 2 * reach:
         return _shorten(scrub(text), limit)
@@ -70,20 +79,24 @@ def _shorten(text: str, limit: int) -> str:
 
 def _trouble_lines(text: str, room: int) -> list[str]:
     """The first distinct lines that report trouble, as many as fit in `room` characters."""
-    lower = ascii_lower(text)
+    lower = ascii_lower(text) + "\n"
     kept: dict[str, None] = {}
-    position = 0
-    while found := _TROUBLE.search(lower, position):
-        start = max(lower.rfind("\n", position, found.start()) + 1, position)
-        end = lower.find("\n", found.end())
-        position = end if end >= 0 else len(lower)
-        line = text[start:position]
+    for end in heapq.merge(*(_ends_of_lines_with(word, lower) for word in _TROUBLE)):
+        line = text[lower.rfind("\n", 0, end) + 1 : end]
         if len(line) <= 400 and line not in kept:
             room -= len(line) + 1
             if room < 0:
                 break
             kept[line] = None
     return list(kept)
+
+
+def _ends_of_lines_with(word: str, text: str) -> Iterator[int]:
+    """A search for each word alone is several times quicker than one pattern for all."""
+    end = 0
+    while (found := text.find(word, end)) >= 0:
+        end = text.index("\n", found)
+        yield end
 
 
 def one_line(text: str, limit: int) -> str:

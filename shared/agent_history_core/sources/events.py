@@ -11,6 +11,7 @@ REFUSED_COMMAND = "refused command"  # the name of a `TOOL` that is a command li
 IMPLIED_COMMAND = "implied command"
 NOTICE = "notice"  # the name of a `NOTE` with a program's news. In older archives, one may open a turn
 COMPACTION_SUMMARY = "compaction summary"  # the name of a `NOTE` that replaced the conversation in the model's context
+_EMPTY_DIGEST = blake2b(digest_size=8)  # a copy is quicker to make than a new one
 
 
 class Kind(IntEnum):
@@ -160,4 +161,6 @@ def compaction(summary: str = "") -> Message:
 
 def digest(text: str) -> int:
     """A stable signed 64-bit key."""
-    return int.from_bytes(blake2b(text.encode("utf-8", "replace"), digest_size=8).digest(), signed=True)
+    state = _EMPTY_DIGEST.copy()
+    state.update(text.encode("utf-8", "replace"))
+    return int.from_bytes(state.digest(), signed=True)

@@ -10,6 +10,7 @@ from agent_history_core.system import limits
 from agent_history_core.system.secrets import structures
 
 _LATEST = 253_370_764_800_000  # the year 9999, in milliseconds
+_LENIENT = json.JSONDecoder(strict=False)
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,10})(?:\.0+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")  # 2026/03/14 or 2026.03.14
 
@@ -36,7 +37,7 @@ def json_object(text: Any) -> dict[str, Any]:
     if not isinstance(text, str):
         return mapping(text)
     try:
-        return mapping(json.loads(text, strict=False)) if text.lstrip()[:1] == "{" else {}
+        return mapping(_LENIENT.decode(text)) if text.lstrip()[:1] == "{" else {}
     except (ValueError, RecursionError):
         return {}
 

@@ -1,7 +1,6 @@
 """Passwords that are known by their place in an address."""
 
 import re
-from collections.abc import Iterator
 
 from agent_history_core.extract.redact import margins
 from agent_history_core.extract.redact.scanning import Span, line_before
@@ -22,14 +21,17 @@ _PGPASS = lazy(r""":(?:[56]43\d|\*):[\w*-]{1,64}+:[\w*.@-]{1,64}+:([^\s"']{1,200
 _PGPASS_HOST = lazy(r"""(?:\A|[\s"'→])[\w.*+-]++\Z""")
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str) -> list[Span]:
+    if ":" not in text:
+        return []
     candidates = [found for found in _PGPASS.finditer(text) if _is_line_of_pgpass(text, found.start())]
     if "@" in text:
-        candidates += [found for found in _URL_PASSWORD.finditer(text) if not _is_port(found[1])]
-        candidates += [found for found in _URL_TOKEN.finditer(text) if shapes.looks_generated(found[1])]
+        if (first := text.find("://")) >= 0:
+            candidates += [found for found in _URL_PASSWORD.finditer(text, first) if not _is_port(found[1])]
+            candidates += [found for found in _URL_TOKEN.finditer(text, first) if shapes.looks_generated(found[1])]
         if "@tcp(" in text or "@unix(" in text:
             candidates += _GO_PASSWORD.finditer(text)
-    return (found.span(1) for found in candidates if not _is_placeholder(found[1][: shapes.JUDGED_CHARS]))
+    return [found.span(1) for found in candidates if not _is_placeholder(found[1][: shapes.JUDGED_CHARS])]
 
 
 def _is_line_of_pgpass(text: str, port: int) -> bool:

@@ -27,6 +27,7 @@ _PROGRAMS = {
     "-user": r"(?P<user>curl)",
     "-proxy-user": r"(?P<user>curl)",
 }
+_NAMED = {flag: lazy(rf"""(?:{programs})(?=[\s"'\\]|\.exe)""") for flag, programs in _PROGRAMS.items()}
 _REACH = 1000  # from a program to its flag
 _NO_PASSWORD = lazy(r"""--?[a-z][a-z-]*+(?![^\s="'])|["']?[\d.]++:\d++""")  # another flag, or the ports of a container
 _USER = lazy(r"""([^\s:%"']{0,200}+)[:%](?!//)""")
@@ -55,7 +56,7 @@ _OTHER_PLACES = (
 
 def find(text: str) -> list[Span]:
     spans: list[Span] = []
-    for flag in _FLAG.finditer(text):
+    for flag in _FLAG.finditer(text) if "-" in text else ():
         if not spans or flag.start() >= spans[-1][1]:
             spans += _argument(text, flag)
     for call in _SECOND_ARGUMENT.finditer(text) if "(" in text else ():
@@ -88,7 +89,7 @@ def _program(text: str, flag: re.Match[str]) -> re.Match[str] | None:
     before = before.replace("\\\\\\n", " ").replace("\\\n", " ")
     is_one_a_line = before.rstrip("\"' ").endswith("\n")
     command = before if is_one_a_line else before.rpartition("\n")[2]
-    named = list(re.finditer(rf"""(?:{_PROGRAMS[flag["flag"]]})(?=[\s"'\\]|\.exe)""", command))
+    named = list(_NAMED[flag["flag"]].finditer(command))
     if not named or command[: named[-1].start()].removesuffix("\\n")[-1:].isalnum():
         return None
     between = command[named[-1].end() :]

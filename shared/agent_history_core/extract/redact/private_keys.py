@@ -42,7 +42,7 @@ _TELLING = lazy("|".join([_KEY_START, *_in_base64(b"PRIVATE KEY-")]))
 
 
 def find(text: str, ascii_text: bytes) -> list[Span]:
-    has_label = "PRIVATE KEY" in text
+    has_label = "Y" in text and "PRIVATE KEY" in text
     keys = list(_with_first_line(text)) if has_label else []
     position = 0
     for start, end in _RUNS.within(ascii_text, _LONG if has_label else min(_WIDTHS)):

@@ -6,6 +6,7 @@ Span = tuple[int, int]
 # Parts of patterns. A text may lie within a string of JSON, and that within another, with backslashes to show for it.
 ANY_QUOTE = r"""(?:\\{0,7}["'`]|&quot;)"""
 NEWLINE = r"(?:\n|\\{1,4}n)"
+_SPACE = ord(" ")  # found quicker as a number
 
 
 def ascii_lower(text: str) -> str:
@@ -28,7 +29,7 @@ class Runs:
         runs = []
         end = 0
         while (start := shape.find(run, end)) >= 0:
-            end = shape.find(b" ", start)
+            end = shape.find(_SPACE, start + shortest)
             runs.append((start, end))
         return runs
 

@@ -1,6 +1,6 @@
 """Secrets in tables whose cells are parted by bars, plain or drawn: beside a secret's name, or below one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from agent_history_core.extract.redact import margins
 from agent_history_core.extract.redact.scanning import Span
@@ -20,10 +20,13 @@ _FRAME = lazy(r"[-+ \t→\d]*+\|")
 _MARKUP = " \t|*`"
 
 
-def find(text: str) -> Iterator[Span]:
-    text = _with_plain_bars(text)
-    if "|" not in text or " | " not in text:
-        return
+def find(text: str) -> Iterable[Span]:
+    if not text.isascii():
+        text = _with_plain_bars(text)
+    return _in_tables(text) if "|" in text and " | " in text else ()
+
+
+def _in_tables(text: str) -> Iterator[Span]:
     text = text.replace("|\\n", "| \n").replace('"|', "\n|")  # a table in a string of JSON; each cell keeps its place
     headings: list[str] = []
     end = -1
@@ -45,7 +48,7 @@ def find(text: str) -> Iterator[Span]:
 
 def _with_plain_bars(text: str) -> str:
     """A drawn table as it would be typed. Each character keeps its place."""
-    if text.isascii() or not any(bar in text for bar in _DRAWN_BARS) or not _DRAWN_CELL.search(text):
+    if not any(bar in text for bar in _DRAWN_BARS) or not _DRAWN_CELL.search(text):
         return text
     return _DRAWN_LINES.sub(lambda line: "|" if line[0] in _DRAWN_BARS else "-" * len(line[0]), text)
 

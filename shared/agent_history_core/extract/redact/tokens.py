@@ -1,7 +1,6 @@
 """Keys and tokens that are known by their prefix."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
 from agent_history_core.extract.redact.scanning import Runs, Span
@@ -61,18 +60,20 @@ _AFTER_MARK = lazy(rf"{re.escape(MARK)}([\w+/=-]++(?:\.[\w+/=-]++)*+)", re.ASCII
 _UNBROKEN = lazy(r"[A-Za-z0-9]{20}")
 
 
-def find(text: str, ascii_text: bytes) -> Iterator[Span]:
+def find(text: str, ascii_text: bytes) -> list[Span]:
     suspects = " " + " ".join({text[start:end] for start, end in _RUNS.within(ascii_text, _SHORTEST)})
     prefixes = list(set(_PREFIX.findall(suspects)))
+    spans: list[Span] = []
     if ("/" in text and "hooks" in text) or ("_" in text and "whsec_" in text):
         prefixes += [prefix for prefix in _WITH_SLASH if prefix in text]
     for prefix in prefixes:
         matches = _pattern(prefix).finditer(text, text.find(prefix))
-        yield from (found.span() for found in matches if not _is_name(found[0]))
+        spans += [found.span() for found in matches if not _is_name(found[0])]
     if " AA" in suspects:
-        yield from (found.span(1) for found in _TELEGRAM.finditer(text))
-    if MARK in text:  # the rest of a token whose start arrived, and was redacted, before it
-        yield from (found.span() for found in _AFTER_MARK.finditer(text) if _is_rest(found[1]))
+        spans += [found.span(1) for found in _TELEGRAM.finditer(text)]
+    if "[" in text and MARK in text:  # the rest of a token whose start arrived, and was redacted, before it
+        spans += [found.span() for found in _AFTER_MARK.finditer(text) if _is_rest(found[1])]
+    return spans
 
 
 @cache

@@ -46,7 +46,7 @@ def clean(message: Message, facts: Facts) -> None:
     if message.path or message.name:
         message.path, message.name = clean_path(message.path), _scrub_name(message.name, _NAME_CHARS)
     if message.folder:
-        is_usual = paths.portable(message.folder) == paths.portable(facts.cwd)
+        is_usual = message.folder == facts.cwd or paths.portable(message.folder) == paths.portable(facts.cwd)
         message.folder = "" if is_usual else clean_path(message.folder)
     if message.plan:
         message.plan = clean_plan(message.plan)

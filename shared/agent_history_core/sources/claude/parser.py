@@ -63,7 +63,11 @@ class ClaudeParser(Parser):
         if kind in ("user", "assistant", "system", "attachment"):
             is_new = self._take_facts(record)
             if is_new and not self._state.dialogue.is_warmup:
-                yield from self._in_the_tree(record, body)
+                is_aside = kind != "assistant"
+                for event in self._conversation(record, body):
+                    is_aside = is_aside and record.subtype == "away_summary"
+                    yield event
+                self._pass_by(record, is_aside)
         elif kind == "progress":
             self._pass_by(record, is_aside=True)
         elif kind == "queue-operation":
@@ -96,7 +100,8 @@ class ClaudeParser(Parser):
             facts.branch_is_current = True
             if branch != "HEAD" or not facts.branch:  # it is detached for a moment in each rebase
                 facts.branch = branch
-        writer = string(mapping(record.forked_from).get("sessionId") or record.request_session_id or record.session_id)
+        forked_from = record.forked_from and mapping(record.forked_from).get("sessionId")
+        writer = string(forked_from or record.request_session_id or record.session_id)
         if writer and writer != facts.session and not facts.agent:  # a copy of another session's record
             facts.forked_from = writer
             facts.born = max(facts.born, facts.time + 1)
@@ -119,13 +124,6 @@ class ClaudeParser(Parser):
             state.replay_ends = state.previous_time
         state.previous_time = time
         return bool(state.replay_ends)
-
-    def _in_the_tree(self, record: Record, body: Body | Attachment | None) -> Iterator[Event]:
-        is_aside = record.type != "assistant"
-        for event in self._conversation(record, body):
-            is_aside = is_aside and record.subtype == "away_summary"
-            yield event
-        self._pass_by(record, is_aside)
 
     def _pass_by(self, record: Record, is_aside: bool) -> None:
         if not record.is_sidechain:

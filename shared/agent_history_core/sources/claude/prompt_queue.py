@@ -48,9 +48,10 @@ class PromptQueue(Struct):
 
     def settle(self) -> None:
         """Entries that left with no record in their words are taken to be the first ones."""
-        for entry in self._waiting()[: self.dequeued]:
-            self.entries.remove(entry)
-        self.dequeued = 0
+        if self.dequeued:
+            for entry in self._waiting()[: self.dequeued]:
+                self.entries.remove(entry)
+            self.dequeued = 0
 
     def end_turn(self) -> None:
         """What a program put in may leave unrecorded, and must not be taken for a later entry."""
@@ -63,6 +64,9 @@ class PromptQueue(Struct):
     def take_delivered(self) -> list[Queued]:
         """The prompts that the model was handed, and that no other record repeated."""
         self.settle()
+        if not self.entries:
+            self.taken_keys = []
+            return []
         taken = [entry for entry in self.entries if entry.delivered and entry.text]
         self.entries = self._waiting()
         self.taken_keys = [entry.key for entry in taken]

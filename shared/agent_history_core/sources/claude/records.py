@@ -135,5 +135,7 @@ def details(record: Record) -> RunDetails:
 
 def blocks(content: object) -> list[Block]:
     """A message's content as blocks. A bare string is a block of text."""
+    if isinstance(content, str):
+        return [Block("text", content)]
     items = content if isinstance(content, list) else [content]
-    return [Block("text", item) if isinstance(item, str) else item for item in items if isinstance(item, Block | str)]
+    return [Block("text", item) if isinstance(item, str) else item for item in items if isinstance(item, (Block, str))]

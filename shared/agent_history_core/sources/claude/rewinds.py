@@ -4,6 +4,8 @@ Only that counts. Parallel calls, retries and resumed sessions also branch, but 
 A prompt that hangs from a withdrawn turn returns to that branch. The turns on the path to the latest prompt stand.
 """
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 from agent_history_core.sources.claude.records import Record
@@ -14,6 +16,7 @@ from agent_history_core.sources.values import string
 NOWHERE = 0  # the place of a prompt that cannot be rewound to, such as one that was handed over inside a turn
 _ROOT = 1
 _MOST_ASIDES = 64
+_key = lru_cache(maxsize=16)(digest)  # of a record's id, which the next record names as its parent
 
 
 class _Turn(Struct, array_like=True):
@@ -62,12 +65,12 @@ class Tree(Struct):
         place = self.place(record)
         turn = self._ending_at(place)
         if is_aside and parent and own and not is_astray:
-            remember(self.asides, digest(own), place, _MOST_ASIDES)
+            remember(self.asides, _key(own), place, _MOST_ASIDES)
             if turn:
-                turn.last_aside = digest(own)
+                turn.last_aside = _key(own)
         elif own and self.turns:
             turn = turn or self.turns[-1]
-            turn.end, turn.last_aside = digest(own), NOWHERE
+            turn.end, turn.last_aside = _key(own), NOWHERE
         self.is_linked = self.is_linked or bool(parent)
         self.last = own[:100]
 
@@ -116,4 +119,4 @@ class Tree(Struct):
 
 
 def _parent(record: Record) -> int:
-    return digest(record.parent_uuid) if string(record.parent_uuid) else NOWHERE
+    return _key(record.parent_uuid) if string(record.parent_uuid) else NOWHERE

@@ -21,7 +21,7 @@ _STOCK_REPLIES = (*_EDITORS, *_PLUMBING, "TodoWrite", "TaskUpdate", "Skill", "Ex
 _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 # The notice that an output was saved to a side file. It captures the file's name.
 _SAVED_AT = re.compile(r"saved to: [^\n]{0,999}[/\\]tool-results[/\\]([\w-][\w.-]{0,99}\.txt)")
-_GUTTER = re.compile(r"\n {0,9}\d{1,9}[→\t]")  # the line numbers of a file that was read
+_GUTTER = re.compile(r"\n {0,9}+\d{1,9}+[→\t]")  # the line numbers of a file that was read
 _REFUSAL = "The user doesn't want to"
 _BEFORE_THE_REASON = re.compile(r"(?:the user said|reason for the rejection):")
 _AFTER_THE_REASON = "\n\nNote: The user's next message"
@@ -73,7 +73,7 @@ def takes_feedback(tool: str) -> bool:
 def result(block: Block, record: Record, tool: str, session_folder: str) -> Iterator[Event]:
     """The outcome of a call to `tool`, and any words of the person's that came with it."""
     call_id, failed = string(block.tool_use_id), block.is_error is True
-    text = "\n".join(string(part.text) for part in blocks(block.content))
+    text = "\n".join([string(part.text) for part in blocks(block.content)])
     text = without_tag(text, "system-reminder").strip()
     if failed and text.startswith(_REFUSAL):
         yield Outcome(call_id, failed=True, refused=_was_refused(text, record))

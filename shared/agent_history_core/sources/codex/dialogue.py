@@ -107,7 +107,7 @@ class Dialogue(Struct):
     def goal_set(self, objective: str) -> Iterator[Message]:
         """Each change of a goal's state repeats it."""
         if self._is_new_goal(objective):
-            self._note(Kind.PROMPT, objective, Form.GOAL)
+            self._note(Kind.PROMPT, _key(objective), Form.GOAL)
             yield self._turn(objective.strip(), is_typed=False)
 
     def goal_pursued(self, objective: str) -> Iterator[Message]:
@@ -168,15 +168,16 @@ class Dialogue(Struct):
 
     def _is_copy(self, kind: Kind, text: str, form: Form) -> bool:
         may_repeat = kind is Kind.PROMPT and form is Form.EVENT
-        is_same = (kind, _key(text)) == (self.latest_kind, self.latest)
+        key = _key(text)
+        is_same = (kind, key) == (self.latest_kind, self.latest)
         is_copy = is_same and (may_repeat or not self.latest_forms & form)
-        self._note(kind, text, self.latest_forms | form if is_copy else form)
+        self._note(kind, key, self.latest_forms | form if is_copy else form)
         if is_copy and kind is Kind.ANSWER:
             self.interrupt()
         return is_copy
 
-    def _note(self, kind: Kind, text: str, forms: int) -> None:
-        self.latest_kind, self.latest, self.latest_forms = kind, _key(text), int(forms)
+    def _note(self, kind: Kind, key: int, forms: int) -> None:
+        self.latest_kind, self.latest, self.latest_forms = kind, key, int(forms)
 
 
 def _key(text: str) -> int:

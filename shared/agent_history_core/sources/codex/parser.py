@@ -73,20 +73,21 @@ class CodexParser(Parser):
         return [] if state.is_reviewer else state.dialogue.waiting()
 
     def events(self, decoded: Decoded) -> Iterator[Event]:
-        for event in self._with_held_prompts(*decoded):
-            if not isinstance(event, Message) or self._admit(event):
-                yield event
+        return filter(self._admit, self._with_held_prompts(*decoded))
 
     def _with_held_prompts(self, envelope: Envelope, payload: Payload | None) -> Iterator[Event]:
         dialogue = self._state.dialogue
         for event in self._record(envelope, payload):
-            yield from dialogue.release()
+            if dialogue.held:
+                yield from dialogue.release()
             yield event
         if envelope is records.BARE_ITEM:  # that generation has no events to wait for
             yield from dialogue.release()
 
-    def _admit(self, message: Message) -> bool:
-        """Whether a message is history. Also notes what it says of the thread."""
+    def _admit(self, message: Event) -> bool:
+        """Whether it is history. Also notes what a message says of the thread."""
+        if not isinstance(message, Message):
+            return True
         state = self._state
         if state.is_reviewer and message.kind in _WORDS:
             return False

@@ -19,6 +19,7 @@ from agent_history_core.system import limits, zstd
 from agent_history_core.system.stamps import Stamp, signature, stamp
 
 _COMPRESSED = ".zst"
+_NEWLINE = ord("\n")
 _UNPACKED_TIMES = 10  # a compressed file's content, at a guess
 _EDGE_BYTES = 512
 _ALWAYS_VERIFIED_BYTES = 256 << 10
@@ -128,12 +129,12 @@ class _LinesReading(Reading):
         stream, at = self._stream(), self._at
         try:
             while line := stream.readline(limits.LINE_BYTES):
-                records = self._records(line)
-                if records is None:
+                events = self._events(line)
+                if events is None:
                     return
                 at.offset += len(line)
                 at.checksum = zlib.crc32(line, at.checksum)
-                yield Batch(chain.from_iterable(map(self._parser.events, records)), len(line))
+                yield Batch(events, len(line))
         except (EOFError, zstd.ZstdError):
             self.facts.damaged += 1
 
@@ -144,6 +145,19 @@ class _LinesReading(Reading):
         if self._stamp.size - self._at.offset > _WORTH_A_LARGE_BUFFER:
             self._file = BufferedReader(cast(RawIOBase, self._file), _CHUNK_BYTES // 4)
         return self._file
+
+    def _events(self, line: bytes) -> Iterator[Event] | None:
+        """Nearly every line is one whole record, and takes the short way."""
+        parser = self._parser
+        if line[-1] == _NEWLINE and not self._at.skipping:
+            try:
+                record = parser.decode(line)
+            except DECODE_ERRORS:
+                pass
+            else:
+                return parser.events(record)
+        records = self._records(line)
+        return None if records is None else chain.from_iterable(map(parser.events, records))
 
     def _records(self, line: bytes) -> list[Any] | None:
         """A line's decoded records; None if it is the start of one that is still being written."""

@@ -66,10 +66,18 @@ _GLUED = lazy(
     rf"(.*?)(password|passwd|passphrase|secret|token)(key|{'|'.join(sorted(_WHICH))})?"
     rf"|((?:{'|'.join(sorted(_OPENING))})+)(key|pass|pwd|pw)"
 )
+_STEM = lazy("|".join(stem.lstrip("_") for stem in PASSWORD_STEMS + OTHER_STEMS))
+
+
+def has_stem(name: str) -> bool:
+    """A name without one is no secret's."""
+    return bool(_STEM.search(name.lower()))
 
 
 @lru_cache(maxsize=4096)
 def secrecy(name: str) -> Secrecy:
+    if not has_stem(name):
+        return Secrecy.NONE
     parts = _parts(name)
     if parts[-2:] == ["secret", "id"]:  # to some a password, to others a secret's name
         return Secrecy.LIKELY

@@ -1,10 +1,11 @@
 """Secrets in JSON values, where a name and its value are apart."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from agent_history_core.system.secrets import MARK
-from agent_history_core.system.secrets.names import Secrecy, level_within, secrecy
+from agent_history_core.system.secrets.names import Secrecy, has_stem, level_within, secrecy
 from agent_history_core.system.secrets.shapes import words
 from agent_history_core.system.secrets.verdicts import start_of_secret
 
@@ -34,7 +35,12 @@ def _level(name: Any) -> Secrecy:
 
 
 def _last_word(name: str) -> str:
-    return "".join(words(name[-_NAME_CHARS:])[-1:])
+    return _last_word_of_short(name[-_NAME_CHARS:])
+
+
+@lru_cache(maxsize=256)
+def _last_word_of_short(name: str) -> str:
+    return "".join(words(name)[-1:])
 
 
 def _fields(outer: str, outer_level: Secrecy, fields: dict[str, Any]) -> Iterator[_Named]:
@@ -57,6 +63,8 @@ def _is_label(name: str, text: Any) -> bool:
 
 def _label_level(label: str) -> Secrecy:
     """A label may name the box that a secret is typed into: `Password field`, `input[type=password]`."""
+    if not has_stem(label):
+        return Secrecy.NONE
     subject = [word for word in words(label) if word not in ("field", "input", "box", "textbox", "text")]
     return max(secrecy(label), secrecy(" ".join(subject)))
 
