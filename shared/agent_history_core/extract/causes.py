@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 
 from agent_history_core.extract import shell_errors
 
@@ -65,6 +66,7 @@ def has_a_place(line: str) -> bool:
     return bool(_PLACE.search(line))
 
 
+@lru_cache(maxsize=256)
 def cause(line: str) -> Cause:
     lower = (shell_errors.common_wording(line) or line).lower()
     found = next((found for found, wording in _WORDINGS.items() if wording.search(lower)), Cause.UNKNOWN)

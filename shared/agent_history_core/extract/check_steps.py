@@ -68,12 +68,12 @@ def check_steps(command: str) -> list[CheckStep]:
 
 
 def as_check_step(step: shell.Step) -> CheckStep | None:
-    names = [_VERSION.sub("", word.strip("\"'").rpartition("/")[2]) for word in step.words[:_WORDS_READ]]
-    program = names[0].lower()
+    program = _bare_name(step.words[0]).lower()
     if program not in _RUNNERS and program not in _CHECKERS and not _SCRIPT.fullmatch(program):
         return None
     if not _ONLY_LISTING.isdisjoint(step.words):
         return None
+    names = list(map(_bare_name, step.words[:_WORDS_READ]))
     if names[:2] == ["npm", "ci"] or (program in _CHECKERS and _OTHER_WORK.intersection(names[1:2])):
         return None
     for number, name in enumerate(names):
@@ -89,6 +89,10 @@ def as_check_step(step: shell.Step) -> CheckStep | None:
             return None  # what follows are that program's own arguments
     is_bare_make = program in ("make", "gmake") and all(name.startswith("-") for name in names[1:])
     return CheckStep(step, "build", program, frozenset()) if is_bare_make else None
+
+
+def _bare_name(word: str) -> str:
+    return _VERSION.sub("", word.strip("\"'").rpartition("/")[2])
 
 
 def _purpose_of_task(name: str, word: str) -> Purpose | None:

@@ -19,6 +19,7 @@ _FAILURE = re.compile(
     rf"|{_DOTNET_FAILED}[1-9]\d{{0,5}}, ",
     re.MULTILINE,
 )
+_OF_ANY_FAILURE = ("FAIL", "ail", "rror", "issue", "!")  # each of those holds one, which is far quicker to find
 _SUCCESS = re.compile(
     r"^(?:ok|OK|PASS)\b|\b\d{1,6} pass(?:ed|ing)?\b|\b0 (?:[Ff]ail|[Ee]rror|issue)|\bPassed!|\bresult: ok"
     rf"|^ {{0,9}}Finished .{{1,60}} target|{_DOTNET_FAILED}0, "
@@ -34,7 +35,11 @@ def reports_success(run: Message) -> bool:
 
 
 def failure_lines(run: Message) -> list[str]:
-    return [line.strip() for line in run.output.splitlines() if _FAILURE.search(line)]
+    return [line.strip() for line in run.output.splitlines() if _sums_up_a_failure(line)]
+
+
+def _sums_up_a_failure(text: str) -> bool:
+    return any(map(text.__contains__, _OF_ANY_FAILURE)) and bool(_FAILURE.search(text))
 
 
 def verdict(run: Message, checks: list[CheckStep]) -> bool | None:
@@ -47,7 +52,7 @@ def verdict(run: Message, checks: list[CheckStep]) -> bool | None:
         working = [step for step in shell.steps(run.text) if not step.looks]
         if run.exit_code and len(working) == len(checks):
             return False
-    if _FAILURE.search(run.output):
+    if _sums_up_a_failure(run.output):
         may_have_passed_too = _LOOP.search(run.text) and _SUCCESS.search(run.output)
         return None if may_have_passed_too else False
     if _SUCCESS.search(run.output):

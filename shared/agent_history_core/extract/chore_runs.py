@@ -36,6 +36,8 @@ _NO_TASK = re.compile(
     r"|(?:task|command) \S{1,80} (?:not found|does not exist)|no such (?:sub)?command|no module named|failed to spawn",
     re.IGNORECASE,
 )
+# Each wording of those two holds one of these.
+_OF_ANY_COMPLAINT = ("not ", "no rule", "no task", "no such", "no module", "missing script", "unknown rec", "to spawn")
 _SERVING = re.compile(
     r"\blistening (?:on|at)\b|\bready (?:in|on)\b|\b(?:running|started|serving|server) (?:on|at) \S*(?:http|port|:\d)"
     r"|\blocal: +http|startup complete",
@@ -49,7 +51,7 @@ _OUTPUT_READ = 2000  # a missing program is reported at once
 def chore_runs(run: Message, cwd: str) -> Iterator[ChoreRun]:
     """In their order. `cwd` is the session's folder."""
     steps = shell.steps(run.text)
-    chores = {step: chore for step in steps if (chore := as_chore(step))}
+    chores = {step: chore for step in steps if not step.looks and (chore := as_chore(step))}
     for step, folder, preparations in settings(run, cwd) if chores else ():
         if step not in chores or folder is None:
             continue
@@ -106,7 +108,10 @@ def _ending_of_start(run: Message, step: shell.Step) -> Ending | None:
 
 def _reported(complaint: re.Pattern[str], run: Message) -> set[str]:
     """The names in the lines that make a complaint, but for that of the shell which makes it."""
-    lines = [line for line in run.output[:_OUTPUT_READ].splitlines() if complaint.search(line)]
+    start = run.output[:_OUTPUT_READ]
+    if not any(map(start.casefold().__contains__, _OF_ANY_COMPLAINT)):
+        return set()
+    lines = [line for line in start.splitlines() if complaint.search(line)]
     return {name for line in lines for name in _NAME.findall(complaint.sub(" ", line))} - _SHELLS
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent_history_core.extract import shell
@@ -55,6 +56,7 @@ _ALL_OF_IT = re.compile(r"(?:\./)?(?:\.|\.\.\.|src|lib|specs?|(?:\w+\.)?[Tt]ests
 _WHOLE_SUITE_SCRIPT = re.compile(r"(?:run[_-]?)?(?:all[_-])?tests?\.\w+")
 
 
+@lru_cache(maxsize=256)
 def as_chore(step: shell.Step) -> Chore | None:
     """None also for a step that is narrowed to single files or tests."""
     if step.looks or step.piped or not _NOT_A_RUN.isdisjoint(step.words):

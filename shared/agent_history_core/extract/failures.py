@@ -142,7 +142,7 @@ def _cued_lines(text: str, cues: tuple[str, ...]) -> list[str]:
     # The added newline shifts the copy by one, so a newline's place in it is where the next line starts in `text`.
     lower = "\n" + ascii_lower(text) + "\n"
     ends_by_start: dict[int, int] = {}
-    for cue in cues:
+    for cue in filter(lower.__contains__, cues):
         end = 0
         while (cue_at := lower.find(cue, end)) >= 0:
             start = lower.rfind("\n", 0, cue_at + 1)
@@ -167,6 +167,7 @@ def telling_words(mark: str) -> list[str]:
     return [word for word in _WORD.findall(mark.lower()) if word not in _GENERIC]
 
 
+@lru_cache(maxsize=256)
 def is_specific(mark: str) -> bool:
     """False for lines such as `Build failed with exit code 1`, which any error may end in."""
     return bool(telling_words(mark)) and not _ADVICE.search(mark.lower())
@@ -188,5 +189,5 @@ def may_report(line: str) -> bool:
 def error_kinds(line: str) -> list[str]:
     """The families that an error belongs to: its exception or code, and its symptom."""
     lower = line.lower()
-    symptoms = [name for name, cues in _SYMPTOMS.items() if any(cue in lower for cue in cues)]
+    symptoms = [name for name, cues in _SYMPTOMS.items() if any(map(lower.__contains__, cues))]
     return _KIND.findall(line) + symptoms

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from agent_history_core.extract.file_names import file_names as file_names
 from agent_history_core.sources import SPECS
@@ -81,6 +82,7 @@ def home_worktree_project(path: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=512)
 def relative(path: str, cwd: str) -> str:
     """The path from the project's folder if it lies there, so that it is the same in every checkout."""
     path, folder = in_main_checkout(path), in_main_checkout(cwd)

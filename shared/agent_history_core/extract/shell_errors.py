@@ -59,8 +59,7 @@ _CUES = (
 
 def common_wording(line: str) -> str:
     """A shell's complaint as `command not found: NAME` and the like; empty for any other line."""
-    lower = line.lower()
-    if not any(cue in lower for cue in _CUES):
+    if not any(map(line.lower().__contains__, _CUES)):
         return ""
     for wording in _MISSING_PROGRAM:
         if found := wording.search(line):

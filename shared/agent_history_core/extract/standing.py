@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agent_history_core.extract import instruction_cues
 from agent_history_core.extract import standing_cues as cues
 from agent_history_core.extract.standing_clauses import rule_clause
-from agent_history_core.extract.standing_practices import IMPLIED, NAMED_WAY, OF_ONE_TASK, PRACTICES, ROUTINE, USUAL
+from agent_history_core.extract.standing_practices import ANY_PRACTICE, IMPLIED, NAMED_WAY, OF_ONE_TASK, PRACTICES, ROUTINE, USUAL
 from agent_history_core.extract.standing_stance import stance
 from agent_history_core.extract.standing_types import RULE_WEIGHT, Role, Statement, opposite
 from agent_history_core.extract.terms import STOP_WORDS
@@ -27,11 +27,11 @@ def statements(prompt: str, is_remark: bool = False) -> Iterator[Statement]:
     for sentence in typed_sentences(prompt):
         plain = _plain(sentence.text)
         role = Role.ECHOES if sentence.follows_a_label else _role(plain)
-        if role is not Role.LIFTS and _asks_for_nothing(plain):
-            continue
         practices = _practices(plain)
+        if role is Role.ECHOES and not practices:
+            continue
         weight = _weight_in_role(_weight(sentence, plain, practices, is_remark), role, plain)
-        if weight < ROUTINE or (role is Role.ECHOES and not practices):
+        if weight < ROUTINE or (role is not Role.LIFTS and _asks_for_nothing(plain)):
             continue
         implied = [IMPLIED[name] for name in practices if name in IMPLIED and role is Role.ECHOES]
         quote = _quotation(sentence, plain)
@@ -96,7 +96,7 @@ def _has_a_cue(clause: str) -> bool:
 def _practices(plain: str) -> dict[str, int]:
     """Each with its weight. Nobody forbids one as a matter of routine."""
     found: dict[str, int] = {}
-    for practice in PRACTICES:
+    for practice in PRACTICES if ANY_PRACTICE.search(plain) else ():
         if match := practice.cue.search(plain):
             is_negated = cues.NEGATION.search(cues.CLAUSE_END.split(plain[: match.start()])[-1])
             name = opposite(practice.name) if is_negated else practice.name

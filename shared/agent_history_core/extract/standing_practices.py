@@ -74,6 +74,7 @@ _WORDINGS = (
     ("language", FIRM, r"(?:answer|reply|respond|talk to me) (?:only )?in (?:[a-z]{2,9}(?:ish|ese|ian|man|nch|tch))"),
 )
 PRACTICES = tuple(Practice(name, weight, words(cue)) for name, weight, cue in _WORDINGS)
+ANY_PRACTICE = words("|".join(cue for _, _, cue in _WORDINGS))  # one search that rules out most sentences
 
 # Said once, these are about the work at hand, however firm the words around them.
 OF_ONE_TASK = frozenset({"brevity", "autonomy"})

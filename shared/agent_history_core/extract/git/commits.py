@@ -28,6 +28,7 @@ _SCRATCH_FOLDER = re.compile(r"mktemp|/tmp\b|\$TMP|\$env:TE?MP|%TE?MP%|GetTempPa
 _TRAILER = re.compile(r"^(?:\w{1,20}(?:-\w{1,20}){1,3}: |\W{0,3}Generated with ).*", re.MULTILINE)
 _REPLAYING = ("cherry-pick", "revert")
 _MERGING = ("merge", "pull")
+_COMMITTING = frozenset({"commit", *_REPLAYING, *_MERGING})
 _MOVING_HEAD = frozenset({"checkout", "switch", "reset", "rebase", "am", *_MERGING})
 _COMPARED_CHARS = 60
 _LOGS_BACK = 50
@@ -111,13 +112,13 @@ def _learn_from(seen: Sighting, attempts: list[tuple[int, _Attempt]], last_is_he
 
 def _how(call: Call) -> str:
     """The kind of commit that a call makes; empty if it makes none."""
-    if call.has("--no-commit", "--abort", "--quit", "--ff-only"):
+    if call.subcommand not in _COMMITTING or call.has("--no-commit", "--abort", "--quit", "--ff-only"):
         return ""
     if call.subcommand == "commit":
         return "amend" if call.has("--amend") else "commit"
     if call.subcommand in _REPLAYING:
         return "" if call.has("-n") else call.subcommand
-    return "merge" if call.subcommand in _MERGING and not call.has("--squash", "--rebase") else ""
+    return "" if call.has("--squash", "--rebase") else "merge"
 
 
 def _attempts(run: Message, calls: list[Call], earlier: list[Message]) -> list[_Attempt]:

@@ -20,6 +20,7 @@ _PUSHED = re.compile(
     r"^ {0,3}(?:\+ )?(?:[0-9a-f]{7,64}\.{2,3}([0-9a-f]{7,64})|\* \[[^\]\n]{1,40}\]) ++(\S++) -> (\S++)", re.MULTILINE
 )
 _REMOTE_BRANCHES = ("origin/", "upstream/", "FETCH_HEAD")
+_SHOWING_HASHES = frozenset({"log", "show", "rev-parse", "push"})
 _OTHER_COMMITS = ("--all", "--reverse", "--branches", "--remotes", "--grep", "--author", "--skip", "--")
 
 
@@ -58,6 +59,8 @@ def pushes(run: Message) -> list[Push]:
 
 def sightings(run: Message) -> list[Sighting]:
     calls = calls_of(run, "git")
+    if _SHOWING_HASHES.isdisjoint(call.subcommand for call in calls):
+        return []
     logs = [call for call in calls if call.subcommand in ("log", "show")]
     found = []
     if logs:

@@ -39,9 +39,12 @@ class PullRequest(NamedTuple):
 def pull_requests(message: Message) -> list[PullRequest]:
     if message.kind is Kind.TOOL:
         return _through_a_tool(message)
+    calls = calls_of(message, "gh", "glab")
+    if not calls:
+        return []
     found = []
     new_pages = _new_pages(message.output) if " create" in message.text or " new" in message.text else []
-    for call in calls_of(message, "gh", "glab"):
+    for call in calls:
         action = _ACTIONS.get(call.arguments[0]) if call.subcommand in ("pr", "mr") and call.arguments else None
         if not action or call.has(*_POSTPONING):
             continue

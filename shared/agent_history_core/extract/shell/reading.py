@@ -2,15 +2,18 @@
 
 import re
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from agent_history_core.extract.here_documents import without_bodies
 from agent_history_core.extract.shell import cmdlets, looking, names, posix, powershell, windows
-from agent_history_core.extract.shell.step import SimpleCommand, Step
+from agent_history_core.extract.shell.step import Step
 
 _LONGEST = 4000
 _DEEPEST = 3  # commands that start one another
+_LOOKS = attrgetter("looks")
 _REDIRECT = re.compile(r"\d?[<>]|[&*]>")
+_MAY_REDIRECT = re.compile("[<>#]")
 _WRITES = re.compile(r"[1&*]?>(?!&)")
 _LOG = re.compile(r"\.(?:log|out)\b|\b(?:te?mp|output|logs?)\b", re.IGNORECASE)
 
@@ -27,11 +30,15 @@ class _Reading(NamedTuple):
 
 def steps(command: str) -> tuple[Step, ...]:
     """The simple commands in a command line, in their order."""
-    return _steps(without_bodies(command.replace("\r\n", "\n"), _LONGEST)[:_LONGEST])
+    return _steps(command if len(command) < _LONGEST and "<<" not in command and "\r" not in command else _cut(command))
+
+
+def _cut(command: str) -> str:
+    return without_bodies(command.replace("\r\n", "\n"), _LONGEST)[:_LONGEST]
 
 
 def only_looks(command: str) -> bool:
-    return all(step.looks for step in steps(command))
+    return all(map(_LOOKS, steps(command)))
 
 
 @lru_cache(maxsize=512)
@@ -49,8 +56,8 @@ def _script_steps(script: str, masked: bool, reading: _Reading) -> list[Step]:
     for number, command in enumerate(commands):
         if command.after == "(":  # the words name a function or an array
             continue
-        may_not_have_run = command.before == "||"
-        for step in _command_steps(command, number <= last_hidden or may_not_have_run, reading):
+        may_not_have_run, piped = command.before == "||", command.before in ("|", "|&")
+        for step in _command_steps(tuple(command.words), piped, number <= last_hidden or may_not_have_run, reading):
             found.append(step._replace(looks=True) if found and _keeps_a_log(step, found[-1]) else step)
     return found
 
@@ -60,8 +67,10 @@ def _keeps_a_log(step: Step, before: Step) -> bool:
     return step.name == "tee" and step.piped and not before.looks and any(map(_LOG.search, step.words))
 
 
-def _without_redirections(given: list[str]) -> tuple[list[str], tuple[str, ...]]:
+def _without_redirections(given: tuple[str, ...]) -> tuple[list[str], tuple[str, ...]]:
     """A simple command's words up to any comment, and its redirections from and to files."""
+    if not _MAY_REDIRECT.search("".join(given)):
+        return list(given), ()
     words = []
     redirections: list[str] = []
     remaining = iter(given)
@@ -78,10 +87,10 @@ def _without_redirections(given: list[str]) -> tuple[list[str], tuple[str, ...]]
     return words, tuple(redirections)
 
 
-def _command_steps(command: SimpleCommand, masked: bool, reading: _Reading) -> list[Step]:
+@lru_cache(maxsize=1024)  # command lines that differ still share many, such as `head -20`
+def _command_steps(given: tuple[str, ...], piped: bool, masked: bool, reading: _Reading) -> tuple[Step, ...]:
     """One step as a rule: none if it runs no program, and more if it starts a shell."""
-    words, redirections = _without_redirections(command.words)
-    piped = command.before in ("|", "|&")
+    words, redirections = _without_redirections(given)
     writes_file = any(map(_WRITES.match, redirections))
     found = _statement_steps(words, piped, masked, reading) if reading.on_windows else _run(words, masked, reading)
     if not found and writes_file and _is_a_value(words):
@@ -90,7 +99,7 @@ def _command_steps(command: SimpleCommand, masked: bool, reading: _Reading) -> l
         last = found[-1]
         looks = last.looks and not writes_file
         found[-1] = last._replace(looks=looks, redirections=last.redirections + redirections, piped=piped or last.piped)
-    return found
+    return tuple(found)
 
 
 def _is_a_value(words: list[str]) -> bool:
@@ -114,7 +123,8 @@ def _run(given: list[str], masked: bool, reading: _Reading) -> list[Step]:
     prefix, typed = tuple(given[:start]), given[start:]
     if not typed:
         return []
-    words = [windows.program_word(typed[0], reading.on_windows), *map(windows.with_slashes, typed[1:])]
+    arguments = map(windows.with_slashes, typed[1:]) if "\\" in "".join(typed) else typed[1:]
+    words = [windows.program_word(typed[0], reading.on_windows), *arguments]
     program = words[0].strip("\"'").rpartition("/")[2]
     if reading.depth < _DEEPEST and (nested := windows.nested(program, typed)):
         inner = _script_steps(nested.script, masked, reading.deeper(on_windows=True))

@@ -7,6 +7,7 @@ from agent_history_core.extract import git
 from agent_history_core.index.projections.base import Projection
 from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
+from agent_history_core.sources.events import Kind
 
 if TYPE_CHECKING:
     from agent_history_core.index.store.snapshot import Snapshot
@@ -79,6 +80,8 @@ CREATE INDEX pull_requests_by_number ON pull_requests (number);
             made = block.messages[number]
             note("commits", made.position, made.message.time, commit)
         for found in block.messages:
+            if not found.message.output and found.message.kind is not Kind.COMMAND:
+                continue
             for seen in git.sightings(found.message):
                 if seen.subject:
                     note("sightings", found.position, found.message.time, (seen.hash, seen.subject))
