@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from agent_history_core.extract import instruction_cues
 from agent_history_core.extract import standing_cues as cues
 from agent_history_core.extract.standing_clauses import rule_clause
-from agent_history_core.extract.standing_practices import ANY_PRACTICE, IMPLIED, NAMED_WAY, OF_ONE_TASK, PRACTICES, ROUTINE, USUAL
+from agent_history_core.extract.standing_practices import (
+    ANY_PRACTICE,
+    IMPLIED,
+    NAMED_WAY,
+    OF_ONE_TASK,
+    PRACTICES,
+    ROUTINE,
+    USUAL,
+)
 from agent_history_core.extract.standing_stance import stance
 from agent_history_core.extract.standing_types import RULE_WEIGHT, Role, Statement, opposite
 from agent_history_core.extract.terms import STOP_WORDS

@@ -20,6 +20,7 @@ class Projection(ABC, Generic[Rows]):
     version: ClassVar[int]  # raise it when `derive` or `schema` changes: it alone is then made again, from the blocks
     tables: ClassVar[tuple[str, ...]]
     schema: ClassVar[str]  # makes the tables. Each statement ends with a semicolon and a newline
+    removes_by_block: ClassVar[bool] = False  # `remove` needs no rows, so none are derived for it
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -60,6 +61,8 @@ class Projection(ABC, Generic[Rows]):
 
 class TableProjection(Projection[Sequence[tuple[Any, ...]]]):
     """The simple case: one table whose first column is `block`, and whose other columns `derive` gives, row by row."""
+
+    removes_by_block = True
 
     def add(self, block: int, rows: Sequence[tuple[Any, ...]]) -> None:
         if rows:

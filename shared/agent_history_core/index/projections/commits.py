@@ -47,6 +47,7 @@ class Commits(Projection[Rows]):
     name = "commits"
     version = 2
     tables = ("commits", "sightings", "pull_requests")
+    removes_by_block = True
     schema = """
 CREATE TABLE commits (
     block INT, position INT, place_in_call INT, time INT NOT NULL,

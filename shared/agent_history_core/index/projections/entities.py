@@ -44,6 +44,7 @@ class Entities(Projection[Mentions]):
     name = "entities"
     version = 3
     tables = ("entities", "mentions")
+    removes_by_block = True
     schema = """
 CREATE TABLE entities (id INTEGER PRIMARY KEY, name TEXT NOT NULL, blocks INT NOT NULL);
 CREATE TABLE mentions (

@@ -124,7 +124,7 @@ def _credit(db: sqlite3.Connection, indexer: Indexer, copies: list[_Copy], files
         for copy in blocks:
             mask = mask_of(copy.message_hashes, credited)
             if mask != copy.inherited_mask:
-                old, new = indexer.derived(copy.block, copy.inherited_mask), indexer.derived(copy.block, mask)
+                old, new = indexer.to_remove(copy.block, copy.inherited_mask), indexer.derived(copy.block, mask)
                 indexer.change(copy.file, copy.block, old, new, mask)
             if copy.seq == 0:
                 parent = "" if files[copy.file].sid == original else original

@@ -20,11 +20,14 @@ class Indexer:
         self._db = db
         self._marks = versions.backfill_marks(db)
         self.projections = [kind(db) for kind in all_projections()]
+        self._set_aside: dict[int, Derived] = {}  # by block
 
     def derived(self, block: int, mask: int | None, wanted: Iterable[type[Projection[Any]]] = ()) -> Derived | None:
         """What a stored block gives without the messages in `mask`. With no mask at all it is not indexed."""
         if mask is None:
             return None
+        if not mask and block in self._set_aside:
+            return self._set_aside[block]
         cwd, payload, agent = self._db.execute(
             "SELECT cwd, payload, agent FROM contents JOIN blocks ON blocks.id = block JOIN files ON files.id = file"
             " WHERE block = ?",
@@ -32,13 +35,22 @@ class Indexer:
         ).fetchone()
         return derive(unpack(payload), mask, cwd, bool(agent), wanted)
 
+    def to_remove(self, block: int, mask: int | None) -> Derived | None:
+        """As much of what a stored block gives as it takes to remove it."""
+        return self.derived(block, mask, [kind for kind in all_projections() if not kind.removes_by_block])
+
+    def set_aside(self, block: int, whole: Derived) -> None:
+        """Keep what a block that is not indexed gives, for the case that none of it turns out to be a copy."""
+        self._set_aside[block] = whole
+
     def change(self, file: int, block: int, old: Derived | None, new: Derived | None, mask: int | None) -> None:
         """Replace what a block gave with what it gives now. A mask of 0 hides nothing; None is "not indexed"."""
+        self._set_aside.pop(block, None)
         for projection in self.projections:
-            if self._awaits_backfill(projection, block):
+            if self._marks and self._awaits_backfill(projection, block):
                 continue
             if old:
-                projection.remove(block, old.rows[projection.name])
+                projection.remove(block, old.rows.get(projection.name))
             if new:
                 projection.add(block, new.rows[projection.name])
             if projection.is_full():

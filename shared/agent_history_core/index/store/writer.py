@@ -213,6 +213,8 @@ class Writer:
         twins = forks.twins(self.db, block.turn_key, file, block.turn)
         if twins or derived is None:
             self.indexer.change(file, key, old, None, None)
+            if derived:
+                self.indexer.set_aside(key, derived)
             self._unsettled.update((file, *twins))
             return
         self.indexer.change(file, key, old, derived, 0)
@@ -233,7 +235,7 @@ class Writer:
                 (file, block.seq, block.turn, block.turn_key, block.time, block.branch, block.digest()),
             ).lastrowid  # fmt: skip
         else:
-            old = self.indexer.derived(key, mask)
+            old = self.indexer.to_remove(key, mask)
             update = "UPDATE blocks SET time = ?, branch = ?, digest = ? WHERE id = ?"  # a queued prompt had no branch
             db.execute(update, (block.time, block.branch, block.digest(), key))
         assert key is not None
@@ -331,7 +333,7 @@ class Writer:
         db = self.db
         select = "SELECT id, inherited_mask, turn_key, turn FROM blocks WHERE file = ? AND seq >= ? AND seq < ?"
         for block, mask, turn_key, turn in db.execute(select, (file, start, end)).fetchall():
-            self.indexer.change(file, block, self.indexer.derived(block, mask), None, None)
+            self.indexer.change(file, block, self.indexer.to_remove(block, mask), None, None)
             db.execute("DELETE FROM blocks WHERE id = ?", (block,))
             db.execute("DELETE FROM contents WHERE block = ?", (block,))
             self._unsettled |= forks.twins(db, turn_key, file, turn)
