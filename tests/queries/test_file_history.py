@@ -60,3 +60,12 @@ def test_a_line_gives_the_turns_behind_it_and_its_earlier_forms(machine, tmp_pat
     (tmp_path / "tide.py").unlink()
     gone = machine.ask("file", here, path="tide.py:1")
     assert gone["total"] == 3 and "not on disk" in gone["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"), [("a_b", ["plain"]), ("5%", ["share"]), ("%", []), ("long " * 15_000, [])], ids=range(4)
+)
+def test_a_folders_name_is_no_pattern(machine, path, expected):
+    for name, folder in {"plain": "a_b", "alike": "axb", "share": "5%"}.items():
+        machine.claude(name).prompt(f"Change {name}").edit(f"src/{folder}/low.py")
+    assert [change["session_id"] for change in machine.ask("file", path=path)["results"]] == expected

@@ -640,3 +640,24 @@ def test_of_many_requests_the_one_that_ends_a_struggle_is_shown(machine):
         answer = "The ferry test is now passing." if number == 22 else "I could not run the ferry test."
         session.prompt(f"Try the ferry test, round {number}").edit("ferry.py").answer(answer)
     assert "The ferry test is now passing." in [one["answer"] for one in only_work(machine)["earlier"]]
+
+
+def test_a_later_report_shows_what_changed_since_the_last(machine):
+    session = (
+        machine.claude("s1")
+        .turn("Add the tide table", "It is in.")
+        .prompt("Run the tests")
+        .run("pytest", "1 failed", 1)
+    )
+    assert only_work(machine)["failing"] == ["pytest"]
+    assert only_work(machine)["failing"] == ["pytest"]
+    session.run("pytest", "1 passed")
+    assert only_work(machine)["failing"] == []
+
+
+def test_a_later_report_names_no_session_that_was_forgotten_since(machine):
+    machine.claude("s1").turn("Add the tide table", "It is in.").fork("s2").turn("Add the moon too", "It shines.")
+    assert report(machine).total == 2
+    machine.ask("forget", session_id="s1")
+    work = only_work(machine)
+    assert (work["continues"], work["goals"]) == ("", ["Add the moon too"])

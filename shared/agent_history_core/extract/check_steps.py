@@ -1,6 +1,7 @@
 """Which steps of a command line check the work: tests, linters and builds, in any toolchain."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from agent_history_core.extract import shell
@@ -67,6 +68,7 @@ def check_steps(command: str) -> list[CheckStep]:
     return [check for step in shell.steps(command) if not step.looks and (check := as_check_step(step))]
 
 
+@lru_cache(maxsize=128)  # a failed step is compared with each later one
 def as_check_step(step: shell.Step) -> CheckStep | None:
     program = _bare_name(step.words[0]).lower()
     if program not in _RUNNERS and program not in _CHECKERS and not _SCRIPT.fullmatch(program):

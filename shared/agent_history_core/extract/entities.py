@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from agent_history_core.extract import failures, paths, powershell_errors, shell
 from agent_history_core.extract.file_names import file_names
@@ -43,7 +44,12 @@ def errors(message: Message) -> list[str]:
         failed_outright = message.failed and bool(message.exit_code) and _is_only_a_complaint(message.output)
         if not failed_outright:
             return []
-    return failures.error_lines(message.output, message.failed)
+    return list(_error_lines(message.output, message.failed))
+
+
+@lru_cache(maxsize=8)  # to judge a run, several things are asked of its errors
+def _error_lines(output: str, failed: bool) -> list[str]:
+    return failures.error_lines(output, failed)
 
 
 def _is_only_a_complaint(output: str) -> bool:

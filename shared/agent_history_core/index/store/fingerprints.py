@@ -29,7 +29,7 @@ def of_blocks_from(snapshot: Snapshot, ref: BlockRef, following: int) -> tuple[i
     return sum(snapshot.db.execute(query, (ref.file, ref.seq, ref.id, 1 + following)), ())
 
 
-def of_sessions(snapshot: Snapshot) -> dict[int, int]:
+def of_sessions(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, int]:
     """For each session's key, one of its blocks, their places and all that is derived from them.
 
     A transcript gets a new token whenever it is read. Otherwise only its fellows can change it: those of its session,
@@ -40,5 +40,7 @@ def of_sessions(snapshot: Snapshot) -> dict[int, int]:
     of_file = (
         f"json_array(id, token, messages, archived, turn_base, ({first_block}), CASE WHEN shared THEN ({masks}) END)"
     )
-    rows = snapshot.db.execute(f"SELECT session, group_concat({of_file}) FROM files WHERE session GROUP BY session")
+    test, values = ("session", []) if keys is None else (f"session {AMONG}", [as_list(keys)])
+    query = f"SELECT session, group_concat({of_file}) FROM files WHERE {test} GROUP BY session"
+    rows = snapshot.db.execute(query, values)
     return {session: hash(state) for session, state in rows}

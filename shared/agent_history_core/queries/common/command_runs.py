@@ -14,6 +14,9 @@ _SUCCESS = re.compile(
 _FAILED_TALLY = re.compile(
     r"\b[1-9]\d{0,6} (?:fail|[Ee]rr(?:or|o|eur)|Fehler|issue|problem)|(?i:\bexit(?:ed with code| code|=|:) ?[1-9])"
 )
+# Each of those needs one of these in lower case, which are much quicker to look for.
+_SUCCESS_CUES = ("\nok", "pass", "0 fail", "0 err", "0 issue", "succe", "exit")
+_TALLY_CUES = (" fail", " err", " fehler", " issue", " problem", "exit")
 _FAILURE = re.compile(r"\bFAIL|(?i:\bfailed\b(?<!0 failed))")
 _NO_TEST_FAILED = re.compile(r"\b0 fail")
 _NOISE = frozenset({"-v", "-vv", "-q", "--verbose", "--quiet", "-count=1", "--no-color"})
@@ -91,16 +94,20 @@ def found_nothing(run: Message) -> bool:
 
 def shows_trouble(run: Message) -> bool:
     """Whether its output reports a failure. Tests that all pass may log errors on the way."""
-    if _FAILED_TALLY.search(run.output):
+    if _holds_any(run.output, _TALLY_CUES) and _FAILED_TALLY.search(run.output):
         return True
     working = [step for step in shell.steps(run.text) if not step.looks]
     if len(working) == 1 and _NO_TEST_FAILED.search(run.output):
         return False
-    return bool(entities.errors(run) or (working and _FAILURE.search(run.output)))
+    return bool(entities.errors(run) or (working and _holds_any(run.output, ("fail",)) and _FAILURE.search(run.output)))
 
 
 def shows_success(run: Message) -> bool:
-    return bool(_SUCCESS.search(run.output))
+    return _holds_any(run.output, _SUCCESS_CUES) and bool(_SUCCESS.search(run.output))
+
+
+def _holds_any(output: str, cues: tuple[str, ...]) -> bool:
+    return any(map(f"\n{output.casefold()}".__contains__, cues))
 
 
 def passed(run: Message) -> bool | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from pathlib import PurePosixPath
 
 from agent_history_core.caller import Caller
@@ -31,6 +32,7 @@ class ProjectRoots:
         repositories = (self._homes[folder] for folder in snapshot.folders_on_a_branch())
         self._repositories = {paths.comparable(home): home for home in repositories if not _holds_everything(home)}
         self._roots: dict[str, str] = {}
+        self._is_a_root_on_disk = cache(_is_a_root_on_disk)  # most folders lie below the same few
 
     def root_of(self, folder: str) -> str:
         if folder not in self._roots:
@@ -55,9 +57,13 @@ class ProjectRoots:
     def _root(self, place: str) -> str:
         """The nearest checkout on disk; failing that, the outermost folder in which a session saw a branch."""
         upwards = [place, *map(str, PurePosixPath(place).parents)]
-        on_disk = (folder for folder in upwards if not _holds_everything(folder) and _is_a_checkout(folder))
+        on_disk = filter(self._is_a_root_on_disk, upwards)
         recorded = filter(None, (self._repositories.get(paths.comparable(folder)) for folder in reversed(upwards)))
         return next(on_disk, None) or next(recorded, place)
+
+
+def _is_a_root_on_disk(folder: str) -> bool:
+    return not _holds_everything(folder) and _is_a_checkout(folder)
 
 
 def _is_a_checkout(folder: str) -> bool:

@@ -1,6 +1,7 @@
 """A caller's text: checked, and as stems and quoted phrases. Unlike a question, this needs no index and no NumPy."""
 
 import re
+from functools import lru_cache
 
 from agent_history_core.errors import UsageError
 from agent_history_core.extract import terms
@@ -9,6 +10,7 @@ from agent_history_core.system import limits
 
 _QUOTED = re.compile(r'(?<![^\s(])["“]([^"“”]{1,500})["”](?![^\s).,;:?!])')
 _MOST_PHRASES = 8
+_LONGEST_KEPT = 24
 
 
 def checked(name: str, text: str) -> str:
@@ -21,7 +23,17 @@ def checked(name: str, text: str) -> str:
 
 
 def stems_of(text: str) -> list[str]:
-    return [terms.stem(word) for word in terms.query_words(text) if word not in terms.STOP_WORDS]
+    stems: list[str] = []
+    for token in terms.tokens(text + " "):
+        stems += _kept_stems(token) if len(token) <= _LONGEST_KEPT else _stems(token)
+    return stems
+
+
+def _stems(token: bytes) -> tuple[str, ...]:
+    return tuple(terms.stem(word) for word in terms.words(token, query=True) if word not in terms.STOP_WORDS)
+
+
+_kept_stems = lru_cache(maxsize=8192)(_stems)  # most of any text is the commonest words
 
 
 def quoted_phrases(text: str) -> list[str]:

@@ -71,8 +71,16 @@ def spelled_out(history: History, question: Question, visible: Visible) -> dict[
     return {file: uses for file, uses in found.items() if not file.is_scratch}
 
 
-def all_edits(history: History, file: File, visible: Visible) -> list[EditRow]:
-    return _changed(history, file.full_path, visible).get(file, Uses()).edits
+def all_edits(history: History, files: list[File], visible: Visible) -> dict[File, list[EditRow]]:
+    """In any checkout of their projects. Other projects' files of the same name, which may be many, are not read."""
+    snapshot, projects = history.snapshot, {file.project for file in files}
+    recorded = snapshot.project_folders() if files else []
+    theirs = Selection([folder for folder in recorded if paths.in_main_checkout(folder) in projects])
+    found: dict[File, list[EditRow]] = {file: [] for file in files}
+    for file, made in found.items():
+        namesakes = edits.of_files_named(snapshot, file.name, theirs)
+        made += [edit for edit in namesakes if edit.ref.id in visible and File.of(edit) == file]
+    return found
 
 
 def _changed(history: History, given: str, visible: Visible) -> dict[File, Uses]:

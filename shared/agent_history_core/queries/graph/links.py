@@ -45,9 +45,10 @@ def links_of(
 ) -> Iterator[tuple[BlockRef, Link]]:
     """Each block that changed one of the files or met one of the errors."""
     own_code = [found.file for found in files if found.uses.edits and not found.file.is_incidental]
+    edits_of = file_uses.all_edits(history, [found.file for found in files], visible)
     for number, found in enumerate(files, 1):
         link = Link(f"path:{found.file.path}", found.file.name, _OF_A_SHARED_FILE / number, "changed")
-        every = file_uses.all_edits(history, found.file, visible)
+        every = edits_of[found.file]
         is_chief = found.file in own_code[:1]
         close = _close_work(history, subject, found, every, is_chief)
         rewriting = _rewriting(history, found.uses.edits, every) if found.file in own_code else set()

@@ -90,7 +90,7 @@ def _quotation(history: History, subject: Subject, stretch: Stretch) -> str:
     """The first of the sentences that hold the most of the query; empty if none holds enough."""
     best, quotation = 0.0, ""
     for verb, worth, text in _spoken(history, subject, stretch):
-        for sentence in _quotable(text[:_READ_CHARS]):
+        for sentence in _quotable(text[:_READ_CHARS]) if worth > best else ():
             share = subject.shares.of_text(sentence)
             if share > _LEAST_QUOTED and worth * share > best:
                 best, quotation = worth * share, f'{verb} "{sentence}"'

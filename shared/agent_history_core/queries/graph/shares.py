@@ -28,6 +28,7 @@ class Shares:
 
     def __init__(self, question: Question, matching: Iterable[BlockRef]) -> None:
         self._terms = [_without_its_echo(term, question.terms) for term in question.terms]
+        self._stems = {term.stem for term in self._terms}
         self._by_block: dict[int, dict[int, float]] = {}
         self._most = max((weight for ref in matching for weight in self._weights(ref).values()), default=1)
 
@@ -45,12 +46,12 @@ class Shares:
         return min(1, sum(term.weight for term in held) / self._most)
 
     def of_text(self, text: str) -> float:
-        stems = set(stems_of(text))
-        return min(1, sum(term.weight for term in self._terms if term.stem in stems) / self._most)
+        held = self._stems.intersection(stems_of(text))
+        return min(1, sum(term.weight for term in self._terms if term.stem in held) / self._most) if held else 0.0
 
     def is_scattered(self, text: str) -> bool:
         """Whether no two words of the query stand together in a text, so that it may hold them by chance."""
-        wanted, stems = {term.stem for term in self._terms}, stems_of(text)
+        wanted, stems = self._stems, stems_of(text)
         windows = (stems[start : start + _SIDE_BY_SIDE] for start in range(len(stems)))
         return len(wanted) > 1 and all(len(wanted.intersection(window)) < 2 for window in windows)
 

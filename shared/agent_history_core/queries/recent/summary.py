@@ -8,7 +8,10 @@ from agent_history_core.extract.git.calls import calls_of
 from agent_history_core.extract.shell_changes import changing_steps
 from agent_history_core.extract.text import one_line
 from agent_history_core.index.selection import BlockRef
+from agent_history_core.index.store import fingerprints
+from agent_history_core.index.store.snapshot import SessionRow
 from agent_history_core.queries.common.history import History, session_fields
+from agent_history_core.queries.common.memory import PackedMemory
 from agent_history_core.queries.common.progress import plans
 from agent_history_core.queries.common.progress.commit_state import CommitState, is_outside, is_temporary
 from agent_history_core.queries.common.progress.lasting import outlasts_a_rewind
@@ -23,11 +26,20 @@ _MOST_FILES = 20
 _MOST_COMMITS = 100
 _MOST_STEPS = 10
 _SUBJECT_CHARS = 120
+_ENTRIES = PackedMemory(2 << 20, Work)
 
 
 def sum_up(history: History, blocks: list[BlockRef]) -> Work:
-    """From those of a session's blocks that lie in the period."""
-    session = history.session(blocks[0].session)
+    """From those of a session's blocks that lie in the period. It is kept until the session changes."""
+    snapshot, session = history.snapshot, history.session(blocks[0].session)
+    key = hash((session, fingerprints.of_sessions(snapshot, [session.id])[session.id], frozenset(blocks)))
+    work = _ENTRIES.recall(fingerprints.of_index(snapshot), key, lambda: _work(history, session, blocks))
+    work.continues = session.forked_from if _is_on_record(history, session.forked_from) else ""
+    return work
+
+
+def _work(history: History, session: SessionRow, blocks: list[BlockRef]) -> Work:
+    """It depends on no other session."""
     withdrawn = sorted((ref for ref in blocks if history.is_withdrawn(ref)), key=lambda ref: ref.order)
     blocks = [ref for ref in blocks if not history.is_withdrawn(ref)]
     turns = own_turns(history, blocks)
@@ -44,7 +56,6 @@ def sum_up(history: History, blocks: list[BlockRef]) -> Work:
     pulls = pull_requests.of_session(actions, session.sid)
     work = Work(
         **session_fields(session),
-        continues=session.forked_from if _is_on_record(history, session.forked_from) else "",
         goals=[],
         outcome="",
         files=files[:_MOST_FILES],

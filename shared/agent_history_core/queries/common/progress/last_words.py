@@ -29,10 +29,12 @@ class LastWords(NamedTuple):
 
 def last_words(history: History, turn: Sequence[BlockRef]) -> LastWords | None:
     """From one turn's blocks, in their order. None if the agent said nothing near its end."""
-    placed = [(message, ref) for ref in turn[-_CLOSING_BLOCKS:] for message in history.messages(ref.id)]
-    for message, ref in reversed(placed):
-        if message.kind is Kind.ANSWER:
-            return LastWords(message, ref, closing=is_closed([message for message, _ in placed]))
+    ending: list[Message] = []
+    for ref in reversed(turn[-_CLOSING_BLOCKS:]):
+        ending[:0] = history.messages(ref.id)
+        for message in reversed(history.messages(ref.id)):
+            if message.kind is Kind.ANSWER:
+                return LastWords(message, ref, closing=is_closed(ending))
     return None
 
 
