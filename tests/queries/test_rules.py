@@ -6,7 +6,7 @@ import pytest
 
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.lessons.rules import standing_rules
-from agent_history_core.queries.common.project_roots import ProjectRoots
+from agent_history_core.queries.common.lessons.survey import Survey
 from support.transcripts import START
 
 
@@ -21,7 +21,7 @@ def said(machine, *prompts):
 
 def rules(machine, folders=None):
     with machine.history() as history:
-        return standing_rules(history, ProjectRoots(history.snapshot), Selection(folders))
+        return standing_rules(Survey(history), Selection(folders))
 
 
 def quotes(machine, folders=None):

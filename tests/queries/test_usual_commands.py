@@ -7,8 +7,8 @@ import pytest
 from agent_history_core.extract.chore_runs import chore_runs
 from agent_history_core.extract.chore_types import Ending
 from agent_history_core.index.selection import Selection
+from agent_history_core.queries.common.lessons.survey import Survey
 from agent_history_core.queries.common.lessons.usual_commands import usual_commands
-from agent_history_core.queries.common.project_roots import ProjectRoots
 from agent_history_core.sources.events import Kind, Message
 from support.transcripts import START
 
@@ -128,7 +128,7 @@ def ran(machine, *commands):
 
 def usual(machine, folders=None):
     with machine.history() as history:
-        return usual_commands(history, ProjectRoots(history.snapshot), Selection(folders))
+        return usual_commands(Survey(history), Selection(folders))
 
 
 def lines(machine):

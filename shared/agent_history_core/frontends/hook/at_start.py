@@ -11,10 +11,10 @@ from agent_history_core.frontends.hook.facts import Fact
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons import phrases
-from agent_history_core.queries.common.lessons.encounters import Encounters
 from agent_history_core.queries.common.lessons.lesson_types import Pitfall, Rule
 from agent_history_core.queries.common.lessons.pitfalls import CHIEF_ONLY, Found, find_pitfalls
 from agent_history_core.queries.common.lessons.rules import standing_rules
+from agent_history_core.queries.common.lessons.survey import Survey
 from agent_history_core.queries.common.lessons.usual_commands import usual_commands
 from agent_history_core.queries.common.lessons.workarounds import OUTSIDE_THE_SANDBOX, SECOND_TRY
 from agent_history_core.queries.common.project_roots import ProjectRoots
@@ -34,15 +34,15 @@ _WHAT_HAPPENED = {
 
 def lessons(history: History, roots: ProjectRoots, folders: list[str], agent: str) -> list[Fact]:
     """The first of each kind comes before the second of any, so that a full brief has some of each."""
-    selection = Selection(folders)
-    lasting = filter(_is_meant_to_last, standing_rules(history, roots, selection))
+    survey, selection = Survey(history, roots), Selection(folders)
+    lasting = filter(_is_meant_to_last, standing_rules(survey, selection))
     rules = [Fact(f"rule {one.quote}", phrases.rule(one), "The user said") for one in lasting]
-    first_for_each_purpose = {usual.purpose: usual for usual in reversed(usual_commands(history, roots, selection))}
+    first_for_each_purpose = {usual.purpose: usual for usual in reversed(usual_commands(survey, selection))}
     commands = [
         Fact(f"command {usual.command}", phrases.usual_command(usual), "Commands that passed")
         for usual in sorted(first_for_each_purpose.values(), key=lambda usual: -usual.sessions)
     ]
-    pitfalls = _pitfalls(find_pitfalls(Encounters(history, roots), selection, CHIEF_ONLY), folders, agent)
+    pitfalls = _pitfalls(find_pitfalls(survey, selection, CHIEF_ONLY), folders, agent)
     kinds = (pitfalls[:_MOST_PITFALLS], rules[:_MOST_RULES], commands[:_MOST_COMMANDS])
     chief = [fact for row in zip_longest(*kinds) for fact in row if fact]
     return [*chief, _MORE] if len(pitfalls) > _MOST_PITFALLS or len(rules) > _MOST_RULES else chief
@@ -57,14 +57,14 @@ def _is_meant_to_last(rule: Rule) -> bool:
 
 def _pitfalls(found: list[Found], folders: list[str], agent: str) -> list[Fact]:
     """What one agent's sandbox forbids is nothing to another agent, and takes a single line for that one."""
-    found = [one for one in found if not one.is_of_a_sandbox or any(row.source == agent for row in one.rows)]
+    found = [one for one in found if not one.is_of_a_sandbox or agent in one.agents]
     sandboxed = [one for one in found if one.pitfall.change == OUTSIDE_THE_SANDBOX]
     texts = []
     for one in found:
         if one.pitfall.change == OUTSIDE_THE_SANDBOX:
             texts += [_of_the_sandbox(sandboxed)] if one is sandboxed[0] else []
         elif _can_be_avoided(one.pitfall):
-            texts.append(_of_a_pitfall(one, is_own=one.proof.best.row.folder in folders))
+            texts.append(_of_a_pitfall(one, is_own=one.row.folder in folders))
     return [Fact(f"pitfall {text}", text, "Pitfalls") for text in texts]
 
 
@@ -75,12 +75,12 @@ def _can_be_avoided(pitfall: Pitfall) -> bool:
 
 def _of_a_pitfall(found: Found, is_own: bool) -> str:
     """The error is described and not quoted, since a program printed it."""
-    pitfall, best = found.pitfall, found.proof.best
+    pitfall = found.pitfall
     failed, cure = pitfall.failed_command, pitfall.cure
     if not is_own:
-        failed, cure = (phrases.outline(line, pitfall.change) for line in (failed, found.proof.workaround.command))
-    what = _WHAT_HAPPENED.get(best.findings.cause, "failed")
-    what = "were misread by the shell" if misread_word(best.row.line) else what
+        failed, cure = (phrases.outline(line, pitfall.change) for line in (failed, found.workaround.command))
+    what = _WHAT_HAPPENED.get(found.findings.cause, "failed")
+    what = "were misread by the shell" if misread_word(found.row.line) else what
     where = " on this machine" if pitfall.machine_wide else ""
     summary = f"Commands like {phrases.command(failed)} {what} in {pitfall.sessions} sessions{where}."
     return f"{summary} {phrases.what_helped(pitfall, cure)}"
@@ -88,7 +88,7 @@ def _of_a_pitfall(found: Found, is_own: bool) -> str:
 
 def _of_the_sandbox(sandboxed: list[Found]) -> str:
     """Each pitfall's own example comes before the further commands of any."""
-    examples = [[found.proof.best, *found.proof.worked_in] for found in sandboxed]
-    failed = (one.findings.short_command for row in zip_longest(*examples) for one in row if one)
+    examples = zip_longest(*(found.short_commands for found in sandboxed))
+    failed = (command for row in examples for command in row if command is not None)
     names = list(dict.fromkeys(failed))[:_MOST_SANDBOXED]
     return f"These have failed in the sandbox, and got further outside it: {', '.join(map(code, names))}"

@@ -17,6 +17,7 @@ from agent_history_core.index.selection import Selection
 from agent_history_core.index.store import Store
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.lessons.encounters import Encounters
+from agent_history_core.queries.common.lessons.survey import Survey
 from agent_history_core.queries.common.project_roots import ProjectRoots
 from agent_history_core.sources import hook_payloads
 from agent_history_core.sources.hook_payloads import HookCall
@@ -96,7 +97,8 @@ class Recall:
                 return self._after_compaction(history, roots, call)
             folders = roots.folders_around(Caller(call.cwd))
             if call.run:
-                return after_failure.known_cure(Encounters(history, roots), folders, call.session, call.run, complaints)
+                encounters = Encounters(Survey(history, roots))
+                return after_failure.known_cure(encounters, folders, call.session, call.run, complaints)
             from agent_history_core.frontends.hook import at_prompt  # only a search needs NumPy
 
             return at_prompt.answering_passage(history, folders, call.session, call.prompt, room_for(call.occasion))

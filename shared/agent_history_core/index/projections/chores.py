@@ -1,6 +1,6 @@
 """The runs that tested, linted, formatted, built or started a project, and how each ended."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.projections.base import TableProjection
@@ -68,4 +68,6 @@ def latest(snapshot: "Snapshot", selection: Selection, limit: int) -> list[Chore
         " ORDER BY last DESC, sid, source, cwd, chores.folder, command, ending LIMIT ?",
         [*values, limit],
     )
-    return list(map(ChoreRow._make, rows))
+    shared: dict[object, Any] = {}  # rows are kept between requests, and equal values then take their room once
+    once = shared.setdefault
+    return [ChoreRow._make(map(once, row, row)) for row in rows]

@@ -1,5 +1,6 @@
 """What commands complained of, by keys that are equal whenever the same mistake is made again."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,10 +61,14 @@ CREATE INDEX symptoms_by_key ON symptoms (key);
 PROJECTION = Symptoms
 _PLACED = f"symptoms CROSS JOIN {PLACED_BLOCKS} ON place.id = block"
 _WITH_FILES = "CROSS JOIN blocks ON blocks.id = block CROSS JOIN files ON files.id = file"
+_SESSIONS = "count(DISTINCT session)"
 
 
 def recurring_keys(snapshot: "Snapshot", selection: Selection, limit: int) -> list[str]:
     """Those that the selection met, and two sessions anywhere. The commonest in the selection comes first."""
+    if selection.is_everything:
+        query = f"SELECT key FROM symptoms {_WITH_FILES} GROUP BY key HAVING {_SESSIONS} > 1 ORDER BY {_SESSIONS} DESC"
+        return [key for (key,) in snapshot.db.execute(f"{query}, key LIMIT ?", (limit,))]
     condition, values = narrowed(selection)
     met = f"SELECT key, count(DISTINCT session) AS here FROM symptoms JOIN {PLACED_BLOCKS} ON place.id = block"
     query = (
@@ -81,11 +86,13 @@ def keys_of_several_folders(snapshot: "Snapshot", limit: int) -> list[str]:
     return [key for (key,) in snapshot.db.execute(query, (limit,))]
 
 
-def blocks_in(snapshot: "Snapshot", selection: Selection) -> set[int]:
-    """Those of the selection that have any."""
+def blocks_by_key(snapshot: "Snapshot", selection: Selection) -> dict[str, set[int]]:
     condition, values = narrowed(selection)
-    query = f"SELECT DISTINCT block FROM symptoms JOIN {PLACED_BLOCKS} ON place.id = block WHERE {condition}"
-    return {block for (block,) in snapshot.db.execute(query, values)}
+    query = f"SELECT key, block FROM symptoms JOIN {PLACED_BLOCKS} ON place.id = block WHERE {condition}"
+    found = defaultdict(set)
+    for key, block in snapshot.db.execute(query, values):
+        found[key].add(block)
+    return found
 
 
 def row_counts(snapshot: "Snapshot", keys: Iterable[str]) -> dict[str, int]:
@@ -100,10 +107,8 @@ def with_keys(snapshot: "Snapshot", keys: Iterable[str]) -> list[SymptomRow]:
         f" FROM {_PLACED} WHERE key {AMONG} ORDER BY time DESC, sid, agent, seq DESC, position DESC, key",
         (as_list(keys),),
     )
-    shared: dict[str, str] = {}  # rows are kept between requests, and equal texts then take their room once
-    once = shared.setdefault
     return [
-        SymptomRow(once(key, key), line, time, position, once(folder, folder), once(source, source), BlockRef(*ref))
+        SymptomRow(key, line, time, position, folder, source, BlockRef(*ref))
         for key, line, time, position, folder, source, *ref in rows
     ]
 

@@ -1,6 +1,7 @@
 """Where commands of some names were run. A common one is in thousands of blocks, so only a few leave SQLite."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.projections.entities import entity_id
@@ -12,13 +13,25 @@ def _entities(names: Iterable[str]) -> str:
     return as_list(entity_id(f"command:{name}") for name in names)
 
 
-def latest_blocks(snapshot: Snapshot, names: Iterable[str], limit: int) -> list[int]:
-    """The last so many that ran any of them."""
-    query = (
-        f"SELECT id FROM blocks WHERE id IN (SELECT block FROM mentions WHERE entity {AMONG})"
+class Use(NamedTuple):
+    """A block that ran a command."""
+
+    block: int
+    started: int
+    project: str  # the folder in which its session began
+
+
+def latest_uses(snapshot: Snapshot, names: Iterable[str], limit: int) -> list[Use]:
+    """Of the last so many blocks that ran any of them."""
+    latest = (
+        f"SELECT id, started, file FROM blocks WHERE id IN (SELECT block FROM mentions WHERE entity {AMONG})"
         " ORDER BY started DESC, turn_key, seq LIMIT ?"
     )
-    return [block for (block,) in snapshot.db.execute(query, (_entities(names), limit))]
+    query = (
+        f"SELECT latest.id, latest.started, project FROM ({latest}) AS latest"
+        " CROSS JOIN files ON files.id = file CROSS JOIN sessions ON sessions.id = session"
+    )
+    return list(map(Use._make, snapshot.db.execute(query, (_entities(names), limit))))
 
 
 def messages_in(snapshot: Snapshot, block: int, names: Iterable[str]) -> int:

@@ -23,10 +23,10 @@ def of_blocks(snapshot: Snapshot, ids: Iterable[int]) -> dict[int, int]:
     return {block: hash((digest, str(mask))) for block, digest, mask in rows}  # as numbers, two masks may hash alike
 
 
-def of_blocks_from(snapshot: Snapshot, ref: BlockRef, following: int) -> tuple[int, ...]:
+def of_blocks_from(snapshot: Snapshot, ref: BlockRef, following: int) -> int:
     """Of the messages in a block, and in so many after it as `Snapshot.blocks_after` gives."""
     query = f"SELECT {_CONTENT} FROM blocks WHERE file = ? AND seq >= ? AND (messages OR id = ?) ORDER BY seq LIMIT ?"
-    return sum(snapshot.db.execute(query, (ref.file, ref.seq, ref.id, 1 + following)), ())
+    return hash(str(snapshot.db.execute(query, (ref.file, ref.seq, ref.id, 1 + following)).fetchall()))
 
 
 def of_sessions(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, int]:

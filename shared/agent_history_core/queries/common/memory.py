@@ -65,10 +65,17 @@ class PackedMemory(Generic[Value]):
         self._memory = Memory[bytes](most_bytes, lambda packed: _ENTRY_BYTES + len(packed))
         self._decode = msgspec.msgpack.Decoder(kind).decode
 
-    def recall(self, era: Era, key: int, make: Callable[[], Value]) -> Value:
+    def get(self, era: Era, key: int) -> Value | None:
         """The key is a hash of the fingerprints of all that the value is made from."""
-        if packed := self._memory.get(era, key):
-            return self._decode(packed)
-        value = make()
+        packed = self._memory.get(era, key)
+        return None if packed is None else self._decode(packed)
+
+    def put(self, era: Era, key: int, value: Value) -> None:
         self._memory.put(era, key, msgspec.msgpack.encode(value))
+
+    def recall(self, era: Era, key: int, make: Callable[[], Value]) -> Value:
+        value = self.get(era, key)
+        if value is None:
+            value = make()
+            self.put(era, key, value)
         return value

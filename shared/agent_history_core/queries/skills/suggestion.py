@@ -4,10 +4,9 @@ from functools import cached_property
 
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History, session_fields
-from agent_history_core.queries.common.lessons.encounters import Encounters
-from agent_history_core.queries.common.lessons.pitfalls import find_pitfalls, with_evidence
+from agent_history_core.queries.common.lessons.pitfalls import find_pitfalls
 from agent_history_core.queries.common.lessons.rules import standing_rules
-from agent_history_core.queries.common.project_roots import ProjectRoots
+from agent_history_core.queries.common.lessons.survey import Survey
 from agent_history_core.queries.common.types import Session
 from agent_history_core.queries.skills import (
     chains,
@@ -120,10 +119,10 @@ class Suggestion:
     def add_lessons(self, skill: Skill) -> None:
         """The pitfalls and the rules of its projects that bear on it, which take long to find."""
         projects = Selection(sorted({session.project for session in self._sessions}))
-        history, roots = self._history, ProjectRoots(self._history.snapshot)
-        pitfalls = [with_evidence(history, found) for found in find_pitfalls(Encounters(history, roots), projects)]
+        survey = Survey(self._history)
+        pitfalls = [found.pitfall for found in find_pitfalls(survey, projects)]
         skill.pitfalls = troubles.pitfalls_of(self._workflow, self._columns, pitfalls)
-        skill.rules = troubles.rules_of(self._workflow, standing_rules(history, roots, projects))
+        skill.rules = troubles.rules_of(self._workflow, standing_rules(survey, projects))
         _add_edits(skill, corrections.steps_of_rules(skill.rules, skill.outline))
 
 

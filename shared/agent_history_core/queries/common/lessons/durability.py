@@ -1,9 +1,9 @@
 """Whether later runs show that a workaround is out of date: it is now turned away itself, or is no longer needed."""
 
 import re
-from collections.abc import Iterable
 from enum import Enum, auto
 from functools import partial
+from typing import NamedTuple
 
 from agent_history_core.extract import entities, shell
 from agent_history_core.extract.causes import Cause, cause
@@ -14,10 +14,9 @@ from agent_history_core.index.selection import BlockRef
 from agent_history_core.index.store import command_uses, fingerprints
 from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.caching import method_cache
-from agent_history_core.queries.common.history import History
+from agent_history_core.queries.common.lessons.survey import Survey
 from agent_history_core.queries.common.lessons.workarounds import Workaround, spelled, working_part
-from agent_history_core.queries.common.memory import Era, Memory
-from agent_history_core.queries.common.project_roots import ProjectRoots
+from agent_history_core.queries.common.memory import Memory
 from agent_history_core.sources.events import Message
 
 _OF_WORDS = ("changed_command", "command")  # the kinds of workaround that a program can reject
@@ -34,25 +33,35 @@ class _Verdict(Enum):
     OUTDATED = auto()
 
 
-_VERDICTS = Memory[_Verdict](1 << 20, lambda _: 1000)
+_VERDICTS = Memory[_Verdict](1 << 19, lambda _: 200)
+
+
+class Doubt(NamedTuple):
+    """The question whether a workaround is out of date."""
+
+    workaround: Workaround
+    why: Cause
+    suspects: tuple[str, ...]
+    since: SymptomRow  # the last failure that it got past
 
 
 class Durability:
     """Judges workarounds for one request. Many concern the same commands, whose latest runs it looks up once."""
 
-    def __init__(self, history: History, roots: ProjectRoots, era: Era) -> None:
-        self._history, self._roots, self._era = history, roots, era
-        self._latest_with = method_cache(self._latest_blocks)
+    def __init__(self, survey: Survey) -> None:
+        self._history, self._roots, self._era = survey.history, survey.roots, survey.era
+        self._latest_with = method_cache(self._latest_uses)
 
-    def is_outdated(self, workaround: Workaround, why: Cause, suspects: Iterable[str], since: SymptomRow) -> bool:
-        """The latest run that says anything about it decides. `since` is the last failure that it got past."""
+    def is_outdated(self, doubt: Doubt) -> bool:
+        """The latest run that says anything about it decides."""
+        workaround, why, suspects, since = doubt
         if workaround.kind not in _OF_WORDS:
             return False
         names = frozenset(step.name for step in shell.steps(workaround.first_command) if not step.looks).union(suspects)
         for ref in self._later_blocks(names, since):
             inputs = (fingerprints.of_blocks_from(self._history.snapshot, ref, 0), names, workaround, why, since.key)
             verdict = _VERDICTS.recall(
-                self._era, inputs, partial(self._verdict, ref, names, workaround, why, since.key)
+                self._era, hash(inputs), partial(self._verdict, ref, names, workaround, why, since.key)
             )
             if verdict is not _Verdict.NOTHING:
                 return verdict is _Verdict.OUTDATED
@@ -61,13 +70,12 @@ class Durability:
     def _later_blocks(self, names: frozenset[str], since: SymptomRow) -> list[BlockRef]:
         """The last few with one of some steps, in later turns of the same project. The latest comes first."""
         project = self._roots.root_of(since.folder)
-        later = [ref for ref in self._latest_with(names) if ref.started > since.time]
-        later = [ref for ref in later if self._roots.root_of(self._history.session(ref.session).project) == project]
+        uses = (use for use in self._latest_with(names) if use.started > since.time)
+        later = self._history.snapshot.blocks(use.block for use in uses if self._roots.root_of(use.project) == project)
         return sorted(later, key=lambda ref: (ref.order, ref.sid), reverse=True)[:_BLOCKS_READ]
 
-    def _latest_blocks(self, names: frozenset[str]) -> list[BlockRef]:
-        snapshot = self._history.snapshot
-        return snapshot.blocks(command_uses.latest_blocks(snapshot, names, _BLOCKS_CONSIDERED))
+    def _latest_uses(self, names: frozenset[str]) -> list[command_uses.Use]:
+        return command_uses.latest_uses(self._history.snapshot, names, _BLOCKS_CONSIDERED)
 
     def _verdict(self, ref: BlockRef, names: frozenset[str], workaround: Workaround, why: Cause, key: str) -> _Verdict:
         for position in reversed(positions_in(command_uses.messages_in(self._history.snapshot, ref.id, names))):

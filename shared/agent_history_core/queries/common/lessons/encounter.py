@@ -17,7 +17,7 @@ from agent_history_core.queries.common.lessons.durability import is_turned_away
 from agent_history_core.queries.common.lessons.misread_words import respelling
 from agent_history_core.queries.common.lessons.near_retries import near_retry
 from agent_history_core.queries.common.lessons.workarounds import Workaround, working_part
-from agent_history_core.queries.common.memory import Era, Memory
+from agent_history_core.queries.common.memory import Era, Memory, PackedMemory
 from agent_history_core.sources.events import Kind
 
 
@@ -46,13 +46,8 @@ class Findings(NamedTuple):
     short_command: str = ""
 
 
-def _size_of(findings: Findings) -> int:
-    """With its key."""
-    return 2500 + 4 * len(findings.workaround.in_full) if findings.workaround else 1000
-
-
-_FINDINGS = Memory[Findings](6 << 20, _size_of)
-_FAILED_DESPITE = Memory[bool](1 << 20, lambda _: 1000)
+_FINDINGS = PackedMemory(2 << 20, Findings)
+_FAILED_DESPITE = Memory[bool](1 << 19, lambda _: 200)
 
 
 class Encounter:
@@ -63,7 +58,7 @@ class Encounter:
         self._history, self._era = history, era
         self._folder = history.session(row.ref.session).project
         blocks = fingerprints.of_blocks_from(history.snapshot, row.ref, BLOCKS_AHEAD)
-        self._inputs = (blocks, row.position, row.key, self._folder)
+        self._inputs = hash((blocks, row.position, row.key, self._folder))
         self.findings = _FINDINGS.recall(era, self._inputs, self._find)
 
     @cached_property
@@ -76,7 +71,8 @@ class Encounter:
 
     def failed_despite(self, workaround: Workaround) -> bool:
         """Whether the error came although the workaround was used, at the first try or in answer to the error."""
-        return _FAILED_DESPITE.recall(self._era, (self._inputs, workaround), lambda: self._has_tried(workaround))
+        key = hash((self._inputs, workaround))
+        return _FAILED_DESPITE.recall(self._era, key, lambda: self._has_tried(workaround))
 
     def _has_tried(self, workaround: Workaround) -> bool:
         if workaround.is_used_in(self.failure.run):

@@ -5,14 +5,11 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from agent_history_core.index.projections.symptoms import SymptomRow
-from agent_history_core.index.store import fingerprints
 from agent_history_core.queries.common.caching import method_cache
-from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.lessons.durability import Durability
+from agent_history_core.queries.common.lessons.durability import Doubt, Durability
 from agent_history_core.queries.common.lessons.encounter import Encounter
-from agent_history_core.queries.common.lessons.independence import families
+from agent_history_core.queries.common.lessons.survey import Survey
 from agent_history_core.queries.common.lessons.workarounds import ANY_FILE, Workaround
-from agent_history_core.queries.common.project_roots import ProjectRoots
 
 _FOLLOWED_IN_A_SESSION = 4
 _EXAMPLES = 8
@@ -30,11 +27,10 @@ class Proof(NamedTuple):
 class Encounters:
     """Follows failures for one request, and knows whose they were."""
 
-    def __init__(self, history: History, roots: ProjectRoots) -> None:
-        self.history, self.roots = history, roots
-        self.families = families(history.snapshot)
-        self.era = fingerprints.of_index(history.snapshot)
-        self._durability = Durability(history, roots, self.era)
+    def __init__(self, survey: Survey) -> None:
+        self.history, self.roots, self.families, self.era = survey.history, survey.roots, survey.families, survey.era
+        self.durability = Durability(survey)
+        self.doubts: list[tuple[Doubt, bool]] = []  # with their answers, which come from other sessions than the rows'
         self._encounter_at = method_cache(self._encounter)
 
     def by_family(self, rows: Iterable[SymptomRow]) -> dict[str, list[SymptomRow]]:
@@ -100,7 +96,10 @@ class Encounters:
         later = [encounter for encounter in encounters if encounter.row.time > last_success.time]
         if any(encounter.failed_despite(proof.workaround) for encounter in later):
             return True
-        return self._durability.is_outdated(proof.workaround, best.cause, best.working_suspects, last_success)
+        doubt = Doubt(proof.workaround, best.cause, best.working_suspects, last_success)
+        is_outdated = self.durability.is_outdated(doubt)
+        self.doubts.append((doubt, is_outdated))
+        return is_outdated
 
 
 def _differ(values: Iterator[str]) -> bool:

@@ -4,8 +4,6 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from agent_history_core.extract import failures, shell
 from agent_history_core.extract.causes import Cause, is_a_verdict
 from agent_history_core.extract.text import one_line
@@ -15,10 +13,14 @@ from agent_history_core.index.selection import Selection
 from agent_history_core.index.store import command_uses
 from agent_history_core.queries.common.cursor import Cursor, Item
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.lessons.encounter import Encounter
+from agent_history_core.queries.common.lessons.durability import Doubt
+from agent_history_core.queries.common.lessons.encounter import Encounter, Findings
 from agent_history_core.queries.common.lessons.encounters import Encounters, Proof
 from agent_history_core.queries.common.lessons.lesson_types import Pitfall
-from agent_history_core.queries.common.lessons.symptom_rows import rows_by_key
+from agent_history_core.queries.common.lessons.survey import Survey
+from agent_history_core.queries.common.lessons.symptom_rows import Spread, rows_of, spreads
+from agent_history_core.queries.common.lessons.workarounds import Workaround
+from agent_history_core.queries.common.memory import PackedMemory
 from agent_history_core.queries.common.project_roots import user_of
 from agent_history_core.queries.common.types import Moment
 
@@ -26,6 +28,7 @@ _EVIDENCE = 10
 _ALL_OVER = 3  # projects
 _LINE_CHARS = 300
 _LEAST_CURED_SHARE = 0.25
+_POSITIONS = 64  # no block has more messages
 
 
 class Effort(NamedTuple):
@@ -42,12 +45,17 @@ CHIEF_ONLY = Effort(errors=40, errors_from_elsewhere=8, sessions=4, sessions_els
 
 
 class Found(NamedTuple):
-    """A pitfall, with what it was made from."""
+    """A pitfall, with what is needed of the failures that it was made from."""
 
-    pitfall: Pitfall  # without its evidence
-    proof: Proof
-    rows: list[SymptomRow]
-    met: list[SymptomRow]  # the latest of each independent session
+    pitfall: Pitfall
+    row: SymptomRow  # of the one that is quoted
+    findings: Findings  # of that
+    workaround: Workaround
+    suspects: frozenset[str]  # of all that it got past
+    short_commands: list[str]  # of those, after that of the quoted one
+    cured_runs: frozenset[int]  # see `_run`
+    runs: list[int]  # all that met it
+    agents: frozenset[str]
     sessions_here: int  # of those that met it, the ones in the selection
 
     @property
@@ -56,8 +64,19 @@ class Found(NamedTuple):
         return self.pitfall.cure_kind == "outside_sandbox" or "not permitted" in self.pitfall.error.lower()
 
 
-def with_evidence(history: History, found: Found) -> Pitfall:
-    return replace(found.pitfall, evidence=[_moment(history, row) for row in found.met[:_EVIDENCE]])
+class _OfError(NamedTuple):
+    """One error's pitfalls. They hold while its sessions are unchanged, and the doubts have the same answers."""
+
+    found: list[Found]
+    doubts: list[tuple[Doubt, bool]]
+
+
+_ERRORS = PackedMemory(3 << 20, _OfError)
+
+
+def _run(row: SymptomRow) -> int:
+    """A number for the run that printed it."""
+    return row.ref.id * _POSITIONS + row.position
 
 
 def _moment(history: History, row: SymptomRow) -> Moment:
@@ -67,16 +86,28 @@ def _moment(history: History, row: SymptomRow) -> Moment:
     return Moment(**history.place(ref, row.time), cursor=str(cursor))
 
 
-def find_pitfalls(encounters: Encounters, selection: Selection, effort: Effort = THOROUGH) -> list[Found]:
+def find_pitfalls(survey: Survey, selection: Selection, effort: Effort = THOROUGH) -> list[Found]:
     """Those that the selection met, the commonest first, and then the machine's that its commands could meet."""
-    snapshot = encounters.history.snapshot
-    keys = symptoms.recurring_keys(snapshot, selection, effort.errors)
+    keys = symptoms.recurring_keys(survey.snapshot, selection, effort.errors)
     if selection.folders is not None:
-        keys += symptoms.keys_of_several_folders(snapshot, effort.errors_from_elsewhere)
+        keys += symptoms.keys_of_several_folders(survey.snapshot, effort.errors_from_elsewhere)
+    encounters = Encounters(survey)
     here = _Here(encounters, selection)
-    recurring = filter(here.may_concern, map(here.of_its_user, rows_by_key(snapshot, encounters.era, keys)))
-    found = [one for rows in recurring for one in _pitfalls_of(encounters, rows, here, effort)]
+    found = [one for spread in spreads(survey, keys) for one in _recalled(survey, encounters, spread, here, effort)]
     return _distinct(sorted(filter(here.is_concerned_by, found), key=_rank))
+
+
+def _recalled(survey: Survey, encounters: Encounters, spread: Spread, here: "_Here", effort: Effort) -> list[Found]:
+    projects = map(survey.roots.root_of, spread.folders)
+    key = hash((spread.key, survey.fingerprint_of(spread.sessions), *projects, here.fingerprint_for(spread), effort))
+    kept = _ERRORS.get(survey.era, key)
+    if kept is None or any(encounters.durability.is_outdated(doubt) != answer for doubt, answer in kept.doubts):
+        encounters.doubts = []
+        rows = here.of_its_user(rows_of(survey, spread))
+        found = _pitfalls_of(encounters, rows, here, effort) if here.may_concern(rows) else []
+        kept = _OfError(found, encounters.doubts)
+        _ERRORS.put(survey.era, key, kept)
+    return kept.found
 
 
 def is_proven(proof: Proof, followed: list[Encounter]) -> bool:
@@ -97,9 +128,15 @@ class _Here:
 
     def __init__(self, encounters: Encounters, selection: Selection) -> None:
         self._encounters, self._snapshot, self._selection = encounters, encounters.history.snapshot, selection
-        self._blocks = None if selection.is_everything else symptoms.blocks_in(self._snapshot, selection)
+        self._met = None if selection.is_everything else symptoms.blocks_by_key(self._snapshot, selection)
+        self._blocks = None if self._met is None else set().union(*self._met.values())
         self._users = set(map(user_of, selection.folders or ())) - {""}
         self._user_of = cache(user_of)
+
+    def fingerprint_for(self, spread: Spread) -> int:
+        """Of what the selection means for an error. It is the same for all of a user's projects that never met it."""
+        own = None if self._met is None else frozenset(self._met.get(spread.key, ()))
+        return hash((own, frozenset(self._users)))
 
     def own(self, rows: list[SymptomRow]) -> list[SymptomRow]:
         return rows if self._blocks is None else [row for row in rows if row.ref.id in self._blocks]
@@ -120,13 +157,11 @@ class _Here:
         """One that it never met must be all over the machine, or come from a command and an agent that it has too."""
         if found.sessions_here or len(found.pitfall.projects) >= _ALL_OVER:
             return bool(found.sessions_here) or self._has_an_agent_of(found)
-        names = {name for one in found.proof.worked_in for name in one.findings.suspects}
-        names.update(step.name for step in shell.steps(found.proof.workaround.command))
+        names = found.suspects.union(step.name for step in shell.steps(found.workaround.command))
         return command_uses.is_any_run_in(self._snapshot, self._selection, names) and self._has_an_agent_of(found)
 
     def _has_an_agent_of(self, found: Found) -> bool:
-        agents = {row.source for row in found.rows}
-        selections = (self._selection._replace(source=agent) for agent in agents)
+        selections = (self._selection._replace(source=agent) for agent in found.agents)
         return not found.is_of_a_sandbox or any(self._snapshot.latest_sessions(one, 1, 0)[1] for one in selections)
 
 
@@ -172,9 +207,20 @@ def _found(encounters: Encounters, proof: Proof, rows: list[SymptomRow], here: _
         cured=min(len(met), len(proof.worked_in)),
         machine_wide=machine_wide,
         projects=encounters.projects(met),
-        evidence=[],
+        evidence=[_moment(encounters.history, row) for row in met[:_EVIDENCE]],
     )
-    return Found(pitfall, proof, rows, met, len(encounters.by_family(here.own(rows))))
+    return Found(
+        pitfall=pitfall,
+        row=proof.best.row,
+        findings=proof.best.findings,
+        workaround=workaround,
+        suspects=frozenset(name for one in proof.worked_in for name in one.findings.suspects),
+        short_commands=[one.findings.short_command for one in (proof.best, *proof.worked_in)],
+        cured_runs=frozenset(_run(one.row) for one in proof.worked_in),
+        runs=list(map(_run, rows)),
+        agents=frozenset(row.source for row in rows),
+        sessions_here=len(encounters.by_family(here.own(rows))),
+    )
 
 
 def is_machine_wide(encounters: Encounters, proof: Proof, met: list[SymptomRow]) -> bool:
@@ -185,20 +231,18 @@ def is_machine_wide(encounters: Encounters, proof: Proof, met: list[SymptomRow])
 
 def _rank(found: Found) -> tuple[bool, int, int, bool, str]:
     """Of one failure's several lines, the one that gives a cause comes first."""
-    best, pitfall = found.proof.best, found.pitfall
-    gives_no_cause = best.findings.cause in (Cause.UNKNOWN, Cause.CODE)
-    return is_a_verdict(best.row.line), -found.sessions_here, -pitfall.sessions, gives_no_cause, found.rows[0].key
+    gives_no_cause = found.findings.cause in (Cause.UNKNOWN, Cause.CODE)
+    return is_a_verdict(found.row.line), -found.sessions_here, -found.pitfall.sessions, gives_no_cause, found.row.key
 
 
 def _distinct(ranked: list[Found]) -> list[Found]:
     """One run prints many lines. A pitfall whose runs mostly belong to an earlier one with its workaround is that."""
     kept = []
-    explained: dict[str, set[tuple[int, int]]] = defaultdict(set)
+    explained: dict[str, set[int]] = defaultdict(set)
     for found in ranked:
-        runs = {(one.row.ref.id, one.row.position) for one in found.proof.worked_in}
-        known = explained[found.proof.workaround.key]
+        runs, known = found.cured_runs, explained[found.workaround.key]
         is_only_a_verdict = is_a_verdict(found.pitfall.error) and any(runs & other for other in explained.values())
         if 2 * len(runs & known) < len(runs) and not is_only_a_verdict:
             kept.append(found)
-        known.update((row.ref.id, row.position) for row in found.rows)
+        known.update(found.runs)
     return kept

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 from typing import Any, NamedTuple
 
 from agent_history_core.extract.standing_types import RULE_WEIGHT, Role
@@ -9,11 +10,12 @@ from agent_history_core.index.projections import statements
 from agent_history_core.index.projections.statements import StatementRow
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.lessons.independence import families
+from agent_history_core.queries.common.lessons.latest_rows import LatestRows
 from agent_history_core.queries.common.lessons.lesson_types import Rule, Wording
 from agent_history_core.queries.common.lessons.rule_topics import contradicts, lifts, says_the_same, topics
 from agent_history_core.queries.common.lessons.selected_projects import SelectedProjects
-from agent_history_core.queries.common.project_roots import ProjectRoots
+from agent_history_core.queries.common.lessons.survey import Survey
+from agent_history_core.queries.common.memory import PackedMemory
 
 _MOST_STATEMENTS = 2000
 _MOST_RULES = 60  # of one project
@@ -42,28 +44,61 @@ class _Topic(NamedTuple):
         return -self.weight, -self.sessions, -self.last_given, self.clearest.statement.quote
 
 
-def standing_rules(history: History, roots: ProjectRoots, selection: Selection) -> list[Rule]:
+class _Said(NamedTuple):
+    """A statement, with what can be told of it from its own session."""
+
+    session: int
+    time: int
+    row: StatementRow
+    is_withdrawn: bool
+    is_amid_much: bool  # it is no stock phrase, and its prompt has much other text
+
+
+class _Ranked(NamedTuple):
+    rank: tuple[int, int, int, str]
+    rule: Rule
+
+
+def _read(history: History, selection: Selection, limit: int) -> list[_Said]:
+    def said(row: StatementRow) -> _Said:
+        quote = row.statement.quote
+        is_amid_much = row.prompt_chars - len(quote) > _TEMPLATE_CHARS and len(quote.split()) > _STOCK_PHRASE_WORDS
+        return _Said(row.ref.session, row.time, row, history.is_withdrawn(row.ref), is_amid_much)
+
+    return list(map(said, statements.latest(history.snapshot, selection, limit)))
+
+
+_SAID = LatestRows(_read, _MOST_STATEMENTS, 5 << 20, size_of=lambda said: 1500 + 8 * len(said.row.statement.quote))
+_PROJECTS = PackedMemory(1 << 20, list[_Ranked])
+
+
+def standing_rules(survey: Survey, selection: Selection) -> list[Rule]:
     """All that are worth showing, the best first. Each project's rules are counted, and contradicted, on their own."""
-    rows = statements.latest(history.snapshot, selection, _MOST_STATEMENTS)
-    rows = [row for row in _without_templates(rows) if not history.is_withdrawn(row.ref)]
-    projects = SelectedProjects(history.snapshot, roots, selection, {row.project for row in rows})
+    rows = [said.row for said in _without_templates(_SAID.of(survey, selection)) if not said.is_withdrawn]
+    projects = SelectedProjects(survey, selection, {row.project for row in rows})
     by_project = defaultdict(list)
     for row in rows:
         places = (projects.in_main_checkout("", folder) for folder in (row.cwd, row.project))
         by_project[next(filter(None, map(projects.holding, places)), "")].append(row)
-    family_of = families(history.snapshot)
-    found = [topic for of_project in by_project.values() for topic in _standing(_topics(of_project, family_of))]
-    return [_described(history, topic) for topic in sorted(found, key=lambda topic: topic.rank)]
+    found = []
+    for given in by_project.values():
+        key = hash((*given, survey.fingerprint_of([row.ref.session for row in given])))
+        found += _PROJECTS.recall(survey.era, key, partial(_of_project, survey, given))
+    return [rule for _, rule in sorted(found, key=lambda one: one.rank)]
 
 
-def _without_templates(rows: list[StatementRow]) -> list[StatementRow]:
+def _without_templates(every: list[_Said]) -> list[_Said]:
     """A sentence that recurs to the letter amid much other text was not typed each time."""
     sessions = defaultdict(set)
-    for row in rows:
-        quote = row.statement.quote
-        if row.prompt_chars - len(quote) > _TEMPLATE_CHARS and len(quote.split()) > _STOCK_PHRASE_WORDS:
-            sessions[quote].add(row.ref.session)
-    return [row for row in rows if len(sessions[row.statement.quote]) < 2]
+    for said in every:
+        if said.is_amid_much:
+            sessions[said.row.statement.quote].add(said.session)
+    return [said for said in every if len(sessions.get(said.row.statement.quote, ())) < 2]
+
+
+def _of_project(survey: Survey, rows: list[StatementRow]) -> list[_Ranked]:
+    standing = _standing(_topics(rows, survey.families))
+    return [_Ranked(topic.rank, _described(survey.history, topic)) for topic in standing]
 
 
 def _topics(rows: list[StatementRow], family_of: dict[int, str]) -> list[_Topic]:

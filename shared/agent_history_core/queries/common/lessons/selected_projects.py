@@ -2,23 +2,22 @@
 
 import posixpath
 from collections.abc import Iterable
+from itertools import accumulate
 
 from agent_history_core.extract import paths
 from agent_history_core.index.selection import Selection
-from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.caching import method_cache
-from agent_history_core.queries.common.project_roots import ProjectRoots
+from agent_history_core.queries.common.lessons.survey import Survey
 
 
 class SelectedProjects:
     """The projects of a selection's folders, or if it names none, those in which the sessions at hand began."""
 
-    def __init__(
-        self, snapshot: Snapshot, roots: ProjectRoots, selection: Selection, first_folders: Iterable[str]
-    ) -> None:
-        self._checkouts = snapshot.checkouts()
+    def __init__(self, survey: Survey, selection: Selection, first_folders: Iterable[str]) -> None:
+        self._checkouts, roots = survey.snapshot.checkouts(), survey.roots
         folders = first_folders if selection.folders is None else selection.folders
-        self._innermost_first = sorted(set(map(roots.root_of, filter(None, folders))), reverse=True)
+        in_order = sorted(set(map(roots.root_of, filter(None, folders))))
+        self._by_folder = {paths.comparable(project).rstrip("/"): project for project in in_order}
         self.in_main_checkout, self.holding = method_cache(self._in_main_checkout), method_cache(self._holding)
 
     def _in_main_checkout(self, folder: str, cwd: str) -> str:
@@ -29,4 +28,5 @@ class SelectedProjects:
 
     def _holding(self, folder: str) -> str | None:
         """The project of a folder in a main checkout, if it is among the selected."""
-        return next((project for project in self._innermost_first if paths.is_within(folder, project)), None)
+        upwards = accumulate(paths.comparable(folder).split("/"), lambda above, name: f"{above}/{name}")
+        return max(filter(None, map(self._by_folder.get, upwards)), default=None) if folder else None

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from agent_history_core.extract.chore_types import PURPOSES, Reach
 from agent_history_core.index.projections import chores
+from agent_history_core.index.projections.chores import ChoreRow
 from agent_history_core.index.selection import Selection
 from agent_history_core.queries.common.history import History
-from agent_history_core.queries.common.lessons.independence import families
+from agent_history_core.queries.common.lessons.latest_rows import LatestRows
 from agent_history_core.queries.common.lessons.lesson_types import UsualCommand
 from agent_history_core.queries.common.lessons.outdated_commands import (
     ENOUGH_SESSIONS,
@@ -18,7 +20,8 @@ from agent_history_core.queries.common.lessons.outdated_commands import (
     with_a_working_program,
 )
 from agent_history_core.queries.common.lessons.selected_projects import SelectedProjects
-from agent_history_core.queries.common.project_roots import ProjectRoots
+from agent_history_core.queries.common.lessons.survey import Survey
+from agent_history_core.queries.common.memory import PackedMemory
 
 _MOST_ROWS = 20_000
 _FEW_SESSIONS = 3  # in a project with no more, one session's word is taken
@@ -35,23 +38,38 @@ class _Form(NamedTuple):
     failed_since: bool
 
 
-def usual_commands(history: History, roots: ProjectRoots, selection: Selection) -> list[UsualCommand]:
+class _OfProject(NamedTuple):
+    sessions: int  # in which anything passed
+    commands: list[UsualCommand]
+
+
+def _read(history: History, selection: Selection, limit: int) -> list[ChoreRow]:
+    return chores.latest(history.snapshot, selection, limit)
+
+
+_ROWS = LatestRows(_read, _MOST_ROWS, most_bytes=6 << 20, size_of=lambda row: 230 + len(row.command))
+_PROJECTS = PackedMemory(1 << 19, _OfProject)
+
+
+def usual_commands(survey: Survey, selection: Selection) -> list[UsualCommand]:
     """Project by project, the busiest first. In each, the first command of every purpose precedes any second."""
-    runs = _runs_by_project(history, roots, selection)
-    busiest_first = sorted(runs, key=lambda project: (-len(_passed_in(runs[project])), project))
-    return [command for project in busiest_first for command in _of_project(project, runs[project])]
+    rows = _ROWS.of(survey, selection)
+    projects = SelectedProjects(survey, selection, {row.project for row in rows})
+    found = {}
+    for project, placed in _by_project(projects, rows).items():
+        key = hash((project, *placed, *(survey.families[row.session] for _, row in placed)))
+        found[project] = _PROJECTS.recall(survey.era, key, partial(_of_project, survey, project, placed))
+    busiest_first = sorted(found, key=lambda project: (-found[project].sessions, project))
+    return [command for project in busiest_first for command in found[project].commands]
 
 
-def _runs_by_project(history: History, roots: ProjectRoots, selection: Selection) -> dict[str, list[Run]]:
-    """The latest first. What ran in no project, as in a temporary copy, is left out."""
-    rows = chores.latest(history.snapshot, selection, _MOST_ROWS)
-    projects = SelectedProjects(history.snapshot, roots, selection, {row.project for row in rows})
-    family_of = families(history.snapshot)
+def _by_project(projects: SelectedProjects, rows: list[ChoreRow]) -> dict[str, list[tuple[str, ChoreRow]]]:
+    """Each row with its folder in the main checkout. What ran in no project, as in a temporary copy, is left out."""
     found = defaultdict(list)
     for row in rows:
         folder = projects.in_main_checkout(row.folder, row.cwd)
         if project := projects.holding(folder):
-            found[project].append(Run(family_of[row.session], folder[len(project) :].lstrip("/"), row))
+            found[project].append((folder, row))
     return found
 
 
@@ -59,7 +77,8 @@ def _passed_in(runs: Iterable[Run]) -> set[str]:
     return {run.family for run in runs if run.passed}
 
 
-def _of_project(project: str, runs: list[Run]) -> list[UsualCommand]:
+def _of_project(survey: Survey, project: str, placed: list[tuple[str, ChoreRow]]) -> _OfProject:
+    runs = [Run(survey.families[row.session], folder[len(project) :].lstrip("/"), row) for folder, row in placed]
     by_purpose = defaultdict(list)
     for form in _without_parts_of_a_check(_established_forms(runs)):
         by_purpose[form.latest.row.purpose].append(form)
@@ -68,7 +87,7 @@ def _of_project(project: str, runs: list[Run]) -> list[UsualCommand]:
         for purpose, forms in by_purpose.items()
         for number, form in enumerate(_worth_a_line(forms))
     ]
-    return [command for _, _, command in sorted(lines, key=lambda line: line[:2])]
+    return _OfProject(len(_passed_in(runs)), [command for *_, command in sorted(lines, key=lambda line: line[:2])])
 
 
 def _established_forms(runs: list[Run]) -> list[_Form]:
