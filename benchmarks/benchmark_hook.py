@@ -14,6 +14,7 @@ from typing import Any
 from harness import BIN, Query, json_lines, report, scratch, timed
 
 from agent_history_core.system.processes import module_command
+from benchmark_scale import multiply
 from support.hook_payloads import Hooked
 from support.machine import Machine
 
@@ -77,18 +78,22 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds claude/ and codex/")
     parser.add_argument("labels", type=Path, help="holds pitfalls.jsonl and answers.jsonl")
     parser.add_argument("--idle", type=int, default=0, metavar="N", help="also N rounds after a minute of idleness")
+    parser.add_argument("--copies", type=int, default=1, metavar="N", help="on so many copies of the history")
     given = parser.parse_args()
     names = [given.labels / f"{name}.jsonl" for name in ("pitfalls", "answers")]
     if not given.folder.is_dir() or not all(path.is_file() for path in names):
         parser.error("give a history folder, and a folder with the two files of labels")
     installed = _COMMANDS["as setup writes it"]
-    with scratch(given.folder.resolve()) as machine:
-        machine.cli("refresh")
+    with scratch() as machine:
+        multiply(given.folder.resolve(), machine, range(given.copies))
+        machine.cli("refresh", timeout=None)
         every = cases(machine, *map(json_lines, names))
         report("with no daemon", "")
         for name, case in every.items():
             compare(machine, name, installed, case, _ROUNDS // 4)
         machine.daemon()
+        first = seconds(machine, installed, every["a session starts"](0))
+        report("the daemon's first call, at a session's start", f"{first * 1000:.0f} ms")
         for label, command in _COMMANDS.items():
             report(f"with the daemon, {label}", "")
             for name, case in every.items():

@@ -33,12 +33,15 @@ def of_sessions(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[i
     """For each session's key, one of its blocks, their places and all that is derived from them.
 
     A transcript gets a new token whenever it is read. Otherwise only its fellows can change it: those of its session,
-    which are here too, and those that it shares turns with, which change its masks.
+    which are here too, and those that it shares turns with, which change its masks. It can also be moved, or be
+    given a title.
     """
     first_block = "SELECT id FROM blocks WHERE file = files.id ORDER BY seq LIMIT 1"
     masks = "SELECT json_group_array(inherited_mask) FROM blocks WHERE file = files.id"
+    title = "SELECT title FROM sessions WHERE id = session"
     of_file = (
-        f"json_array(id, token, messages, archived, turn_base, ({first_block}), CASE WHEN shared THEN ({masks}) END)"
+        f"json_array(id, token, messages, archived, turn_base, ({first_block}), CASE WHEN shared THEN ({masks}) END,"
+        f" ({title}), hex(path))"
     )
     test, values = ("session", []) if keys is None else (f"session {AMONG}", [as_list(keys)])
     query = f"SELECT session, group_concat({of_file}) FROM files WHERE {test} GROUP BY session"

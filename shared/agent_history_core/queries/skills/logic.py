@@ -26,7 +26,7 @@ class _Judged(Struct):
     skill: Skill | None  # none if there is too little to it
 
 
-_SKILLS = PackedMemory(1 << 20, _Judged)
+_SKILLS = PackedMemory(1 << 19, _Judged)
 
 
 def suggest_skills(history: History, request: SuggestSkills, caller: Caller) -> SkillsResult:
@@ -46,7 +46,7 @@ def _skills(history: History, era: Era, workflows: Iterable[Workflow]) -> Iterat
     """Of two with one id or one slug, the later gets another."""
     taken: set[str] = set()
     for workflow in workflows:
-        skill = _SKILLS.recall(era, fingerprint_of(history, workflow), partial(_judged, history, workflow)).skill
+        skill = _SKILLS.recall(era, fingerprint_of(workflow), partial(_judged, history, workflow)).skill
         if skill is None:
             continue
         while skill.id in taken:

@@ -29,11 +29,10 @@ _COMPARED_RUNS = 10
 _NAMED = 3  # projects, and commands
 
 
-def fingerprint_of(history: History, workflow: Workflow) -> int:
-    """Of all that its suggestion is made from. A session can get another title without being read again."""
+def fingerprint_of(workflow: Workflow) -> int:
+    """Of all that its suggestion is made from."""
     turns = [tuple((turn.of_session, turn.blocks) for turn in run.turns) for run in workflow.runs]
-    sessions = [history.session(run.turns[0].session) for run in workflow.runs[:_COMPARED_RUNS]]
-    return hash((*turns, *sessions, workflow.keys, workflow.terms, workflow.confidence))
+    return hash((*turns, workflow.keys, workflow.terms, workflow.confidence))
 
 
 def as_id(text: str) -> str:

@@ -48,7 +48,7 @@ class Transcript(Struct):
     turns: list[Turn]
 
 
-_TURNS = PackedMemory(6 << 20, list[list[Turn]])
+_TURNS = PackedMemory(5 << 20, list[list[Turn]])
 
 
 def transcripts_in(history: History, era: Era, selection: Selection) -> Iterator[Transcript]:

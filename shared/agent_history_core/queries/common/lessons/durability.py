@@ -33,7 +33,7 @@ class _Verdict(Enum):
     OUTDATED = auto()
 
 
-_VERDICTS = Memory[_Verdict](1 << 19, lambda _: 200)
+_VERDICTS = Memory[_Verdict](1 << 18, lambda _: 200)
 
 
 class Doubt(NamedTuple):

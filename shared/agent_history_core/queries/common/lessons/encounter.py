@@ -47,7 +47,7 @@ class Findings(NamedTuple):
 
 
 _FINDINGS = PackedMemory(2 << 20, Findings)
-_FAILED_DESPITE = Memory[bool](1 << 19, lambda _: 200)
+_FAILED_DESPITE = Memory[bool](1 << 18, lambda _: 200)
 
 
 class Encounter:

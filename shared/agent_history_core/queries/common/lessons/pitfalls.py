@@ -71,7 +71,7 @@ class _OfError(NamedTuple):
     doubts: list[tuple[Doubt, bool]]
 
 
-_ERRORS = PackedMemory(3 << 20, _OfError)
+_ERRORS = PackedMemory(2 << 20, _OfError)
 
 
 def _run(row: SymptomRow) -> int:

@@ -69,7 +69,7 @@ def _read(history: History, selection: Selection, limit: int) -> list[_Said]:
 
 
 _SAID = LatestRows(_read, _MOST_STATEMENTS, 5 << 20, size_of=lambda said: 1500 + 8 * len(said.row.statement.quote))
-_PROJECTS = PackedMemory(1 << 20, list[_Ranked])
+_PROJECTS = PackedMemory(1 << 19, list[_Ranked])
 
 
 def standing_rules(survey: Survey, selection: Selection) -> list[Rule]:

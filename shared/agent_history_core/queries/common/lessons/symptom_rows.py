@@ -19,7 +19,7 @@ class Spread(NamedTuple):
     folders: list[str]
 
 
-_SPREADS, _ROWS = PackedMemory(1 << 19, Spread), PackedMemory(3 << 20, list[SymptomRow])
+_SPREADS, _ROWS = PackedMemory(1 << 19, Spread), PackedMemory(2 << 20, list[SymptomRow])
 
 
 def spreads(survey: Survey, keys: list[str]) -> Iterator[Spread]:
