@@ -36,6 +36,22 @@ def test_a_start_sees_what_was_learned_since_the_last(machine, live, hear):
     assert "shim" not in hear(live("c").start())
 
 
+def test_a_start_leaves_out_what_another_project_has_lost(machine, live, hear):
+    stumble(machine, "s0", 0)
+    elsewhere = stumble(machine, "s1", 1, cwd="/work/blog")
+    assert "shim" in hear(live("a").start())
+    elsewhere.delete()
+    assert "shim" not in hear(live("b").start())
+
+
+def test_a_start_leaves_out_a_rule_that_an_older_session_took_back(machine, live, hear):
+    older = machine.codex("s0", start=day(0)).turn("Fix the basket").turn("From now on never push to main")
+    machine.claude("s1", start=day(1)).turn("Explain the cart")
+    assert "never push" in hear(live("a").start())
+    older.write("event_msg", {"type": "thread_rolled_back", "num_turns": 1})
+    assert "never push" not in hear(live("b").start())
+
+
 def test_finished_work_gets_no_line(machine, live, hear):
     machine.claude("s0").prompt("Add gift wrap").edit("wrap.py").answer("Added.")
     assert hear(live().start()) == ""

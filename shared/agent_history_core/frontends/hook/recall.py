@@ -106,15 +106,14 @@ class Recall:
     def _after_compaction(self, history: History, roots: ProjectRoots, call: HookCall) -> list[Fact]:
         in_the_daemon = self._catch_up is not None
         state = after_compaction.own_state(history, call.session, is_current=in_the_daemon)
-        lessons: list[Fact] = []
-        has_lessons = Occasion.START in self._store.config.recall
-        if has_lessons and in_the_daemon:  # the session's start has left them here
+        lessons: list[Fact] | None = None if Occasion.START in self._store.config.recall else []
+        if lessons is None and in_the_daemon:  # the session's start has left them here
             folders = roots.folders_around(Caller(call.cwd))
-            lessons = self._briefings.last_lessons(folders, call.agent, self._store.policy.key)
-        elif has_lessons:
+            lessons = self._briefings.last_lessons(history.snapshot, folders, call.agent, self._store.policy.key)
+        if lessons is None:
             with suppress(DeadlineError):  # the hand-off matters more
                 lessons = self._briefing(history, roots, call).lessons
-        return after_compaction.with_lessons(state, lessons)
+        return after_compaction.with_lessons(state, lessons or [])
 
     def _briefing(self, history: History, roots: ProjectRoots, call: HookCall) -> Briefing:
         folders = roots.folders_around(Caller(call.cwd))

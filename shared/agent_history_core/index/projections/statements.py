@@ -83,3 +83,10 @@ def latest(snapshot: "Snapshot", selection: Selection, limit: int) -> list[State
         [*values, limit],
     )
     return [StatementRow(_statement(*row[:6]), row[6], row[7], row[8], row[9], BlockRef(*row[10:])) for row in rows]
+
+
+def sessions_in(snapshot: "Snapshot", selection: Selection) -> list[int]:
+    """Those that have any."""
+    condition, values = narrowed(selection)
+    query = f"SELECT DISTINCT session FROM statements JOIN {PLACED_BLOCKS} ON place.id = block WHERE {condition}"
+    return [session for (session,) in snapshot.db.execute(query, values)]

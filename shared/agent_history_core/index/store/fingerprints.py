@@ -47,3 +47,12 @@ def of_sessions(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[i
     query = f"SELECT session, group_concat({of_file}) FROM files WHERE {test} GROUP BY session"
     rows = snapshot.db.execute(query, values)
     return {session: hash(state) for session, state in rows}
+
+
+def last_transcript(snapshot: Snapshot) -> int:
+    return snapshot.db.execute("SELECT max(id) FROM files").fetchone()[0] or 0
+
+
+def of_losses(snapshot: Snapshot, last: int) -> int:
+    """It changes when a transcript up to that one is removed or loses a message, but not when one grows."""
+    return hash(snapshot.db.execute("SELECT group_concat(generation) FROM files WHERE id <= ?", (last,)).fetchone())

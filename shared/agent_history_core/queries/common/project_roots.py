@@ -2,7 +2,8 @@
 
 import os
 import re
-from functools import cache
+import sys
+from functools import cache, lru_cache
 from pathlib import PurePosixPath
 
 from agent_history_core.caller import Caller
@@ -56,14 +57,19 @@ class ProjectRoots:
 
     def _root(self, place: str) -> str:
         """The nearest checkout on disk; failing that, the outermost folder in which a session saw a branch."""
-        upwards = [place, *map(str, PurePosixPath(place).parents)]
+        upwards = (place, *_folders_above(place))
         on_disk = filter(self._is_a_root_on_disk, upwards)
         recorded = filter(None, (self._repositories.get(paths.comparable(folder)) for folder in reversed(upwards)))
         return next(on_disk, None) or next(recorded, place)
 
 
+@lru_cache(maxsize=2048)
+def _folders_above(place: str) -> tuple[str, ...]:
+    return tuple(map(sys.intern, map(str, PurePosixPath(place).parents)))
+
+
 def _is_a_root_on_disk(folder: str) -> bool:
-    return not _holds_everything(folder) and _is_a_checkout(folder)
+    return _is_a_checkout(folder) and not _holds_everything(folder)
 
 
 def _is_a_checkout(folder: str) -> bool:
