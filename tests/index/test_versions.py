@@ -6,7 +6,7 @@ import pytest
 
 from agent_history_core.errors import NewerIndexError
 from agent_history_core.index.projections import all_projections
-from agent_history_core.index.store import indexer, schema
+from agent_history_core.index.store import backfill, indexer, schema, store
 from agent_history_core.sources import SOURCES, SPECS
 from support.agents import specimen, write, writers_of
 from support.machine import sql
@@ -44,7 +44,8 @@ def test_a_sources_version_has_only_its_agent_read_again(machine, monkeypatch, a
 def test_a_projections_version_has_it_alone_derived_again_from_the_blocks(machine, monkeypatch, kind):
     before = machine.answers(["ask", "titled", "make a.py", "agian"])
     monkeypatch.setattr(kind, "version", kind.version + 1)
-    monkeypatch.setattr(indexer, "_BACKFILLED_PER_BATCH", 3)
+    monkeypatch.setattr(backfill, "_STRETCH", 3)
+    monkeypatch.setattr(store, "_STEP_SECONDS", 0)
     with mock.patch.object(indexer, "derive", wraps=indexer.derive) as derive:
         assert agents_read_by_a_refresh(machine) == set()
     assert {wanted for call in derive.call_args_list for wanted in call.args[4]} == {kind}

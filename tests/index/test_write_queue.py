@@ -7,6 +7,7 @@ import pytest
 
 from agent_history_core.errors import BusyError
 from agent_history_core.index.refresh.write_queue import Priority, WriteQueue
+from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import Deadline
 
 
@@ -54,3 +55,14 @@ def test_a_task_that_cannot_start_in_time_is_withdrawn():
     release.set()
     queue.run(Priority.BACKLOG, partial(done.append, "next"))
     assert done == ["next"]
+
+
+def test_nobody_who_can_do_without_waits_for_a_task_that_has_taken_long(monkeypatch):
+    monkeypatch.setattr(timeouts, "LONG_WORK", -1)
+    writes, began, may_end = WriteQueue(), threading.Event(), threading.Event()
+    writes.submit(Priority.BACKLOG, lambda: (began.set(), may_end.wait()))
+    began.wait()
+    with pytest.raises(BusyError):
+        writes.run(Priority.LIVE, list, start_within=3600)
+    may_end.set()
+    assert writes.run(Priority.LIVE, list) == []

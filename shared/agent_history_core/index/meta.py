@@ -5,9 +5,10 @@ from typing import Any
 
 DERIVATION = "derivation"  # the `schema.DERIVATION` that made the blocks
 PROJECTIONS = "projections"  # each projection's version, as JSON
-BACKFILL = "backfill"  # for each projection that is being derived again, the last block that it covers, as JSON
+BACKFILL = "backfill"  # the projections that are being derived again, and the blocks that they still lack, as JSON
 IDENTITY = "identity"  # new at each rebuild
 UNINDEXED = "unindexed"  # since a rebuild, some stored blocks are in no projection
+UNSCRUBBED = "unscrubbed"  # the earlier derivation whose redaction the blocks with no digest have been through
 POLICY = "policy"  # the key of the policy that was last enforced
 OMISSIONS = "omissions"  # the part of that key which says what is kept out
 UNERASED = "unerased"  # where the bytes of removed text may still lie: `IN_PAGES` or `IN_LOG`

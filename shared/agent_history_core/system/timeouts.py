@@ -5,10 +5,11 @@ They nest like this, each longer than all that is indented below it. `NESTED` sa
     an agent's own time-out for a tool, 60 seconds in Codex
         REQUEST
             REFRESH_TOOL
-            WRITER_BUSY
-                WRITE_LOCK
-                FOREIGN_LOCK
-            BACKLOG
+            LONG_WORK
+                WRITER_BUSY
+                    WRITE_LOCK
+                    FOREIGN_LOCK
+                BACKLOG
             CALL_RECORD
     the time-out that `setup` gives an agent's hooks, 5 seconds
         HOOK
@@ -29,6 +30,7 @@ REQUEST = 50.0  # the deadline of a query that names none
 REFRESH_TOOL = 20.0  # `refresh_history_index` waits this long for a backlog
 WRITER_BUSY = 3.0  # for the writing thread to turn to a query's update; then the answer is stale
 BACKLOG = 2.5  # a query waits this long for a backlog; then the answer is partial
+LONG_WORK = 5.0  # a query waits for no backlog, and no single write, that has already taken this long
 PATTERN_CHECK = 2.0  # `status` looks this long through unread transcripts for one that a pattern of `exclude` matches
 CALL_RECORD = 0.3  # for the agent to write the record of the call that is asking
 
@@ -76,9 +78,9 @@ MEMORY_REPORT = 2.0  # macOS's `vm_stat`; then the cores alone decide the number
 
 NESTED = (
     (60.0, REQUEST, REFRESH_TOOL),
-    (REQUEST, WRITER_BUSY, WRITE_LOCK),
+    (REQUEST, LONG_WORK, WRITER_BUSY, WRITE_LOCK),
     (WRITER_BUSY, FOREIGN_LOCK),
-    (REQUEST, BACKLOG),
+    (LONG_WORK, BACKLOG),
     (REQUEST, CALL_RECORD),
     (5.0, HOOK, HOOK_GLANCE + HOOK_WORK),
     (IDLE_CHILD, REQUEST),

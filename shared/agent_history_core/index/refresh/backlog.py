@@ -48,7 +48,9 @@ class Backlog:
     def steps(self) -> Generator[Pause, None, None]:
         """Until nothing is pending and the store is tidy. Closing it ends the workers."""
         while True:
-            yield from self._read_pending()
+            with closing(self._read_pending()) as reading:
+                for pause in reading:  # an emptied projection must not wait until every transcript is read again
+                    yield Pause(_YIELD_SECONDS) if self._store.backfill_some(timeouts.MAINTENANCE_LOCK) else pause
             if self._store.has_new_homes():
                 self._ledger.pending = {transcript.path: transcript for transcript, _ in self._look(None).changed}
                 continue
@@ -59,7 +61,7 @@ class Backlog:
             if not self._ledger.pending:
                 return
 
-    def _read_pending(self) -> Iterator[Pause]:
+    def _read_pending(self) -> Generator[Pause, None, None]:
         last_sign, patience = stamp_of(self._lock_path), Deadline(timeouts.BACKLOG_LOCK)
         while self._ledger.pending:
             try:

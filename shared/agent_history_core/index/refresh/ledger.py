@@ -38,6 +38,7 @@ class RefreshState(NamedTuple):
 
     pending: int = 0  # transcripts that are known to have changed, and are not read yet
     has_backlog: bool = False  # work goes on in the background
+    backlog_began: float = 0.0  # by the monotonic clock
     failure: HistoryError | None = None  # why the backlog stopped
     not_ready: str = ""  # why some transcript cannot be read just now
     owes_an_update: bool = False  # the next one has something to look at, even with no new paths
@@ -56,6 +57,7 @@ class Ledger:
         self.unfinished: set[str] = set()  # the paths of an update that failed, or at which a write was under way
         self.sweep_unfinished = False
         self.has_backlog = False
+        self.backlog_began = 0.0
         self.failure: HistoryError | None = None
         self.files_seen = 0
         self.identity = ""
@@ -66,6 +68,7 @@ class Ledger:
         self.state = RefreshState(
             pending=len(self.pending),
             has_backlog=self.has_backlog,
+            backlog_began=self.backlog_began,
             failure=self.failure,
             not_ready=next(iter(self.not_ready.values()), ""),
             owes_an_update=bool(self.not_ready or self.unfinished or self.sweep_unfinished),

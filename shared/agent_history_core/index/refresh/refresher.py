@@ -1,5 +1,6 @@
 """Bringing the index up to date. Small changes are written at once, and the rest as a backlog."""
 
+import time
 from collections.abc import Callable, Generator, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -219,7 +220,7 @@ class Refresher:
         self.packer.stop()
         self._backlog = Backlog(self.store, self._ledger, self.look, self.writes.wake, self._enforce_policy).steps()
         self._next_step = self.writes.submit(Priority.BACKLOG, self._step_backlog)
-        self._ledger.has_backlog = True
+        self._ledger.has_backlog, self._ledger.backlog_began = True, time.monotonic()
 
     def _step_backlog(self) -> None:
         assert self._backlog is not None

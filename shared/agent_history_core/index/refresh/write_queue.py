@@ -7,11 +7,16 @@ from enum import IntEnum
 from typing import Any, Generic, TypeVar, cast
 
 from agent_history_core.errors import BusyError
+from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import NEVER, Deadline
 
 _LINGER_SECONDS = 1.0  # then an idle thread ends; the next task starts another
 Value = TypeVar("Value")
 Condition = Callable[[], bool]
+
+
+class OccupiedError(BusyError):
+    """The thread that writes is at other work."""
 
 
 class Priority(IntEnum):
@@ -59,6 +64,7 @@ class WriteQueue:
         self._tasks: list[Task[Any]] = []
         self._has_thread = False
         self._performer: int | None = None  # the thread that is inside a task
+        self._task_began = 0.0
 
     def submit(
         self, priority: Priority, work: Callable[[], Value], delay: float = 0, sooner: Condition | None = None
@@ -98,14 +104,21 @@ class WriteQueue:
         """Have the work done, and return its value. Raises BusyError if it does not start, or end, in time."""
         if self._performer == threading.get_ident():
             return work()
+        if start_within is not None and self._has_long_been_at_one_task():
+            raise OccupiedError("the index is being updated")
         task = self.submit(priority, work)
         while not self._threaded and not task.done:
             self.step()
         started = self.wait_until(lambda: task.started, deadline.at_most(start_within))
         if not started or not self.wait_until(lambda: task.done, deadline):
             self.withdraw(task)
-            raise BusyError("the index is being updated")
+            raise OccupiedError("the index is being updated")
         return task.result()
+
+    def _has_long_been_at_one_task(self) -> bool:
+        """Rewriting a large index is one, and each query would wait for it in vain."""
+        with self._changed:
+            return self._performer is not None and time.monotonic() - self._task_began > timeouts.LONG_WORK
 
     def wait_until(self, condition: Condition, deadline: Deadline) -> bool:
         """Wait for something that a task brings about. False if the deadline comes first."""
@@ -124,7 +137,7 @@ class WriteQueue:
             if task is None:
                 return False
             self._tasks.remove(task)
-            task.started = True
+            task.started, self._task_began = True, time.monotonic()
             outer, self._performer = self._performer, threading.get_ident()
         task.perform()
         with self._changed:

@@ -17,11 +17,12 @@ from agent_history_core.index.blocks import StoredBlock
 from agent_history_core.index.store import schema
 from agent_history_core.index.store.archive_file import ArchiveFile, Copy
 from agent_history_core.index.store.archive_overlap import is_live, is_superseded
-from agent_history_core.index.store.archive_purge import purge
+from agent_history_core.index.store.archive_purge import purge, rescrub_some
 from agent_history_core.index.store.rescrub import rescrubbed
 from agent_history_core.index.store.transcripts import scrubbed_facts, stored_blocks
 from agent_history_core.index.store.writer import Writer, Written
 from agent_history_core.locations import archive_path
+from agent_history_core.system.deadline import Deadline
 from agent_history_core.system.stamps import signature, stamp_of
 
 PATH_PREFIX = "archive:"  # of an archived transcript's path in the index
@@ -116,10 +117,18 @@ class Archive:
 
     def purge(self, writer: Writer, vacuum: bool) -> None:
         """Remove what the policy omits, and secrets that an earlier release missed, from every byte of the file."""
+        rescrub = vacuum or not meta.setting(writer.db, meta.REREADING)  # an upgrade does that in steps
         if self.exists():
             with self._open() as archive:
-                if purge(archive, writer.policy, writer.exclusions) or vacuum:
+                if purge(archive, writer.policy, writer.exclusions, rescrub) or vacuum:
                     archive.commit_and_vacuum()
+
+    def rescrub_some(self, writer: Writer, deadline: Deadline) -> bool:
+        """Redact copies that an earlier release made. True if there may be more."""
+        if not self.exists():
+            return False
+        with self._open() as archive:
+            return rescrub_some(archive, writer.policy, deadline)
 
     def mend(self, index: sqlite3.Connection) -> Damage:
         """Check every block, and replace each damaged one that the index has too."""

@@ -13,6 +13,7 @@ from agent_history_core.index.store.archive import Archive, Damage, keep_in_inde
 from agent_history_core.index.store.archive_overlap import has_stand_in
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.index.store.writer import Writer
+from agent_history_core.system.deadline import Deadline
 
 _SAVED_PER_BATCH = 200
 _DONE, _UNKNOWN = "done", "unknown"
@@ -97,6 +98,13 @@ def purge(archive: Archive, writer: Writer) -> None:
     with _noting_faults(archive, writer.db):
         archive.purge(writer, vacuum=setting(writer.db, meta.ARCHIVE_PURGED) == meta.OWED)
         set_setting(writer.db, meta.ARCHIVE_PURGED, _DONE)
+
+
+def rescrub_some(archive: Archive, writer: Writer, deadline: Deadline) -> bool:
+    """True if there is more to do."""
+    with _noting_faults(archive, writer.db):
+        return archive.rescrub_some(writer, deadline)
+    return False
 
 
 def reconcile(archive: Archive, writer: Writer) -> bool:

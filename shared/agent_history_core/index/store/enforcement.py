@@ -35,8 +35,9 @@ def apply_policy(writer: Writer) -> None:
         for file, seq in db.execute("SELECT file, seq FROM blocks WHERE turn_key = ?", (turn_key,)).fetchall():
             for block in list(stored_blocks(db, file, seq, seq + 1)):
                 writer.put(file, block, None)  # which blanks the forgotten messages in it
+    if setting(db, meta.POLICY) != meta.OWED:  # an upgrade erases once, at its end
+        meta.owe_erasure(db)
     set_setting(db, meta.POLICY, policy.key)
-    meta.owe_erasure(db)
 
 
 def _remove_unread(writer: Writer) -> None:

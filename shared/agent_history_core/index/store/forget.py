@@ -7,7 +7,7 @@ from collections import defaultdict
 from agent_history_core.errors import BusyError, HistoryError, StorageError
 from agent_history_core.index.blocks import is_masked, split_hashes
 from agent_history_core.index.forgotten import Forgotten, load_forgotten, save_forgotten
-from agent_history_core.index.store import versions
+from agent_history_core.index.store import earlier_text, versions
 from agent_history_core.index.store.snapshot import SessionRow, Snapshot
 from agent_history_core.index.store.store import Store
 from agent_history_core.locations import is_present
@@ -27,6 +27,8 @@ def holds_the_only_copy(snapshot: Snapshot, session: SessionRow) -> bool:
 def forget(store: Store, session: SessionRow, is_only_copy: bool) -> Forgotten:
     index, source = store.database.path, session.source
     with store.database.writing(timeouts.FORGET_LOCK) as db:
+        for (file,) in db.execute(_ITS_FILES, (session.sid, source)).fetchall():
+            earlier_text.rescrub_transcript(db, file)  # its copies will have the new hashes
         rows = db.execute(f"SELECT DISTINCT key FROM anchors WHERE file IN ({_ITS_FILES})", (session.sid, source))
         anchors, traces = tuple(key for (key,) in rows), _traces(db, source, session.sid)
         entry = Forgotten(

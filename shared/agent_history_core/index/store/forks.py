@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from agent_history_core.index.blocks import mask_of, split_hashes
+from agent_history_core.index.store import earlier_text
 from agent_history_core.index.store.indexer import Indexer
 
 
@@ -69,6 +70,7 @@ def settle(db: sqlite3.Connection, indexer: Indexer, files: set[int]) -> set[int
         for turn in _turns(db, file)
         if turn.is_masked or twins(db, turn.key, file, turn.number)
     }
+    earlier_text.rescrub_turns(db, turn_keys)
     seniority: dict[int, _Seniority] = {}
     for turn_key in turn_keys:
         copies = _copies(db, turn_key)

@@ -8,9 +8,8 @@ from agent_history_core.index.blocks import unpack
 from agent_history_core.index.projections import Derived, all_projections, derive
 from agent_history_core.index.projections.base import Projection
 from agent_history_core.index.projections.content import Summary
-from agent_history_core.index.store import versions
-
-_BACKFILLED_PER_BATCH = 200
+from agent_history_core.index.store import backfill
+from agent_history_core.system.deadline import Deadline
 
 
 class Indexer:
@@ -18,7 +17,7 @@ class Indexer:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._marks = versions.backfill_marks(db)
+        self._backfill = backfill.load(db)
         self.projections = [kind(db) for kind in all_projections()]
         self._set_aside: dict[int, Derived] = {}  # by block
 
@@ -46,8 +45,9 @@ class Indexer:
     def change(self, file: int, block: int, old: Derived | None, new: Derived | None, mask: int | None) -> None:
         """Replace what a block gave with what it gives now. A mask of 0 hides nothing; None is "not indexed"."""
         self._set_aside.pop(block, None)
+        awaiting_backfill = self._backfill.projections if self._backfill.lacks(block) else ()
         for projection in self.projections:
-            if self._marks and self._awaits_backfill(projection, block):
+            if projection.name in awaiting_backfill:
                 continue
             if old:
                 projection.remove(block, old.rows.get(projection.name))
@@ -65,28 +65,25 @@ class Indexer:
             "UPDATE files SET messages = messages + ? WHERE id = ?", (after.messages - before.messages, file)
         )
 
-    def _awaits_backfill(self, projection: Projection[Any], block: int) -> bool:
-        return projection.name in self._marks and block > self._marks[projection.name]
+    def backfill(self, deadline: Deadline) -> set[int]:
+        """Give the latest blocks that they lack to the projections that are being derived again.
 
-    def backfill(self) -> set[int]:
-        """Give the next blocks to the projections that are being derived again. Returns those blocks' transcripts."""
-        if not self._marks:
-            return set()
-        rows = self._db.execute(
-            "SELECT id, file, inherited_mask FROM blocks WHERE id > ? ORDER BY id LIMIT ?",
-            (min(self._marks.values()), _BACKFILLED_PER_BATCH),
-        ).fetchall()
-        for block, _, mask in rows:
-            lacking = [projection for projection in self.projections if self._awaits_backfill(projection, block)]
-            derived = self.derived(block, mask, [type(projection) for projection in lacking])
-            for projection in lacking:
-                if derived:
-                    projection.add(block, derived.rows[projection.name])
-                self._marks[projection.name] = block
-        if len(rows) < _BACKFILLED_PER_BATCH:
-            self._marks = {}
-        versions.set_backfill_marks(self._db, self._marks)
-        return {file for _, file, _ in rows}
+        Returns those blocks' transcripts.
+        """
+        lacking = [projection for projection in self.projections if projection.name in self._backfill.projections]
+        files = set()
+        while self._backfill.stretches:
+            ids = self._backfill.take()
+            query = "SELECT id, file, inherited_mask FROM blocks WHERE id >= ? AND id < ?"
+            for block, file, mask in self._db.execute(query, (ids.start, ids.stop)).fetchall():
+                files.add(file)
+                if derived := self.derived(block, mask, [type(projection) for projection in lacking]):
+                    for projection in lacking:
+                        projection.add(block, derived.rows[projection.name])
+            if deadline.has_passed():
+                break
+        self._backfill.save(self._db)
+        return files
 
     def retitle(self, session: int, title: str) -> None:
         for projection in self.projections:

@@ -12,7 +12,7 @@ from agent_history_core.index.blocks import blanked, unpack
 from agent_history_core.index.checkouts import Checkouts
 from agent_history_core.index.narrowing import narrowed
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
-from agent_history_core.index.store import folders, versions
+from agent_history_core.index.store import backfill, folders
 from agent_history_core.sources.events import Message
 from agent_history_core.system import clock
 from agent_history_core.system.deadline import NEVER, Deadline
@@ -95,7 +95,7 @@ class Snapshot:
         archived = "path > CAST('archive:' AS BLOB) AND path < CAST('archive;' AS BLOB)"
         query = f"SELECT (SELECT count(*) FROM files), (SELECT count(*) FROM files WHERE {archived})"
         every, kept = self.db.execute(query).fetchone()
-        is_being_derived = bool(meta.setting(self.db, meta.UNINDEXED) or versions.backfill_marks(self.db))
+        is_being_derived = bool(meta.setting(self.db, meta.UNINDEXED) or backfill.is_owed(self.db))
         return Extent(self.identity(), every - kept, kept, is_being_derived)
 
     # Blocks. Those that hold no message of their own are left out, except from the counts and the bare ids.

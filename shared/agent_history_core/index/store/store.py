@@ -5,12 +5,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from agent_history_core import config
-from agent_history_core.errors import CorruptError, NewerIndexError, StorageError
+from agent_history_core.errors import BusyError, CorruptError, NewerIndexError, StorageError
 from agent_history_core.index import meta
 from agent_history_core.index.forgotten import load_forgotten
 from agent_history_core.index.meta import set_setting, setting
 from agent_history_core.index.policy import Policy
-from agent_history_core.index.store import archive_upkeep, enforcement, versions
+from agent_history_core.index.store import archive_upkeep, backfill, enforcement, versions
 from agent_history_core.index.store.archive import Archive
 from agent_history_core.index.store.database import Database
 from agent_history_core.index.store.project_homes import ProjectHomes
@@ -20,6 +20,8 @@ from agent_history_core.locations import Place, Root, forgotten_path, roots_at
 from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import NEVER, Deadline
 from agent_history_core.system.stamps import Stamp, stamp_of
+
+_STEP_SECONDS = 0.15  # of tidying in one transaction, for which a query may have to wait
 
 
 class Debts(NamedTuple):
@@ -99,7 +101,12 @@ class Store:
         with ExitStack() as stack:
             try:
                 db = stack.enter_context(self.database.reading(deadline))
-                is_obedient = setting(db, meta.POLICY) == self.policy.key
+                if (enforced := setting(db, meta.POLICY)) != self.policy.key:
+                    stack.close()
+                    self._remove_omitted(deadline, follows_an_upgrade=enforced == meta.OWED)
+                    db = stack.enter_context(self.database.reading(deadline))
+                    enforced = setting(db, meta.POLICY)
+                is_obedient = enforced == self.policy.key
             except (CorruptError, NewerIndexError):
                 raise
             except StorageError:  # it may only be that it could not be upgraded
@@ -110,6 +117,13 @@ class Store:
                 stack.close()
                 db = stack.enter_context(working_copy(self.database, self.policy))
             yield Snapshot(db, deadline)
+
+    def _remove_omitted(self, deadline: Deadline, follows_an_upgrade: bool) -> None:
+        """Or wait for whoever is at it. Either costs far less than a copy of a large index."""
+        patience = timeouts.MAINTENANCE_LOCK if follows_an_upgrade else timeouts.WRITE_LOCK
+        self.database.require_writable()
+        with suppress(BusyError), self.batch(min(patience, deadline.remaining() / 2)) as writer:
+            enforcement.apply_policy(writer)
 
     @contextmanager
     def batch(self, timeout: float = timeouts.WRITE_LOCK) -> Iterator[Writer]:
@@ -199,17 +213,16 @@ class Store:
     def tidy_steps(self, timeout: float) -> Iterator[None]:
         """The work that needs no transcript, and follows their reading. It pauses after each transaction."""
         with self.database.reading() as db:
-            unindexed, backfilling = setting(db, meta.UNINDEXED), bool(versions.backfill_marks(db))
+            unindexed, backfilling = setting(db, meta.UNINDEXED), backfill.is_owed(db)
             rereading = setting(db, meta.REREADING)
             reconciling = not archive_upkeep.is_reconciled(self.archive, db)
             reconciling = reconciling and not archive_upkeep.has_just_failed(self.archive, db)
         if unindexed:
             yield from self._index_what_is_away(timeout)
-        while backfilling:
-            with self.batch(timeout) as writer:
-                writer.backfill()
-                backfilling = bool(versions.backfill_marks(writer.db))
+        while backfilling and self.backfill_some(timeout):
             yield
+        if rereading:
+            yield from self._rescrub_archive(timeout)
         while reconciling:
             with self.batch(timeout) as writer:
                 reconciling = archive_upkeep.reconcile(self.archive, writer)
@@ -221,10 +234,27 @@ class Store:
                 set_setting(writer.db, meta.REREADING, 0)
             self.enforce_policy(timeout)
 
-    def _index_what_is_away(self, timeout: float) -> Iterator[None]:
-        """After a rebuild, the stored blocks of the transcripts that could not be read again."""
+    def backfill_some(self, timeout: float) -> bool:
+        """One transaction's share of deriving projections again. False if there was nothing to do."""
         with self.database.reading() as db:
-            files = db.execute("SELECT DISTINCT file FROM blocks WHERE inherited_mask IS NULL").fetchall()
+            if not backfill.is_owed(db):
+                return False
+        with self.batch(timeout) as writer:
+            writer.backfill(Deadline(_STEP_SECONDS))
+        return True
+
+    def _rescrub_archive(self, timeout: float) -> Iterator[None]:
+        while True:
+            with self.batch(timeout) as writer:
+                if not archive_upkeep.rescrub_some(self.archive, writer, Deadline(_STEP_SECONDS)):
+                    return
+            yield
+
+    def _index_what_is_away(self, timeout: float) -> Iterator[None]:
+        """After a rebuild, the stored blocks of the transcripts that could not be read again, the latest first."""
+        with self.database.reading() as db:
+            query = "SELECT file FROM blocks WHERE inherited_mask IS NULL GROUP BY file ORDER BY max(time) DESC"
+            files = db.execute(query).fetchall()
         for (file,) in files:
             with self.batch(timeout) as writer:
                 writer.reindex(file)

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agent_history_core.extract.text import scrub_start
+from agent_history_core.index import meta
 from agent_history_core.index.blocks import OPEN_BLOCKS, StoredBlock
 from agent_history_core.index.policy import Policy
 from agent_history_core.index.slices import Checkpoint, EarlierReading, Job, Position
+from agent_history_core.index.store.rescrub import rescrubbed
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Facts
 from agent_history_core.sources.interface import Saved, Transcript
@@ -86,12 +88,17 @@ def titled_files(db: sqlite3.Connection, home: str, sessions: list[str], with_an
 def stored_blocks(
     db: sqlite3.Connection, file: int, start: int, end: int = BEYOND_EVERY_BLOCK
 ) -> Iterator[StoredBlock]:
+    """As this release redacts them, even if an earlier one stored them."""
+    earlier = meta.setting(db, meta.UNSCRUBBED)
     rows = db.execute(
-        "SELECT seq, turn, turn_key, time, branch, cwd, message_hashes, payload FROM blocks JOIN contents ON block = id"
-        " WHERE file = ? AND seq >= ? AND seq < ? ORDER BY seq",
+        "SELECT digest, seq, turn, turn_key, time, branch, cwd, message_hashes, payload"
+        " FROM blocks JOIN contents ON block = id WHERE file = ? AND seq >= ? AND seq < ? ORDER BY seq",
         (file, start, end),
     )
-    return (StoredBlock(*row) for row in rows)
+    return (
+        rescrubbed(StoredBlock(*row), earlier) if earlier and digest is None else StoredBlock(*row)
+        for digest, *row in rows
+    )
 
 
 def job_for(db: sqlite3.Connection, transcript: Transcript, policy: Policy) -> Job:

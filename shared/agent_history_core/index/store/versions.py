@@ -12,7 +12,7 @@ from agent_history_core.index import meta
 from agent_history_core.index.meta import set_setting, setting
 from agent_history_core.index.projections import all_projections
 from agent_history_core.index.projections.base import Projection
-from agent_history_core.index.store import schema
+from agent_history_core.index.store import backfill, schema
 from agent_history_core.sources import SOURCES
 
 _FTS_PARTS = ("config", "content", "data", "docsize", "idx")
@@ -87,10 +87,10 @@ def upgrade(db: sqlite3.Connection) -> None:
 
 
 def _replace_earlier_reading(db: sqlite3.Connection, derivation: int) -> None:
-    """Redact what is stored at once, and have each transcript read again. The revisions show later what has changed."""
-    from agent_history_core.index.store.rescrub import rescrub_index
+    """Have what is stored redacted, and each transcript read again. The revisions show later what has changed."""
+    from agent_history_core.index.store import earlier_text
 
-    rescrub_index(db, derivation)
+    earlier_text.begin(db, derivation)
     db.execute("UPDATE files SET stale = 1, source_version = 0")
     for key in (meta.POLICY, meta.OMISSIONS):
         set_setting(db, key, meta.OWED)
@@ -105,19 +105,27 @@ def _drop_unowned_tables(db: sqlite3.Connection) -> None:
     query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name"
     for (table,) in db.execute(query).fetchall():
         if table not in owned:
-            db.execute(f'DROP TABLE IF EXISTS "{table}"')
+            _drop(db, table)
+
+
+def _drop(db: sqlite3.Connection, table: str) -> None:
+    """Some builds of SQLite overwrite each freed page, while all readers wait. Erasing is `enforcement`'s work."""
+    overwrites = _pragma(db, "secure_delete")
+    db.execute("PRAGMA secure_delete = 0")
+    try:
+        db.execute(f'DROP TABLE IF EXISTS "{table}"')
+    finally:
+        db.execute(f"PRAGMA secure_delete = {overwrites}")
 
 
 def _renew_projections(db: sqlite3.Connection) -> None:
     """Empty each projection that is new or has changed. `Indexer.backfill` fills it from the stored blocks."""
-    stored = _numbers(db, meta.PROJECTIONS)
-    marks = {name: mark for name, mark in backfill_marks(db).items() if name in _our_projections()}
-    for kind in all_projections():
-        if stored.get(kind.name) != kind.version:
-            _empty(db, kind)
-            marks[kind.name] = 0
+    stored, unfinished = _numbers(db, meta.PROJECTIONS), backfill.load(db).projections
+    renewed = [kind for kind in all_projections() if stored.get(kind.name) != kind.version or kind.name in unfinished]
+    for kind in renewed:
+        _empty(db, kind)
     _set_numbers(db, meta.PROJECTIONS, _our_projections())
-    set_backfill_marks(db, marks)
+    backfill.begin(db, [kind.name for kind in renewed])
 
 
 def reset_derived(db: sqlite3.Connection) -> None:
@@ -142,18 +150,11 @@ def _reset_projections(db: sqlite3.Connection) -> None:
 def note_whether_unindexed(db: sqlite3.Connection) -> None:
     query = "SELECT EXISTS (SELECT 1 FROM blocks WHERE inherited_mask IS NULL)"
     set_setting(db, meta.UNINDEXED, db.execute(query).fetchone()[0])
+    if not setting(db, meta.UNINDEXED):  # a block is redacted before it is indexed
+        db.execute("DELETE FROM meta WHERE key = ?", (meta.UNSCRUBBED,))
 
 
 def _empty(db: sqlite3.Connection, kind: type[Projection[Any]]) -> None:
     for table in kind.tables:
-        db.execute(f"DROP TABLE IF EXISTS {table}")
+        _drop(db, table)
     schema.statements(db, kind.schema)
-
-
-def backfill_marks(db: sqlite3.Connection) -> dict[str, int]:
-    """The projections that are being derived again. Each holds just the blocks whose id is at most its mark."""
-    return _numbers(db, meta.BACKFILL)
-
-
-def set_backfill_marks(db: sqlite3.Connection, marks: dict[str, int]) -> None:
-    _set_numbers(db, meta.BACKFILL, marks)

@@ -9,6 +9,7 @@ from agent_history_core.index.store import versions
 from agent_history_core.index.store.database import Database
 from agent_history_core.index.store.enforcement import apply_policy
 from agent_history_core.index.store.writer import Writer
+from agent_history_core.system.deadline import NEVER
 
 
 @contextmanager
@@ -24,8 +25,7 @@ def working_copy(database: Database, policy: Policy) -> Iterator[sqlite3.Connect
         apply_policy(writer)
         for (file,) in db.execute("SELECT DISTINCT file FROM blocks WHERE inherited_mask IS NULL").fetchall():
             writer.reindex(file)
-        while versions.backfill_marks(db):
-            writer.backfill()
+        writer.backfill(NEVER)
         writer.finish()
         versions.note_whether_unindexed(db)
         yield db

@@ -14,7 +14,7 @@ from agent_history_core.index.blocks import StoredBlock
 from agent_history_core.index.policy import Policy
 from agent_history_core.index.projections import Derived
 from agent_history_core.index.slices import Slice
-from agent_history_core.index.store import folders, forks, omitting, sessions
+from agent_history_core.index.store import earlier_text, folders, forks, omitting, sessions
 from agent_history_core.index.store.indexer import Indexer
 from agent_history_core.index.store.rewrite import Rewrite
 from agent_history_core.index.store.transcripts import BEYOND_EVERY_BLOCK, untitled
@@ -22,6 +22,7 @@ from agent_history_core.locations import Root
 from agent_history_core.sources import SOURCES
 from agent_history_core.sources.events import Facts
 from agent_history_core.sources.interface import Transcript
+from agent_history_core.system.deadline import Deadline
 
 _FIRST_RETRY_SECONDS = 5
 _LONGEST_RETRY_SECONDS = 3600
@@ -161,6 +162,8 @@ class Writer:
 
         An old block that is neither kept nor dropped has a changed one in its place, and `put` updates it.
         """
+        if not piece.only_reread:
+            earlier_text.rescrub_transcript(self.db, file)  # so that its hashes can be compared
         rewrite = Rewrite(self.db, file, [block for block, _ in piece.blocks])
         if not piece.only_reread and rewrite.loses_a_message():
             self.before_loss(file)
@@ -275,9 +278,9 @@ class Writer:
         self._unsettled.add(file)
         self.touch(file)
 
-    def backfill(self) -> None:
+    def backfill(self, deadline: Deadline) -> None:
         """Give the next blocks to the projections that are being derived again."""
-        for file in self.indexer.backfill():
+        for file in self.indexer.backfill(deadline):
             self.touch(file)
 
     def empty(self, file: int) -> None:

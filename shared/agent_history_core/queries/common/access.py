@@ -1,6 +1,7 @@
 """One request's access to the index: as fresh as it needs, within its deadline, and truthful about the rest."""
 
 import os
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
@@ -10,7 +11,7 @@ from agent_history_core.errors import BusyError, CorruptError, NewerIndexError, 
 from agent_history_core.extract.text import printable
 from agent_history_core.index.refresh import Refresher
 from agent_history_core.index.refresh.ledger import RefreshState
-from agent_history_core.index.refresh.write_queue import Priority
+from agent_history_core.index.refresh.write_queue import OccupiedError, Priority
 from agent_history_core.index.store import Store, archive_upkeep
 from agent_history_core.index.store.snapshot import Extent
 from agent_history_core.queries.common.history import History
@@ -65,9 +66,12 @@ class IndexAccess:
         start_within = None if self._freshness is Freshness.COMPLETE else timeouts.WRITER_BUSY
         try:
             self.refresher.writes.run(Priority.LIVE, catch_up, start_within, self.waiting_time)
-            self.wait_for_backlog(timeouts.BACKLOG)
+            is_long = time.monotonic() - self.refresher.state.backlog_began > timeouts.LONG_WORK
+            self.wait_for_backlog(0 if is_long else timeouts.BACKLOG)
         except (CorruptError, NewerIndexError):
             raise
+        except OccupiedError as error:
+            return str(error)
         except BusyError:
             return "another process is holding the index"
         except StorageError as error:
