@@ -161,7 +161,7 @@ is_open = lambda: os.path.exists({str(machine.home / "gate")!r})
 WorkerPool.is_ready = lambda self: is_open() and is_ready(self)
 WorkerPool.take = lambda self: take(self) if is_open() else []
 from agent_history_core.index.refresh import pool
-pool._WAITING_BYTES = 1"""
+pool._BATCHES_WAITING = 1e-9"""
         return terminal(with_prelude(prelude)).shows("Still indexing: 3 of 4 files.", "This project · 2 sessions")
 
     def test_the_rows_refresh_themselves_and_keep_the_selection(self, machine, screen):

@@ -3,6 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_history_core.extract.entities import entities
@@ -33,6 +34,7 @@ class PathMention(NamedTuple):
     messages: int
 
 
+@lru_cache(maxsize=1024)
 def entity_id(name: str) -> int:
     """48 bits of a hash, so that a name leads to its rows without a lookup."""
     return digest(name.lower() if name.startswith("topic:") else name) >> 16
@@ -59,6 +61,7 @@ CREATE INDEX mentions_by_entity ON mentions (entity);
         super().__init__(db)
         self._changes: Counter[int] = Counter()
         self._names: dict[int, str] = {}
+        self._added: dict[int, dict[int, int]] = {}  # by block and entity: the mask
 
     @staticmethod
     def derive(block: BlockContent) -> Mentions:
@@ -69,20 +72,20 @@ CREATE INDEX mentions_by_entity ON mentions (entity);
         return mentions
 
     def add(self, block: int, rows: Mentions) -> None:
-        mentions = {}
-        for name, mask in rows.items():
-            entity = entity_id(name)
-            self._names[entity] = name
-            mentions[entity] = (block, entity, mask)
-        self._changes.update(mentions.keys())
-        self.db.executemany("INSERT INTO mentions VALUES (?, ?, ?)", mentions.values())
+        ids = list(map(entity_id, rows))
+        self._names.update(zip(ids, rows, strict=True))
+        self._added[block] = dict(zip(ids, rows.values(), strict=True))
+        self._changes.update(self._added[block].keys())
 
     def remove(self, block: int, rows: Mentions) -> None:
+        self._changes.subtract(self._added.pop(block, {}).keys())
         mentioned = self.db.execute("SELECT entity FROM mentions WHERE block = ?", (block,))
         self._changes.subtract(entity for (entity,) in mentioned)
         self.db.execute("DELETE FROM mentions WHERE block = ?", (block,))
 
     def flush(self) -> None:
+        added = ((block, *mention) for block, mentions in self._added.items() for mention in mentions.items())
+        self.db.executemany("INSERT INTO mentions VALUES (?, ?, ?)", added)
         changes = [(key, self._names.get(key, ""), change) for key, change in sorted(self._changes.items()) if change]
         self.db.executemany(
             "INSERT INTO entities VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET blocks = blocks + excluded.blocks",
@@ -92,6 +95,7 @@ CREATE INDEX mentions_by_entity ON mentions (entity);
         self.db.executemany("DELETE FROM entities WHERE id = ? AND blocks <= 0", fewer)
         self._changes.clear()
         self._names.clear()
+        self._added.clear()
 
     def check(self) -> list[str]:
         miscounted = "SELECT 1 FROM entities WHERE blocks != (SELECT count(*) FROM mentions WHERE entity = entities.id)"

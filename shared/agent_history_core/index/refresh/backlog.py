@@ -17,7 +17,6 @@ from agent_history_core.system.deadline import Deadline
 from agent_history_core.system.stamps import stamp_of
 
 _LOCK = "backlog.lock"  # one process reads a backlog at a time. It touches this file as a sign of life
-_GATHER_SECONDS = 0.5  # for the workers to make a batch worth a transaction
 _FOLLOW_SECONDS = 0.5
 _YIELD_SECONDS = 0.003  # between two transactions, in which another process can take the write lock
 _MOST_PATHS = 200  # past this, a sweep is cheaper
@@ -91,7 +90,7 @@ class Backlog:
             while not pool.is_finished():
                 with suppress(OSError):
                     os.utime(self._lock_path)
-                yield Pause(_YIELD_SECONDS) if pool.is_ready() else Pause(_GATHER_SECONDS, pool.is_ready)
+                yield Pause(_YIELD_SECONDS) if pool.is_ready() else Pause(pool.patience(), pool.is_ready)
                 if batch := pool.take():
                     with self._store.batch(timeouts.BACKLOG_LOCK) as writer:
                         receipts = [write_slice(writer, transcript, piece) for transcript, piece in batch]

@@ -69,6 +69,7 @@ class Writer:
         self._usual_folders: dict[int, str] = {}  # by transcript: the one that its blocks need not name
         self._sessions: set[int] = set()  # to sum up
         self._unsettled: set[int] = set()  # transcripts whose shared turns must be credited anew
+        self._has_looked_at_the_disk = False
 
     def apply(self, transcript: Transcript, piece: Slice, side_title: str) -> Verdict:
         """Write a slice, unless another process has been at its transcript meanwhile."""
@@ -86,8 +87,9 @@ class Writer:
             return Verdict.OVERTAKEN
         if piece.revision == state.revision and not must_start_anew and not state.failures:
             return Verdict.NOT_NEEDED
-        if piece.starts_anew:
+        if piece.starts_anew and not self._has_looked_at_the_disk:
             checkouts.look_at_the_disk_again()
+            self._has_looked_at_the_disk = True
         omitted = self.exclusions.keeps_out(transcript.source, piece.facts) or piece.omitted
         folders.remember_worktrees(self.db, piece.facts)
         if omitted:
@@ -227,6 +229,7 @@ class Writer:
     def _store(self, file: int, block: StoredBlock) -> tuple[int, Derived | None]:
         """Write a block's row and content. Returns its id, and what the block in that place gave until now."""
         db = self.db
+        folder = "" if block.cwd == self._usual_folders.get(file, block.cwd) else block.cwd
         select = "SELECT id, inherited_mask, turn_key FROM blocks WHERE file = ? AND seq = ?"
         key, mask, turn_key = db.execute(select, (file, block.seq)).fetchone() or (None, None, block.turn_key)
         if turn_key != block.turn_key:  # the place held a queued prompt for the time being
@@ -234,17 +237,17 @@ class Writer:
             key = None
         if key is None:
             old, key = None, db.execute(
-                "INSERT INTO blocks (file, seq, turn, turn_key, time, branch, digest) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (file, block.seq, block.turn, block.turn_key, block.time, block.branch, block.digest()),
+                "INSERT INTO blocks (file, seq, turn, turn_key, time, branch, digest, folder)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (file, block.seq, block.turn, block.turn_key, block.time, block.branch, block.digest(), folder),
             ).lastrowid  # fmt: skip
         else:
             old = self.indexer.to_remove(key, mask)
             update = "UPDATE blocks SET time = ?, branch = ?, digest = ? WHERE id = ?"  # a queued prompt had no branch
             db.execute(update, (block.time, block.branch, block.digest(), key))
+            if file in self._usual_folders:
+                db.execute("UPDATE blocks SET folder = ?1 WHERE id = ?2 AND folder != ?1", (folder, key))
         assert key is not None
-        if file in self._usual_folders:
-            folder = "" if block.cwd == self._usual_folders[file] else block.cwd
-            db.execute("UPDATE blocks SET folder = ?1 WHERE id = ?2 AND folder != ?1", (folder, key))
         content = (key, block.message_hashes, block.cwd, block.payload)
         db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?)", content)
         if file in self.written:
