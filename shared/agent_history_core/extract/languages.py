@@ -96,11 +96,15 @@ def _owners_of_small_words() -> dict[bytes, list[str]]:
 
 _OWNERS = _owners_of_small_words()
 _SMALL_TOKENS = frozenset(_OWNERS)
+_ENGLISH_TOKENS = frozenset(_ENGLISH.encode().split())
+_FOREIGN_TOKENS = frozenset(token for token, owners in _OWNERS.items() if owners != ["english"])
 
 
 def of_text(tokens: list[bytes]) -> list[str]:
     """The languages that a text shows most signs of. There are none if it has as many of English."""
-    small_words = {token.lower() for token in _SMALL_TOKENS.intersection(tokens)}
+    small_words = set(map(bytes.lower, _SMALL_TOKENS.intersection(tokens)))
+    if len(small_words & _ENGLISH_TOKENS) > len(small_words & _FOREIGN_TOKENS):  # most texts, and quick to tell
+        return []
     signs = Counter(name for token in small_words for name in _OWNERS.get(token, ()))
     needed = max(signs.pop("english", 0) + 1, min(len(tokens) // _WORDS_PER_SIGN + 1, _MOST_SIGNS_NEEDED))
     if max(signs.values(), default=0) + 1 < needed:
@@ -112,7 +116,7 @@ def of_text(tokens: list[bytes]) -> list[str]:
 
 def of_word(spelling: str) -> list[str]:
     """The languages whose letters or endings it has."""
-    return [name for name, sign in _SIGNS.items() if sign.search(spelling)]
+    return [name for name, sign in _SIGNS.items() if sign.search(spelling)] if spelling else []
 
 
 def spellings(tokens: list[bytes]) -> list[str]:

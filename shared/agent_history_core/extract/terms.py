@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable
 
 import Stemmer
 
+from agent_history_core.system.secrets.patterns import lazy
+
 STOP_WORDS = frozenset(
     """a about all also an and any are as at be been being but by can could couldn did didn do does doesn don done
     for from had has have he here how i if in into is it its just me my no not of on or our out over s she should so
@@ -22,13 +24,15 @@ _LONGEST = 64
 _CACHED = 150_000
 # A table that turns ASCII punctuation into spaces.
 _SPACED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256))
+_CPP, _C_SHARP = re.compile(r"\+\+(?<=[Cc]..)"), re.compile("# (?<=[Cc]..)")
 # The parts of an identifier: a plural such as `URLs`, the `HTTP` or the `Server` of `HTTPServer`, or a number.
 _PARTS = re.compile(r"[A-Z]{2,}+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]++|\d++")
 # Thai, Japanese, Chinese and Korean, whose words cannot be found by splitting at spaces.
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 # The scripts of India and Sri Lanka, without their full stops. Their vowel signs are no letters to a pattern.
 INDIC = "\u0900-\u0963\u0966-\u0df3"
-_RUNS = rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]++|[{INDIC}])++)"  # a run of those scripts, or a word in any other
+# A run of those scripts, or a word in any other.
+_RUNS = lazy(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]++|[{INDIC}])++)")
 # Accents, but for the one that makes the Cyrillic short I; Hebrew and Arabic vowel marks; and joiners in Indic words.
 _ACCENTS = re.compile(
     "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d]"
@@ -69,17 +73,11 @@ def stemmer(language: str) -> Callable[[str], str]:
 
 def tokens(text: str) -> list[bytes]:
     """Split at ASCII punctuation and space. `words` finishes the job for each distinct token."""
-    data = text.encode("utf-8", "replace")
-    # The search for one byte is the quicker, and rules out most texts.
-    may_name_cpp = b"+" in data and b"++" in data
-    if may_name_cpp or (b"#" in data and (b"C# " in data or b"c# " in data)):
-        data = (
-            data.replace(b"C++", b"cpp ")
-            .replace(b"c++", b"cpp ")
-            .replace(b"C# ", b"csharp ")
-            .replace(b"c# ", b"csharp ")
-        )
-    return data.translate(_SPACED).split()
+    if "+" in text and _CPP.search(text):  # the search for one character is the quickest, and rules out most texts
+        text = text.replace("C++", "cpp ").replace("c++", "cpp ")
+    if "#" in text and _C_SHARP.search(text):
+        text = text.replace("C# ", "csharp ").replace("c# ", "csharp ")
+    return text.encode("utf-8", "replace").translate(_SPACED).split()
 
 
 def words(token: bytes, query: bool = False) -> list[str]:
@@ -87,7 +85,7 @@ def words(token: bytes, query: bool = False) -> list[str]:
     if token.isascii():
         return _with_parts(token.decode())
     found: list[str] = []
-    for unspaced, word in re.findall(_RUNS, _unaccented(token.decode())):
+    for unspaced, word in _RUNS.findall(_unaccented(token.decode())):
         if unspaced:
             pairs = max(1, len(unspaced) - 1) if query else len(unspaced)
             found += [unspaced[start : start + 2] for start in range(pairs)]
@@ -117,7 +115,7 @@ def _with_parts(word: str) -> list[str]:
     random_looking = len(word) > 12 and len(word) < 3 * len(parts)
     if random_looking or len(parts) < 2:
         return [lower]
-    return [lower, *(part.lower() for part in parts)]
+    return [lower, *map(str.lower, parts)]
 
 
 def is_unspaced(word: str) -> bool:
@@ -128,10 +126,10 @@ def is_unspaced(word: str) -> bool:
 def stem(word: str) -> str:
     if word.isascii():
         return word if len(word) < 3 else _stemmers.porter(word)
-    language = _STEMMED_AS.get(unicodedata.name(word[-1], "").partition(" ")[0])
-    if not language or len(word) < _SHORTEST_INFLECTED:
+    if len(word) < _SHORTEST_INFLECTED:
         return word
-    return _without_fleeting_vowel(stemmer(language)(word) or word)
+    language = _STEMMED_AS.get(unicodedata.name(word[-1], "").partition(" ")[0])
+    return _without_fleeting_vowel(stemmer(language)(word) or word) if language else word
 
 
 def _without_fleeting_vowel(root: str) -> str:
