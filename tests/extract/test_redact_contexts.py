@@ -2,11 +2,13 @@
 
 import json
 import random
+import re
 
 import pytest
 
 from agent_history_core.extract.text import scrub
 from agent_history_core.sources.values import flatten
+from agent_history_core.system.secrets.patterns import compiled, mended
 from support import leaks
 
 RANDOM = "Wm4tR9xq2LpZ7vKd3nHs"
@@ -168,3 +170,17 @@ def test_what_only_resembles_a_secret_stays(text):
 @pytest.mark.parametrize("unit", ["1:password is ", "a.b-1-token:\n", "password to: ", "│ key │ a │\n", "://a:b@c/"])
 def test_hostile_text_is_redacted_to_its_end(unit):
     assert scrub(unit * 2000 + f"\nexport API_KEY={RANDOM}").endswith("API_KEY=[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "match"),
+    [(r"(?:ab?c)*+", "aca", "ac"), (r"(?:(?!\\n).){1,9}+", r"ab\nc", "ab"), (r"[)*+]++\)*+", "*+))|", "*+))")],
+)
+def test_a_possessive_group_ends_alike_in_every_python(pattern, text, match):
+    assert compiled(pattern).match(text)[0] == re.match(mended(pattern), text)[0] == match
+
+
+@pytest.mark.parametrize("plain", ["a", "é"])
+def test_controls_go_and_accents_are_composed(plain):
+    assert scrub(f"{plain}\x7f\x00b") == f"{plain}  b"
+    assert scrub(f"{plain}\x85\u2028\ud800e\u0301") == f"{plain}   é"

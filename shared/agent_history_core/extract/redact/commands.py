@@ -45,12 +45,12 @@ _SECOND_ARGUMENT = lazy(rf"""\((?<=[hnels= ]\(){_WORD}, ?(?=\\{{0,3}}["'])""")
 _LOGS_IN = lazy(r"(?:auth ?= ?|BasicAuth|[Aa]uthenticate|[Ll]ogin|[Ss]ignIn|Credentials?)\Z")
 # Each ends where the password begins. It is tried only on a text that has the sign and the word beside it.
 _OTHER_PLACES = (
-    ("|", "echo ", rf"echo (?:-n )?(?:{_PIPED}|{_PIPED_AFTER_USER})"),
-    ("|", "printf ", rf"""printf (?:\\?["']?%s(?:\\{{1,2}}n)?\\?["']? )?{_PIPED}"""),
-    ("<", "<<<", r"secret (?:set|put|create) [^\n|;&<]{1,200}+<<< ?"),
-    ("-", "htpasswd", r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))"),
-    ("C", "getConnection(", rf"""getConnection\(\s{{0,40}}(?:{_WORD},\s{{0,40}}){{2}}(?=\\{{0,3}}["'])"""),
-    ("C", "ConvertTo-", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
+    ("|", "echo ", lazy(rf"echo (?:-n )?(?:{_PIPED}|{_PIPED_AFTER_USER})")),
+    ("|", "printf ", lazy(rf"""printf (?:\\?["']?%s(?:\\{{1,2}}n)?\\?["']? )?{_PIPED}""")),
+    ("<", "<<<", lazy(r"secret (?:set|put|create) [^\n|;&<]{1,200}+<<< ?")),
+    ("-", "htpasswd", lazy(r"htpasswd -[a-zA-Z]{0,5}b\w{0,5} (?:\S{1,200} ){1,2}(?=\S{1,200}+ ?(?:\Z|[\n>|&;]))")),
+    ("C", "getConnection(", lazy(rf"""getConnection\(\s{{0,40}}(?:{_WORD},\s{{0,40}}){{2}}(?=\\{{0,3}}["'])""")),
+    ("C", "ConvertTo-", lazy(r"""ConvertTo-SecureString (?:-String )?(?=["'])""")),
 )
 
 
@@ -64,7 +64,7 @@ def find(text: str) -> list[Span]:
             spans += _password(text, call.end())
     for sign, word, pattern in _OTHER_PLACES:
         if sign in text and (first := text.find(word)) >= 0:  # one character is found far faster
-            places = re.compile(pattern).finditer(text, max(0, first - _REACH))
+            places = pattern.finditer(text, max(0, first - _REACH))
             spans += [span for place in places for span in _password(text, place.end())]
     return spans
 

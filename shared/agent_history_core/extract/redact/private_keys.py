@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agent_history_core.extract.redact.scanning import NEWLINE, Runs, Span, line_before
 from agent_history_core.system.secrets import KEY_MARK, shapes
-from agent_history_core.system.secrets.patterns import lazy
+from agent_history_core.system.secrets.patterns import compiled, lazy
 
 _LABEL = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _BEGIN = lazy(rf"-----?+ ?BEGIN {_LABEL}")
@@ -140,6 +140,6 @@ def _is_public(text: str, start: int, end: int) -> bool:
 
 def _start_of_body(text: str, start: int) -> int:
     """A cut can leave the end of the line before."""
-    remnant = re.compile(rf"(?<!\\)({_BASE64}{{4,70}}+){_BREAK}\+?\Z").search(text, max(0, start - 140), start)
+    remnant = compiled(rf"(?<!\\)({_BASE64}{{4,70}}+){_BREAK}\+?\Z").search(text, max(0, start - 140), start)
     is_base64 = remnant and shapes.looks_random(remnant[1]) and not shapes.is_identifying(remnant[1])
     return remnant.start() if remnant and is_base64 else start

@@ -5,7 +5,7 @@ from functools import cache
 
 from agent_history_core.extract.redact.scanning import Runs, Span
 from agent_history_core.system.secrets import MARK, shapes
-from agent_history_core.system.secrets.patterns import lazy
+from agent_history_core.system.secrets.patterns import compiled, lazy
 
 _RUNS, _SHORTEST = Runs("_-."), 20
 # Each prefix with what follows it. Every match begins with one of those runs, so most text needs no other search.
@@ -81,7 +81,7 @@ def _pattern(prefix: str) -> re.Pattern[str]:
     """A token begins a word, or follows an escape such as `\\n` or `%3D`."""
     literal = re.escape(prefix)
     start = rf"(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=%[0-9][0-9A-F]{literal})"
-    return re.compile(f"{literal}(?:{start}){_TOKENS[prefix]}", re.ASCII)
+    return compiled(f"{literal}(?:{start}){_TOKENS[prefix]}", re.ASCII)
 
 
 def _is_name(found: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_history_core.extract.redact.scanning import Span, line_before
 from agent_history_core.system.secrets import MARK, shapes
 from agent_history_core.system.secrets.names import Secrecy, mentions_secret
-from agent_history_core.system.secrets.patterns import lazy
+from agent_history_core.system.secrets.patterns import compiled, lazy
 from agent_history_core.system.secrets.verdicts import SCHEME, is_secret, start_of_secret
 
 
@@ -99,7 +99,7 @@ def _ending(text: str, name: Name, is_packed: bool) -> str:
 
 @cache
 def _bare_value(ending: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:(?!{_ENDS}|{ending})[^\s\u3000-\u9fff\uff00-\uffef])++")
+    return compiled(rf"(?:(?!{_ENDS}|{ending})[^\s\u3000-\u9fff\uff00-\uffef])++")
 
 
 def _cookies(text: str, start: int, name: Name) -> Span | None:
@@ -113,10 +113,10 @@ def _cookies(text: str, start: int, name: Name) -> Span | None:
 def _string_body(quote: str) -> re.Pattern[str]:
     closer = re.escape(_CLOSERS.get(quote, quote))
     if quote in ('"""', "'''"):
-        return re.compile(rf"(?:(?!{closer}).)*+(?P<closer>{closer})?", re.DOTALL)
+        return compiled(rf"(?:(?!{closer}).)*+(?P<closer>{closer})?", re.DOTALL)
     if len(quote) == 1:
-        return re.compile(rf"(?:[^{quote}{closer}\\\n]++|\\.|{closer}{closer}(?=\w))*+(?P<closer>{closer})?")
-    return re.compile(rf"(?:(?!{closer})(?:\\++[^\n]|[^\n]))*+(?P<closer>{closer})?")
+        return compiled(rf"(?:[^{quote}{closer}\\\n]++|\\.|{closer}{closer}(?=\w))*+(?P<closer>{closer})?")
+    return compiled(rf"(?:(?!{closer})(?:\\++[^\n]|[^\n]))*+(?P<closer>{closer})?")
 
 
 def string_at(text: str, quote: re.Match[str]) -> tuple[Span, int]:
