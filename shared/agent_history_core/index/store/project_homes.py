@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent_history_core.index.policy import Policy
@@ -76,9 +77,9 @@ class ProjectHomes:
 
     def _known_with(self, name: str) -> Iterator[str]:
         """A session may have begun in a subfolder, while the file lies at the top of the repository."""
-        projects = set(filter(is_in_reach, self._projects | self._visited))
+        projects, above = _in_reach_and_above(self._projects, self._visited)
         yield from (folder for folder in projects if _has(folder, name))
-        yield from (folder for folder in _above(projects) if _has(folder, name) and _has(folder, ".git"))
+        yield from (folder for folder in above if _has(folder, name) and _has(folder, ".git"))
 
 
 def _project_files() -> dict[str, str]:
@@ -90,6 +91,12 @@ def _has(folder: str, name: str) -> bool:
         return os.access(f"{folder}{os.sep}{name}", os.F_OK)
     except ValueError:  # a recorded path that this system cannot spell
         return False
+
+
+@lru_cache(maxsize=1)  # each query looks, and there is seldom a new project
+def _in_reach_and_above(projects: frozenset[str], visited: frozenset[str]) -> tuple[set[str], set[str]]:
+    in_reach = set(filter(is_in_reach, projects | visited))
+    return in_reach, _above(in_reach)
 
 
 def _above(folders: set[str]) -> set[str]:
