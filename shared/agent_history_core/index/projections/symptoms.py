@@ -1,5 +1,6 @@
 """What commands complained of, by keys that are equal whenever the same mistake is made again."""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
@@ -79,11 +80,17 @@ def recurring_keys(snapshot: "Snapshot", selection: Selection, limit: int) -> li
 
 
 def keys_of_several_folders(snapshot: "Snapshot", limit: int) -> list[str]:
-    query = (
-        f"SELECT key FROM {_PLACED} GROUP BY key HAVING count(DISTINCT project) > 1"
-        " ORDER BY count(DISTINCT session) DESC, key LIMIT ?"
-    )
-    return [key for (key,) in snapshot.db.execute(query, (limit,))]
+    """Those of the most sessions. A key has no more sessions than rows, so most keys need no closer look."""
+    by_rows = "SELECT key, count(*) FROM symptoms GROUP BY key HAVING count(*) > 1 ORDER BY 2 DESC"
+    closer = f"SELECT {_SESSIONS}, min(project) != max(project) FROM {_PLACED} WHERE key = ?"
+    ranked: list[tuple[int, str]] = []
+    for key, rows in snapshot.db.execute(by_rows).fetchall():
+        if len(ranked) >= limit and rows < -ranked[limit - 1][0]:
+            break
+        sessions, has_several_folders = snapshot.db.execute(closer, (key,)).fetchone()
+        if has_several_folders:
+            insort(ranked, (-sessions, key))
+    return [key for _, key in ranked[:limit]]
 
 
 def blocks_by_key(snapshot: "Snapshot", selection: Selection) -> dict[str, set[int]]:

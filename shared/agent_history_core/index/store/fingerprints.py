@@ -38,13 +38,11 @@ def of_sessions(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[i
     """
     first_block = "SELECT id FROM blocks WHERE file = files.id ORDER BY seq LIMIT 1"
     masks = "SELECT json_group_array(inherited_mask) FROM blocks WHERE file = files.id"
-    title = "SELECT title FROM sessions WHERE id = session"
-    of_file = (
-        f"json_array(id, token, messages, archived, turn_base, ({first_block}), CASE WHEN shared THEN ({masks}) END,"
-        f" ({title}), hex(path))"
-    )
+    numbers = f"printf('%d %d %d %d %d %d', id, token, messages, archived, turn_base, ({first_block}))"
+    of_file = f"{numbers} || CASE WHEN shared THEN ({masks}) ELSE '' END || path"
     test, values = ("session", []) if keys is None else (f"session {AMONG}", [as_list(keys)])
-    query = f"SELECT session, group_concat({of_file}) FROM files WHERE {test} GROUP BY session"
+    state = f"CAST(group_concat({of_file}) || (SELECT title FROM sessions WHERE id = session) AS BLOB)"
+    query = f"SELECT session, {state} FROM files WHERE {test} GROUP BY session"
     rows = snapshot.db.execute(query, values)
     return {session: hash(state) for session, state in rows}
 

@@ -79,6 +79,7 @@ class Snapshot:
     def __init__(self, db: sqlite3.Connection, deadline: Deadline = NEVER) -> None:
         self.db = db
         self._deadline = deadline
+        self._checkouts: Checkouts | None = None
         self._kept: dict[object, object] = {}
 
     def kept(self, read: Callable[["Snapshot"], Value]) -> Value:
@@ -227,7 +228,8 @@ class Snapshot:
         return [folder for (folder,) in self.db.execute(query)]
 
     def checkouts(self) -> Checkouts:
-        return folders.checkouts(self.db)
+        self._checkouts = self._checkouts or folders.checkouts(self.db)
+        return self._checkouts
 
     def folders_of_blocks(self, ids: Iterable[int]) -> list[str]:
         """Of those that took place outside their session's first folder, in the order of time."""

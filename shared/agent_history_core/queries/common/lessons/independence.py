@@ -10,10 +10,11 @@ def families(snapshot: Snapshot) -> dict[int, str]:
     ids = {key: sid for key, sid, _ in rows}
     parents = {ids[copy]: ids[original] for copy, original in provenance.originals(snapshot).items()}
     parents |= {sid: parent for _, sid, parent in rows if parent}
-    found = {}
-    for key, sid in ids.items():
-        line = [sid]
-        while line[-1] in parents and parents[line[-1]] not in line:
-            line.append(parents[line[-1]])
-        found[key] = line[-1]
-    return found
+    return {key: _first_in_line(sid, parents) if sid in parents else sid for key, sid in ids.items()}
+
+
+def _first_in_line(sid: str, parents: dict[str, str]) -> str:
+    line = [sid]
+    while line[-1] in parents and parents[line[-1]] not in line:
+        line.append(parents[line[-1]])
+    return line[-1]
