@@ -93,6 +93,11 @@ def keys_of_several_folders(snapshot: "Snapshot", limit: int) -> list[str]:
     return [key for _, key in ranked[:limit]]
 
 
+def fingerprint(snapshot: "Snapshot") -> int:
+    """Of which blocks have which keys."""
+    return hash(snapshot.db.execute("SELECT group_concat(block), group_concat(key) FROM symptoms").fetchone())
+
+
 def blocks_by_key(snapshot: "Snapshot", selection: Selection) -> dict[str, set[int]]:
     condition, values = narrowed(selection)
     query = f"SELECT key, block FROM symptoms JOIN {PLACED_BLOCKS} ON place.id = block WHERE {condition}"

@@ -34,6 +34,12 @@ def latest_uses(snapshot: Snapshot, names: Iterable[str], limit: int) -> list[Us
     return list(map(Use._make, snapshot.db.execute(query, (_entities(names), limit))))
 
 
+def fingerprint(snapshot: Snapshot, names: Iterable[str]) -> int:
+    """Of which blocks ran any of them."""
+    query = f"SELECT group_concat(block) FROM mentions WHERE entity {AMONG}"
+    return hash(snapshot.db.execute(query, (_entities(sorted(names)),)).fetchone())
+
+
 def messages_in(snapshot: Snapshot, block: int, names: Iterable[str]) -> int:
     """The mask of a block's messages that ran any of them."""
     query = f"SELECT messages FROM mentions WHERE block = ? AND entity {AMONG}"

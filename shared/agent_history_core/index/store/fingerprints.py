@@ -38,13 +38,21 @@ def of_sessions(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[i
     """
     first_block = "SELECT id FROM blocks WHERE file = files.id ORDER BY seq LIMIT 1"
     masks = "SELECT json_group_array(inherited_mask) FROM blocks WHERE file = files.id"
-    numbers = f"printf('%d %d %d %d %d %d', id, token, messages, archived, turn_base, ({first_block}))"
-    of_file = f"{numbers} || CASE WHEN shared THEN ({masks}) ELSE '' END || path"
-    test, values = ("session", []) if keys is None else (f"session {AMONG}", [as_list(keys)])
-    state = f"CAST(group_concat({of_file}) || (SELECT title FROM sessions WHERE id = session) AS BLOB)"
-    query = f"SELECT session, {state} FROM files WHERE {test} GROUP BY session"
+    numbers = f"files.id, token, files.messages, files.archived, turn_base, ({first_block})"
+    of_file = f"printf('%d %d %d %d %d %d', {numbers}) || CASE WHEN shared THEN ({masks}) ELSE '' END || path"
+    test, values = ("1", []) if keys is None else (f"sessions.id {AMONG}", [as_list(keys)])
+    query = (
+        f"SELECT sessions.id, CAST(group_concat({of_file}) || title AS BLOB)"
+        f" FROM sessions CROSS JOIN files ON session = sessions.id WHERE {test} GROUP BY sessions.id"
+    )
     rows = snapshot.db.execute(query, values)
     return {session: hash(state) for session, state in rows}
+
+
+def of_transcripts(snapshot: Snapshot) -> int:
+    """While it stays, transcripts have only grown, so each block's id still stands for the same place and start."""
+    of_file = "generation || session || CASE WHEN shared THEN messages ELSE '' END"  # a fork's masks can change
+    return hash(snapshot.db.execute(f"SELECT group_concat({of_file}) FROM files").fetchone())
 
 
 def last_transcript(snapshot: Snapshot) -> int:

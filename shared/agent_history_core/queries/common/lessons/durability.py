@@ -16,7 +16,7 @@ from agent_history_core.queries.common import command_runs
 from agent_history_core.queries.common.caching import method_cache
 from agent_history_core.queries.common.lessons.survey import Survey
 from agent_history_core.queries.common.lessons.workarounds import Workaround, spelled, working_part
-from agent_history_core.queries.common.memory import Memory
+from agent_history_core.queries.common.memory import Memory, PackedMemory
 from agent_history_core.sources.events import Message
 
 _OF_WORDS = ("changed_command", "command")  # the kinds of workaround that a program can reject
@@ -34,6 +34,7 @@ class _Verdict(Enum):
 
 
 _VERDICTS = Memory[_Verdict](1 << 18, lambda _: 200)
+_USES = PackedMemory(1 << 18, list[command_uses.Use])
 
 
 class Doubt(NamedTuple):
@@ -49,7 +50,7 @@ class Durability:
     """Judges workarounds for one request. Many concern the same commands, whose latest runs it looks up once."""
 
     def __init__(self, survey: Survey) -> None:
-        self._history, self._roots, self._era = survey.history, survey.roots, survey.era
+        self._survey, self._history, self._roots, self._era = survey, survey.history, survey.roots, survey.era
         self._latest_with = method_cache(self._latest_uses)
 
     def is_outdated(self, doubt: Doubt) -> bool:
@@ -75,7 +76,9 @@ class Durability:
         return sorted(later, key=lambda ref: (ref.order, ref.sid), reverse=True)[:_BLOCKS_READ]
 
     def _latest_uses(self, names: frozenset[str]) -> list[command_uses.Use]:
-        return command_uses.latest_uses(self._history.snapshot, names, _BLOCKS_CONSIDERED)
+        snapshot = self._history.snapshot
+        key = hash((self._survey.transcripts, command_uses.fingerprint(snapshot, names)))
+        return _USES.recall(self._era, key, partial(command_uses.latest_uses, snapshot, names, _BLOCKS_CONSIDERED))
 
     def _verdict(self, ref: BlockRef, names: frozenset[str], workaround: Workaround, why: Cause, key: str) -> _Verdict:
         for position in reversed(positions_in(command_uses.messages_in(self._history.snapshot, ref.id, names))):

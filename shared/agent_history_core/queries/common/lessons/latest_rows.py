@@ -26,7 +26,7 @@ Row = TypeVar("Row", bound=_Dated)
 class _Kept(NamedTuple, Generic[Row]):
     rows: list[Row]
     states: dict[int, int]  # of all sessions, when the rows were right
-    size: int
+    size: int  # of the rows
 
 
 class LatestRows(Generic[Row]):
@@ -40,7 +40,7 @@ class LatestRows(Generic[Row]):
         size_of: Callable[[Row], int],
     ) -> None:
         self._read, self._most_rows, self._size_of = read, most_rows, size_of
-        self._memory = Memory[_Kept[Row]](most_bytes, lambda kept: kept.size)
+        self._memory = Memory[_Kept[Row]](most_bytes, lambda kept: kept.size + _SESSION_BYTES * len(kept.states))
 
     def of(self, survey: Survey, selection: Selection) -> list[Row]:
         """The list is shared, and must not be changed."""
@@ -50,7 +50,7 @@ class LatestRows(Generic[Row]):
         rows = self._brought_up_to_date(survey, kept) if kept else None
         if rows is None:
             rows = self._read(survey.history, selection, self._most_rows)
-        size = sum(map(self._size_of, rows)) + _SESSION_BYTES * len(survey.states)
+        size = kept.size if kept and rows == kept.rows else sum(map(self._size_of, rows))
         self._memory.put(survey.era, None, _Kept(rows, survey.states, size))
         return rows
 

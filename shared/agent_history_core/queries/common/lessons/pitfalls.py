@@ -1,7 +1,8 @@
 """Pitfalls: failures that independent sessions met, with the workaround that was seen to get past them."""
 
 from collections import defaultdict
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 from agent_history_core.extract import failures, shell
@@ -71,6 +72,7 @@ class _OfError(NamedTuple):
     doubts: list[tuple[Doubt, bool]]
 
 
+_KEYS = PackedMemory(1 << 16, list[str])
 _ERRORS = PackedMemory(2 << 20, _OfError)
 
 
@@ -88,13 +90,25 @@ def _moment(history: History, row: SymptomRow) -> Moment:
 
 def find_pitfalls(survey: Survey, selection: Selection, effort: Effort = THOROUGH) -> list[Found]:
     """Those that the selection met, the commonest first, and then the machine's that its commands could meet."""
-    keys = symptoms.recurring_keys(survey.snapshot, selection, effort.errors)
-    if selection.folders is not None:
-        keys += symptoms.keys_of_several_folders(survey.snapshot, effort.errors_from_elsewhere)
+    keys = _likeliest_keys(survey, selection, effort)
     encounters = Encounters(survey)
     here = _Here(encounters, selection)
     found = [one for spread in spreads(survey, keys) for one in _recalled(survey, encounters, spread, here, effort)]
     return _distinct(sorted(filter(here.is_concerned_by, found), key=_rank))
+
+
+def _likeliest_keys(survey: Survey, selection: Selection, effort: Effort) -> list[str]:
+    snapshot = survey.snapshot
+
+    def of_all_projects(read: Callable[[], list[str]]) -> list[str]:
+        key = hash((survey.transcripts, symptoms.fingerprint(snapshot), selection.is_everything, effort))
+        return _KEYS.recall(survey.era, key, read)
+
+    recurring = partial(symptoms.recurring_keys, snapshot, selection, effort.errors)
+    if selection.folders is None:
+        return of_all_projects(recurring) if selection.is_everything else recurring()
+    widespread = partial(symptoms.keys_of_several_folders, snapshot, effort.errors_from_elsewhere)
+    return recurring() + of_all_projects(widespread)
 
 
 def _recalled(survey: Survey, encounters: Encounters, spread: Spread, here: "_Here", effort: Effort) -> list[Found]:

@@ -23,6 +23,11 @@ class Survey:
         """A fingerprint of each session."""
         return fingerprints.of_sessions(self.snapshot)
 
+    @cached_property
+    def transcripts(self) -> int:
+        """A fingerprint that an append leaves as it is."""
+        return fingerprints.of_transcripts(self.snapshot)
+
     def fingerprint_of(self, sessions: Collection[int]) -> int:
         """Of some sessions in their order, with their families."""
         return hash((*map(self.states.__getitem__, sessions), *map(self.families.__getitem__, sessions)))
