@@ -200,16 +200,21 @@ def _how_announced(subject: str, planned: list[tuple[Call, str]]) -> str:
 def _silent_attempt(run: Message, call: Call, subject: str, is_alone: bool) -> _Attempt | None:
     """A call whose commit git did not announce: it was quiet or a merge, or its output was cut or rewritten."""
     how = _how(call)
-    is_untroubled = not _TROUBLE.search(run.output)
+    if not how:
+        return None
     if how == "merge":
         is_proven = _MERGE_MADE in run.output or (call.succeeded and call.has("--no-ff") and not run.output.strip())
     else:
         seems_made = call.has_flag("q", "--quiet") or bool(_CHANGES_COUNTED.search(run.output))
-        is_proven = call.succeeded or (run.exit_code == 0 and is_untroubled and seems_made)
-    was_stopped = (run.failed and run.exit_code is None) or bool(_STOPPED_BY_HOOK.search(run.output))
-    if not how or was_stopped or not (is_proven or (subject and "nothing to commit" not in run.output)):
+        is_proven = call.succeeded or (run.exit_code == 0 and seems_made and not _TROUBLE.search(run.output))
+    was_stopped = (run.failed and run.exit_code is None) or _was_stopped_by_a_hook(run.output)
+    if was_stopped or not (is_proven or (subject and "nothing to commit" not in run.output)):
         return None
     reported = _WRAPPER_HASH.search(run.output) if is_alone else None
     described = subject or " ".join(["git", call.subcommand, *call.arguments]).partition("\n")[0][:SUBJECT_CHARS]
     commit = Commit(reported[1] if reported else "", described, "", how)
     return _Attempt(commit, is_proven or bool(reported), bool(subject))
+
+
+def _was_stopped_by_a_hook(output: str) -> bool:
+    return "commit" in output and bool(_STOPPED_BY_HOOK.search(output))
