@@ -8,6 +8,7 @@ from agent_history_core.system.arrays import Flags, Integers, np
 _LOW_BITS = WEIGHT_MASK.bit_length()
 _LONG_GAP = 0xFFFF  # stands for a gap that two bytes cannot hold
 _HEADER_BYTES = 8
+_SIEVE_HOLES = 1 << 19
 
 
 def as_array(rows: Sequence[int]) -> Integers:
@@ -74,6 +75,22 @@ def are_among(rows: Integers, others: Integers) -> Flags:
 def without(rows: Integers, few: Integers) -> Integers:
     held = few[are_among(few, rows)] if len(few) else few
     return np.delete(rows, rows.searchsorted(held)) if len(held) else rows
+
+
+class Sieve:
+    """Lets through each passage of some lists, and few others. That is far quicker than being exact."""
+
+    def __init__(self, lists: Iterable[Integers]) -> None:
+        self._is_open = np.zeros(_SIEVE_HOLES, np.bool_)
+        for rows in lists:
+            self._is_open[self._holes(rows)] = True
+
+    def passed(self, rows: Integers) -> Integers:
+        return rows.compress(self._is_open.take(self._holes(rows)))
+
+    @staticmethod
+    def _holes(rows: Integers) -> Integers:
+        return rows >> _LOW_BITS & (_SIEVE_HOLES - 1)
 
 
 def in_fields(rows: Integers, fields: Iterable[int]) -> Integers:

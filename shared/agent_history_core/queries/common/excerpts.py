@@ -122,12 +122,14 @@ def _lower_in_place(text: str, found: list[Term]) -> str:
 def places(text: str, found: list[Term]) -> list[_Place]:
     """Where each term begins a word, or a part of an identifier."""
     lower, matches = _lower_in_place(text, found), []
+    has_sharp_s = "ß" in lower  # the index spells it as two letters
     for term in found:
         needles = _needles(term.word, term.stem, term.forms)
-        if "ß" in lower:  # the index spells it as two letters
+        if has_sharp_s:
             needles = needles + [needle.replace("ss", "ß") for needle in needles if "ss" in needle]
         for needle in needles:
-            matches += [(at, at + len(needle), term) for at in _starts(needle, text, lower)]
+            if needle in lower:
+                matches += [(at, at + len(needle), term) for at in _starts(needle, text, lower)]
     return matches
 
 

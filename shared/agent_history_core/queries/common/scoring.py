@@ -180,7 +180,9 @@ def _summed(opening: list[_List], adding: list[_List]) -> _Scored:
     bits = len(lists).bit_length()
     gains = np.zeros((WEIGHT_MASK + 1, 1 << bits))
     gains[:, : len(lists)] = np.transpose([found.gains for found in lists])
-    postings = np.concatenate([found.rows << bits | number for number, found in enumerate(lists)])
+    sieve = posting_lists.Sieve(found.rows for found in opening)
+    rows = [found.rows for found in opening] + [sieve.passed(found.rows) for found in adding]
+    postings = np.concatenate([of_list << bits | number for number, of_list in enumerate(rows)])
     postings.sort()
     starts = np.flatnonzero(posting_lists.begins_a_run(postings >> bits))
     scores = np.add.reduceat(gains.take(postings & (gains.size - 1)), starts)

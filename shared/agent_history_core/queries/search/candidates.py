@@ -1,23 +1,24 @@
 """Each sentence of a session that may answer a question, with the chance that it is the one."""
 
-import math
+import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from operator import mul
 from typing import NamedTuple
+
+import msgspec
 
 from agent_history_core.extract.sentences import Sentence, sentences
 from agent_history_core.queries.common import excerpts
 from agent_history_core.queries.common.ranking import rounded
 from agent_history_core.queries.search import cues
 from agent_history_core.queries.search.cues import Wanted
-from agent_history_core.queries.search.talk import Said, Talk
+from agent_history_core.queries.search.talk import Said, Stems, Talk
 from agent_history_core.sources.events import Kind
+from agent_history_core.system.arrays import Floats, np
 
 _READ_CHARS = 30_000  # of the likeliest messages
 _MESSAGE_CHARS = 12_000  # of one message, around its best match
-_SENTENCES_BEFORE = 2
 
 
 class MessageClues(NamedTuple):
@@ -35,17 +36,17 @@ class MessageClues(NamedTuple):
 
 
 class SentenceClues(NamedTuple):
-    """What speaks for one sentence. The first three are beside the sentence that holds most of the query."""
+    """What speaks for one sentence, or for each of many. The first three are beside the one that holds most."""
 
-    own: float
-    line: float
-    context: float  # its line, the sentences before it, and its heading
-    length: float  # a logarithm, like the next
-    depth: float  # how many sentences of its message come before it
-    cause_if_wanted: float
-    denial_if_cause_wanted: float
-    number_if_wanted: float
-    change_if_outcome_wanted: float
+    own: float | Floats  # of the query
+    line: float | Floats
+    context: float | Floats  # its line, the two sentences before it, and its heading
+    length: float | Floats  # a logarithm, like the next
+    depth: float | Floats  # how many sentences of its message come before it
+    cause_if_wanted: float | Floats
+    denial_if_cause_wanted: float | Floats
+    number_if_wanted: float | Floats
+    change_if_outcome_wanted: float | Floats
 
 
 # Each clue's weight in the logarithm of a sentence's odds. docs/architecture.md says how they were set.
@@ -73,7 +74,7 @@ _SENTENCE_WEIGHTS = SentenceClues(
 )
 
 
-class Candidate(NamedTuple):
+class Candidate(msgspec.Struct):
     """A sentence in its place."""
 
     said: Said
@@ -89,39 +90,74 @@ class Candidate(NamedTuple):
 
     @property
     def order(self) -> tuple[tuple[int, str, int, int], int, int]:
-        return self.said.ref.order, self.said.position, self.number
+        return *self.said.order, self.number
 
 
-class _Read(NamedTuple):
-    """A sentence with the shares of the query that it, its line and its context hold."""
+class _Reading:
+    """Owns the sentences that were read, and the shares of the query that each, its line and its context hold."""
 
-    candidate: Candidate
-    own: float
-    line: float
-    context: float
+    def __init__(self, talk: Talk) -> None:
+        self._talk = talk
+        self.found: list[Candidate] = []
+        self.message_scores: list[float] = []
+        self._own: list[float] = []
+        self._line: list[float] = []
+        self._context: list[float] = []
+
+    def read(self, said: Said, score: float) -> None:
+        talk = self._talk
+        offset = _window_start(talk, said.message.text)
+        text = said.message.text[offset : offset + _MESSAGE_CHARS]
+        pieces = sentences(text)
+        held = _stems_held(talk, text, pieces) if said.share else [0] * len(pieces)
+        in_line = [0] * len(pieces)
+        for piece, stems in zip(pieces, held, strict=True):
+            in_line[piece.line] |= stems
+        last = last_but_one = 0
+        for number, piece in enumerate(pieces):
+            self.found.append(Candidate(said, number, offset + piece.start, offset + piece.end, 0, 0))
+            line, lead = in_line[piece.line], 0 if piece.lead is None else held[piece.lead]
+            self._line.append(talk.share(line))
+            self._context.append(talk.share(line | lead | last | last_but_one))
+            last, last_but_one = held[number], last
+        self._own += map(talk.share, held)
+        self.message_scores += [score] * len(pieces)
+
+    def clues(self, wanted: Wanted) -> SentenceClues:
+        texts = [candidate.text.lower() for candidate in self.found]
+        most_own, most_context = max(self._own) or 1, max(self._context) or 1
+
+        def cued(is_wanted: bool, cue: re.Pattern[str]) -> float | Floats:
+            return np.array([cue.search(text) is not None for text in texts], np.float64) if is_wanted else 0
+
+        return SentenceClues(
+            own=np.sqrt(np.array(self._own) / most_own),
+            line=np.array(self._line) / most_context,
+            context=np.array(self._context) / most_context,
+            length=np.log([len(text) + 10 for text in texts]),
+            depth=np.log([1 + candidate.number for candidate in self.found]),
+            cause_if_wanted=cued(wanted.cause, cues.GIVES_A_CAUSE),
+            denial_if_cause_wanted=cued(wanted.cause, cues.DENIES),
+            number_if_wanted=cued(wanted.number, cues.GIVES_A_NUMBER),
+            change_if_outcome_wanted=cued(wanted.outcome, cues.CHANGES_COURSE),
+        )
 
 
 def candidates(talk: Talk, messages: list[Said], wanted: Wanted, read_chars: int = _READ_CHARS) -> list[Candidate]:
     """In the session's order."""
     most = max((said.share_with_prompt for said in messages), default=0) or 1
-    scored = [(_weighed(_message_clues(said, most, wanted), _MESSAGE_WEIGHTS), said) for said in messages]
-    reads = [(score, read) for score, said in _worth_reading(scored, read_chars) for read in _read(talk, said)]
-    most_own = max((read.own for _, read in reads), default=0) or 1
-    most_context = max((read.context for _, read in reads), default=0) or 1
-    odds = [
-        math.exp(score + _weighed(_sentence_clues(read, most_own, most_context, wanted), _SENTENCE_WEIGHTS))
-        for score, read in reads
-    ]
-    total = math.fsum(odds)
-    found = [
-        read.candidate._replace(context=read.context / most_context, chance=own_odds / total)
-        for (_, read), own_odds in zip(reads, odds, strict=True)
-    ]
-    return sorted(found, key=lambda candidate: candidate.order)
-
-
-def _weighed(clues: tuple[float, ...], weights: tuple[float, ...]) -> float:
-    return float(sum(map(mul, clues, weights)))
+    scored = [(sum(map(mul, _message_clues(said, most, wanted), _MESSAGE_WEIGHTS)), said) for said in messages]
+    reading = _Reading(talk)
+    for score, said in sorted(_worth_reading(scored, read_chars), key=lambda pair: pair[1].order):
+        reading.read(said, score)
+    if not reading.found:
+        return []
+    clues = reading.clues(wanted)
+    odds = np.exp(np.array(reading.message_scores) + sum(map(mul, clues, _SENTENCE_WEIGHTS)))
+    columns = np.array([clues.context, odds / odds.sum()]).tolist()
+    for candidate, context, chance in zip(reading.found, *columns, strict=True):
+        candidate.context, candidate.chance = context, chance
+    return reading.found
 
 
 def _message_clues(said: Said, most: float, wanted: Wanted) -> MessageClues:
@@ -139,45 +175,15 @@ def _message_clues(said: Said, most: float, wanted: Wanted) -> MessageClues:
     )
 
 
-def _sentence_clues(read: _Read, most_own: float, most_context: float, wanted: Wanted) -> SentenceClues:
-    text = read.candidate.text.lower()
-    return SentenceClues(
-        own=math.sqrt(read.own / most_own),
-        line=read.line / most_context,
-        context=read.context / most_context,
-        length=math.log(len(text) + 10),
-        depth=math.log(1 + read.candidate.number),
-        cause_if_wanted=wanted.cause and bool(cues.GIVES_A_CAUSE.search(text)),
-        denial_if_cause_wanted=wanted.cause and bool(cues.DENIES.search(text)),
-        number_if_wanted=wanted.number and bool(cues.GIVES_A_NUMBER.search(text)),
-        change_if_outcome_wanted=wanted.outcome and bool(cues.CHANGES_COURSE.search(text)),
-    )
-
-
 def _worth_reading(scored: list[tuple[float, Said]], room: int) -> Iterator[tuple[float, Said]]:
     """A message's own share stands in for those of its sentences, which are not yet known."""
     most = max((said.share for _, said in scored), default=0) or 1
-    stand_in = _SENTENCE_WEIGHTS.own + _SENTENCE_WEIGHTS.line + _SENTENCE_WEIGHTS.context
+    stand_in = float(_SENTENCE_WEIGHTS.own + _SENTENCE_WEIGHTS.line + _SENTENCE_WEIGHTS.context)
     for score, said in sorted(scored, key=lambda pair: -rounded(pair[0] + stand_in * pair[1].share / most)):
         size = min(len(said.message.text), _MESSAGE_CHARS)
         if size <= room:
             room -= size
             yield score, said
-
-
-def _read(talk: Talk, said: Said) -> Iterator[_Read]:
-    offset = _window_start(talk, said.message.text)
-    text = said.message.text[offset : offset + _MESSAGE_CHARS]
-    pieces = sentences(text)
-    held = _stems_held(talk, text, pieces) if said.share else [set() for _ in pieces]
-    in_line: dict[int, set[str]] = defaultdict(set)
-    for piece, stems in zip(pieces, held, strict=True):
-        in_line[piece.line] |= stems
-    for number, piece in enumerate(pieces):
-        before = held[max(0, number - _SENTENCES_BEFORE) : number]
-        context = in_line[piece.line].union(*before, () if piece.lead is None else held[piece.lead])
-        candidate = Candidate(said, number, offset + piece.start, offset + piece.end, 0, 0)
-        yield _Read(candidate, talk.share(held[number]), talk.share(in_line[piece.line]), talk.share(context))
 
 
 def _window_start(talk: Talk, text: str) -> int:
@@ -189,10 +195,10 @@ def _window_start(talk: Talk, text: str) -> int:
     return 0 if earliest <= 0 else text.find("\n", earliest, match) + 1 or match
 
 
-def _stems_held(talk: Talk, text: str, pieces: list[Sentence]) -> list[set[str]]:
+def _stems_held(talk: Talk, text: str, pieces: list[Sentence]) -> list[Stems]:
     starts = [piece.start for piece in pieces]
-    held: list[set[str]] = [set() for _ in pieces]
+    held = [0] * len(pieces)
     for start, _, term in excerpts.places(text, talk.terms):
         if number := bisect_right(starts, start):
-            held[number - 1].add(term.stem)
+            held[number - 1] |= talk.bits[term.stem]
     return held

@@ -27,15 +27,16 @@ def _cost(candidate: Candidate) -> int:
 def likeliest(sessions: list[tuple[float, list[Candidate]]], room: int) -> list[list[Candidate]]:
     """For each session, given with its own chance, the sentences to show. A sure answer leaves room unused."""
     offers = [
-        (chance * candidate.chance / _cost(candidate), number, candidate)
+        (worth, number, candidate)
         for number, (chance, found) in enumerate(sessions)
         for candidate in found
+        if (worth := chance * candidate.chance / _cost(candidate)) >= _LEAST_WORTH or (not number and candidate.context)
     ]
     chosen: list[list[Candidate]] = [[] for _ in sessions]
     texts: set[str] = set()
     used = 0
     for worth, number, candidate in sorted(offers, key=lambda offer: -rounded(offer[0])):
-        is_wanted = worth >= _LEAST_WORTH or (used < _ALWAYS_SPENT and not number and candidate.context > 0)
+        is_wanted = worth >= _LEAST_WORTH or used < _ALWAYS_SPENT
         if is_wanted and used + _cost(candidate) <= room and (text := candidate.text.strip()) not in texts:
             used += _cost(candidate)
             texts.add(text)

@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+
+import msgspec
 
 from agent_history_core.index.passages import BLOCK_SHIFT, OUTPUT_BIT, Field, field_of, position_of, rows_within
 from agent_history_core.index.selection import BlockRef, Selection
@@ -26,9 +26,10 @@ _AFTER_A_MATCH = 0.8  # what a turn's opening is worth reading for, beside the t
 _LEAST_CLOSENESS = 0.2
 _UNTELLING = 0.4  # the weight of a word that frames the question, or names the project
 _Turn = tuple[int, int]  # a transcript, and a turn in it
+Stems = int  # some of the query's, with a bit for each
 
 
-class Said(NamedTuple):
+class Said(msgspec.Struct, frozen=True):
     """A message of prose in its place. Each share is of the query's weight."""
 
     ref: BlockRef
@@ -40,6 +41,10 @@ class Said(NamedTuple):
     share_of_turn_before: float
     closes_turn: bool
     lateness: float  # from 0 at the session's start to 1 at its end
+
+    @property
+    def order(self) -> tuple[tuple[int, str, int, int], int]:
+        return self.ref.order, self.position
 
     @property
     def closeness(self) -> float:
@@ -55,6 +60,17 @@ class Said(NamedTuple):
         return self.is_users and len(self.message.text) < _SHORT_PROMPT
 
 
+class _Shares(dict[Stems, float]):
+    """The share of the query's weight that some stems hold. The same few combinations are asked for again and again."""
+
+    def __init__(self, weights: dict[Stems, float]) -> None:
+        self._weights = weights
+
+    def __missing__(self, stems: Stems) -> float:
+        self[stems] = share = math.fsum([weight for bit, weight in self._weights.items() if stems & bit])
+        return share
+
+
 class Talk:
     """Owns the weight of each term within a session, where a word that every message holds tells little."""
 
@@ -62,10 +78,11 @@ class Talk:
         self._history = history
         refs = _blocks_to_weigh(history, session, terms, visible)
         self._refs = {ref.id: ref for ref in sorted(refs, key=lambda ref: ref.order) if ref.id in visible}
-        self._in_message: dict[tuple[int, int], set[str]] = defaultdict(set)  # by block and position
-        self._in_block: dict[int, set[str]] = defaultdict(set)
-        self._in_turn: dict[_Turn, set[str]] = defaultdict(set)
-        self._in_prompt: dict[_Turn, set[str]] = defaultdict(set)
+        self.bits = {term.stem: 1 << number for number, term in enumerate(terms)}
+        self._in_message: dict[tuple[int, int], Stems] = defaultdict(int)  # by block and position
+        self._in_block: dict[int, Stems] = defaultdict(int)
+        self._in_turn: dict[_Turn, Stems] = defaultdict(int)
+        self._in_prompt: dict[_Turn, Stems] = defaultdict(int)
         uses = {term.stem: self._locate(term) for term in terms}
         self.terms = [term for term in terms if uses[term.stem]]
         untelling = FRAME_WORDS.union(stems_of(history.session(session).project))
@@ -73,11 +90,7 @@ class Talk:
         for stem in untelling.intersection(weights):
             weights[stem] *= _UNTELLING
         total = sum(weights.values())
-        self._weights = {stem: weight / total for stem, weight in weights.items()}
-
-    def share(self, stems: Iterable[str]) -> float:
-        """Of the query's weight."""
-        return math.fsum(map(self._weights.__getitem__, stems))
+        self.share = _Shares({self.bits[stem]: weight / total for stem, weight in weights.items()}).__getitem__
 
     def messages(self) -> list[Said]:
         """Those of the most promising blocks that come near the query, in the session's order."""
@@ -97,13 +110,14 @@ class Talk:
     def _locate(self, term: Term) -> int:
         """Note the prose that holds a term, and count it."""
         rows = [row for row in rows_within(term.rows, self._refs) if _is_prose(row)]
+        bit = self.bits[term.stem]
         for row in rows:
             ref = self._refs[row >> BLOCK_SHIFT]
-            self._in_message[ref.id, position_of(row)].add(term.stem)
-            self._in_block[ref.id].add(term.stem)
-            self._in_turn[_turn_of(ref)].add(term.stem)
+            self._in_message[ref.id, position_of(row)] |= bit
+            self._in_block[ref.id] |= bit
+            self._in_turn[_turn_of(ref)] |= bit
             if field_of(row) == Field.PROMPT:
-                self._in_prompt[_turn_of(ref)].add(term.stem)
+                self._in_prompt[_turn_of(ref)] |= bit
         return len(rows)
 
     def _promising_blocks(self, last_blocks: dict[_Turn, int]) -> set[int]:
@@ -125,11 +139,11 @@ class Talk:
         messages = self._history.messages(ref.id)
         prose = [(place, message) for place, message in enumerate(messages) if message.kind in _PROSE and message.text]
         answers = [place for place, message in prose if message.kind is Kind.ANSWER]
-        in_prompt = self._in_prompt.get(_turn_of(ref), set())
-        share_of_turn_before = self.share(self._in_turn.get((ref.file, ref.turn - 1), ()))
+        in_prompt = self._in_prompt.get(_turn_of(ref), 0)
+        share_of_turn_before = self.share(self._in_turn.get((ref.file, ref.turn - 1), 0))
         found = []
         for place, message in prose:
-            stems = self._in_message.get((ref.id, place), set())
+            stems = self._in_message.get((ref.id, place), 0)
             shares = (self.share(stems), self.share(stems | in_prompt), share_before, share_of_turn_before)
             closes_turn = is_last and place in answers[-1:]
             lateness = (number + place / len(messages)) / len(self._refs)
