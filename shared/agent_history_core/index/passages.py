@@ -15,7 +15,6 @@ FIELD_SHIFT = 5
 SLOT_MASK = (1 << BLOCK_SHIFT) - 1  # all but the block
 WEIGHT_MASK = OUTPUT_BIT - 1  # the field and the length class, which are all that BM25 needs
 LENGTH_MASK = (1 << FIELD_SHIFT) - 1
-_MOST_PASSAGES_IN_A_BLOCK = 128
 
 
 class Field(IntEnum):
@@ -54,13 +53,6 @@ def field_of(rowid: int) -> int:
 def position_of(rowid: int) -> int:
     """Its message's place in the block."""
     return (rowid & SLOT_MASK) >> MESSAGE_SHIFT
-
-
-def block_span(rows: Sequence[int], block: int) -> tuple[int, int]:
-    """Where a block's passages lie in a posting list."""
-    start = bisect_left(rows, block << BLOCK_SHIFT)
-    limit = min(len(rows), start + _MOST_PASSAGES_IN_A_BLOCK)
-    return start, bisect_left(rows, (block + 1) << BLOCK_SHIFT, start, limit)
 
 
 def rows_within(rows: Sequence[int], blocks: Collection[int]) -> list[int]:

@@ -182,10 +182,10 @@ def rows_with_any(snapshot: "Snapshot", stems: Sequence[str], or_beginning: str)
     return sorted(row for table in _SEARCHED for row in _matching(snapshot, table, match))
 
 
-def rough_uses(snapshot: "Snapshot", stem: str, at_most: int) -> int:
+def rough_uses(db: sqlite3.Connection, stem: str, at_most: int) -> int:
     """How many passages hold a term, or if none does, how many readings."""
     for table in _SEARCHED:
         count = f"SELECT count(*) FROM (SELECT 1 FROM {table}(?) LIMIT ?)"
-        if uses := snapshot.db.execute(count, (phrase([stem]), at_most)).fetchone()[0]:
+        if uses := db.execute(count, (phrase([stem]), at_most)).fetchone()[0]:
             return int(uses)
     return 0

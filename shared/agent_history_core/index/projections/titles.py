@@ -1,7 +1,8 @@
 """The terms of the titles that sessions were given."""
 
-from collections.abc import Collection
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from agent_history_core.extract import terms
 from agent_history_core.index.projections.base import Projection
@@ -51,11 +52,14 @@ class Titles(Projection[None]):
 PROJECTION = Titles
 
 
-def titles_with_any(snapshot: "Snapshot", stems: Collection[str]) -> dict[int, list[str]]:
-    """The sessions whose title holds one of the terms, each with its title's terms."""
-    if not stems:
-        return {}
-    match = " OR ".join(phrase([stem]) for stem in stems)
-    return {
-        session: text.split() for session, text in snapshot.db.execute("SELECT rowid, terms FROM titles(?)", (match,))
-    }
+class TitleTerms(dict[str, list[int]]):
+    """For each term, the sessions whose title holds it. It is read when it is first asked for."""
+
+    def __init__(self, snapshot: "Snapshot") -> None:
+        self._db = snapshot.db
+
+    def __missing__(self, stem: str) -> list[int]:
+        query = "SELECT json_group_array(rowid) FROM titles(?)"
+        found = self._db.execute(query, (phrase([stem]).removesuffix("*"),)).fetchone()[0]
+        self[stem] = sessions = msgspec.json.decode(found, type=list[int])
+        return sessions

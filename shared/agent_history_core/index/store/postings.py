@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from agent_history_core.index import posting_lists
 from agent_history_core.index.packed_lists import PackedLists, matching
 from agent_history_core.index.projections import packing
-from agent_history_core.index.projections.text import STRESSED, is_a_prefix, phrase
+from agent_history_core.index.projections.text import STRESSED, is_a_prefix, phrase, rough_uses
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.system.arrays import Integers
 
@@ -34,11 +34,21 @@ class Postings:
     def readings(self, stems: Iterable[str]) -> Integers:
         return posting_lists.union(self._read("readings", phrase([stem])) for stem in stems)
 
+    def rough_uses(self, stem: str, at_most: int) -> int:
+        """Like the function of that name, but from the list itself where that is at hand."""
+        rows = self._kept.get(("passages", phrase([stem])))
+        if rows is None:
+            rows = self._packed_copy(stem)
+        return rough_uses(self._db, stem, at_most) if rows is None or not len(rows) else min(len(rows), at_most)
+
+    def _packed_copy(self, term: str) -> Integers | None:
+        return self._packed.get(term) if self._packed and term and not is_a_prefix(term) else None
+
     def _read(self, table: str, match: str, term: str = "") -> Integers:
         """`term` is given where the match is just that, and so may have a packed copy."""
         rows = self._kept.get((table, match))
         if rows is None:
-            rows = self._packed.get(term) if self._packed and term and not is_a_prefix(term) else None
+            rows = self._packed_copy(term)
             if rows is None:
                 rows = matching(self._db, table, match)
             if self._postings < _MOST_KEPT:

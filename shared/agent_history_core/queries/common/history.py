@@ -49,12 +49,17 @@ class History:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self._messages: dict[int, list[Message]] = {}
+        self._refs: dict[int, BlockRef] = {}
         self._turns: dict[tuple[int, int], list[BlockRef]] = {}
         self._sessions: dict[int, SessionRow] = {}
         self._withdrawn: dict[int, set[TurnInFile]] = {}  # by session
 
     def refs(self, blocks: Iterable[int]) -> dict[int, BlockRef]:
-        return {ref.id: ref for ref in self.snapshot.blocks(blocks)}
+        """In the order of their ids. Those that hold no message of their own are left out."""
+        known, wanted = self._refs, sorted(set(blocks))
+        if unread := [block for block in wanted if block not in known]:
+            known.update((ref.id, ref) for ref in self.snapshot.blocks(unread))
+        return {block: known[block] for block in wanted if block in known}
 
     def session(self, key: int) -> SessionRow:
         if key not in self._sessions:

@@ -184,7 +184,7 @@ class Question:
             return words
         words = list(dict.fromkeys(words[:_CONSIDERED] + words[-_CONSIDERED:]))
         very_common = 2 * self._common
-        uses = {word: text_index.rough_uses(self._snapshot, self._stems[word], very_common) for word in words}
+        uses = {word: self._postings.rough_uses(self._stems[word], very_common) for word in words}
         known = [word for word in words if uses[word]]
         rarest = sorted(known, key=lambda word: (word.isdigit(), uses[word]))[: limits.QUERY_WORDS]
         kept = rarest[:_SHORT_QUERY] + [word for word in rarest[_SHORT_QUERY:] if uses[word] < very_common]

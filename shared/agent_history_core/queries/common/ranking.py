@@ -4,11 +4,13 @@ Scores and ties never depend on row ids, so equal histories give equal answers.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import msgspec
+
 from agent_history_core.index.passages import BLOCK_SHIFT, SLOT_MASK
-from agent_history_core.index.projections import titles
+from agent_history_core.index.projections.titles import TitleTerms
 from agent_history_core.index.selection import BlockRef
 from agent_history_core.queries.common.history import History
 from agent_history_core.queries.common.question import Question
@@ -34,7 +36,7 @@ class Ranked(NamedTuple):
         return _group_key(self.ref, by_turn)
 
 
-class _Hit(NamedTuple):
+class _Hit(msgspec.Struct):
     """A passage that matched."""
 
     score: float
@@ -42,7 +44,7 @@ class _Hit(NamedTuple):
     row: int
 
 
-class _Group(NamedTuple):
+class _Group(msgspec.Struct):
     """One session's hits, or one turn's."""
 
     strength: float
@@ -74,11 +76,11 @@ class Ranking:
         ceiling = float("inf")
         for run in self._passages.runs(among):
             scores = {row: score for row, score in run.items() if holds(row)} if holds else run
-            for ranked in self._rank(self._groups(scores, by_turn)):
-                if (key := _group_key(ranked.ref, by_turn)) not in given:
+            for score, hits in self._rank(self._groups(scores, by_turn)):
+                if (key := _group_key(hits[0].ref, by_turn)) not in given:
                     given.add(key)
-                    ceiling = min(ceiling, ranked.score)
-                    yield ranked._replace(score=ceiling)
+                    ceiling = min(ceiling, score)
+                    yield self._best_turn(ceiling, hits)
 
     def _groups(self, scores: dict[int, float], by_turn: bool) -> list[_Group]:
         """The strongest first; of equals, the latest."""
@@ -89,20 +91,21 @@ class Ranking:
                 hits[_group_key(ref, by_turn)].append(_Hit(_discounted(score, ref), ref, row))
         return sorted((_Group(self._strength(found), found) for found in hits.values()), key=_group_order)
 
-    def _rank(self, groups: list[_Group]) -> Iterator[Ranked]:
+    def _rank(self, groups: list[_Group]) -> Iterator[tuple[float, list[_Hit]]]:
         """The further signals cost more, so they are weighed for a few groups at a time."""
         for start in range(0, len(groups), _WEIGHED_AT_ONCE):
             yield from self._weigh(groups[start : start + _WEIGHED_AT_ONCE])
 
-    def _weigh(self, groups: list[_Group]) -> Iterator[Ranked]:
+    def _weigh(self, groups: list[_Group]) -> Iterator[tuple[float, list[_Hit]]]:
         for group in groups:
-            group.hits.sort(key=lambda hit: (-hit.score, hit.ref.order, hit.row & SLOT_MASK))
-        spreads = [self._spread(group) for group in groups]
+            if len(group.hits) > 1:
+                group.hits.sort(key=lambda hit: (-hit.score, hit.ref.order, hit.row & SLOT_MASK))
+        spreads = self._spreads(groups)
         if not self._top_spread:
             self._top_strength, self._top_spread = groups[0].strength, max(spreads) or 1
         scores = [self._score(group, spread) for group, spread in zip(groups, spreads, strict=True)]
         for number in sorted(range(len(groups)), key=lambda number: -rounded(scores[number])):
-            yield self._best_turn(scores[number], groups[number].hits)
+            yield scores[number], groups[number].hits
 
     def _score(self, group: _Group, spread: float) -> float:
         signals = self._signals
@@ -111,16 +114,19 @@ class Ranking:
         score += signals.graph * max(self._linked.get(hit.ref.id, 0) for hit in group.hits)
         return score / (1 + signals.turn + signals.title + signals.graph)
 
-    def _strength(self, hits: Iterable[_Hit]) -> float:
+    def _strength(self, hits: list[_Hit]) -> float:
         """The best passage's score, and ever less of the next few."""
+        if len(hits) == 1:
+            return hits[0].score
         best, *further = sorted([hit.score for hit in hits], reverse=True)[: 1 + _SUPPORTING]
         return best + self._signals.support * sum(score / number for number, score in enumerate(further, 1))
 
-    def _spread(self, group: _Group) -> float:
-        """Of the better of the blocks that hold its two best passages."""
+    def _spreads(self, groups: list[_Group]) -> list[float]:
+        """For each group, of the better of the blocks that hold its two best passages."""
         if not self._signals.turn:
-            return 0.0
-        return max(_discounted(self._passages.spread(ref.id), ref) for ref in {hit.ref for hit in group.hits[:2]})
+            return [0.0] * len(groups)
+        spreads = self._passages.spreads({hit.ref.id for group in groups for hit in group.hits[:2]})
+        return [max(_discounted(spreads[hit.ref.id], hit.ref) for hit in group.hits[:2]) for group in groups]
 
     def _best_turn(self, score: float, hits: list[_Hit]) -> Ranked:
         turns: dict[tuple[int, ...], list[_Hit]] = defaultdict(list)
@@ -132,11 +138,12 @@ class Ranking:
 
 def titled_sessions(history: History, weights: dict[str, float]) -> dict[int, float]:
     """For each session, the share of the terms' weight that its given title holds."""
-    total = sum(weights.values())
-    return {
-        session: sum(weights.get(term, 0) for term in dict.fromkeys(title)) / total
-        for session, title in titles.titles_with_any(history.snapshot, weights).items()
-    }
+    total, titled = sum(weights.values()), history.snapshot.kept(TitleTerms)
+    held: dict[int, float] = defaultdict(float)
+    for stem, weight in weights.items():
+        for session in titled[stem]:
+            held[session] += weight
+    return {session: weight / total for session, weight in held.items()}
 
 
 def _discounted(score: float, ref: BlockRef) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agent_history_core.index import posting_lists
-from agent_history_core.index.passages import BLOCK_SHIFT, LENGTH_MASK, WEIGHT_MASK, Field, block_span, field_of
+from agent_history_core.index.passages import BLOCK_SHIFT, LENGTH_MASK, WEIGHT_MASK, Field, field_of
 from agent_history_core.index.posting_lists import as_array
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.queries.common.question import Question, Term
@@ -96,15 +96,19 @@ class PassageScores:
         words = lists(map(question.in_full, question.terms))
         yield from self._best_first(self._scores(words + pairs, sys.maxsize))
 
-    def spread(self, block: int) -> float:
-        """BM25 for a whole block, which rewards a query whose words are shared among its messages."""
-        total = 0.0
+    def spreads(self, blocks: set[int]) -> dict[int, float]:
+        """BM25 for whole blocks, which rewards a query whose words are shared among a block's messages."""
+        totals = dict.fromkeys(blocks, 0.0)
+        bounds = as_array([(block + step) << BLOCK_SHIFT for block in totals for step in (0, 1)])
         for term in self._question.terms:
-            start, end = block_span(term.rows, block)
-            if end > start:
-                frequency = sum([_ROW_WEIGHTS[row & WEIGHT_MASK] for row in term.rows[start:end]])
-                total += term.weight * frequency / (frequency + _K1)
-        return total
+            places = as_array(term.rows).searchsorted(bounds).tolist()
+            for block, start, end in zip(totals, places[::2], places[1::2], strict=True):
+                if end > start:
+                    frequency = 0.0
+                    for row in term.rows[start:end]:
+                        frequency += _ROW_WEIGHTS[row & WEIGHT_MASK]
+                    totals[block] += term.weight * frequency / (frequency + _K1)
+        return totals
 
     def _narrowed(self, term: Term, among: Integers | None) -> Integers:
         rows = as_array(term.rows)
