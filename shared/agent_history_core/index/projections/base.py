@@ -2,7 +2,7 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from agent_history_core.index.projections.content import BlockContent
@@ -45,7 +45,7 @@ class Projection(ABC, Generic[Rows]):
         """Called whenever a session is summed up, with the title that it was given, if any."""
 
     def is_full(self) -> bool:
-        """Whether it holds back so much that it should be flushed now."""
+        """Whether it holds back so much that all projections should be flushed now."""
         return False
 
     def flush(self) -> None:
@@ -59,18 +59,44 @@ class Projection(ABC, Generic[Rows]):
         return [fault for fault, query in queries.items() if self.db.execute(query).fetchone()]
 
 
+class BlockTable:
+    """Owns the writes to a table whose first column is `block`. Rows are held back, since many go in faster."""
+
+    def __init__(self, db: sqlite3.Connection, name: str) -> None:
+        self._db, self._name = db, name
+        self._held: dict[int, Collection[tuple[Any, ...]]] = {}  # by block
+
+    def add(self, block: int, rows: Collection[tuple[Any, ...]]) -> None:
+        if rows:
+            self._held[block] = rows
+
+    def remove(self, block: int) -> None:
+        self._held.pop(block, None)
+        self._db.execute(f"DELETE FROM {self._name} WHERE block = ?", (block,))
+
+    def flush(self) -> None:
+        if rows := [(block, *row) for block, held in self._held.items() for row in held]:
+            self._db.executemany(f"INSERT INTO {self._name} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+        self._held.clear()
+
+
 class TableProjection(Projection[Sequence[tuple[Any, ...]]]):
     """The simple case: one table whose first column is `block`, and whose other columns `derive` gives, row by row."""
 
     removes_by_block = True
 
+    def __init__(self, db: sqlite3.Connection) -> None:
+        super().__init__(db)
+        self._table = BlockTable(db, self.tables[0])
+
     def add(self, block: int, rows: Sequence[tuple[Any, ...]]) -> None:
-        if rows:
-            values = ", ".join(["?"] * (1 + len(rows[0])))
-            self.db.executemany(f"INSERT INTO {self.tables[0]} VALUES ({values})", [(block, *row) for row in rows])
+        self._table.add(block, rows)
 
     def remove(self, block: int, rows: Sequence[tuple[Any, ...]]) -> None:
-        self.db.execute(f"DELETE FROM {self.tables[0]} WHERE block = ?", (block,))
+        self._table.remove(block)
+
+    def flush(self) -> None:
+        self._table.flush()
 
     def check(self) -> list[str]:
         strays = f"SELECT 1 FROM {self.tables[0]} WHERE block NOT IN (SELECT id FROM blocks)"

@@ -1,10 +1,11 @@
 """The commits that were made, the hashes that git showed later, and what was done to pull requests."""
 
+import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agent_history_core.extract import git
-from agent_history_core.index.projections.base import Projection
+from agent_history_core.index.projections.base import BlockTable, Projection
 from agent_history_core.index.projections.content import BlockContent
 from agent_history_core.index.selection import AMONG, PLACED_BLOCKS, REF_COLUMNS, BlockRef, Selection, as_list
 from agent_history_core.sources.events import Kind
@@ -70,6 +71,10 @@ CREATE TABLE pull_requests (
 CREATE INDEX pull_requests_by_number ON pull_requests (number);
 """
 
+    def __init__(self, db: sqlite3.Connection) -> None:
+        super().__init__(db)
+        self._tables = {name: BlockTable(db, name) for name in self.tables}
+
     @staticmethod
     def derive(block: BlockContent) -> Rows:
         rows: Rows = {table: [] for table in Commits.tables}
@@ -91,14 +96,16 @@ CREATE INDEX pull_requests_by_number ON pull_requests (number);
         return rows
 
     def add(self, block: int, rows: Rows) -> None:
-        for table, added in rows.items():
-            if added:
-                values = ", ".join(["?"] * (1 + len(added[0])))
-                self.db.executemany(f"INSERT INTO {table} VALUES ({values})", [(block, *row) for row in added])
+        for name, added in rows.items():
+            self._tables[name].add(block, added)
 
     def remove(self, block: int, rows: Rows) -> None:
-        for table in self.tables:
-            self.db.execute(f"DELETE FROM {table} WHERE block = ?", (block,))
+        for table in self._tables.values():
+            table.remove(block)
+
+    def flush(self) -> None:
+        for table in self._tables.values():
+            table.flush()
 
     def check(self) -> list[str]:
         strays = "SELECT 1 FROM {} WHERE block NOT IN (SELECT id FROM blocks)"

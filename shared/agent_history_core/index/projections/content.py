@@ -46,11 +46,12 @@ class BlockContent:
     def __init__(self, messages: list[Message], mask: int, cwd: str, in_subagent: bool) -> None:
         self.cwd, self.in_subagent = cwd, in_subagent
         kept = blanked(messages, mask)
-        self.messages = [self._analyse(place, message) for place, message in enumerate(kept) if message.kind in _FIELDS]
+        errors = {place: entities.errors(message) for place, message in enumerate(kept) if message.kind in _FIELDS}
+        self.messages = [self._analyse(place, kept[place], lines) for place, lines in errors.items()]
         self.own_calls = [message for message in kept if message.kind is Kind.LOOKUP]
         self.switches = [branch for message in kept for branch in message.switches]
 
-    def _analyse(self, position: int, message: Message) -> Analysed:
+    def _analyse(self, position: int, message: Message, errors: list[str]) -> Analysed:
         field = _FIELDS[message.kind]
         if self.in_subagent:  # its prompts and answers are one agent's words to another
             field = max(field, Field.NOTE)
@@ -58,7 +59,6 @@ class BlockContent:
         output_field, output_tokens = Field.OUTPUT, []
         if message.output:
             output_field, output_tokens = _output_field(message), terms.tokens(message.output)
-        errors = entities.errors(message)
         return Analysed(position, message, field, terms.tokens(text), output_field, output_tokens, errors)
 
     def summary(self) -> Summary:

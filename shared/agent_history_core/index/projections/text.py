@@ -132,8 +132,8 @@ def _passage(position: int, is_output: bool, field: Field, tokens: list[bytes]) 
 
 def _rows_for(table: str, passages: dict[int, str]) -> Passages:
     """Sorted, since FTS5 writes a new segment whenever rowids stop rising."""
-    wants_readings = table == "readings"
-    return sorted(row for row in passages.items() if (field_of(row[0]) == Field.READING) == wants_readings)
+    wants_readings, reading = table == "readings", int(Field.READING)
+    return [(rowid, passages[rowid]) for rowid in sorted(passages) if (field_of(rowid) == reading) == wants_readings]
 
 
 def phrase(stems: Sequence[str]) -> str:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from agent_history_core.extract import terms
@@ -26,6 +27,7 @@ class Vocabulary(Projection[str]):
     def __init__(self, db: sqlite3.Connection) -> None:
         super().__init__(db)
         self._changes: Counter[str] = Counter()
+        self._added: list[str] = []  # counting them all in one go keeps the counts in the processor's cache
 
     @staticmethod
     def derive(block: BlockContent) -> str:
@@ -37,12 +39,13 @@ class Vocabulary(Projection[str]):
         return " ".join(terms.spellings(tokens))
 
     def add(self, block: int, rows: str) -> None:
-        self._changes.update(rows.split())
+        self._added.append(rows)
 
     def remove(self, block: int, rows: str) -> None:
         self._changes.subtract(rows.split())
 
     def flush(self) -> None:
+        self._changes.update(chain.from_iterable(map(str.split, self._added)))
         changes = [(len(word), word, change) for word, change in self._changes.items() if change]
         self.db.executemany(
             "INSERT INTO words VALUES (?, ?, ?) ON CONFLICT (length, word) DO UPDATE SET uses = uses + excluded.uses",
@@ -51,6 +54,7 @@ class Vocabulary(Projection[str]):
         fewer = [(length, word) for length, word, change in changes if change < 0]
         self.db.executemany("DELETE FROM words WHERE length = ? AND word = ? AND uses <= 0", fewer)
         self._changes.clear()
+        self._added.clear()
 
     def check(self) -> list[str]:
         impossible = "SELECT 1 FROM words WHERE uses NOT BETWEEN 1 AND (SELECT count(*) FROM blocks)"

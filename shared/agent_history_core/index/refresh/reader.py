@@ -12,7 +12,7 @@ from agent_history_core.errors import unexpected
 from agent_history_core.extract.text import scrub, scrub_start
 from agent_history_core.index import blocks
 from agent_history_core.index.blocks import Block, StoredBlock
-from agent_history_core.index.projections import Derived, derive
+from agent_history_core.index.projections import Derived, derive_each
 from agent_history_core.index.refresh.assembly import Assembly
 from agent_history_core.index.slices import Job, Position, Slice
 from agent_history_core.index.store.transcripts import scrubbed_facts
@@ -139,11 +139,9 @@ class _Slicer:
         return piece
 
     def _blocks(self) -> list[tuple[StoredBlock, Derived | None]]:
-        in_subagent = bool(self._reading.facts.agent)
+        derived = derive_each((block for block, _ in self._changed.values()), bool(self._reading.facts.agent))
         found: list[tuple[StoredBlock, Derived | None]] = [(stored, None) for stored in self._unchanged.values()]
-        found += [
-            (stored, derive(block.messages, 0, block.cwd, in_subagent)) for block, stored in self._changed.values()
-        ]
+        found += zip((stored for _, stored in self._changed.values()), derived, strict=True)
         return sorted(found, key=lambda pair: pair[0].seq)
 
 

@@ -53,8 +53,8 @@ class Indexer:
                 projection.remove(block, old.rows.get(projection.name))
             if new:
                 projection.add(block, new.rows[projection.name])
-            if projection.is_full():
-                projection.flush()
+        if any(projection.is_full() for projection in self.projections):
+            self.flush()
         before, after = old.summary if old else Summary(), new.summary if new else Summary()
         self._db.execute(
             "UPDATE blocks SET inherited_mask = ?, messages = ?, started = ?, ended = ?, only_consulted = ?"
