@@ -62,9 +62,10 @@ def identity(command: str) -> Identity:
 
 def runs_a_script(step: shell.Step, run: Message) -> bool:
     """Whether a step's work is a program that the command line spells out."""
-    is_interpreter = any(_INTERPRETER.fullmatch(word) for word in step.words[:4])
-    reads_it_below = bool(script(run.text)) and (len(step.words) == 1 or "-" in step.words)
-    return is_interpreter and (reads_it_below or not {"-c", "-e"}.isdisjoint(step.words[:5]))
+    if not any(map(_INTERPRETER.fullmatch, step.words[:4])):
+        return False
+    reads_it_below = (len(step.words) == 1 or "-" in step.words) and bool(script(run.text))
+    return reads_it_below or not {"-c", "-e"}.isdisjoint(step.words[:5])
 
 
 def sets_up(step: shell.Step) -> bool:

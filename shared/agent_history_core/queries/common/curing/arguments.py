@@ -1,6 +1,7 @@
 """Comparing the words of two steps: which program each really runs, and how its arguments were changed."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent_history_core.extract import paths, shell
@@ -49,8 +50,7 @@ def _option_before(words: list[str], value: str) -> str:
 
 def compared(old_step: shell.Step, new_step: shell.Step) -> Arguments | None:
     """None unless both run one program, whatever either wraps around it."""
-    old, new = _from_the_program_on(old_step), _from_the_program_on(new_step)
-    old_names, new_names = list(map(program, old)), list(map(program, new))
+    (old, old_names), (new, new_names) = _words_and_names(old_step), _words_and_names(new_step)
     if old_names[0] in new_names:
         start = new_names.index(old_names[0])
         only_names_it = start and len(new) == start + 1 and _LAUNCHERS.isdisjoint(new[:start])  # `brew info jq`
@@ -58,6 +58,12 @@ def compared(old_step: shell.Step, new_step: shell.Step) -> Arguments | None:
     if new_names[0] in old_names and len(new) > 1:
         return Arguments(old[old_names.index(new_names[0]) + 1 :], new[1:])
     return None
+
+
+@lru_cache(maxsize=256)  # a failed step is compared with every later one
+def _words_and_names(step: shell.Step) -> tuple[list[str], list[str]]:
+    words = _from_the_program_on(step)
+    return words, list(map(program, words))
 
 
 def _from_the_program_on(step: shell.Step) -> list[str]:

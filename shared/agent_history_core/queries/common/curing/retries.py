@@ -149,11 +149,13 @@ def _counterpart(failure: FailedRun, failed: shell.Step, run: Message) -> tuple[
 
 def _match(failure: FailedRun, failed: shell.Step, later: shell.Step, run: Message) -> Match | None:
     if command_runs.runs_a_script(failed, failure.run):
-        is_alike = arguments.likeness(failure.run.text, run.text) >= _SAME_SCRIPT
-        return Match.SAME_WORK if is_alike and command_runs.runs_a_script(later, run) else None
+        if not command_runs.runs_a_script(later, run):
+            return None
+        return Match.SAME_WORK if arguments.likeness(failure.run.text, run.text) >= _SAME_SCRIPT else None
+    if not (given := arguments.compared(failed, later)):
+        return None
     added = {word.partition("=")[0] for word in set(later.words) - set(failed.words)}
-    given = arguments.compared(failed, later)
-    if not given or added & EVASIONS or added & shell.INSTALLS:
+    if added & EVASIONS or added & shell.INSTALLS:
         return None
     if corrections.named_targets(failed) != corrections.named_targets(later) and not _is_lost(failure):
         return None
