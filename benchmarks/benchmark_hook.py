@@ -14,7 +14,7 @@ from typing import Any
 from harness import BIN, Query, json_lines, report, scratch, timed
 
 from agent_history_core.system.processes import module_command
-from benchmark_scale import multiply
+from copies import multiply
 from support.hook_payloads import Hooked
 from support.machine import Machine
 

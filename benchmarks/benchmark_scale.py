@@ -1,7 +1,8 @@
 """Time, memory and idle cost on many copies of a history, and on 20,000 small files."""
 
+import argparse
 import random
-import re
+import statistics
 import uuid
 from pathlib import Path
 
@@ -12,39 +13,19 @@ from harness import (
     arguments,
     each,
     idle,
+    json_lines,
+    megabytes,
     peak_memory,
     report,
     scratch,
     spread,
     timed,
-    transcripts,
     workload,
 )
 
+from benchmark_upgrade import time_upgrade
+from copies import multiply, renamed
 from generate import prose
-
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-
-
-def renamed(text: str, copy: int) -> str:
-    """Copy 0 is the original; each other has its own ids, projects and, further back, dates."""
-    if not copy:
-        return text
-    text = _UUID.sub(lambda found: found[0][:24] + uuid.uuid5(uuid.NAMESPACE_OID, f"{found[0]}{copy}").hex[:12], text)
-    text = re.sub(
-        r'(?<="timestamp":")\d{4}|(?<="timestamp": ")\d{4}', lambda found: str(int(found[0]) - 4 * copy), text
-    )
-    return re.sub(r'("cwd": ?")', rf"\1/copy{copy}", text)
-
-
-def multiply(history: Path, machine: Machine, copies: range) -> None:
-    for path in transcripts(history):
-        source, folder, *rest = path.relative_to(history).parts
-        text = path.read_text("utf-8", "surrogateescape")
-        for copy in copies:
-            target = machine.home / f".{source}" / folder / f"{copy}{rest[0]}" / renamed("/".join(rest[1:]), copy)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_text(renamed(text, copy), "utf-8", "surrogateescape")
 
 
 def index(machine: Machine, name: str) -> None:
@@ -55,27 +36,47 @@ def index(machine: Machine, name: str) -> None:
     report(f"{name}: index size / input", f"{machine.index.stat().st_size / size:.0%}")
 
 
-def many_copies(history: Path, queries: list[Query], copies: int, idle_seconds: int) -> None:
-    name = f"{copies} copies"
+def index_in_the_daemon(machine: Machine, name: str) -> int:
+    """Returns the daemon's process id."""
+    with peak_memory() as peak:
+        daemon = machine.daemon()
+        seconds, _ = timed(lambda: machine.cli("refresh", timeout=None))
+    size = sum(path.stat().st_size for path in machine.home.rglob("*.jsonl"))
+    report(f"{name}: first index", f"{seconds:.1f} s, {size / 1e6:.0f} MB, peak {peak[0]:.0f} MB")
+    report(f"{name}: index size / input", f"{machine.index.stat().st_size / size:.1%}")
+    return daemon.pid
+
+
+def searches_and_appends(machine: Machine, questions: list[Query], name: str) -> None:
+    shim, session = machine.shim(), machine.claude("going-on", cwd="/work/going-on").turn("begin")
+
+    def append_and_find(number: int) -> None:
+        session.answer(f"appended{number}x " + "word " * 200)
+        assert session.id in shim.call("search_history", query=f"appended{number}x")
+
+    rounds = [each(lambda q: shim.call("search_history", query=q["query"]), questions)[0] for _ in range(5)]
+    report(f"{name}: search, first round", spread(rounds[0]))
+    report(f"{name}: search, the middle of five", spread(sorted(rounds, key=statistics.median)[2]))
+    report(f"{name}: append until found", spread(each(append_and_find, range(100))[0]))
+    shim.process.stdin.close()
+
+
+def many_copies(history: Path, queries: list[Query], copies: int, given: argparse.Namespace) -> None:
+    name, questions = f"{copies} copies", json_lines(given.questions) if given.questions else queries
     with scratch() as machine:
         multiply(history, machine, range(copies))
-        index(machine, name)
-        for path in machine.data.glob("*.sqlite*"):
-            path.unlink() if path.is_file() else None
-        with peak_memory() as peak:
-            daemon = machine.daemon()
-            machine.cli("refresh")
-        report(f"{name}: the daemon's first index", f"peak {peak[0]:.0f} MB")
-        shim = machine.shim()
-        report(
-            f"{name}: search over MCP",
-            spread(each(lambda q: shim.call("search_history", query=q["query"]), queries)[0]),
-        )
-        oldest = [query | {"relevant": [renamed(key, copies - 1) for key in query["relevant"]]} for query in queries]
-        found = [machine.found(query["query"], project=f"/copy{copies - 1}") for query in oldest] if copies > 1 else []
-        if found:
+        daemon = index_in_the_daemon(machine, name)
+        searches_and_appends(machine, questions, name)
+        report(f"{name}: the daemon after these", f"{megabytes(daemon):.0f} MB")
+        if given.idle:
+            idle(daemon, name, given.idle)
+        machine.cli("daemon", "stop")
+        if copies > 1:
+            oldest = [q | {"relevant": [renamed(key, copies - 1) for key in q["relevant"]]} for q in queries]
+            found = [machine.found(query["query"], project=f"/copy{copies - 1}") for query in oldest]
             report(f"{name}: first / top 5 in the oldest copy", "{:.3f} / {:.3f}".format(*accuracy(oldest, found)))
-        idle(daemon.pid, name, idle_seconds)
+        if given.upgrade and copies == max(given.copies):
+            time_upgrade(machine, questions)
 
 
 def small_files(count: int, idle_seconds: int) -> None:
@@ -95,7 +96,8 @@ def small_files(count: int, idle_seconds: int) -> None:
             ("words that every file holds", ["mend net"] * 20),
         ):
             report(f"{name}: {kind}", spread(each(lambda text: shim.call("search_history", query=text), texts)[0]))
-        idle(daemon.pid, name, idle_seconds)
+        if idle_seconds:
+            idle(daemon.pid, name, idle_seconds)
 
 
 def main() -> None:
@@ -103,10 +105,12 @@ def main() -> None:
     parser.add_argument("--copies", type=int, nargs="*", default=[1, 10])
     parser.add_argument("--files", type=int, default=20_000)
     parser.add_argument("--idle", type=int, default=120, help="seconds to watch the idle daemon")
+    parser.add_argument("--questions", type=Path, help="JSON lines with query, to time in place of the queries")
+    parser.add_argument("--upgrade", action="store_true", help="also derive the largest index again, and search")
     given = parser.parse_args()
     with workload(given) as (history, queries):
         for copies in given.copies:
-            many_copies(history, queries, copies, given.idle)
+            many_copies(history, queries, copies, given)
     if given.files:
         small_files(given.files, given.idle)
 

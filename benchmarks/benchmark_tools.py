@@ -17,7 +17,7 @@ from agent_history_core.index.selection import Selection
 from agent_history_core.index.store.snapshot import SessionRow, Snapshot
 from agent_history_core.sources.events import Kind
 from agent_history_daemon import control
-from benchmark_scale import multiply
+from copies import multiply
 from support.machine import Shim
 
 Arguments = dict[str, Any]

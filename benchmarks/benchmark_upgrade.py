@@ -7,7 +7,7 @@ from itertools import cycle
 
 from harness import Machine, Query, arguments, peak_memory, report, scratch, timed, workload
 
-from benchmark_scale import multiply
+from copies import multiply
 from support.machine import sql
 
 _EARLIER_TEXT = "json_set(value, '$.text', json_extract(value, '$.text') - 1)"
