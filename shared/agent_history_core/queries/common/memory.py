@@ -1,6 +1,7 @@
 """What a process keeps of earlier requests, so that a later one costs in proportion to what has changed."""
 
 import threading
+import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
@@ -61,17 +62,22 @@ class Memory(Generic[Value]):
 class PackedMemory(Generic[Value]):
     """Keeps values as MessagePack, which takes a fraction of their room. Each request gets a copy of its own."""
 
-    def __init__(self, most_bytes: int, kind: type[Value]) -> None:
+    def __init__(self, most_bytes: int, kind: type[Value], compressed: bool = False) -> None:
+        """Compression pays where a request reads few values, and large ones."""
+        self._compressed = compressed
         self._memory = Memory[bytes](most_bytes, lambda packed: _ENTRY_BYTES + len(packed))
         self._decode = msgspec.msgpack.Decoder(kind).decode
 
     def get(self, era: Era, key: int) -> Value | None:
         """The key is a hash of the fingerprints of all that the value is made from."""
         packed = self._memory.get(era, key)
-        return None if packed is None else self._decode(packed)
+        if packed is None:
+            return None
+        return self._decode(zlib.decompress(packed) if self._compressed else packed)
 
     def put(self, era: Era, key: int, value: Value) -> None:
-        self._memory.put(era, key, msgspec.msgpack.encode(value))
+        packed = msgspec.msgpack.encode(value)
+        self._memory.put(era, key, zlib.compress(packed, 1) if self._compressed else packed)
 
     def recall(self, era: Era, key: int, make: Callable[[], Value]) -> Value:
         value = self.get(era, key)

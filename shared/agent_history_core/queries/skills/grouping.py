@@ -125,7 +125,7 @@ def _marks(keys: frozenset[str]) -> list[str]:
 
 
 def _is_other_work(run: Run, keys: frozenset[str], terms: frozenset[str]) -> bool:
-    is_asked_otherwise = all(2 * len(terms & task.terms) < len(terms) for task in run.tasks)
+    is_asked_otherwise = all(2 * len(terms.intersection(task.terms)) < len(terms) for task in run.tasks)
     return is_asked_otherwise and len(run.telling & keys) < _LEAST_PART * len(run.telling)
 
 

@@ -70,8 +70,8 @@ class Catalogue:
             return group
         needed = max(2.0, _ENOUGH_OF_THE_STEPS * len(marks))
         taking = set().union(*(self.taking[key] for key in commands))
-        others = {task for task in taking if len(task.telling & marks) >= needed}
-        return frozenset(others | {task for task in group if len(task.telling & marks) >= 2})
+        others = {task for task in taking if len(marks.intersection(task.telling)) >= needed}
+        return frozenset(others | {task for task in group if len(marks.intersection(task.telling)) >= 2})
 
 
 def _by_feature(tasks: Iterable[tuple[Task, Iterable[str]]]) -> dict[str, set[Task]]:

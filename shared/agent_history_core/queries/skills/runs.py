@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from agent_history_core.queries.skills.tasks import Task
 from agent_history_core.queries.skills.turns import Turn
 
 _REACH = 3  # in tasks, to each side
+_TASKS_AT_HAND = 1000
 _NEARLY_ALL = 0.75
 _SMALL_TASK = 4  # in telling steps. A larger one is work of its own
 
@@ -36,7 +38,7 @@ class Run(NamedTuple):
 
     @property
     def terms(self) -> frozenset[str]:
-        return self.tasks[0].terms
+        return frozenset(self.tasks[0].terms)
 
 
 def sessions_with(tasks: Iterable[Task], features: Callable[[Task], Iterable[str]]) -> Counter[str]:
@@ -56,11 +58,13 @@ class _Surroundings(NamedTuple):
 
 
 class RunFinder:
-    """Knows what lies beside each task. A task is in many groups, so that is looked at once."""
+    """Knows what lies beside each task. A task is in many groups, so that is kept at hand."""
 
     def __init__(self, tasks: list[Task]) -> None:
         self._after = {task.before: task for task in tasks if task.before}
-        self._around, self._steps_of = method_cache(self._surroundings), method_cache(self._steps)
+        self._keys_of = lru_cache(_TASKS_AT_HAND)(lambda task: task.keys)
+        self._around = method_cache(self._surroundings, _TASKS_AT_HAND)
+        self._steps_of = method_cache(self._steps, _TASKS_AT_HAND)
 
     def runs_of(self, group: frozenset[Task]) -> list[Run]:
         """The fullest run of each independent session, so that a long one does not outvote the rest. Latest first."""
@@ -75,7 +79,7 @@ class RunFinder:
     def _usual_steps(self, group: frozenset[Task]) -> set[str]:
         """Those in half of the tasks, and the telling ones that a small task beside nearly all of them took."""
         sessions = len({task.family for task in group})
-        within = sessions_with(group, lambda task: task.keys)
+        within = sessions_with(group, self._keys_of)
         beside = sessions_with(group, lambda task: self._around(task).small_steps)
         usual = {key for key, count in within.items() if count >= sessions / 2}
         return usual | {key for key, count in beside.items() if count >= sessions * _NEARLY_ALL}
@@ -86,11 +90,11 @@ class RunFinder:
         return _Surroundings(before, after, set().union(*small))
 
     def _steps(self, task: Task) -> set[str]:
-        return task.telling.union(key for key in task.keys - task.telling if not is_chore(key))
+        return {key for key in self._keys_of(task) if not is_chore(key)}
 
     def _widened(self, task: Task, usual: set[str]) -> Run:
         """With the tasks beside it that supply usual steps which it lacks, as far as no other work lies between."""
-        tasks, taken, around = [task], task.keys, self._around(task)
+        tasks, taken, around = [task], self._keys_of(task), self._around(task)
         for neighbours in (around.before, around.after):
             passed: list[Task] = []
             for near in neighbours:
@@ -99,10 +103,10 @@ class RunFinder:
                 shared = steps & usual
                 if not shared <= taken and 2 * len(shared) >= len(steps):
                     tasks = [*reversed(passed), *tasks] if neighbours is around.before else [*tasks, *passed]
-                    taken, passed = taken | near.keys, []
-                elif any(not _is_a_named_edit(key, near) for key in near.telling - usual):
+                    taken, passed = taken | self._keys_of(near), []
+                elif any(key not in usual and not _is_a_named_edit(key, near) for key in near.telling):
                     break
-        return Run(tasks, taken.union(*(one.keys for one in tasks)) if len(tasks) > 1 else taken)
+        return Run(tasks, taken.union(*map(self._keys_of, tasks)) if len(tasks) > 1 else taken)
 
 
 def _neighbours(task: Task, next_to: Callable[[Task], Task | None]) -> list[Task]:

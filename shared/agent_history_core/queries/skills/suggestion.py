@@ -31,8 +31,8 @@ _NAMED = 3  # projects, and commands
 
 def fingerprint_of(workflow: Workflow) -> int:
     """Of all that its suggestion is made from."""
-    turns = [tuple((turn.of_session, turn.blocks) for turn in run.turns) for run in workflow.runs]
-    return hash((*turns, workflow.keys, workflow.terms, workflow.confidence))
+    runs = [tuple(task.fingerprint for task in run.tasks) for run in workflow.runs]
+    return hash((*runs, workflow.keys, workflow.terms, workflow.confidence))
 
 
 def as_id(text: str) -> str:

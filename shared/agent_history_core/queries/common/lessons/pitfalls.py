@@ -73,7 +73,7 @@ class _OfError(NamedTuple):
 
 
 _KEYS = PackedMemory(1 << 16, list[str])
-_ERRORS = PackedMemory(2 << 20, _OfError)
+_ERRORS = PackedMemory(2 << 20, _OfError, compressed=True)
 
 
 def _run(row: SymptomRow) -> int:

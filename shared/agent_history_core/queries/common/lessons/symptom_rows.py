@@ -19,7 +19,7 @@ class Spread(NamedTuple):
     folders: list[str]
 
 
-_SPREADS, _ROWS = PackedMemory(1 << 19, Spread), PackedMemory(2 << 20, list[SymptomRow])
+_SPREADS, _ROWS = PackedMemory(3 << 18, Spread), PackedMemory(1 << 20, list[SymptomRow], compressed=True)
 
 
 def spreads(survey: Survey, keys: list[str]) -> Iterator[Spread]:
