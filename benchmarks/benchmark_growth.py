@@ -12,11 +12,11 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from harness import Machine, Query, arguments, each, json_lines, report, scratch, timed, transcripts, workload
+from harness import Machine, Query, arguments, each, json_lines, report, scratch, timed, workload
 
 from benchmark_peers import PRODUCTS, run
 from benchmark_tools import time_tools
-from copies import multiply
+from copies import input_bytes, multiply
 from support.machine import Shim
 
 _IDLE_SECONDS = 60
@@ -47,7 +47,7 @@ def first_indexes(machine: Machine, size: str, peers: Path, rounds: int) -> None
 
 def report_sizes(machine: Machine, size: str) -> None:
     """A peer that found only some of the history would show here."""
-    read = sum(path.stat().st_size for path in transcripts(machine.home))
+    read = input_bytes(machine)
     for name, product in PRODUCTS.items():
         stored = sum(path.stat().st_size for path in machine.home.glob(product.data))
         report(f"{size}: {name}, index size / input", f"{stored / read:.1%}")

@@ -24,7 +24,7 @@ from harness import (
 )
 
 from benchmark_upgrade import time_upgrade
-from copies import multiply, renamed
+from copies import input_bytes, multiply, renamed
 from generate import prose
 
 
@@ -41,7 +41,7 @@ def index_in_the_daemon(machine: Machine, name: str) -> int:
     with peak_memory() as peak:
         daemon = machine.daemon()
         seconds, _ = timed(lambda: machine.cli("refresh", timeout=None))
-    size = sum(path.stat().st_size for path in machine.home.rglob("*.jsonl"))
+    size = input_bytes(machine)
     report(f"{name}: first index", f"{seconds:.1f} s, {size / 1e6:.0f} MB, peak {peak[0]:.0f} MB")
     report(f"{name}: index size / input", f"{machine.index.stat().st_size / size:.1%}")
     return daemon.pid

@@ -28,3 +28,8 @@ def multiply(history: Path, machine: Machine, copies: range) -> None:
             target = machine.home / f".{source}" / folder / f"{copy}{rest[0]}" / renamed("/".join(rest[1:]), copy)
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_text(renamed(text, copy), "utf-8", "surrogateescape")
+
+
+def input_bytes(machine: Machine) -> int:
+    homes = (machine.claude_home, machine.codex_home)
+    return sum(path.stat().st_size for home in homes for path in transcripts(home))
