@@ -17,6 +17,10 @@ def machine_run_sessions(snapshot: Snapshot) -> set[int]:
     return {session for (session,) in snapshot.db.execute("SELECT id FROM sessions WHERE machine_run")}
 
 
+def is_machine_run(snapshot: Snapshot, session: int) -> bool:
+    return bool(snapshot.db.execute("SELECT machine_run FROM sessions WHERE id = ?", (session,)).fetchone()[0])
+
+
 def machine_run_blocks(snapshot: Snapshot) -> set[int]:
     query = f"SELECT json_group_array(blocks.id) FROM {_BLOCKS_OF_SESSIONS} WHERE machine_run"
     return msgspec.json.decode(snapshot.db.execute(query).fetchone()[0], type=set[int])

@@ -49,11 +49,10 @@ class Precedence:
 
     def __init__(self, history: History, match: Callable[[BlockRef], Match]) -> None:
         self._history, self._match = history, cache(match)
-        self._machine_run = provenance.machine_run_sessions(history.snapshot)
         self._said_in, self._told_in = method_cache(self._said), method_cache(self._told, most=1)
 
     def is_machine_run(self, ref: BlockRef) -> bool:
-        return ref.session in self._machine_run
+        return provenance.is_machine_run(self._history.snapshot, ref.session)
 
     def goes_first(self, persons: BlockRef, programs: BlockRef) -> bool:
         """Whether the person's turn matches well, or about as well, or is retold in the program's."""
