@@ -52,7 +52,7 @@ class WorkerPool:
         workers = worker_count(sizes, capacity.cores(), capacity.available_memory())
         self._room = threading.Condition()  # guards all below
         self._unread = deque(transcripts[place] for place in reading_order(sizes, workers))
-        self._batch_bytes = batch_bytes(store.database.size())
+        self._batch_bytes = _SMALLEST_BATCH  # at first, so that the latest are soon found
         self._waiting: deque[tuple[Transcript, Slice, int]] = deque()
         self._waiting_bytes = 0
         self._workers: list[Worker] = []
