@@ -18,11 +18,12 @@ from agent_history_core.index.store.store import Store
 from agent_history_core.system import timeouts
 from agent_history_core.system.processes import module_command
 from agent_history_core.transport import holder, protocol
-from agent_history_daemon import control, descriptors, log
+from agent_history_daemon import control, descriptors, log, memory
 from agent_history_daemon.listener import Host
 from agent_history_daemon.log import LOG
 from agent_history_daemon.preparation import prepare_briefings
 from agent_history_daemon.scheduler import Scheduler
+from agent_history_daemon.warming import warm_up
 
 _RESTARTED = "AGENT_HISTORY_RESTARTED_FROM"
 
@@ -31,6 +32,7 @@ def run(index: str) -> None:
     """Serve until told to stop."""
     os.umask(0o077)
     descriptors.raise_limit()
+    memory.share_one_heap()
     store = Store(index, locations.caller_places(), locations.config_path())
     try:
         lock = store.database.lock(holder.LOCK, timeouts.DAEMON_LOCK)
@@ -63,7 +65,8 @@ class _Daemon:
         refresher = Refresher(self._store)
         scheduler = Scheduler(refresher, self._check_version)
         recall = Recall(self._store, scheduler.glance)
-        host = Host(Engine(refresher, scheduler), recall, self._ended.set, self._outdated, self._failed)
+        engine = Engine(refresher, scheduler)
+        host = Host(engine, recall, self._ended.set, self._outdated, self._failed)
         listener = transport.listen(self._store.database.path)
         gc.freeze()  # the SDK's many objects need not be traversed again
         gc.set_threshold(20_000)
@@ -71,6 +74,7 @@ class _Daemon:
         threading.Thread(target=host.run, args=(listener,), daemon=True, name="listener").start()
         preparation = (recall, self._store.database.path, self._ended, self._failed)
         threading.Thread(target=prepare_briefings, args=preparation, daemon=True, name="briefings").start()
+        threading.Thread(target=warm_up, args=(engine, self._failed), daemon=True, name="warming").start()
         LOG.info("version %s is listening, pid %d", protocol.VERSION, os.getpid())
         _notify("READY=1")
         while not self._ended.wait(1):  # a signal that another thread took is handled only once this one runs

@@ -12,7 +12,7 @@ _REST_SECONDS = 15.0
 def prepare_briefings(
     recall: Recall, index: str, ended: threading.Event, on_error: Callable[[Exception], None]
 ) -> None:
-    """Until the daemon ends. An idle daemon closes its index, which moves every change into the main file."""
+    """Until the daemon ends. An idle daemon moves every change into the main file."""
     seen: Stamp | None = None
     prepared: Stamp | None = None
     while not ended.wait(_REST_SECONDS):

@@ -18,7 +18,7 @@ from agent_history_core.sources.interface import Reach, Watch
 from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import Deadline
 from agent_history_core.system.processes import return_memory
-from agent_history_daemon import log
+from agent_history_daemon import log, memory
 from agent_history_daemon.activity import Activity
 from agent_history_daemon.log import LOG
 from agent_history_daemon.watcher import Watcher
@@ -26,12 +26,12 @@ from agent_history_daemon.watcher import Watcher
 _TICK_SECONDS = 2.0
 _LOOKS_FOR_HOMES = 2  # in each tick
 _SETTLE_SECONDS = 0.15  # gathers a burst of events; a query does not wait for it
-_IDLE_SECONDS = 3  # then the index is closed, so that another process may set it aside
+_IDLE_SECONDS = 3  # then all is let go that the next query does not need
 _MOST_HINTS = 1000  # past this, a sweep is cheaper
 _SWEEP_SECONDS = 4
 _SWEEP_SHARE = 1 / 800  # of a core that sweeps may use
 _SWEEP_SHARE_POLLING = 1 / 50
-_CHEAP_SWEEP_SECONDS = 0.025
+_CHEAP_SWEEP_SECONDS = 0.003  # what a query may spend on what no event tells of, which is little beside its own time
 _CHEAP_PROJECTS_SECONDS = 0.001  # a look into the projects that costs more than this waits for a sweep or a query
 _LONGEST_PAUSE = 60
 _LONGEST_PAUSE_WHEN_BUSY = 4
@@ -49,7 +49,6 @@ class Scheduler:
         self._wake, self._stopped = threading.Event(), threading.Event()
         self._watcher, self._activity = Watcher(self._hint, self._wake.set), Activity()
         self._present: list[locations.Root] = []  # the homes at the last look
-        self._absent: list[locations.Root] = []
         self._swept = self._sweep_cost = 0.0
         self._sweep_needed = True
         self._revision = 0
@@ -66,8 +65,10 @@ class Scheduler:
                 self._report(error)
                 self._stopped.wait(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE_WHEN_BUSY if isinstance(error, BusyError) else _LONGEST_PAUSE)
-            if self._store.database.close(_IDLE_SECONDS):
+            if self._store.database.rest(_IDLE_SECONDS):
                 terms.release_memory()
+                return_memory()
+            elif memory.is_large():
                 return_memory()
 
     def _rest(self) -> None:
@@ -76,7 +77,7 @@ class Scheduler:
             if self._wake.wait(_TICK_SECONDS / _LOOKS_FOR_HOMES):
                 self._stopped.wait(_SETTLE_SECONDS)
                 break
-            if any(os.access(root[1], os.F_OK) and locations.is_present(root) for root in self._absent):
+            if not set(self._store.present_roots) <= set(self._present):
                 break
         self._wake.clear()
 
@@ -155,9 +156,7 @@ class Scheduler:
         self._store.reload()
         if self._store.projects.cost < seconds_for_projects:
             self._store.look_in_projects()
-        roots = self._store.roots
-        present = list(filter(locations.is_present, roots))
-        self._absent = [root for root in roots if root not in present]
+        present = self._store.present_roots
         homes = [SOURCES[source].watched(home) for source, home in present]
         if self._watcher.follow(homes) or self._revision != self._store.revision or present != self._present:
             self._sweep_needed, self._revision, self._present = True, self._store.revision, present

@@ -139,6 +139,17 @@ def roots_at(places: list[Place]) -> list[Root]:
     return sorted(set(roots_by_place(places).values()))
 
 
+def present_roots_at(places: list[Place]) -> list[Root]:
+    """Most agents' homes are absent, and cost one call to the system each."""
+    spelt_out = [(source, each) for source, path in places for each in in_each_editor(path)]
+    return list(filter(is_present, roots_at([place for place in spelt_out if _may_be_present(*place)])))
+
+
+def _may_be_present(source: str, path: str) -> bool:
+    """A transcript folder stands for its home, which may have another."""
+    return os.access(path, os.F_OK) or path.endswith(SPECS[source].folders)
+
+
 def caller_roots() -> list[Root]:
     return roots_at(caller_places())
 

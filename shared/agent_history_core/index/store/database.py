@@ -12,10 +12,11 @@ from agent_history_core.errors import CorruptError, StorageError
 from agent_history_core.index.store import read_only, versions
 from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import NEVER, Deadline
-from agent_history_core.system.files import FileLock
+from agent_history_core.system.files import FileLock, is_locked
 from agent_history_core.system.stamps import stamp_of
 
 _OLDEST_SQLITE = (3, 34)
+_WANTED_CLOSED = "close.lock"  # held by a process that waits for all others to close the index
 _IDLE_READERS = 4
 _WAL_BYTES = 32 << 20
 _STEPS_BETWEEN_CLOCK_READS = 200_000  # of SQLite's virtual machine: a few milliseconds
@@ -148,10 +149,42 @@ class Database:
     def close(self, idle_for: float = 0) -> bool:
         """Close the connections, unless they are in use. They reopen on demand. True if any were closed."""
         with self._guard:
-            idle = self._is_open and not self._users and time.monotonic() - self._last_use >= idle_for
+            idle = self._is_idle(idle_for)
             if idle:
                 self._close()
             return idle
+
+    def rest(self, idle_for: float) -> bool:
+        """Like `close`, but one reader stays, with all that it has prepared, and the log is emptied by hand.
+
+        That one goes too if the file was replaced, or another process is waiting to set it aside.
+        """
+        if self._must_close():
+            return self.close()
+        if not self._is_idle(idle_for):
+            return False
+        if _size(self.path + "-wal"):
+            with suppress(StorageError), self.writing(timeout=0) as db:
+                db.commit()
+                checkpoint(db, 0)
+        with self._guard:
+            if self._users:
+                return False
+            spare = [*self._readers[:-1], *filter(None, [self._writer])]
+            self._readers, self._writer = self._readers[-1:], None
+            for db in spare:
+                db.close()
+            return bool(spare)
+
+    def _is_idle(self, seconds: float) -> bool:
+        return self._is_open and not self._users and time.monotonic() - self._last_use >= seconds
+
+    def _must_close(self) -> bool:
+        try:
+            is_replaced = self._current_inode() != self._inode
+            return is_replaced or is_locked(locations.runtime_path(self.path, _WANTED_CLOSED))
+        except OSError:
+            return True
 
     def set_aside(self) -> None:
         """Move a damaged index out of the way, once no process has it open.
@@ -165,7 +198,11 @@ class Database:
         with self.translated(), self._guard:
             if self._current_inode() != damaged:
                 return
-            with self.lock("open.lock", timeouts.SET_ASIDE), suppress(FileNotFoundError):
+            with (
+                self.lock(_WANTED_CLOSED, timeouts.SET_ASIDE, shared=True),
+                self.lock("open.lock", timeouts.SET_ASIDE),
+                suppress(FileNotFoundError),
+            ):
                 if self._current_inode() == damaged:
                     for ending in ("-wal", "-shm"):
                         with suppress(FileNotFoundError):

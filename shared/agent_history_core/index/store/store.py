@@ -16,7 +16,7 @@ from agent_history_core.index.store.database import Database
 from agent_history_core.index.store.project_homes import ProjectHomes
 from agent_history_core.index.store.snapshot import Snapshot
 from agent_history_core.index.store.writer import Writer
-from agent_history_core.locations import Place, Root, forgotten_path, roots_at
+from agent_history_core.locations import Place, Root, forgotten_path, present_roots_at, roots_at
 from agent_history_core.system import timeouts
 from agent_history_core.system.deadline import NEVER, Deadline
 from agent_history_core.system.stamps import Stamp, stamp_of
@@ -49,8 +49,17 @@ class Store:
     @property
     def roots(self) -> list[Root]:
         """The homes of the agents that are read, as their links lead now."""
+        return roots_at(self._read_places)
+
+    @property
+    def present_roots(self) -> list[Root]:
+        """Those of them that hold history."""
+        return present_roots_at(self._read_places)
+
+    @property
+    def _read_places(self) -> list[Place]:
         unread = self.config.unread
-        return roots_at([place for place in (*self.usual_places, *self.listed_places) if place[0] not in unread])
+        return [place for place in (*self.usual_places, *self.listed_places) if place[0] not in unread]
 
     @property
     def usual_places(self) -> list[Place]:
