@@ -95,8 +95,8 @@ class _Judge:
 
     def _uncommon(self, asked: _Asked) -> frozenset[str]:
         usual = max(MINIMUM_SESSIONS, _COMMON_TERM * (len(self._catalogue.tasks) - asked.tasks))
-        asking = self._catalogue.asking
-        return frozenset(term for term, inside in asked.terms.items() if len(asking[term]) - inside <= usual)
+        asking = self._catalogue.tasks_asking
+        return frozenset(term for term, inside in asked.terms.items() if asking[term] - inside <= usual)
 
     def _verdict(self, group: Group, terms: frozenset[str]) -> _Verdict:
         runs = self._runs_of(group)

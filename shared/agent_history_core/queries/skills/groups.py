@@ -24,7 +24,7 @@ class Catalogue:
     def __init__(self, tasks: list[Task]) -> None:
         self.tasks = tasks
         self.taking = _by_feature((task, task.telling) for task in tasks)
-        self.asking = _by_feature((task, task.terms) for task in tasks)
+        self.tasks_asking = Counter(chain.from_iterable(task.terms for task in tasks))
         self.sessions_taking = {key: sessions_of(taking) for key, taking in self.taking.items()}
 
     def groups(self) -> set[Group]:
@@ -34,15 +34,16 @@ class Catalogue:
     def _sharing_a_pair(self) -> Iterator[Group]:
         """Tasks that share a distinctive command, two telling steps, or one and a word of the request."""
         rarest = {task: self._rarest_steps(task) for task in self.tasks if task.telling}
-        marked = _by_feature(rarest.items())
-        for key, tasks in marked.items():
+        for key, tasks in _by_feature(rarest.items()).items():
             if len(tasks) < MINIMUM_SESSIONS:
                 continue
-            for term in self._often_with(key, (task.terms for task in tasks), self.asking):
-                yield frozenset(tasks & self.asking[term])
-            if not is_edit(key):
-                for other in self._often_with(key, (rarest[task] for task in tasks), self.taking):
-                    yield frozenset(tasks & marked[other])
+            taking = len(self.taking[key])
+            for term, both in _by_feature((task, task.terms) for task in tasks).items():
+                if _is_beyond_chance(len(both), taking, self.tasks_asking[term]):
+                    yield frozenset(both)
+            for other, both in _by_feature((task, rarest[task]) for task in tasks if not is_edit(key)).items():
+                if _is_beyond_chance(len(both), taking, len(self.taking[other])):
+                    yield frozenset(both)
 
     def _rarest_steps(self, task: Task) -> list[str]:
         """Of those that recur."""
@@ -51,15 +52,6 @@ class Catalogue:
             return keys
         keys.sort(key=lambda key: (self.sessions_taking[key], key))
         return list(filterfalse(is_edit, keys))[:_MOST_KEYS] + list(filter(is_edit, keys))[:_MOST_KEYS]
-
-    def _often_with(self, key: str, features: Iterable[Iterable[str]], having: dict[str, set[Task]]) -> list[str]:
-        """Of the features of a step's tasks, those that come with it more often than by chance."""
-        taking = len(self.taking[key])
-        return [
-            feature
-            for feature, count in Counter(chain.from_iterable(features)).items()
-            if count >= MINIMUM_SESSIONS and count >= _BEYOND_CHANCE * min(taking, len(having[feature]))
-        ]
 
     def _completed(self, group: Group) -> Group:
         """Where several steps mark the work, all the tasks that took enough of them, however they were asked for."""
@@ -74,9 +66,13 @@ class Catalogue:
         return frozenset(others | {task for task in group if len(marks.intersection(task.telling)) >= 2})
 
 
-def _by_feature(tasks: Iterable[tuple[Task, Iterable[str]]]) -> dict[str, set[Task]]:
-    found = defaultdict(set)
+def _is_beyond_chance(with_both: int, with_one: int, with_other: int) -> bool:
+    return with_both >= MINIMUM_SESSIONS and with_both >= _BEYOND_CHANCE * min(with_one, with_other)
+
+
+def _by_feature(tasks: Iterable[tuple[Task, Iterable[str]]]) -> dict[str, list[Task]]:
+    found = defaultdict(list)
     for task, features in tasks:
         for feature in features:
-            found[feature].add(task)
+            found[feature].append(task)
     return found

@@ -96,11 +96,9 @@ def _is_below(folder: str) -> bool:
 def _add_needs(runs: list[list[Action]], column: Column, steps: list[SkillStep]) -> None:
     """Gives the last step the assignments to its variables that no step before it is sure to make."""
     step = steps[-1]
-    variables = variables_in(" ".join([step.command, *step.examples.values()]))
-    sure = [one for one in steps if not one.optional] if variables else []
-    made = [statement.assigns for one in sure for statement in statements(one.command)]
-    for variable in variables:
+    for variable in variables_in(" ".join([step.command, *step.examples.values()])):
+        made = (statement.assigns for one in steps if not one.optional for statement in statements(one.command))
         earlier = (action for run, place in sorted(column.places.items()) for action in reversed(runs[run][:place]))
         settings = (action for action in earlier if action.statement and action.statement.assigns == variable)
-        if variable not in made and (setting := next(settings, None)):
+        if (setting := next(settings, None)) and variable not in made:
             step.needs = [*step.needs, " ".join(setting.words)]

@@ -13,7 +13,7 @@ from agent_history_core.queries.skills.tasks import Task
 from agent_history_core.queries.skills.turns import Turn
 
 _REACH = 3  # in tasks, to each side
-_TASKS_AT_HAND = 1000
+_TASKS_AT_HAND = 500
 _NEARLY_ALL = 0.75
 _SMALL_TASK = 4  # in telling steps. A larger one is work of its own
 
