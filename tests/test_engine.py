@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import pytest
 
+from agent_history_core import engine as engine_module
 from agent_history_core.caller import Caller
 from agent_history_core.engine import Deadline, Engine, Freshness
 from agent_history_core.errors import BusyError, DeadlineError
 from agent_history_core.index.refresh import Refresher, refresher
 from agent_history_core.index.refresh.write_queue import Priority
-from agent_history_core.requests import ListSessions, Search
+from agent_history_core.requests import ListSessions, Search, SuggestSkills
 from agent_history_core.system import timeouts
 
 
@@ -75,3 +76,11 @@ def test_a_deadline_interrupts_a_statement(engine):
 
 def test_each_time_out_is_longer_than_those_inside_it():
     assert all(outer > inner for chain in timeouts.NESTED for outer, inner in pairwise(chain))
+
+
+def test_a_request_that_takes_much_memory_waits_for_another_but_not_past_its_deadline(engine):
+    with engine_module._MUCH_MEMORY:
+        assert listed(engine) == (2, False, False)
+        with pytest.raises(DeadlineError):
+            engine.run(SuggestSkills(), Caller(), Deadline(0.5))
+    assert not engine.run(SuggestSkills(), Caller()).index.partial

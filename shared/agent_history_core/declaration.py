@@ -31,6 +31,7 @@ class Declaration(NamedTuple):
     read_only: bool = True
     manages_index: bool = False  # its logic gets the `Engine` and the deadline, and sees to freshness itself
     leaves_out_asking_turn: bool = False  # so the record of the call that asks is worth a short wait
+    takes_much_memory: bool = False  # so a process answers one such request at a time
     paged: bool = False  # `max_chars` cuts it. A person gets all of it through a pager, or as `text.markdown`
     output_is_history: bool = False  # what its command prints is indexed like any other command's
     markdown: bool = False  # its command takes `--markdown`, and then prints `text.markdown(result)`

@@ -1,6 +1,9 @@
 """A typed request in, a typed result out. The daemon and inline mode both run this."""
 
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import msgspec
 
@@ -20,6 +23,7 @@ __all__ = ["WAIT_SECONDS", "Deadline", "Engine", "Freshness", "Keeper"]
 
 WAIT_SECONDS = timeouts.BACKLOG
 _CALL_POLL_SECONDS = 0.015
+_MUCH_MEMORY = threading.Lock()
 
 
 class Engine:
@@ -61,7 +65,19 @@ def _answer(operation: Operation, request: Request, caller: Caller, access: Inde
     access.freshen()
     if operation.declaration.leaves_out_asking_turn and caller.tool_use_id:
         _await_call(access, caller)
-    return access.answer(lambda history: operation.logic(history, request, caller))
+    with _alone(access.deadline) if operation.declaration.takes_much_memory else nullcontext():
+        return access.answer(lambda history: operation.logic(history, request, caller))
+
+
+@contextmanager
+def _alone(deadline: Deadline) -> Iterator[None]:
+    """Side by side, two would end no sooner, and the second could not use what the first has worked out."""
+    if not _MUCH_MEMORY.acquire(timeout=-1 if deadline.is_never else deadline.remaining()):
+        deadline.fail()
+    try:
+        yield
+    finally:
+        _MUCH_MEMORY.release()
 
 
 def _await_call(access: IndexAccess, caller: Caller) -> None:

@@ -17,10 +17,10 @@ from agent_history_core.system.stamps import stamp_of
 
 _OLDEST_SQLITE = (3, 34)
 _WANTED_CLOSED = "close.lock"  # held by a process that waits for all others to close the index
-_IDLE_READERS = 4
+_IDLE_READERS = 2
 _WAL_BYTES = 32 << 20
 _STEPS_BETWEEN_CLOCK_READS = 200_000  # of SQLite's virtual machine: a few milliseconds
-_READER_PRAGMAS = ("query_only = 1", "cache_size = -12000", "temp_store = MEMORY")
+_READER_PRAGMAS = ("query_only = 1", "cache_size = -6000", "temp_store = MEMORY")
 _WRITER_PRAGMAS = (
     "page_size = 8192",
     "journal_mode = WAL",

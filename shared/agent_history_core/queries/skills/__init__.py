@@ -12,5 +12,6 @@ DECLARATION = Declaration(
     result="SkillsResult",
     logic="suggest_skills",
     position=60,
+    takes_much_memory=True,
 )
 __getattr__ = moved_names(__name__)
