@@ -13,7 +13,7 @@ MUCH = [MEGABYTE] * 1000
     [
         pytest.param(MUCH, 1, 8 * GIGABYTE, 1, id="one core"),
         pytest.param(MUCH, 4, 8 * GIGABYTE, 4, id="one for each core"),
-        pytest.param(MUCH, 64, 64 * GIGABYTE, 6, id="no more than the writer keeps up with"),
+        pytest.param(MUCH, 64, 64 * GIGABYTE, 5, id="no more than the writer keeps up with"),
         pytest.param(MUCH, 8, 400 * MEGABYTE, 2, id="little memory"),
         pytest.param(MUCH, 8, 0, 1, id="no memory to spare"),
         pytest.param(MUCH, 4, None, 4, id="memory unknown"),

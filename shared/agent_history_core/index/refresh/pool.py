@@ -13,7 +13,7 @@ from agent_history_core.index.store.transcripts import indexed_digests, job_for
 from agent_history_core.sources.interface import Transcript
 from agent_history_core.system import capacity
 
-_MOST_WORKERS = 6  # one writer keeps up with no more
+_MOST_WORKERS = 5  # the one writer needs about a fifth of the time that they do
 _MEMORY_PER_WORKER = 160 << 20  # about twice its usual peak, so that half of what is available stays so
 _WORK_PER_WORKER = 4 << 20  # in bytes of transcripts. A worker takes about as long to start as to read this much
 _SMALLEST_BATCH, _LARGEST_BATCH = 4 << 20, 16 << 20  # in bytes of slices
