@@ -32,6 +32,7 @@ _SWEEP_SECONDS = 4
 _SWEEP_SHARE = 1 / 800  # of a core that sweeps may use
 _SWEEP_SHARE_POLLING = 1 / 50
 _CHEAP_SWEEP_SECONDS = 0.003  # what a query may spend on what no event tells of, which is little beside its own time
+_CHEAP_ON_A_NETWORK_SECONDS = 0.025  # where far more goes untold
 _CHEAP_PROJECTS_SECONDS = 0.001  # a look into the projects that costs more than this waits for a sweep or a query
 _LONGEST_PAUSE = 60
 _LONGEST_PAUSE_WHEN_BUSY = 4
@@ -88,7 +89,8 @@ class Scheduler:
 
     def catch_up(self) -> None:
         """Before a query: take in every earlier write. Where events cannot vouch for that, a sweep does."""
-        is_cheap = self._sweep_cost < _CHEAP_SWEEP_SECONDS and time.monotonic() - self._swept > 2
+        affordable = _CHEAP_ON_A_NETWORK_SECONDS if self._watcher.misses_other_machines else _CHEAP_SWEEP_SECONDS
+        is_cheap = self._sweep_cost < affordable and time.monotonic() - self._swept > 2
         index_was_replaced = self._refresher.identity != self._refresher.current_identity()
         self._look(sweep=is_cheap or index_was_replaced, for_query=True)
 

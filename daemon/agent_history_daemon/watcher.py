@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import chain
 
 from agent_history_core.sources.interface import Reach, Watch
+from agent_history_daemon import mounts
 from agent_history_daemon.events import Events, Hint, Homes
 from agent_history_daemon.log import LOG
 
@@ -26,6 +27,7 @@ class Watcher:
 
     def __init__(self, hint: Hint, wake: Callable[[], None]) -> None:
         self.trouble = ""  # why events are off
+        self.misses_other_machines = False  # a home lies on a network mount
         self._hint, self._wake = hint, wake
         self._lock = threading.Lock()  # `stop` comes from another thread
         self._events: Events | None = None
@@ -51,6 +53,7 @@ class Watcher:
             if self._is_stopped or (wanted == self._watched and not is_due):
                 return False
             self._watched = wanted
+            self.misses_other_machines = mounts.may_be_shared({device for device, _ in wanted.values()})
             self._restart([[watch for watch in watches if watch in wanted] for watches in homes])
             return True
 
