@@ -19,6 +19,7 @@ _OCCURRENCES = 30  # of each term that are considered
 _MISSES_PER_OCCURRENCE = 20  # so many finds inside other words use up as much of the search as one occurrence
 _LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789")
 _ACCENTED = re.compile("[\u00c0-\u024f]")
+_ACCENTED_FIRST_BYTES = range(0xC3, 0xCA)  # in UTF-8. A long text is searched far faster for these
 # The rest of a word, in any script that has spaces.
 _WORD_END = re.compile(f"[a-zß-öø-ɏ\u0370-\u0588\u0620-\u065f{terms.INDIC}]{{0,12}}")
 _FIRST_WITHOUT_BOUNDS = "\u0590"  # from here on, scripts have no spaces, or their stemmers take off prefixes
@@ -69,7 +70,7 @@ def holds_phrase(text: str, phrase: str) -> bool:
     pattern += "".join(rf"[\W_]{{0,40}}+{re.escape(word)}" for word in words[1:])
     if words[-1].isascii():
         pattern += "(?![a-z0-9])"
-    lower = terms.folded(text) if not phrase.isascii() or _ACCENTED.search(text) else ascii_lower(text)
+    lower = terms.folded(text) if not phrase.isascii() or _has_accents(text) else ascii_lower(text)
     return bool(re.search(pattern, lower))
 
 
@@ -111,9 +112,14 @@ def _needle(word: str, stem: str) -> str:
     return word[: max(next(differing, len(stem)), 2)]
 
 
+def _has_accents(text: str) -> bool:
+    encoded = text.encode(errors="replace")
+    return any(map(encoded.__contains__, _ACCENTED_FIRST_BYTES)) and bool(_ACCENTED.search(text))
+
+
 def _lower_in_place(text: str, found: list[Term]) -> str:
     """The text in lower case, with each character where it was. Folding is slow, and done only where it matters."""
-    if text.isascii() or (all(term.word.isascii() for term in found) and not _ACCENTED.search(text)):
+    if text.isascii() or (all(term.word.isascii() for term in found) and not _has_accents(text)):
         return ascii_lower(text)
     folded = terms.folded(text)
     return folded if len(folded) == len(text) else text.lower().ljust(len(text))[: len(text)]

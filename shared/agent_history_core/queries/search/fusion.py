@@ -12,7 +12,7 @@ from agent_history_core.queries.common.question import Term
 from agent_history_core.queries.common.ranking import Ranked, rounded
 from agent_history_core.queries.search.wording import Wording
 
-_DEPTH = 24  # of each ranking that is fused at a time. It is fixed, so that pages never overlap
+_DEPTH = 12  # of each ranking that is fused at a time. It is fixed, so that pages never overlap
 _REWORDED_WEIGHT = 0.25  # in choosing passages, of a word that only a rewording has
 
 

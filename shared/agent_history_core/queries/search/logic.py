@@ -36,18 +36,21 @@ def search(history: History, request: Search, caller: Caller, signals: Signals =
     originals = Originals(history, Visible(scope.blocks(), asking_blocks(history, caller, query)))
     visible = originals.visible
 
-    def wording(text: str) -> Wording:
-        return Wording(history, request, text, visible, signals)
+    def wording(text: str, **left_out: float) -> Wording:
+        """Some signals cost time and add nothing to the rankings of rewordings."""
+        return Wording(history, request, text, visible, signals._replace(**left_out))
 
     texts = list(dict.fromkeys([query, *rewordings]))
-    wordings = [found for found in map(wording, texts) if found.question.words]
+    wordings = [wording(query), *(wording(text, graph=0) for text in texts[1:])]
+    wordings = [found for found in wordings if found.question.words]
     result = SearchResult(notes=[*scope.notes, *(note for found in wordings for note in found.notes)])
     if not wordings:
         result.notes.append("The query holds no letters or digits, and punctuation alone is not indexed.")
         return result
     result.corrections = [*wordings[0].question.corrections, *completions]
 
-    together = [wording("\n".join(texts))] if len(wordings) > 1 else []  # finds a turn with some words of each
+    # This finds a turn with some words of each.
+    together = [wording("\n".join(texts), graph=0, pairs=0)] if len(wordings) > 1 else []
     end = request.offset + request.limit
     found = fusion.fused(wordings + together, by_turn)
     if not by_turn:
