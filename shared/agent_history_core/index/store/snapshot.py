@@ -73,13 +73,16 @@ def _true_update() -> str:
     return f"CASE WHEN updated <= {int(clock.horizon() * 1000)} THEN updated ELSE ({of_its_blocks}) END"
 
 
+def _checkouts(snapshot: "Snapshot") -> Checkouts:
+    return folders.checkouts(snapshot.db)
+
+
 class Snapshot:
     """One consistent state of the index. Only code in `index/` uses its connection."""
 
     def __init__(self, db: sqlite3.Connection, deadline: Deadline = NEVER) -> None:
         self.db = db
         self._deadline = deadline
-        self._checkouts: Checkouts | None = None
         self._kept: dict[object, object] = {}
 
     def kept(self, read: Callable[["Snapshot"], Value]) -> Value:
@@ -228,8 +231,7 @@ class Snapshot:
         return [folder for (folder,) in self.db.execute(query)]
 
     def checkouts(self) -> Checkouts:
-        self._checkouts = self._checkouts or folders.checkouts(self.db)
-        return self._checkouts
+        return self.kept(_checkouts)
 
     def folders_of_blocks(self, ids: Iterable[int]) -> list[str]:
         """Of those that took place outside their session's first folder, in the order of time."""

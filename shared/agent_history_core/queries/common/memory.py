@@ -2,18 +2,38 @@
 
 import threading
 import zlib
+from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 import msgspec
 
+Key = TypeVar("Key")
 Value = TypeVar("Value")
 Era = tuple[object, ...]  # see `fingerprints.of_index`
 _ENTRY_BYTES = 250  # beside a packed value, with a number for its key
 
 
-class Memory(Generic[Value]):
+class _Keeper(ABC, Generic[Key, Value]):
+    """What both kinds of memory offer."""
+
+    @abstractmethod
+    def get(self, era: Era, key: Key) -> Value | None: ...
+
+    @abstractmethod
+    def put(self, era: Era, key: Key, value: Value) -> None: ...
+
+    def recall(self, era: Era, key: Key, make: Callable[[], Value]) -> Value:
+        """For a value that is never None, and whose key holds the fingerprints."""
+        value = self.get(era, key)
+        if value is None:
+            value = make()
+            self.put(era, key, value)
+        return value
+
+
+class Memory(_Keeper[Hashable, Value]):
     """Owns the values that were used last, up to a size. Any number of threads may use it, each on its own snapshot.
 
     Nothing is ever marked as outdated. Instead a value is kept with the fingerprints of all that it was made from, and
@@ -50,16 +70,8 @@ class Memory(Generic[Value]):
             while self._bytes > self._most_bytes:
                 self._bytes -= self._kept.popitem(last=False)[1][1]
 
-    def recall(self, era: Era, key: Hashable, make: Callable[[], Value]) -> Value:
-        """For a value that is never None, and whose key holds the fingerprints."""
-        value = self.get(era, key)
-        if value is None:
-            value = make()
-            self.put(era, key, value)
-        return value
 
-
-class PackedMemory(Generic[Value]):
+class PackedMemory(_Keeper[int, Value]):
     """Keeps values as MessagePack, which takes a fraction of their room. Each request gets a copy of its own."""
 
     def __init__(self, most_bytes: int, kind: type[Value], compressed: bool = False) -> None:
@@ -78,10 +90,3 @@ class PackedMemory(Generic[Value]):
     def put(self, era: Era, key: int, value: Value) -> None:
         packed = msgspec.msgpack.encode(value)
         self._memory.put(era, key, zlib.compress(packed, 1) if self._compressed else packed)
-
-    def recall(self, era: Era, key: int, make: Callable[[], Value]) -> Value:
-        value = self.get(era, key)
-        if value is None:
-            value = make()
-            self.put(era, key, value)
-        return value

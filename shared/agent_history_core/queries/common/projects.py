@@ -2,7 +2,6 @@
 
 import os
 import re
-from weakref import WeakKeyDictionary
 
 from agent_history_core.caller import Caller
 from agent_history_core.extract import paths
@@ -13,14 +12,11 @@ from agent_history_core.index.checkouts import spellings
 from agent_history_core.index.store.snapshot import Snapshot
 
 _WORKTREES_OF_A_HOME = re.compile(r"(?:/root|(?:[A-Z]:)?/(?:Users|home)/[^/]+)/\.worktrees/")
-_homes_in: WeakKeyDictionary[Snapshot, dict[str, str]] = WeakKeyDictionary()  # one request asks several times
 
 
 def homes(snapshot: Snapshot) -> dict[str, str]:
     """For each recorded folder, its place in the main checkout. Those that differ only in case get one spelling."""
-    if snapshot not in _homes_in:
-        _homes_in[snapshot] = _homes(snapshot)
-    return _homes_in[snapshot]
+    return snapshot.kept(_homes)
 
 
 def _homes(snapshot: Snapshot) -> dict[str, str]:
